@@ -1,0 +1,67 @@
+// The AVX-512 lane: the primitives of lane.hpp for eight doubles. Needs AVX-512 F and DQ.
+#pragma once
+
+#include <immintrin.h>
+
+#include "numerics/lane.hpp"
+
+namespace lockstep {
+
+struct Avx512 {
+  static constexpr int width = 8;
+  __m512d v;
+
+  struct Mask {
+    __mmask8 bits;
+    friend LOCKSTEP_INLINE Mask operator&&(Mask a, Mask b) { return {_kand_mask8(a.bits, b.bits)}; }
+    friend LOCKSTEP_INLINE Mask operator||(Mask a, Mask b) { return {_kor_mask8(a.bits, b.bits)}; }
+    friend LOCKSTEP_INLINE Mask operator!(Mask a) { return {_knot_mask8(a.bits)}; }
+    friend LOCKSTEP_INLINE bool any(Mask a) { return a.bits != 0; }
+    friend LOCKSTEP_INLINE Avx512 select(Mask m, Avx512 a, Avx512 b) { return _mm512_mask_blend_pd(m.bits, b.v, a.v); }
+  };
+
+  Avx512() = default;
+  LOCKSTEP_INLINE Avx512(__m512d x) : v(x) {}
+  LOCKSTEP_INLINE Avx512(double x) : v(_mm512_set1_pd(x)) {}
+
+  static LOCKSTEP_INLINE Avx512 load(const double* from) { return _mm512_loadu_pd(from); }
+  LOCKSTEP_INLINE void store(double* to) const { _mm512_storeu_pd(to, v); }
+
+  friend LOCKSTEP_INLINE Avx512 operator+(Avx512 a, Avx512 b) { return a.v + b.v; }
+  friend LOCKSTEP_INLINE Avx512 operator-(Avx512 a, Avx512 b) { return a.v - b.v; }
+  friend LOCKSTEP_INLINE Avx512 operator*(Avx512 a, Avx512 b) { return a.v * b.v; }
+  friend LOCKSTEP_INLINE Avx512 operator/(Avx512 a, Avx512 b) { return a.v / b.v; }
+  friend LOCKSTEP_INLINE Avx512 operator-(Avx512 a) { return -a.v; }
+  friend LOCKSTEP_INLINE Mask operator<(Avx512 a, Avx512 b) { return {_mm512_cmp_pd_mask(a.v, b.v, _CMP_LT_OQ)}; }
+  friend LOCKSTEP_INLINE Mask operator<=(Avx512 a, Avx512 b) { return {_mm512_cmp_pd_mask(a.v, b.v, _CMP_LE_OQ)}; }
+  friend LOCKSTEP_INLINE Mask operator==(Avx512 a, Avx512 b) { return {_mm512_cmp_pd_mask(a.v, b.v, _CMP_EQ_OQ)}; }
+
+  friend LOCKSTEP_INLINE Avx512 fma(Avx512 a, Avx512 b, Avx512 c) { return _mm512_fmadd_pd(a.v, b.v, c.v); }
+  friend LOCKSTEP_INLINE Avx512 abs(Avx512 a) { return _mm512_abs_pd(a.v); }
+  friend LOCKSTEP_INLINE Avx512 sqrt(Avx512 a) { return _mm512_sqrt_pd(a.v); }
+  friend LOCKSTEP_INLINE Avx512 sqrt_moderate(Avx512 a) { return sqrt(a); }
+  friend LOCKSTEP_INLINE Avx512 min(Avx512 a, Avx512 b) { return _mm512_min_pd(a.v, b.v); }
+  friend LOCKSTEP_INLINE Avx512 max(Avx512 a, Avx512 b) { return _mm512_max_pd(a.v, b.v); }
+
+  friend LOCKSTEP_INLINE Avx512 lookup(const double* table, Avx512 key) {
+    return _mm512_permutex2var_pd(_mm512_loadu_pd(table), key.bits(), _mm512_loadu_pd(table + 8));
+  }
+  friend LOCKSTEP_INLINE Avx512 add_to_top_bits(Avx512 x, Avx512 key) {
+    return _mm512_castsi512_pd(_mm512_add_epi64(x.bits(), _mm512_slli_epi64(key.bits(), 48)));
+  }
+  friend LOCKSTEP_INLINE Mask is_odd(Avx512 key) { return {_mm512_test_epi64_mask(key.bits(), _mm512_set1_epi64(1))}; }
+  friend LOCKSTEP_INLINE Avx512 flip_sign(Avx512 x, Avx512 key) {
+    return _mm512_castsi512_pd(x.bits() ^ (_mm512_slli_epi64(key.bits(), 62) & Avx512(-0.0).bits()));
+  }
+  friend LOCKSTEP_INLINE Split<Avx512> split(Avx512 x) {
+    const __m512i offset = _mm512_sub_epi64(x.bits(), _mm512_set1_epi64(i64{lowest_mantissa_word} << 32));
+    const __m512i exponent = _mm512_srai_epi64(offset, 52);
+    return {_mm512_castsi512_pd(_mm512_sub_epi64(x.bits(), _mm512_slli_epi64(exponent, 52))),
+            _mm512_cvtepi64_pd(exponent), _mm512_castsi512_pd(_mm512_srli_epi64(offset, 48))};
+  }
+
+ private:
+  LOCKSTEP_INLINE __m512i bits() const { return _mm512_castpd_si512(v); }
+};
+
+}  // namespace lockstep

@@ -1,0 +1,65 @@
+// Two lanes side by side as one. Their instructions alternate, which hides the latency of a long polynomial.
+#pragma once
+
+#include "numerics/lane.hpp"
+
+namespace lockstep {
+
+template <class Half>
+struct Twice {
+  static constexpr int width = 2 * Half::width;
+  Half l, r;
+
+  struct Mask {
+    typename Half::Mask l, r;
+    friend LOCKSTEP_INLINE Mask operator&&(Mask a, Mask b) { return {a.l && b.l, a.r && b.r}; }
+    friend LOCKSTEP_INLINE Mask operator||(Mask a, Mask b) { return {a.l || b.l, a.r || b.r}; }
+    friend LOCKSTEP_INLINE Mask operator!(Mask a) { return {!a.l, !a.r}; }
+    friend LOCKSTEP_INLINE bool any(Mask a) { return any(a.l || a.r); }
+    friend LOCKSTEP_INLINE Twice select(Mask m, Twice a, Twice b) {
+      return {select(m.l, a.l, b.l), select(m.r, a.r, b.r)};
+    }
+  };
+
+  Twice() = default;
+  LOCKSTEP_INLINE Twice(Half left, Half right) : l(left), r(right) {}
+  LOCKSTEP_INLINE Twice(double x) : l(x), r(x) {}
+
+  static LOCKSTEP_INLINE Twice load(const double* from) { return {Half::load(from), Half::load(from + Half::width)}; }
+  LOCKSTEP_INLINE void store(double* to) const {
+    l.store(to);
+    r.store(to + Half::width);
+  }
+
+  friend LOCKSTEP_INLINE Twice operator+(Twice a, Twice b) { return {a.l + b.l, a.r + b.r}; }
+  friend LOCKSTEP_INLINE Twice operator-(Twice a, Twice b) { return {a.l - b.l, a.r - b.r}; }
+  friend LOCKSTEP_INLINE Twice operator*(Twice a, Twice b) { return {a.l * b.l, a.r * b.r}; }
+  friend LOCKSTEP_INLINE Twice operator/(Twice a, Twice b) { return {a.l / b.l, a.r / b.r}; }
+  friend LOCKSTEP_INLINE Twice operator-(Twice a) { return {-a.l, -a.r}; }
+  friend LOCKSTEP_INLINE Mask operator<(Twice a, Twice b) { return {a.l < b.l, a.r < b.r}; }
+  friend LOCKSTEP_INLINE Mask operator<=(Twice a, Twice b) { return {a.l <= b.l, a.r <= b.r}; }
+  friend LOCKSTEP_INLINE Mask operator==(Twice a, Twice b) { return {a.l == b.l, a.r == b.r}; }
+
+  friend LOCKSTEP_INLINE Twice fma(Twice a, Twice b, Twice c) { return {fma(a.l, b.l, c.l), fma(a.r, b.r, c.r)}; }
+  friend LOCKSTEP_INLINE Twice abs(Twice a) { return {abs(a.l), abs(a.r)}; }
+  friend LOCKSTEP_INLINE Twice sqrt(Twice a) { return {sqrt(a.l), sqrt(a.r)}; }
+  friend LOCKSTEP_INLINE Twice sqrt_moderate(Twice a) { return {sqrt_moderate(a.l), sqrt_moderate(a.r)}; }
+  friend LOCKSTEP_INLINE Twice min(Twice a, Twice b) { return {min(a.l, b.l), min(a.r, b.r)}; }
+  friend LOCKSTEP_INLINE Twice max(Twice a, Twice b) { return {max(a.l, b.l), max(a.r, b.r)}; }
+
+  friend LOCKSTEP_INLINE Twice lookup(const double* table, Twice key) {
+    return {lookup(table, key.l), lookup(table, key.r)};
+  }
+  friend LOCKSTEP_INLINE Twice add_to_top_bits(Twice x, Twice key) {
+    return {add_to_top_bits(x.l, key.l), add_to_top_bits(x.r, key.r)};
+  }
+  friend LOCKSTEP_INLINE Mask is_odd(Twice key) { return {is_odd(key.l), is_odd(key.r)}; }
+  friend LOCKSTEP_INLINE Twice flip_sign(Twice x, Twice key) { return {flip_sign(x.l, key.l), flip_sign(x.r, key.r)}; }
+  friend LOCKSTEP_INLINE Split<Twice> split(Twice x) {
+    const Split<Half> left = split(x.l);
+    const Split<Half> right = split(x.r);
+    return {{left.mantissa, right.mantissa}, {left.exponent, right.exponent}, {left.key, right.key}};
+  }
+};
+
+}  // namespace lockstep

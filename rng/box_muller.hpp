@@ -1,0 +1,31 @@
+// Two standard normals from two uniforms (Box and Muller 1958), in cuRAND's order.
+#pragma once
+
+#include "numerics/log.hpp"
+#include "numerics/sincos.hpp"
+
+namespace lockstep {
+
+// No normal from a 32-bit uniform is larger than this: sqrt(-2 log(2^-33)), rounded up.
+inline constexpr double largest_normal = 6.77;
+
+template <class Real>
+struct NormalPair {
+  Real first, second;
+};
+
+// Both uniforms lie in (0, 1].
+template <class Real>
+LOCKSTEP_INLINE NormalPair<Real> box_muller(Real for_radius, Real for_angle) {
+  const Real radius = sqrt_moderate(minus_two_log(for_radius));
+  const SinCos<Real> direction = sincos_turns_moderate(for_angle);
+  return {radius * direction.sin, radius * direction.cos};
+}
+
+template <class Generator>
+LOCKSTEP_INLINE auto normal_pair(Generator& generator) {
+  const auto for_radius = generator.uniform();
+  return box_muller(for_radius, generator.uniform());
+}
+
+}  // namespace lockstep

@@ -1,0 +1,20 @@
+// Which draws a path takes. This is the address of a path: it is the same on every backend and in every release.
+#pragma once
+
+#include "numerics/lane.hpp"
+
+namespace lockstep {
+
+// With a generator of many streams, this many consecutive paths of `draws` normals each share one stream, so that
+// the cost of reaching a stream is spread over at least 33 draws. Box-Muller pairs run across them.
+LOCKSTEP_INLINE constexpr u32 paths_per_stream(u64 draws) {
+  u32 paths = 64;
+  for (u64 room = 1; room < draws && paths > 1; room *= 2) paths /= 2;
+  return paths;
+}
+
+// With a twister, one stream serves tiles of 256 paths in turn: draw j of path p is normal number
+// (p / 256 * draws + j) * 256 + p % 256.
+inline constexpr u32 twister_tile = 256;
+
+}  // namespace lockstep
