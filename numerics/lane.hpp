@@ -12,12 +12,16 @@
 #define LOCKSTEP_INLINE inline __attribute__((always_inline))
 #endif
 
+#define LOCKSTEP_PRAGMA(text) _Pragma(#text)
 #if defined(__CUDA_ARCH__)
 #define LOCKSTEP_UNROLL _Pragma("unroll")
+#define LOCKSTEP_UNROLL_BY(count) LOCKSTEP_PRAGMA(unroll(count))
 #elif defined(__CUDACC__)
 #define LOCKSTEP_UNROLL
+#define LOCKSTEP_UNROLL_BY(count)
 #else
 #define LOCKSTEP_UNROLL _Pragma("GCC unroll 32")
+#define LOCKSTEP_UNROLL_BY(count)  // only kernels are tuned this way
 #endif
 
 namespace lockstep {

@@ -45,7 +45,7 @@ struct SoloTeam {
 struct BlockTeam {
   template <class Body>
   static __device__ __forceinline__ void each(u32 count, const Body& body) {
-#pragma unroll 1
+    LOCKSTEP_UNROLL_BY(1)
     for (u32 i = threadIdx.x; i < count; i += blockDim.x) body(i);
     __syncthreads();
   }

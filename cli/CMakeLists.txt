@@ -1,0 +1,5 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(lockstep_cli ${sources})
+set_target_properties(lockstep_cli PROPERTIES OUTPUT_NAME lockstep)
+target_compile_definitions(lockstep_cli PRIVATE LOCKSTEP_VERSION="${PROJECT_VERSION}")
+target_link_libraries(lockstep_cli PRIVATE lockstep lockstep_internals CLI11::CLI11)

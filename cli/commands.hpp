@@ -1,0 +1,39 @@
+// The commands, each of which returns the exit status.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "lockstep/lockstep.hpp"
+
+namespace lockstep::cli {
+
+enum ExitStatus { success = 0, faulty_trades = 1, refused = 2, failure = 3, interrupted = 130 };
+
+// As typed.
+struct JobArguments {
+  std::string file;
+  std::optional<std::string> paths, seed, generator;
+};
+
+struct OutputArguments {
+  std::string format;  // empty for what the file's ending suggests
+  std::string file;    // empty for standard output
+};
+
+struct DrawArguments {
+  std::string generator = "mrg32k3a";
+  std::string seed = "0", stream = "0", skip = "0", count = "10";
+  std::string as = "uniform";
+  bool binary = false;
+};
+
+Job load_job(const JobArguments& arguments);
+
+int price(const JobArguments& job, const EngineOptions& options, const OutputArguments& output);
+int check(const JobArguments& job);
+int compare(const JobArguments& job, const EngineOptions& options);
+int draw(const DrawArguments& arguments);
+int devices();
+
+}  // namespace lockstep::cli

@@ -1,0 +1,92 @@
+// Hands out tiles to threads, in pieces that shrink towards the end so that all finish together.
+#include "engine/cpu/backend.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "engine/cpu/walker.hpp"
+
+namespace lockstep {
+namespace {
+
+// In Black-Scholes steps: what is worth waking a thread for, and what is worth a twister's jump.
+constexpr double least_thread_cost = 1e5;
+constexpr double least_twister_cost = 4e6;
+
+class Queue {
+ public:
+  Queue(std::span<const Work> work, int threads) : work_(work) {
+    for (const Work& item : work) remaining_ += item.cost();
+    threads_ = static_cast<int>(std::clamp<double>(remaining_ / least_thread_cost, 1, threads));
+  }
+
+  int threads() const { return threads_; }
+
+  std::optional<Work> take() {
+    const std::lock_guard lock(mutex_);
+    if (work_.empty()) return std::nullopt;
+    Work piece = work_.front();
+    const double least = piece.batch->generator == Generator::mt19937 ? least_twister_cost : least_thread_cost / 4;
+    const double tiles = std::ceil(std::max(remaining_ / (2 * threads_), least) / piece.batch->tile_cost());
+    piece.first_tile += taken_;
+    piece.tiles = static_cast<u64>(std::min(tiles, static_cast<double>(piece.tiles - taken_)));
+    taken_ += piece.tiles;
+    remaining_ -= piece.cost();
+    if (taken_ == work_.front().tiles) {
+      work_ = work_.subspan(1);
+      taken_ = 0;
+    }
+    return piece;
+  }
+
+  void deliver(const std::vector<Tally>& tallies, Tally* totals) {
+    const std::lock_guard lock(mutex_);
+    for (std::size_t i = 0; i < tallies.size(); ++i) totals[i].add(tallies[i]);
+  }
+
+  void abandon() { abandoned_ = true; }
+  bool abandoned() const { return abandoned_; }
+
+ private:
+  std::mutex mutex_;
+  std::span<const Work> work_;
+  u64 taken_ = 0;  // tiles of the first item
+  double remaining_ = 0;
+  int threads_ = 1;
+  std::atomic<bool> abandoned_ = false;
+};
+
+void drain(Queue& queue, const Stages& stages, Progress& progress, bool reports) {
+  std::optional<Work> piece = queue.take();
+  while (piece) {
+    const Batch& batch = *piece->batch;
+    Tally* const totals = piece->tallies;
+    Walker walker(batch, stages, batch.lanes());
+    std::vector<Tally> tallies(batch.trades.size());
+    for (; piece && piece->tallies == totals; piece = queue.take()) {
+      for (u64 tile = piece->first_tile; tile < piece->first_tile + piece->tiles; ++tile) {
+        if (queue.abandoned()) return;
+        walker.run_tile(tile, tallies.data());
+        progress.advance(batch.tile_cost());
+        if (reports) progress.report();
+      }
+    }
+    queue.deliver(tallies, totals);
+  }
+}
+
+}  // namespace
+
+void run_on_cpu(std::span<const Work> work, const Stages& stages, ThreadPool& threads, Progress& progress) {
+  Queue queue(work, threads.size());
+  threads.run(queue.threads(), [&](int member) {
+    try {
+      drain(queue, stages, progress, member == 0);
+    } catch (...) {
+      queue.abandon();
+      throw;
+    }
+  });
+}
+
+}  // namespace lockstep

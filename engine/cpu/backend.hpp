@@ -1,0 +1,15 @@
+// Runs work on the CPU's cores.
+#pragma once
+
+#include <span>
+
+#include "engine/cpu/stages.hpp"
+#include "engine/cpu/thread_pool.hpp"
+#include "engine/plan/batch.hpp"
+#include "engine/plan/progress.hpp"
+
+namespace lockstep {
+
+void run_on_cpu(std::span<const Work> work, const Stages& stages, ThreadPool& threads, Progress& progress);
+
+}  // namespace lockstep

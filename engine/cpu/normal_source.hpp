@@ -1,0 +1,25 @@
+// The normals of a run of lanes, a row for each draw, as the path layout assigns them.
+#pragma once
+
+#include "engine/cpu/stages.hpp"
+#include "engine/plan/batch.hpp"
+
+namespace lockstep {
+
+class NormalSource {
+ public:
+  virtual ~NormalSource() = default;
+
+  virtual u32 lanes() const = 0;
+
+  // Goes to the start of the lanes from `first_lane`, a multiple of lanes(). Going on to the next ones is cheap.
+  virtual void seek(u64 first_lane) = 0;
+
+  // There must be room for one more row than asked for. Only the last call for a lane may ask for an odd number.
+  virtual void fill(double* rows, u32 count) = 0;
+};
+
+// It serves `wanted_lanes` at a time, or as near to that as the generator allows.
+std::unique_ptr<NormalSource> make_normal_source(const Batch& batch, const Stages& stages, u64 wanted_lanes);
+
+}  // namespace lockstep

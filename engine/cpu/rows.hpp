@@ -1,0 +1,20 @@
+// Storage for rows of lanes, aligned to cache lines.
+#pragma once
+
+#include <boost/align/aligned_allocator.hpp>
+#include <vector>
+
+namespace lockstep {
+
+class Rows {
+ public:
+  Rows(std::size_t count, std::size_t lanes) : lanes_(lanes), values_(count * lanes) {}
+
+  double* operator[](std::size_t row) { return values_.data() + row * lanes_; }
+
+ private:
+  std::size_t lanes_;
+  std::vector<double, boost::alignment::aligned_allocator<double, 64>> values_;
+};
+
+}  // namespace lockstep

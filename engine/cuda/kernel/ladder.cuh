@@ -1,0 +1,77 @@
+// Settles many trades on stored paths. A thread takes one trade through whole chunks, so its sums stay in registers
+// and a warp reads each path once for 32 trades.
+#pragma once
+
+#include "engine/cuda/kernel/price.cuh"
+
+namespace lockstep {
+
+// The sum of the lanes `lane`, lane + stride, ..., in the order in which a warp's shuffles add them.
+template <u32 stride, class SumLane>
+__device__ __forceinline__ TradeSums sum_as_tree(u32 lane, const SumLane& sum_lane) {
+  if constexpr (stride == chunk_lanes) {
+    return sum_lane(lane);
+  } else if constexpr (stride >= 4) {
+    TradeSums total = sum_as_tree<2 * stride>(lane, sum_lane);
+    total.add(sum_as_tree<2 * stride>(lane + stride, sum_lane));
+    return total;
+  } else {
+    TradeSums total;  // a loop at the top levels keeps the code short
+    LOCKSTEP_UNROLL_BY(1)
+    for (u32 half = 0; half < 2; ++half) total.add(sum_as_tree<2 * stride>(lane + half * stride, sum_lane));
+    return total;
+  }
+}
+
+struct StoredStates {
+  const double* first;
+  u64 stride;
+
+  __device__ __forceinline__ double operator[](u32 state) const { return __ldg(first + state * stride); }
+};
+
+// `teams` threads share each trade.
+template <class Shape>
+__device__ __forceinline__ void settle_ladder(const Launch& launch, u32 teams) {
+  stage_tables();
+  const u32 thread = blockIdx.x * blockDim.x + threadIdx.x;
+  const u32 trade = thread % launch.trades;
+  if (thread / launch.trades >= teams) return;
+
+  double terms[Shape::terms_size];
+  LOCKSTEP_UNROLL
+  for (u32 i = 0; i < Shape::terms_size; ++i) terms[i] = launch.terms[trade * Shape::terms_size + i];
+  const u32 lane_paths = Shape::shared_streams ? launch.lane_paths : 1;
+  const u64 lanes = launch.chunks * chunk_lanes;
+  Tally& tally = launch.tallies[trade * launch.tally_copies];
+  Expansion deviations;
+  Expansion squares;
+  u64 paid = 0;
+  for (u32 index = thread / launch.trades; index < launch.chunks; index += teams) {
+    const u64 chunk = launch.chunk(index);
+    if (chunk >= launch.end_chunk) continue;
+    const u32 wanted = launch.paths_in(chunk);
+    const TradeSums total = sum_as_tree<1>(0, [&](u32 lane) {
+      TradeSums sums;
+      for (u32 round = 0; round < lane_paths; ++round) {
+        const StoredStates states = {launch.states + round * lanes + index * chunk_lanes + lane, lane_paths * lanes};
+        sums.add(Shape::settle(states, terms), terms[Shape::anchor], lane * lane_paths + round < wanted);
+      }
+      return sums;
+    });
+    paid += total.paid;
+    if (is_defined(total.sums)) {
+      add_atomically(tally.deviations, deviations.add(total.sums.deviations));
+      add_atomically(tally.squares, squares.add(total.sums.squares));
+    } else {
+      atomicMax(&tally.undefined_chunk, chunk + 1);
+    }
+  }
+  add_atomically(tally.deviations, deviations.high);
+  add_atomically(tally.deviations, deviations.low);
+  add_atomically(tally.squares, squares.high);
+  add_atomically(tally.squares, squares.low);
+  atomicAdd(&tally.paid, paid);
+}
+
+}  // namespace lockstep

@@ -1,0 +1,53 @@
+// The argument of a pricing kernel.
+#pragma once
+
+#include "engine/plan/tally.hpp"
+#include "rng/mrg32k3a.hpp"
+
+namespace lockstep {
+
+// A launch covers at most jump_table_size^2 lanes, which each reach their stream in two jumps.
+inline constexpr u32 jump_table_size = 2048;
+
+// Up to this many trades are settled by the thread that walked the path. More make a ladder: the paths' states go to
+// memory, and a second kernel gives each trade threads of its own.
+inline constexpr u32 most_fused_trades = 16;
+
+struct Launch {
+  // See Batch.
+  const double* header;
+  const double* rows;
+  const double* tables;
+  const double* terms;
+  u64 paths;
+  u32 steps;
+  u32 lane_paths;
+  u32 trades;
+
+  Tally* tallies;  // tally_copies for each trade, to spread the atomic additions
+  u32 tally_copies;
+
+  // The launch's chunks are runs of run_chunks that start run_stride apart. Those from end_chunk on are skipped.
+  u32 chunks;
+  u32 run_chunks;
+  u64 run_stride;
+  u64 first_chunk;
+  u64 end_chunk;
+
+  Mrg32k3a<> first_stream;
+  const MrgJump* jumps;  // over i streams, then over i * jump_table_size streams
+  const u32* words;      // from the twisters, for each tile of the launch in turn
+
+  double* states;  // of a ladder: by state, then path within the lane, then lane
+
+  LOCKSTEP_INLINE u64 chunk(u32 index) const { return first_chunk + index / run_chunks * run_stride + index % run_chunks; }
+
+  // How many of the chunk's paths, in order of lane, are wanted.
+  LOCKSTEP_INLINE u32 paths_in(u64 chunk) const {
+    const u32 whole = chunk_lanes * lane_paths;
+    const u64 first = chunk * whole;
+    return first + whole <= paths ? whole : static_cast<u32>(first < paths ? paths - first : 0);
+  }
+};
+
+}  // namespace lockstep

@@ -1,0 +1,85 @@
+// The fused pricing kernel: a thread is a lane and a warp is a chunk, so the size of a block changes nothing.
+#pragma once
+
+#include "engine/cuda/kernel/sources.cuh"
+#include "engine/cuda/kernel/walk.hpp"
+
+namespace lockstep {
+
+__device__ __forceinline__ void add_atomically(ExactSum& sum, double x) {
+  if (x == 0) return;
+  const ExactSum::Term term = ExactSum::term(x);
+  LOCKSTEP_UNROLL
+  for (int i = 0; i < 3; ++i) atomicAdd(reinterpret_cast<u64*>(sum.limbs + term.first_limb + i), term.digits[i]);
+}
+
+// One trade's sums over some paths.
+struct TradeSums {
+  Sums<double> sums;
+  u32 paid = 0;
+
+  __device__ __forceinline__ void add(double value, double anchor, bool wanted) {
+    if (!wanted) return;
+    sums.add(value - anchor);
+    if (value != 0) ++paid;
+  }
+
+  __device__ __forceinline__ void add(const TradeSums& other) {
+    sums.deviations += other.sums.deviations;
+    sums.squares += other.sums.squares;
+    paid += other.paid;
+  }
+};
+
+__device__ __forceinline__ void tally_chunk(TradeSums total, u64 chunk, Tally& tally) {
+  LOCKSTEP_UNROLL
+  for (u32 stride = chunk_lanes / 2; stride != 0; stride /= 2) {
+    const auto across = [&](auto x) { return __shfl_xor_sync(whole_warp, x, stride); };
+    total.add({{across(total.sums.deviations), across(total.sums.squares)}, across(total.paid)});
+  }
+  const u32 lane = threadIdx.x % chunk_lanes;
+  if (lane == 0 && !is_defined(total.sums)) atomicMax(&tally.undefined_chunk, chunk + 1);
+  if (lane == 0) atomicAdd(&tally.paid, total.paid);
+  if (lane < 2 && is_defined(total.sums)) {
+    add_atomically(lane == 0 ? tally.deviations : tally.squares, lane == 0 ? total.sums.deviations : total.sums.squares);
+  }
+}
+
+template <class Shape, class Source>
+__device__ __forceinline__ void price_paths(const Launch& launch) {
+  stage_tables();
+  const u32 lane = blockIdx.x * blockDim.x + threadIdx.x;
+  const u64 chunk = launch.chunk(lane / chunk_lanes);
+  if (lane / chunk_lanes >= launch.chunks || chunk >= launch.end_chunk) return;
+
+  constexpr bool ladder = Shape::fused_trades == 0;
+  const u32 lane_paths = Shape::shared_streams ? launch.lane_paths : 1;
+  const u32 trades = Shape::fused_trades > 1 ? launch.trades : Shape::fused_trades;
+  const int wanted = static_cast<int>(launch.paths_in(chunk) - lane % chunk_lanes * lane_paths);
+  Normals<Source> normals = {Source(launch, lane, launch.steps * Shape::step_draws)};
+  TradeSums totals[ladder ? 1 : Shape::fused_trades];
+
+  LOCKSTEP_UNROLL_BY(1)
+  for (u32 first = 0; first < lane_paths; first += Shape::unrolled_paths) {
+    if (Shape::unrolled_paths > 1) normals.has_spare = false;
+    LOCKSTEP_UNROLL
+    for (u32 k = 0; k < Shape::unrolled_paths; ++k) {
+      const u32 round = first + k;
+      Path<Shape> path;
+      walk(path, normals, launch.header, launch.rows, launch.tables, launch.steps);
+      for (u32 trade = 0; trade != trades; ++trade) {
+        const double* terms = launch.terms + trade * Shape::terms_size;
+        totals[trade].add(Shape::settle(path.states, terms), terms[Shape::anchor], static_cast<int>(round) < wanted);
+      }
+      LOCKSTEP_UNROLL
+      for (u32 i = 0; ladder && i < Shape::states; ++i) {
+        launch.states[(i * lane_paths + round) * u64{launch.chunks * chunk_lanes} + lane] = path.states[i];
+      }
+    }
+  }
+  for (u32 trade = 0; trade != trades; ++trade) {
+    tally_chunk(totals[trade], chunk, launch.tallies[trade * launch.tally_copies + blockIdx.x % launch.tally_copies]);
+  }
+}
+
+}  // namespace lockstep

@@ -1,0 +1,64 @@
+// Cuts work into launches, spreads them over streams, and brings the tallies back.
+#pragma once
+
+#include <vector>
+
+#include "engine/cuda/kernel/launch.hpp"
+#include "engine/cuda/resources.hpp"
+#include "engine/plan/batch.hpp"
+#include "engine/plan/progress.hpp"
+#include "rng/twister.hpp"
+
+namespace lockstep {
+
+struct Tuning {
+  u32 block_size = 128;       // whole warps; small blocks leave the least idle time at the end of a launch
+  u32 twister_block = 256;    // one thread for each of the 227 words that a twister makes at once
+  u32 twister_jump_block = 640;  // one thread for each of its 624 words
+  u32 streams = 4;            // enough for the small launches of a book to fill the GPU
+  u32 multiprocessors = 0;
+};
+
+struct KernelWork {
+  Work work;
+  const Module* kernels;
+  const Module* twisters;  // if the batch needs them
+};
+
+class Launcher {
+ public:
+  explicit Launcher(const Tuning& tuning) : tuning_(tuning), queues_(tuning.streams) {}
+
+  void run(std::span<const KernelWork> items, Progress& progress);
+
+ private:
+  // A stream, and the scratch memory of its launches.
+  struct Queue {
+    Stream stream;
+    DeviceArray<double> states;
+    DeviceArray<u32> words;
+    DeviceArray<TwisterState> twisters;
+    double pending_cost = 0;
+    bool busy = false;
+  };
+
+  std::vector<Launch> upload(std::span<const KernelWork> items);
+  void launch_mrg(const KernelWork& item, Launch launch, Progress& progress);
+  void launch_twisters(const KernelWork& item, Launch launch, Progress& progress);
+  void launch_paths(const KernelWork& item, Launch launch, Queue& queue, Progress& progress);
+  void download(std::span<const KernelWork> items, std::span<const Launch> launches);
+
+  Queue& next_queue() { return queues_[launches_++ % queues_.size()]; }
+  u64 most_tiles(const Batch& batch) const;
+  const MrgJump* stream_jumps();
+
+  Tuning tuning_;
+  std::vector<Queue> queues_;
+  std::size_t launches_ = 0;
+  DeviceArray<double> numbers_;
+  DeviceArray<Tally> tallies_;
+  DeviceArray<MrgJump> jumps_;
+  std::size_t tally_count_ = 0;
+};
+
+}  // namespace lockstep

@@ -1,0 +1,77 @@
+// The CUDA driver and NVRTC, loaded on first use, so that one binary runs with or without them.
+#pragma once
+
+#include <cuda.h>
+#include <nvrtc.h>
+
+namespace lockstep {
+
+// Stays loaded for the life of the process. Throws DeviceError.
+class SharedLibrary {
+ public:
+  explicit SharedLibrary(const char* name);
+  void* symbol(const char* name) const;
+
+ private:
+  void* handle_;
+};
+
+// cuda.h renames functions to their current versions with macros, so the name is expanded before it is quoted.
+#define LOCKSTEP_QUOTE(text) #text
+#define LOCKSTEP_ENTRY(name) \
+  decltype(&::name) name = reinterpret_cast<decltype(&::name)>(library.symbol(LOCKSTEP_QUOTE(name)))
+
+struct Driver {
+  SharedLibrary library{"libcuda.so.1"};
+  LOCKSTEP_ENTRY(cuInit);
+  LOCKSTEP_ENTRY(cuDriverGetVersion);
+  LOCKSTEP_ENTRY(cuGetErrorString);
+  LOCKSTEP_ENTRY(cuDeviceGetCount);
+  LOCKSTEP_ENTRY(cuDeviceGet);
+  LOCKSTEP_ENTRY(cuDeviceGetName);
+  LOCKSTEP_ENTRY(cuDeviceGetAttribute);
+  LOCKSTEP_ENTRY(cuDeviceTotalMem);
+  LOCKSTEP_ENTRY(cuDevicePrimaryCtxRetain);
+  LOCKSTEP_ENTRY(cuDevicePrimaryCtxRelease);
+  LOCKSTEP_ENTRY(cuCtxPushCurrent);
+  LOCKSTEP_ENTRY(cuCtxPopCurrent);
+  LOCKSTEP_ENTRY(cuModuleLoadData);
+  LOCKSTEP_ENTRY(cuModuleUnload);
+  LOCKSTEP_ENTRY(cuModuleGetFunction);
+  LOCKSTEP_ENTRY(cuMemAlloc);
+  LOCKSTEP_ENTRY(cuMemFree);
+  LOCKSTEP_ENTRY(cuMemsetD8Async);
+  LOCKSTEP_ENTRY(cuMemcpyHtoDAsync);
+  LOCKSTEP_ENTRY(cuMemcpyDtoHAsync);
+  LOCKSTEP_ENTRY(cuStreamCreate);
+  LOCKSTEP_ENTRY(cuStreamDestroy);
+  LOCKSTEP_ENTRY(cuStreamSynchronize);
+  LOCKSTEP_ENTRY(cuLaunchKernel);
+};
+
+struct Nvrtc {
+  SharedLibrary library{LOCKSTEP_NVRTC_LIBRARY};
+  LOCKSTEP_ENTRY(nvrtcVersion);
+  LOCKSTEP_ENTRY(nvrtcGetErrorString);
+  LOCKSTEP_ENTRY(nvrtcGetNumSupportedArchs);
+  LOCKSTEP_ENTRY(nvrtcGetSupportedArchs);
+  LOCKSTEP_ENTRY(nvrtcCreateProgram);
+  LOCKSTEP_ENTRY(nvrtcDestroyProgram);
+  LOCKSTEP_ENTRY(nvrtcCompileProgram);
+  LOCKSTEP_ENTRY(nvrtcGetProgramLogSize);
+  LOCKSTEP_ENTRY(nvrtcGetProgramLog);
+  LOCKSTEP_ENTRY(nvrtcGetCUBINSize);
+  LOCKSTEP_ENTRY(nvrtcGetCUBIN);
+};
+
+#undef LOCKSTEP_ENTRY
+#undef LOCKSTEP_QUOTE
+
+const Driver& driver();
+const Nvrtc& nvrtc();
+
+// Each throws DeviceError for a failure.
+void check(CUresult result);
+void check(nvrtcResult result);
+
+}  // namespace lockstep

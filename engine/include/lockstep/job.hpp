@@ -1,0 +1,59 @@
+// A job: a market, trades on it, and how to simulate them.
+#pragma once
+
+#include <memory>
+
+#include "lockstep/errors.hpp"
+#include "lockstep/instruments.hpp"
+#include "lockstep/market.hpp"
+
+namespace lockstep {
+
+enum class Generator { mrg32k3a, mt19937 };
+
+// A key that a trade leaves out comes from its job, and one that the job leaves out has the default in its comment.
+struct Simulation {
+  std::optional<std::uint64_t> paths = {};           // 2^20
+  std::optional<std::uint64_t> seed = {};            // 0
+  std::optional<Generator> generator = {};           // mrg32k3a
+  std::optional<std::uint64_t> steps_per_year = {};  // 252
+};
+
+// The name of an asset.
+using Underlying = std::variant<std::string>;
+
+struct Trade {
+  std::optional<std::string> id = {};  // its position from 1, if not given
+  Terms terms = {};
+  std::optional<Underlying> underlying = {};  // may be left out where the market has one asset
+  double quantity = 1;
+  Simulation simulation = {};
+};
+
+struct JobSpec {
+  std::optional<Date> valuation_date = {};
+  Market market = {};
+  Simulation simulation = {};
+  std::vector<Trade> instruments = {};
+};
+
+struct Book;
+
+// A validated job. It never changes, and copies share it.
+class Job {
+ public:
+  // Throws JobError for a fault outside the instruments. A faulty instrument is kept, and fails only its own row.
+  explicit Job(const JobSpec& spec);
+
+  std::size_t size() const;           // the number of trades
+  std::vector<Fault> faults() const;  // of all faulty instruments
+
+  // For the engine's own use.
+  explicit Job(std::shared_ptr<const Book> book) : book_(std::move(book)) {}
+  const Book& book() const { return *book_; }
+
+ private:
+  std::shared_ptr<const Book> book_;
+};
+
+}  // namespace lockstep

@@ -1,0 +1,21 @@
+// Reads jobs from YAML or JSON. Every function throws JobError for text that it refuses.
+#pragma once
+
+#include <filesystem>
+#include <iosfwd>
+
+#include "lockstep/job.hpp"
+
+namespace lockstep {
+
+// Keys set in `overrides` replace those of the job and of all its instruments.
+Job read_job(const std::filesystem::path& file, const Simulation& overrides = {});
+
+// `name` stands for the text in messages, and files that the job names are found relative to it.
+Job read_job(std::istream& text, const std::filesystem::path& name, const Simulation& overrides = {});
+
+// Single values, spelt as in a job. `place` names the value in the message.
+std::uint64_t read_whole_number(std::string_view text, const std::string& place);
+Generator read_generator(std::string_view text, const std::string& place);
+
+}  // namespace lockstep

@@ -1,0 +1,21 @@
+// Turns results into text, and saves text.
+#pragma once
+
+#include <filesystem>
+#include <string_view>
+
+#include "lockstep/results.hpp"
+
+namespace lockstep {
+
+std::string to_table(const Results& results);
+std::string to_json(const Results& results);
+std::string to_csv(const Results& results);
+
+// Replaces the file whole or not at all. Throws std::system_error.
+void save(const std::filesystem::path& file, std::string_view content);
+
+// Throws what `save` would for a missing or read-only folder, so that a long run need not come first.
+void check_can_save(const std::filesystem::path& file);
+
+}  // namespace lockstep

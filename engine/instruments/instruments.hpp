@@ -1,0 +1,35 @@
+// Each type of instrument has a file that reads its keys and defines its payoff.
+//
+// `define` checks the terms on the sheet and, if they are sound and the trade has not expired, builds the payoff.
+#pragma once
+
+#include "engine/job/term_sheet.hpp"
+#include "engine/program/builder.hpp"
+#include "engine/read/fields.hpp"
+
+namespace lockstep {
+
+void read_keys(Fields& fields, European& terms);
+void read_keys(Fields& fields, Digital& terms);
+void read_keys(Fields& fields, Asian& terms);
+void read_keys(Fields& fields, Barrier& terms);
+
+void define(const European& terms, TermSheet& sheet, PayoffBuilder& payoff);
+void define(const Digital& terms, TermSheet& sheet, PayoffBuilder& payoff);
+void define(const Asian& terms, TermSheet& sheet, PayoffBuilder& payoff);
+void define(const Barrier& terms, TermSheet& sheet, PayoffBuilder& payoff);
+
+// 1 for a call and -1 for a put. It is data, so that both share a kernel.
+inline double sign(Option option) { return option == Option::call ? 1 : -1; }
+
+inline Expr moneyness(Option option, Expr level, Expr strike) { return sign(option) * level + -sign(option) * strike; }
+
+// In this order, max passes a NaN on.
+inline Expr intrinsic(Option option, Expr level, Expr strike) { return max(0, moneyness(option, level, strike)); }
+
+// Only a spread can be struck below 0.
+inline double check_strike(double strike, const TermSheet& sheet) {
+  return sheet.single_asset() ? sheet["strike"].non_negative(strike) : sheet["strike"].finite(strike);
+}
+
+}  // namespace lockstep

@@ -1,0 +1,48 @@
+// A validated job as the engine holds it: the market, and each trade as a payoff program.
+#pragma once
+
+#include <functional>
+
+#include "engine/job/market_data.hpp"
+#include "engine/program/pool.hpp"
+
+namespace lockstep {
+
+struct Sampling {
+  u64 paths;
+  u64 seed;
+  u64 steps_per_year;
+  Generator generator;
+};
+
+struct BookedTrade {
+  std::string id;
+  double quantity = 1;
+  Sampling sampling = {};
+  Payoff payoff;
+  Location location;
+  std::vector<Fault> faults;  // with any, the payoff means nothing
+  std::vector<std::string> warnings;
+};
+
+struct Book {
+  MarketData market;
+  Pool pool;  // owns what the payoffs point at
+  std::vector<BookedTrade> trades;
+};
+
+// What the reader knows of a job beyond its content.
+struct Origin {
+  Faults job{limits::job_faults};
+  std::map<std::size_t, Faults> trades;
+  std::function<Location(std::string_view place)> locate = [](std::string_view) { return Location{}; };
+};
+
+// Throws JobError with every fault found, if any lies outside the instruments.
+std::shared_ptr<const Book> make_book(const JobSpec& spec, const Simulation& overrides, Origin origin);
+
+void check_seed(Generator generator, u64 seed, const Place& place);
+
+inline std::string trade_place(std::size_t index) { return fmt::format("instruments[{}]", index); }
+
+}  // namespace lockstep

@@ -1,0 +1,34 @@
+// The limits on a job. docs/jobs.md states the same figures.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace lockstep::limits {
+
+inline constexpr std::size_t mebibyte = std::size_t{1} << 20;
+
+inline constexpr std::size_t job_bytes = 64 * mebibyte;     // with the files that it names
+inline constexpr std::size_t parsed_values = 16'000'000;    // keys and values as written
+inline constexpr std::size_t expanded_values = 32'000'000;  // with each alias counted in full
+inline constexpr std::size_t inline_entries = 2'000'000;    // that the YAML scanner must hold at once
+inline constexpr std::size_t nesting = 64;
+inline constexpr std::size_t name_bytes = 1000;  // of a key or an id
+
+inline constexpr std::size_t trades = 200'000;
+inline constexpr std::size_t holidays = 10'000;
+inline constexpr std::size_t schedule_times = 100'000;
+inline constexpr std::size_t job_times = 200'000'000;           // in all schedules together
+inline constexpr std::size_t program_bytes = 512 * mebibyte;    // of the distinct schedules and programs
+inline constexpr std::size_t path_draws = std::size_t{1} << 20;  // normals that one path takes
+inline constexpr std::size_t step_bytes = 256 * mebibyte;       // of the data for one trade's steps
+inline constexpr std::uint64_t paths = std::uint64_t{1} << 40;
+inline constexpr std::uint64_t steps_per_year = 100'000;
+inline constexpr double years = 200;
+inline constexpr double vol = 5;
+inline constexpr double rate = 1;
+
+inline constexpr std::size_t job_faults = 1000;  // reported; any more are left out
+inline constexpr std::size_t trade_faults = 10;
+
+}  // namespace lockstep::limits

@@ -1,0 +1,66 @@
+// A place in a job, such as instruments[3].strike, and the means to report a fault there.
+#pragma once
+
+#include <fmt/core.h>
+
+#include <string_view>
+
+#include "engine/job/limits.hpp"
+#include "lockstep/errors.hpp"
+
+namespace lockstep {
+
+// Keeps one fault for each place: what is wrong inside something already faulty is only its echo.
+class Faults {
+ public:
+  explicit Faults(std::size_t capacity = limits::trade_faults) : capacity_(capacity) {}
+
+  void add(Fault fault);
+  bool empty() const { return list_.empty(); }
+  bool full() const { return list_.size() >= capacity_; }
+  const std::vector<Fault>& list() const { return list_; }
+
+ private:
+  std::size_t capacity_;
+  std::vector<Fault> list_;
+};
+
+// Whether `place` is `outer` or lies inside it.
+bool is_within(std::string_view place, std::string_view outer);
+
+// A user's text, fit for a message: quoted, cut short, and with no control characters.
+std::string in_quotes(std::string_view text);
+std::string printable(std::string_view text);
+
+// "; did you mean X?" for the nearest of `known`, or a list of them all if none is near.
+std::string suggestion(std::string_view word, const std::vector<std::string_view>& known);
+
+class Place {
+ public:
+  Place(Faults& faults, std::string path) : faults_(&faults), path_(std::move(path)) {}
+
+  Place operator[](std::string_view key) const;
+  Place operator[](std::size_t index) const { return {*faults_, fmt::format("{}[{}]", path_, index)}; }
+
+  const std::string& path() const { return path_; }
+  Faults& faults() const { return *faults_; }
+
+  template <class... Arguments>
+  void fail(fmt::format_string<Arguments...> cause, Arguments&&... arguments) const {
+    faults_->add({path_, fmt::format(cause, std::forward<Arguments>(arguments)...)});
+  }
+
+  // Each of these reports a number that is out of range, and returns it all the same.
+  double finite(double x) const;
+  double positive(double x) const;
+  double non_negative(double x) const;
+  double within(double x, double lowest, double highest) const;
+  double rate(double x) const;
+  double vol(double x) const;
+
+ private:
+  Faults* faults_;
+  std::string path_;
+};
+
+}  // namespace lockstep

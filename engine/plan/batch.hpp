@@ -1,0 +1,82 @@
+// Trades that are priced on the same paths in one pass, as plain arrays.
+#pragma once
+
+#include "engine/plan/tally.hpp"
+#include "engine/program/payoff.hpp"
+#include "lockstep/job.hpp"
+#include "models/asset.hpp"
+
+namespace lockstep {
+
+struct Batch {
+  struct Event {
+    enum class Cadence { every_step, flagged, last_step };
+
+    const Code* code;
+    Cadence cadence;
+    u32 first_state;
+    u32 constants;  // where they start in the header
+    u32 columns;    // where they start in a row; a flagged event's flag is the number before them
+  };
+
+  struct Settlement {
+    const Code* code;
+    u32 first_state;
+    u32 columns;  // where they start among a trade's constants
+
+    bool operator==(const Settlement&) const = default;
+  };
+
+  // The start of a trade's terms.
+  static constexpr u32 settlement_term = 0;  // which settlement it has
+  static constexpr u32 anchor_term = 1;      // the value of path 0
+  static constexpr u32 first_constant = 2;
+
+  // The shape: all that a kernel's source depends on.
+  Generator generator = {};
+  std::vector<AssetShape> assets;
+  u32 own_draws = 0;   // the payoffs', after the assets' in each step
+  u32 step_draws = 0;  // in all
+  u32 states = 0;
+  u32 row_size = 0;
+  u32 terms_size = 0;
+  std::vector<Event> events;
+  std::vector<Settlement> settlements;
+
+  u64 seed = 0;
+  u64 paths = 0;
+  std::vector<double> times;   // the end of each step
+  std::vector<double> header;  // each asset's AssetStart, the correlation factor, the first states, event constants
+  std::vector<double> rows;    // for each step: each asset's step, then the events' flags and columns
+  std::vector<double> tables;  // what the assets' steps look up
+  std::vector<double> terms;   // for each trade
+
+  std::vector<std::size_t> trades;  // positions in the book
+  double path_cost = 0;             // roughly, in Black-Scholes steps
+
+  u32 steps() const { return static_cast<u32>(times.size()); }
+  u32 asset_count() const { return static_cast<u32>(assets.size()); }
+  u64 path_draws() const { return u64{steps()} * step_draws; }
+  u32 lane_paths() const { return generator == Generator::mt19937 ? 1 : paths_per_stream(path_draws()); }
+  u64 lanes() const { return (paths + lane_paths() - 1) / lane_paths(); }
+  u64 tiles() const { return (lanes() + tile_lanes - 1) / tile_lanes; }
+  double tile_cost() const { return path_cost * lane_paths() * tile_lanes; }
+
+  u32 correlation_offset() const { return asset_count() * static_cast<u32>(sizeof(AssetStart) / sizeof(double)); }
+  u32 states_offset() const { return correlation_offset() + asset_count() * (asset_count() + 1) / 2; }
+  const double* terms_of(std::size_t trade) const { return &terms[trade * terms_size]; }
+  const Settlement& settlement_of(std::size_t trade) const {
+    return settlements[static_cast<std::size_t>(terms_of(trade)[settlement_term])];
+  }
+};
+
+// Some tiles of a batch, and the tallies of its trades to add them to.
+struct Work {
+  const Batch* batch;
+  u64 first_tile, tiles;
+  Tally* tallies;
+
+  double cost() const { return batch->tile_cost() * static_cast<double>(tiles); }
+};
+
+}  // namespace lockstep

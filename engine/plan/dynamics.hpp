@@ -1,0 +1,18 @@
+// Turns the market's data on some assets into the numbers that their steps need.
+#pragma once
+
+#include "engine/job/market_data.hpp"
+#include "engine/plan/batch.hpp"
+
+namespace lockstep {
+
+// What does not depend on the steps.
+AssetShape shape_of(const AssetData& asset);
+
+// The memory that write_dynamics fills.
+std::size_t dynamics_bytes(const MarketData& market, const std::vector<u32>& assets, const std::vector<double>& grid);
+
+// Given a batch with its times, shapes and empty rows, writes the assets' part of its header, rows and tables.
+void write_dynamics(const MarketData& market, const std::vector<u32>& assets, Batch& batch);
+
+}  // namespace lockstep

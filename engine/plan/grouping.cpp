@@ -1,0 +1,104 @@
+// Groups trades by their events, and then by their paths.
+#include "engine/plan/grouping.hpp"
+
+#include <algorithm>
+
+#include "engine/plan/dynamics.hpp"
+#include "engine/plan/time_grid.hpp"
+#include "engine/report/sha256.hpp"
+
+namespace lockstep {
+namespace {
+
+// A GPU thread keeps a batch's states in registers, and a kernel holds the code of all its events.
+constexpr std::size_t most_members = 8;
+constexpr std::size_t most_states = 24;
+constexpr std::size_t most_instructions = 1000;
+constexpr std::size_t most_column_values = std::size_t{1} << 22;
+constexpr std::size_t most_siblings = 2048;  // bounds the memory for tallies
+
+Key draws_key(const BookedTrade& trade) {
+  Key key;
+  key.add(trade.sampling.paths, trade.sampling.seed, trade.sampling.generator, trade.payoff.draws);
+  key.add_all(trade.payoff.assets);
+  return key;
+}
+
+std::vector<Siblings> find_siblings(const Book& book) {
+  std::vector<Siblings> families;
+  std::unordered_map<std::string, std::size_t> positions;
+  for (std::size_t i = 0; i < book.trades.size(); ++i) {
+    const BookedTrade& trade = book.trades[i];
+    if (!trade.faults.empty() || trade.payoff.outlook != Payoff::Outlook::simulated) continue;
+    Key key = draws_key(trade);
+    key.add(trade.sampling.steps_per_year, trade.payoff.states);
+    for (const Event& event : trade.payoff.events) {
+      key.add(event.code, event.constants, event.times, event.continuous, event.columns.size());
+      for (const Column& column : event.columns) key.add(column.kind, column.values);
+    }
+    std::size_t& position = positions.try_emplace(key.bytes(), families.size()).first->second;
+    if (position < families.size() && families[position].size() == most_siblings) position = families.size();
+    if (position == families.size()) families.emplace_back();
+    families[position].push_back(i);
+  }
+  return families;
+}
+
+struct Load {
+  std::size_t states = 0, instructions = 0, column_values = 0;
+
+  Load operator+(const Load& other) const {
+    return {states + other.states, instructions + other.instructions, column_values + other.column_values};
+  }
+  bool fits() const {
+    return states <= most_states && instructions <= most_instructions && column_values <= most_column_values;
+  }
+};
+
+// Of the events and settlements, for one path. A step costs about as much as twenty instructions.
+double program_cost(const Payoff& payoff, std::size_t steps, std::size_t trades) {
+  std::size_t instructions = payoff.settlement.code->instructions.size() * trades;
+  for (const Event& event : payoff.events) {
+    instructions += event.code->instructions.size() * (event.continuous ? steps : event.times->size() - event.first);
+  }
+  return static_cast<double>(instructions) / 20;
+}
+
+}  // namespace
+
+std::vector<Group> group_trades(const Book& book) {
+  std::vector<Siblings> families = find_siblings(book);
+  // Like programs next to each other, so that a book needs few distinct kernels.
+  std::unordered_map<const Code*, std::size_t> ranks;
+  const auto first_code = [&](const Siblings& family) { return book.trades[family[0]].payoff.events.front().code; };
+  for (const Siblings& family : families) ranks.try_emplace(first_code(family), ranks.size());
+  std::stable_sort(families.begin(), families.end(),
+                   [&](const auto& a, const auto& b) { return ranks[first_code(a)] < ranks[first_code(b)]; });
+
+  std::vector<Group> groups;
+  std::unordered_map<std::string, std::pair<std::size_t, Load>> open;  // the group that still takes members
+  for (Siblings& family : families) {
+    const BookedTrade& trade = book.trades[family.front()];
+    const Payoff& payoff = trade.payoff;
+    const std::vector<double> grid = time_grid(payoff, trade.sampling, book.market);
+    Key key = draws_key(trade);
+    key.add_all(grid);
+    Load load = {payoff.states->size(), 0, grid.size() * event_columns(payoff)};
+    for (const Event& event : payoff.events) load.instructions += event.code->instructions.size();
+
+    const auto [found, is_new] = open.try_emplace(sha256(key.bytes()));
+    auto& [position, held] = found->second;
+    if (is_new || groups[position].members.size() == most_members || !(held + load).fits()) {
+      found->second = {groups.size(), {}};
+      groups.push_back({{}, static_cast<double>(grid.size() * step_draws(payoff, book.market)),
+ dynamics_bytes(book.market, payoff.assets, grid)});
+    }
+    held = held + load;
+    groups[position].bytes += load.column_values * sizeof(double) + family.size() * sizeof(Tally);
+    groups[position].path_cost += program_cost(payoff, grid.size(), family.size());
+    groups[position].members.push_back(std::move(family));
+  }
+  return groups;
+}
+
+}  // namespace lockstep

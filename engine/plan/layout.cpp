@@ -1,0 +1,109 @@
+// Places events, settlements and their data.
+#include "engine/plan/layout.hpp"
+
+#include <algorithm>
+
+#include "engine/plan/dynamics.hpp"
+#include "engine/plan/time_grid.hpp"
+
+namespace lockstep {
+namespace {
+
+using Cadence = Batch::Event::Cadence;
+
+template <class T>
+u32 size_of(const std::vector<T>& values) {
+  return static_cast<u32>(values.size());
+}
+
+std::size_t occurrences(const Event& event, const Batch& batch) {
+  return event.continuous ? batch.steps() : event.times->size() - event.first;
+}
+
+// Events of the last step alone run after the loop over steps, unless one listed later runs inside it.
+void place_events(const Payoff& payoff, Batch& batch) {
+  const auto at_end = [&](const Event& event) {
+    return occurrences(event, batch) == 1 && !is_before(event.times->back(), batch.times.back());
+  };
+  const auto closing = std::find_if_not(payoff.events.rbegin(), payoff.events.rend(), at_end).base();
+  for (auto event = payoff.events.begin(); event != payoff.events.end(); ++event) {
+    const bool always = occurrences(*event, batch) == batch.steps();
+    const Cadence cadence = event >= closing ? Cadence::last_step : (always ? Cadence::every_step : Cadence::flagged);
+    if (cadence == Cadence::flagged) ++batch.row_size;
+    batch.events.push_back({event->code, cadence, batch.states, 0, batch.row_size});
+    batch.row_size += size_of(event->columns);
+  }
+  batch.states += size_of(*payoff.states);
+}
+
+void write_event(const Event& event, Batch::Event& placed, const Curve& rate, Batch& batch) {
+  placed.constants = size_of(batch.header);
+  batch.header.insert(batch.header.end(), event.constants->begin(), event.constants->end());
+  std::size_t occurrence = event.first;
+  for (u32 step = 0; step < batch.steps() && occurrence < event.times->size(); ++step) {
+    const double time = event.continuous ? batch.times[step] : (*event.times)[occurrence];
+    if (is_before(batch.times[step], time)) continue;
+    double* columns = batch.rows.data() + std::size_t{step} * batch.row_size + placed.columns;
+    if (placed.cadence == Cadence::flagged) columns[-1] = 1;
+    const double start = step == 0 ? 0 : batch.times[step - 1];
+    for (const Column& column : event.columns) *columns++ = column.at(occurrence, start, time, rate);
+    if (!event.continuous) ++occurrence;
+  }
+}
+
+void write_terms(const Event& settlement, u32 first_state, const Curve& rate, Batch& batch) {
+  const Batch::Settlement placed = {settlement.code, first_state, size_of(*settlement.constants)};
+  const auto which = std::find(batch.settlements.begin(), batch.settlements.end(), placed) - batch.settlements.begin();
+  if (which == std::ssize(batch.settlements)) batch.settlements.push_back(placed);
+  const std::size_t start = batch.terms.size();
+  batch.terms.insert(batch.terms.end(), {static_cast<double>(which), 0});
+  batch.terms.insert(batch.terms.end(), settlement.constants->begin(), settlement.constants->end());
+  const double time = settlement.times->front();
+  for (const Column& column : settlement.columns) batch.terms.push_back(column.at(0, time, time, rate));
+  batch.terms.resize(start + batch.terms_size);
+}
+
+}  // namespace
+
+Batch lay_out(const Group& group, const Book& book) {
+  const MarketData& market = book.market;
+  const auto payoff_of = [&](std::size_t trade) -> const Payoff& { return book.trades[trade].payoff; };
+  const BookedTrade& first = book.trades[group.members.front().front()];
+  Batch batch;
+  batch.generator = first.sampling.generator;
+  batch.seed = first.sampling.seed;
+  batch.paths = first.sampling.paths;
+  batch.path_cost = group.path_cost;
+  batch.times = time_grid(first.payoff, first.sampling, market);
+  batch.own_draws = first.payoff.draws;
+  batch.step_draws = step_draws(first.payoff, market);
+  for (const u32 asset : first.payoff.assets) {
+    batch.row_size += batch.assets.emplace_back(shape_of(market.assets[asset])).step_size();
+  }
+  for (const Siblings& family : group.members) {
+    place_events(payoff_of(family.front()), batch);
+    for (const std::size_t trade : family) {
+      const Event& settlement = payoff_of(trade).settlement;
+      const u32 size = Batch::first_constant + size_of(*settlement.constants) + size_of(settlement.columns);
+      batch.terms_size = std::max(batch.terms_size, size);
+      batch.trades.push_back(trade);
+    }
+  }
+  batch.row_size += batch.row_size % 2;  // rows start on 16 bytes
+  batch.rows.resize(std::size_t{batch.steps()} * batch.row_size);
+  write_dynamics(market, first.payoff.assets, batch);
+
+  for (const Siblings& family : group.members) {
+    const u32 first_state = size_of(batch.header) - batch.states_offset();
+    const std::vector<double>& states = *payoff_of(family.front()).states;
+    batch.header.insert(batch.header.end(), states.begin(), states.end());
+    for (const std::size_t trade : family) write_terms(payoff_of(trade).settlement, first_state, market.rate, batch);
+  }
+  auto placed = batch.events.begin();
+  for (const Siblings& family : group.members) {
+    for (const Event& event : payoff_of(family.front()).events) write_event(event, *placed++, market.rate, batch);
+  }
+  return batch;
+}
+
+}  // namespace lockstep

@@ -1,0 +1,144 @@
+// Turns an instrument's description into events.
+#include "engine/program/builder.hpp"
+
+#include <algorithm>
+
+namespace lockstep {
+
+Expr& Moment::operator[](Variable variable) {
+  const auto found = variables_.find(variable.index);
+  if (found != variables_.end()) return found->second;
+  return variables_.emplace(variable.index, recorder_.input(Op::state, variable.index)).first->second;
+}
+
+Expr Moment::price(u32 asset) {
+  const Expr spot = scale({asset});
+  return spot * recorder_.input(Op::growth, asset);
+}
+
+// What a part's growth is multiplied by. It is the same on every path, and exactly 1 for a trade struck at the spot.
+Expr Moment::scale(const Level::Part& part, Op spot) {
+  Expr result = recorder_.input(spot, part.asset);
+  if (part.initial) result = result / *part.initial;
+  return part.weight ? result * *part.weight : result;
+}
+
+Expr Moment::level_at_spot() { return scale(builder_.level_.parts.front(), Op::current_spot); }
+
+Expr Moment::level() {
+  if (level_) return *level_;
+  const Level::Kind kind = builder_.level_.kind;
+  const Op join = kind == Level::Kind::basket ? Op::add : (kind == Level::Kind::best_of ? Op::max : Op::min);
+  for (const Level::Part& part : builder_.level_.parts) {
+    const Expr factor = scale(part);
+    const Expr term = factor * recorder_.input(Op::growth, part.asset);
+    level_ = level_ ? Expr::of(join, *level_, term) : term;
+  }
+  return *level_;
+}
+
+Expr Moment::column(Column column) {
+  const auto same = [&](const Column& other) { return other.kind == column.kind && other.values == column.values; };
+  const auto index = static_cast<u32>(std::find_if(columns_.begin(), columns_.end(), same) - columns_.begin());
+  if (index == columns_.size()) columns_.push_back(column);
+  return recorder_.input(Op::column, index);
+}
+
+Expr Moment::each(std::vector<double> values) {
+  columns_.push_back({Column::Kind::given, builder_.pool_.keep(std::move(values))});
+  return recorder_.input(Op::column, static_cast<u32>(columns_.size() - 1));
+}
+
+void Moment::pay(Expr amount) { pay(amount, Column{Column::Kind::discount}); }
+
+void Moment::pay(Expr amount, std::vector<double> times) {
+  pay(amount, Column{Column::Kind::discount, builder_.pool_.keep(std::move(times))});
+}
+
+void Moment::pay(Expr amount, Column discount) {
+  const Expr factor = column(discount);
+  recorder_.pay(amount, factor);
+  if (is_settlement_) {
+    settled_ = settled_ ? *settled_ + factor * amount : factor * amount;
+    return;
+  }
+  if (!builder_.paid_) builder_.paid_ = builder_.variable(0);
+  (*this)[*builder_.paid_] += factor * amount;
+}
+
+void Moment::require(Expr condition, const std::string& cause) {
+  if (condition.number().value_or(0) != 0) return;
+  if (!builder_.fault_) builder_.fault_ = builder_.variable(0);
+  std::vector<std::string>& causes = builder_.payoff_.causes;
+  causes.push_back(cause);
+  Expr& fault = (*this)[*builder_.fault_];
+  fault = select(fault, fault, select(condition, 0, static_cast<int>(causes.size())));
+}
+
+Moment::Bridge Moment::bridge() {
+  const u32 asset = builder_.level_.parts.front().asset;
+  return {recorder_.input(Op::bridge_start, asset), recorder_.input(Op::bridge_end, asset),
+          recorder_.input(Op::bridge_variance, asset), recorder_.input(Op::log_return, asset)};
+}
+
+Expr Moment::log_return_at(double level) {
+  const Level::Part& part = builder_.level_.parts.front();
+  return log(level * part.initial.value_or(1)) - recorder_.input(Op::log_spot, part.asset);
+}
+
+Expr Moment::level_at(Expr log_return) { return scale(builder_.level_.parts.front()) * exp(log_return); }
+
+Expr Moment::draw() { return recorder_.input(Op::draw, builder_.payoff_.draws++); }
+
+Event Moment::finish(std::vector<double> times) {
+  if (!is_settlement_) {
+    for (const auto& [index, value] : variables_) recorder_.store(index, value);
+  }
+  Pool& pool = builder_.pool_;
+  return {pool.keep(recorder_.finish()), pool.keep(recorder_.constants()), columns_, pool.keep(std::move(times))};
+}
+
+PayoffBuilder::PayoffBuilder(Pool& pool, std::vector<u32> assets, Level level) : pool_(pool), level_(std::move(level)) {
+  payoff_.assets = std::move(assets);
+}
+
+Variable PayoffBuilder::variable(double initial) {
+  states_.push_back(initial);
+  return {static_cast<u32>(states_.size() - 1)};
+}
+
+void PayoffBuilder::on(std::vector<double> times, const Body& body) {
+  if (times.empty()) return;
+  Moment moment(*this);
+  body(moment);
+  payoff_.events.push_back(moment.finish(std::move(times)));
+}
+
+Variable PayoffBuilder::level_on(double time) {
+  const Variable level = variable(0);
+  on({time}, [&](Moment& now) { now[level] = now.level(); });
+  return level;
+}
+
+void PayoffBuilder::continuously(double end, const Body& body) {
+  on({end}, body);
+  payoff_.events.back().continuous = true;
+}
+
+void PayoffBuilder::settle(double payment, const Body& body) {
+  Moment end(*this);
+  end.is_settlement_ = true;
+  if (paid_) end.settled_ = end[*paid_];
+  body(end);
+  const Expr value = end.settled_.value_or(0);
+  if (fault_) {
+    end.recorder_.settle(select(end[*fault_], not_a_number(), value), end[*fault_]);
+  } else {
+    end.recorder_.settle(value, std::nullopt);
+  }
+  payoff_.settlement = end.finish({payment});
+  payoff_.states = pool_.keep(states_);
+  payoff_.outlook = Payoff::Outlook::simulated;
+}
+
+}  // namespace lockstep

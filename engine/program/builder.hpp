@@ -1,0 +1,109 @@
+// What an instrument uses to describe its payoff: variables, events and a settlement.
+#pragma once
+
+#include <functional>
+#include <map>
+
+#include "engine/program/expr.hpp"
+#include "engine/program/pool.hpp"
+
+namespace lockstep {
+
+// How the level that a trade watches is made from its assets' prices.
+struct Level {
+  enum class Kind { single, basket, best_of, worst_of };
+  struct Part {
+    u32 asset;  // a position in Payoff::assets
+    std::optional<double> weight = {};
+    std::optional<double> initial = {};
+  };
+
+  Kind kind = Kind::single;
+  std::vector<Part> parts;
+};
+
+struct Variable {
+  u32 index;
+};
+
+class PayoffBuilder;
+
+// One time of an event, while the event is being recorded.
+class Moment {
+ public:
+  Expr& operator[](Variable variable);
+
+  Expr level();
+  Expr level_at_spot();  // today, whatever the fixing
+  Expr price(u32 asset);
+  Expr time() { return column({Column::Kind::time}); }
+  Expr each(std::vector<double> values);  // one for each of the event's times
+
+  void pay(Expr amount);  // at the event's time
+  void pay(Expr amount, std::vector<double> times);
+
+  // A path on which `condition` fails has no value, and its row fails with `cause`.
+  void require(Expr condition, const std::string& cause);
+
+  // For a continuous event on a single asset: the last step, in log returns.
+  struct Bridge {
+    Expr start, end, variance;
+    Expr after;  // at the step's end, after any jump or dividend
+  };
+  Bridge bridge();
+  Expr log_return_at(double level);
+  Expr level_at(Expr log_return);
+  Expr interest() { return column({Column::Kind::interest}); }
+  Expr draw();  // a normal that nothing else uses
+
+ private:
+  friend class PayoffBuilder;
+  explicit Moment(PayoffBuilder& builder) : builder_(builder) {}
+
+  Expr column(Column column);
+  Expr scale(const Level::Part& part, Op spot = Op::spot);
+  void pay(Expr amount, Column discount);
+  Event finish(std::vector<double> times);
+
+  PayoffBuilder& builder_;
+  Recorder recorder_;
+  std::map<u32, Expr> variables_;
+  std::vector<Column> columns_;
+  std::optional<Expr> level_;
+  bool is_settlement_ = false;
+  std::optional<Expr> settled_;
+};
+
+// Events run in order of time, and in the order they were added at equal times.
+class PayoffBuilder {
+ public:
+  using Body = std::function<void(Moment&)>;
+
+  PayoffBuilder(Pool& pool, std::vector<u32> assets, Level level);
+
+  Variable variable(double initial);
+  void on(std::vector<double> times, const Body& body);
+  Variable level_on(double time);
+
+  // After every step from today to `end`, the last time of the trade.
+  void continuously(double end, const Body& body);
+
+  // Comes last. It sees the variables but no prices, and pays at `payment`. Trades that differ only here share paths
+  // and the work along them.
+  void settle(double payment, const Body& body);
+
+  // Without a settlement, the payoff is that of an expired trade.
+  Payoff finish() && { return std::move(payoff_); }
+
+ private:
+  friend class Moment;
+
+  Pool& pool_;
+  Level level_;
+  Payoff payoff_;
+  std::vector<double> states_;
+  std::optional<Variable> paid_;   // the present value of what events have paid
+  std::optional<Variable> fault_;  // the number of the first cause met
+};
+
+}  // namespace lockstep

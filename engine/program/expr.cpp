@@ -1,0 +1,126 @@
+// Records instructions, simplifies them, and turns them into a Code.
+#include "engine/program/expr.hpp"
+
+#include <algorithm>
+#include <map>
+
+namespace lockstep {
+
+double compute(Op op, double a, double b, double c) {
+  return dispatch(op, [&]<Op which>() { return apply<which>(a, b, c); });
+}
+
+Expr Expr::of(Op op, Expr a, Expr b, Expr c) {
+  if (op == Op::select && a.number()) return a.number_ != 0 ? b : c;
+  for (const Expr& operand : {a, b, c}) {
+    if (operand.recorder_ != nullptr) return operand.recorder_->record(op, a, b, c);
+  }
+  return compute(op, a.number_, b.number_, c.number_);
+}
+
+u32 Recorder::append(Op op, u32 a, u32 b, u32 c) {
+  code_.instructions.push_back({op, {a, b, c}});
+  return static_cast<u32>(code_.instructions.size() - 1);
+}
+
+u32 Recorder::position(Expr value) {
+  if (value.recorder_ != nullptr) return value.position_;
+  if (value.is_literal_) return append(Op::literal, static_cast<u32>(value.number_));
+  constants_.push_back(value.number_);
+  return append(Op::constant, static_cast<u32>(constants_.size() - 1));
+}
+
+Expr Recorder::record(Op op, Expr a, Expr b, Expr c) {
+  const u32 first = position(a);
+  const u32 second = operand_count(op) > 1 ? position(b) : 0;
+  const u32 third = operand_count(op) > 2 ? position(c) : 0;
+  const auto at = [&](u32 position) { return code_.instructions[position]; };
+  if (op == Op::add) {
+    // Adding a product is one FMA: this is decided here, so it is the same on every backend.
+    for (const auto& [product, addend] : {std::pair(second, first), std::pair(first, second)}) {
+      if (at(product).op != Op::multiply) continue;
+      return {this, append(Op::fma, at(product).operands[0], at(product).operands[1], addend)};
+    }
+  }
+  if (op == Op::log && at(first).op == Op::multiply) {
+    // The log of a price needs neither exp nor log.
+    const Instruction spot = at(at(first).operands[0]);
+    const Instruction growth = at(at(first).operands[1]);
+    if (spot.op == Op::spot && growth.op == Op::growth) {
+      const Expr log_spot = input(Op::log_spot, spot.operands[0]);
+      return log_spot + input(Op::log_return, growth.operands[0]);
+    }
+  }
+  return {this, append(op, first, second, third)};
+}
+
+void Recorder::pay(Expr amount, Expr discount) {
+  const u32 column = code_.instructions[discount.position_].operands[0];
+  // The amount is read after the event, when a state variable may have changed.
+  const u32 paid = position(amount);
+  code_.payments.push_back({code_.instructions[paid].op == Op::state ? append(Op::copy, paid) : paid, column});
+}
+
+void Recorder::settle(Expr value, std::optional<Expr> fault) {
+  code_.value = position(value);
+  if (fault) code_.fault = position(*fault);
+}
+
+void Recorder::drop_unused() {
+  std::vector<Instruction>& instructions = code_.instructions;
+  std::vector<u32*> roots = {&code_.value, &code_.fault};
+  for (auto& store : stores_) roots.push_back(&store.second);
+  for (Code::Payment& payment : code_.payments) roots.push_back(&payment.amount);
+  std::erase_if(roots, [](const u32* root) { return *root == Instruction::none; });
+
+  std::vector<bool> used(instructions.size());
+  for (const u32* root : roots) used[*root] = true;
+  for (std::size_t i = instructions.size(); i-- > 0;) {
+    for (int k = 0; used[i] && k < operand_count(instructions[i].op); ++k) used[instructions[i].operands[k]] = true;
+  }
+  std::vector<u32> moved(instructions.size());
+  u32 kept = 0;
+  for (std::size_t i = 0; i < instructions.size(); ++i) {
+    if (!used[i]) continue;
+    Instruction instruction = instructions[i];
+    for (int k = 0; k < operand_count(instruction.op); ++k) instruction.operands[k] = moved[instruction.operands[k]];
+    moved[i] = kept;
+    instructions[kept++] = instruction;
+  }
+  instructions.resize(kept);
+  for (u32* root : roots) *root = moved[*root];
+}
+
+// An instruction writes straight into a state variable whose old value nothing reads later. Other stores are copies
+// at the end.
+void Recorder::place_stores() {
+  std::vector<Instruction>& instructions = code_.instructions;
+  for (auto& store : stores_) {
+    if (instructions[store.second].op == Op::state) store.second = append(Op::copy, store.second);
+  }
+  std::map<u32, u32> last_read;
+  for (u32 i = 0; i < instructions.size(); ++i) {
+    for (int k = 0; k < operand_count(instructions[i].op); ++k) {
+      const Instruction& operand = instructions[instructions[i].operands[k]];
+      if (operand.op == Op::state) last_read[operand.operands[0]] = i;
+    }
+  }
+  for (const auto& [state, value] : stores_) {
+    const bool direct = operand_count(instructions[value].op) > 0 && instructions[value].stores == Instruction::none &&
+                        last_read[state] <= value;
+    const u32 writer = direct ? value : append(Op::copy, value);
+    instructions[writer].stores = state;
+  }
+}
+
+Code Recorder::finish() {
+  std::erase_if(stores_, [&](const auto& store) {
+    const Instruction& value = code_.instructions[store.second];
+    return value.op == Op::state && value.operands[0] == store.first;
+  });
+  drop_unused();
+  place_stores();
+  return std::move(code_);
+}
+
+}  // namespace lockstep

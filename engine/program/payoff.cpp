@@ -1,0 +1,19 @@
+// The values of an event's columns.
+#include "engine/program/payoff.hpp"
+
+#include "models/calendar.hpp"
+
+namespace lockstep {
+
+double Column::at(std::size_t occurrence, double start, double time, const Curve& rate) const {
+  switch (kind) {
+    case Kind::given: return (*values)[occurrence];
+    case Kind::time: return time;
+    case Kind::interest: return rate.integral(start, time);
+    case Kind::discount: break;
+  }
+  const double paid = payment_time(occurrence, time);
+  return is_past(paid) ? 0 : rate.discount(paid);
+}
+
+}  // namespace lockstep

@@ -1,0 +1,75 @@
+// A trade as a branch-free program: state variables, events that update them, and a settlement that values them.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "engine/program/operation.hpp"
+#include "models/curve.hpp"
+
+namespace lockstep {
+
+// Strikes, levels and dates are data, so that a book has few distinct codes.
+struct Code {
+  struct Payment {
+    u32 amount;  // an instruction
+    u32 column;  // of its discount factor
+  };
+
+  std::vector<Instruction> instructions;
+  std::vector<Payment> payments;
+  u32 value = Instruction::none;  // in a settlement, the instruction that gives the path's value
+  u32 fault = Instruction::none;  // and the one that gives 0, or the number from 1 of the cause that it has none
+};
+
+// Equal series and equal codes are stored once (see Pool), so that comparing pointers compares contents.
+using Series = const std::vector<double>*;
+
+// An input that has a value for each time of an event.
+struct Column {
+  enum class Kind {
+    given,     // `values`
+    discount,  // to the payment times in `values`, or to the event's own time if there are none
+    time,
+    interest,  // rate times time, over the step that ends at the event
+  };
+
+  Kind kind;
+  Series values = nullptr;
+
+  double payment_time(std::size_t occurrence, double time) const {
+    return values != nullptr ? (*values)[occurrence] : time;
+  }
+
+  // For the step from `start` to `time`. A payment before today is gone, so its discount factor is 0.
+  double at(std::size_t occurrence, double start, double time, const Curve& rate) const;
+};
+
+struct Event {
+  const Code* code = nullptr;
+  Series constants = nullptr;
+  std::vector<Column> columns;
+  Series times = nullptr;   // in order
+  std::size_t first = 0;    // the first of them after today
+  bool continuous = false;  // it also runs after every step before its one time
+};
+
+struct Payoff {
+  enum class Outlook { expired, certain, simulated };
+
+  Outlook outlook = Outlook::expired;
+  double certain_value = 0;
+  double certain_fault = 0;  // see Code::fault
+  std::vector<u32> assets;  // positions in the market, ascending; the program numbers them from 0
+  u32 draws = 0;            // normals of its own at each step
+  Series states = nullptr;  // after today's events
+  std::vector<Event> events;
+  Event settlement;
+  std::vector<std::string> causes;  // why a path may have no value
+
+  std::string cause(double fault) const {
+    return fault > 0 ? causes.at(static_cast<std::size_t>(fault) - 1) : "the payoff overflows or is not a number";
+  }
+};
+
+}  // namespace lockstep

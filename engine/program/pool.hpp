@@ -1,0 +1,71 @@
+// Stores each distinct series and code of a job once.
+#pragma once
+
+#include <span>
+#include <string_view>
+#include <unordered_map>
+#include <unordered_set>
+
+#include "engine/program/payoff.hpp"
+
+namespace lockstep {
+
+template <class T>
+std::string_view bytes_of(std::span<const T> values) {
+  return {reinterpret_cast<const char*>(values.data()), values.size_bytes()};
+}
+
+// The bytes of several values in a row, as the key of a map.
+class Key {
+ public:
+  template <class... T>
+  void add(const T&... values) {
+    (bytes_.append(bytes_of(std::span(&values, 1))), ...);
+  }
+
+  template <class T>
+  void add_all(const std::vector<T>& values) {
+    add(values.size());
+    bytes_.append(bytes_of(std::span(values)));
+  }
+
+  const std::string& bytes() const { return bytes_; }
+
+ private:
+  std::string bytes_;
+};
+
+class Pool {
+ public:
+  Series keep(std::vector<double> values) {
+    const auto [kept, is_new] = series_.insert(std::move(values));
+    if (is_new) bytes_ += kept->capacity() * sizeof(double);
+    return &*kept;
+  }
+
+  const Code* keep(Code code) {
+    Key key;
+    key.add_all(code.instructions);
+    key.add_all(code.payments);
+    key.add(code.value, code.fault);
+    const auto [kept, is_new] = codes_.try_emplace(key.bytes(), std::move(code));
+    if (is_new) bytes_ += 2 * key.bytes().size();
+    return &kept->second;
+  }
+
+  std::size_t bytes() const { return bytes_; }
+
+ private:
+  // By bits, so that 0 and -0 stay apart.
+  struct Bits {
+    using Values = std::span<const double>;
+    std::size_t operator()(Values values) const { return std::hash<std::string_view>()(bytes_of(values)); }
+    bool operator()(Values a, Values b) const { return bytes_of(a) == bytes_of(b); }
+  };
+
+  std::unordered_set<std::vector<double>, Bits, Bits> series_;
+  std::unordered_map<std::string, Code> codes_;
+  std::size_t bytes_ = 0;
+};
+
+}  // namespace lockstep

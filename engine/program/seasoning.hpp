@@ -1,0 +1,24 @@
+// Runs a payoff's events up to and including today, and finds out whether anything is left to chance.
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "engine/program/pool.hpp"
+
+namespace lockstep {
+
+// An asset's price at a time up to today, if it is known; at any later time, its spot.
+// Assets are numbered as in the program.
+using History = std::function<std::optional<double>(u32 asset, double time)>;
+
+struct MissingFixing {
+  u32 asset;
+  double time;
+};
+
+// Leaves `payoff` with today's state and only future events, or with its certain value. A missing fixing matters only
+// if the value depends on it, and the first such is returned.
+std::optional<MissingFixing> season(Payoff& payoff, const History& history, const Curve& rate, Pool& pool);
+
+}  // namespace lockstep

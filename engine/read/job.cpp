@@ -1,0 +1,117 @@
+// Reads a whole job.
+#include "engine/instruments/instruments.hpp"
+#include "engine/job/book.hpp"
+#include "engine/read/locate.hpp"
+#include "engine/read/market.hpp"
+#include "engine/read/spelling.hpp"
+#include "lockstep/read.hpp"
+#include "lockstep/results.hpp"
+#include "numerics/float_environment.hpp"
+
+namespace lockstep {
+
+void read_keys(Fields& fields, Simulation& simulation) {
+  fields.optional("paths", simulation.paths);
+  fields.optional("seed", simulation.seed);
+  fields.optional("generator", simulation.generator);
+  fields.optional("steps_per_year", simulation.steps_per_year);
+  for (const auto* key : {"antithetic", "control_variate", "upper_bound"}) fields.unsupported(key, "false");
+  for (const auto* key : {"replicates", "tolerance", "training_paths"}) fields.unsupported(key);
+  fields.unsupported("precision", "double");
+}
+
+void read(const Value& value, Underlying& underlying) { read(value, underlying.emplace<std::string>()); }
+
+void read_keys(Fields& fields, Trade& trade) {
+  fields.optional("id", trade.id);
+  if (trade.id == "") trade.id.reset();
+  fields.optional("underlying", trade.underlying);
+  fields.optional("quantity", trade.quantity);
+  fields.optional("simulation", trade.simulation);
+  fields.unsupported("initial");
+  fields.typed(trade.terms);
+}
+
+namespace {
+
+// Text in the place of the market or the instruments is the name of a file that holds them.
+void include_file(Document& document, const Value& value, const std::filesystem::path& job) {
+  if (value.kind() != Value::Kind::text || trimmed(value.text()).empty()) return;
+  const std::filesystem::path file = job.parent_path() / trimmed(value.text());
+  if (std::error_code ignored; !std::filesystem::is_regular_file(file, ignored)) {
+    return value.fail(fmt::format("there is no file {}", in_quotes(file.string())));
+  }
+  document.replace(value.node(), document.parse_file(file));
+}
+
+void read_trades(const Value& list, std::vector<Trade>& trades, Origin& origin) {
+  if (!list.expect(Value::Kind::list, "a list of instruments")) return;
+  if (list.size() > limits::trades) return list.fail(fmt::format("a job may have at most {} trades", limits::trades));
+  trades.resize(list.size());
+  for (std::size_t i = 0; i < trades.size(); ++i) {
+    Faults faults;
+    read(list[i].at(Place(faults, trade_place(i))), trades[i]);
+    if (!faults.empty()) origin.trades.emplace(i, std::move(faults));
+  }
+}
+
+Job read_document(Document& document, Document::NodeId root, const std::filesystem::path& name,
+                  const Simulation& overrides) {
+  const DefaultFloatEnvironment environment;
+  Origin origin;
+  const Value job(document, root, Place(origin.job, ""));
+  if (!job.expect(Value::Kind::map, "a job: a map with market and instruments")) throw JobError(origin.job.list());
+  Fields fields(job);
+  fields.ignore_prefix("x_");
+  std::uint64_t version = format_version;
+  fields.optional("version", version);
+  if (version != format_version) {
+    fields.find("version")->fail(fmt::format("this release reads version {} only", format_version));
+    throw JobError(origin.job.list());
+  }
+
+  JobSpec spec;
+  fields.optional("valuation_date", spec.valuation_date);
+  if (const Value* market = fields.find_required("market")) {
+    include_file(document, *market, name);
+    read(*market, spec.market);
+  }
+  fields.optional("simulation", spec.simulation);
+  if (const Value* instruments = fields.find_required("instruments")) {
+    include_file(document, *instruments, name);
+    read_trades(*instruments, spec.instruments, origin);
+  }
+  fields.unsupported("greeks");
+  fields.unsupported("scenarios");
+  fields.finish();
+
+  Faults reported_already(0);
+  origin.locate = Locator(job.at(Place(reported_already, "")));
+  return Job(make_book(spec, overrides, std::move(origin)));
+}
+
+}  // namespace
+
+Job read_job(const std::filesystem::path& file, const Simulation& overrides) {
+  Document document;
+  return read_document(document, document.parse_file(file), file, overrides);
+}
+
+Job read_job(std::istream& text, const std::filesystem::path& name, const Simulation& overrides) {
+  Document document;
+  return read_document(document, document.parse(text, name), name, overrides);
+}
+
+std::uint64_t read_whole_number(std::string_view text, const std::string& place) {
+  const Parsed<std::uint64_t> parsed = parse_whole_number(text);
+  if (!parsed.fault.empty()) throw JobError(place, parsed.fault);
+  return parsed.value;
+}
+
+Generator read_generator(std::string_view text, const std::string& place) {
+  const Parsed<std::size_t> parsed = parse_keyword(text, {keywords<Generator>.begin(), keywords<Generator>.end()});
+  if (!parsed.fault.empty()) throw JobError(place, parsed.fault);
+  return static_cast<Generator>(parsed.value);
+}
+
+}  // namespace lockstep

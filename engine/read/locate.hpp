@@ -1,0 +1,23 @@
+// Finds where a place, such as instruments[3].strike, stands in a job's text.
+#pragma once
+
+#include "engine/read/value.hpp"
+
+namespace lockstep {
+
+// For a place that is not written out, the location of the nearest one around it.
+class Locator {
+ public:
+  explicit Locator(Value root) : root_(std::move(root)) {}
+
+  Location operator()(std::string_view place);
+
+ private:
+  const std::vector<Entry>& entries(const Value& map);
+
+  Value root_;
+  std::map<Document::NodeId, std::vector<Entry>> large_maps_;  // so that each is gone through once
+  std::vector<Entry> small_map_;
+};
+
+}  // namespace lockstep

@@ -1,0 +1,10 @@
+// The keys of the market.
+#pragma once
+
+#include "engine/read/fields.hpp"
+
+namespace lockstep {
+
+void read_keys(Fields& fields, Market& market);
+
+}  // namespace lockstep

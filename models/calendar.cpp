@@ -1,0 +1,47 @@
+// Month arithmetic and business-day conventions.
+#include "models/calendar.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace lockstep {
+
+using std::chrono::days;
+using std::chrono::year_month_day;
+
+Day add_months(Day day, int months) {
+  const year_month_day date = year_month_day(day) + std::chrono::months(months);
+  return date.ok() ? Day(date) : Day(date.year() / date.month() / std::chrono::last);
+}
+
+Calendar::Calendar(Day today, std::vector<Day> holidays) : today_(today), holidays_(std::move(holidays)) {
+  std::sort(holidays_.begin(), holidays_.end());
+}
+
+Day Calendar::nearest_day(double time) const { return today_ + days(std::llround(time * days_per_year)); }
+
+bool Calendar::is_business_day(Day day) const {
+  return std::chrono::weekday(day).iso_encoding() <= 5 && !std::binary_search(holidays_.begin(), holidays_.end(), day);
+}
+
+Day Calendar::following(Day day) const {
+  while (!is_business_day(day)) day += days(1);
+  return day;
+}
+
+Day Calendar::preceding(Day day) const {
+  while (!is_business_day(day)) day -= days(1);
+  return day;
+}
+
+Day Calendar::modified_following(Day day) const {
+  const Day next = following(day);
+  return year_month_day(next).month() == year_month_day(day).month() ? next : preceding(day);
+}
+
+Day Calendar::add_business_days(Day day, int count) const {
+  for (int i = 0; i < count; ++i) day = following(day + days(1));
+  return day;
+}
+
+}  // namespace lockstep
