@@ -43,7 +43,8 @@ void add_engine(CLI::App& command, EngineOptions& options) {
   const std::string group = "Where it runs (never changes a result)";
   command
       .add_option_function<std::string>(
-          "--device", [&](const std::string& text) { set_device(text, options); }, "auto (default), cpu, cuda or cuda:N")
+          "--device", [&](const std::string& text) { set_device(text, options); },
+          "auto (default), cpu, cuda or cuda:N")
       ->type_name("NAME")
       ->group(group);
   const std::map<std::string, Simd> sets = {

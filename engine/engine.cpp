@@ -53,7 +53,8 @@ class Engine::Impl {
     const DefaultFloatEnvironment environment;
     const auto start = std::chrono::steady_clock::now();
     Results results;
-    results.run = {options_.device == Device::cuda ? gpu_name() : "cpu", std::string(to_string(simd_)), threads_.size()};
+    results.run = {options_.device == Device::cuda ? gpu_name() : "cpu", std::string(to_string(simd_)),
+                   threads_.size()};
     results.rows.reserve(book.trades.size());
     for (const BookedTrade& trade : book.trades) results.rows.push_back(start_row(trade, results.rows.size()));
 

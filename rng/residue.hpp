@@ -25,7 +25,8 @@ LOCKSTEP_INLINE u64 opaque() {
 LOCKSTEP_INLINE u64 multiply_add(u32 a, u32 b, u64 c) {
 #if defined(__CUDA_ARCH__)
   // Written with a carry, this stays one instruction; the assembler splits mad.wide into three.
-  asm("{ .reg .u32 l, h; mov.b64 {l, h}, %0; mad.lo.cc.u32 l, %1, %2, l; madc.hi.u32 h, %1, %2, h; mov.b64 %0, {l, h}; }"
+  asm("{ .reg .u32 l, h; mov.b64 {l, h}, %0; mad.lo.cc.u32 l, %1, %2, l; madc.hi.u32 h, %1, %2, h; mov.b64 %0, {l, h}; "
+      "}"
       : "+l"(c)
       : "r"(a), "r"(b));
   return c;
@@ -95,7 +96,8 @@ class Residue<double, modulus> {
   template <u32 a, u32 b>
   static LOCKSTEP_INLINE Residue difference(Residue x, Residue y) {
     // ~y.raised_ is modulus - 1 - y; the constant restores the 1 and takes the gap out of x.
-    return reduce<a + b>(detail::multiply_add(a, x.raised_, detail::multiply_add(b, ~y.raised_, detail::opaque<u64{b} + gap - u64{a} * gap>())));
+    return reduce<a + b>(detail::multiply_add(
+        a, x.raised_, detail::multiply_add(b, ~y.raised_, detail::opaque<u64{b} + gap - u64{a} * gap>())));
   }
 
   static LOCKSTEP_INLINE Residue dot(const u32 (&row)[3], const Residue (&x)[3]) {

@@ -129,9 +129,9 @@ struct PathStages {
 
 template <class Real>
 inline constexpr Stages stages_for = {
-    DrawStages<Real>::jump_mrg,  DrawStages<Real>::draw_mrg,   DrawStages<Real>::jump_twister,
-    DrawStages<Real>::draw_twister, PathStages<Real>::correlate, PathStages<Real>::advance,
-    PathStages<Real>::interpret, PathStages<Real>::accumulate, PathStages<Real>::tally,
+    DrawStages<Real>::jump_mrg,     DrawStages<Real>::draw_mrg,   DrawStages<Real>::jump_twister,
+    DrawStages<Real>::draw_twister, PathStages<Real>::correlate,  PathStages<Real>::advance,
+    PathStages<Real>::interpret,    PathStages<Real>::accumulate, PathStages<Real>::tally,
 };
 
 }  // namespace lockstep

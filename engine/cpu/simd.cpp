@@ -27,7 +27,8 @@ Simd choose_simd(Simd wanted) {
   const std::vector<Simd> supported = supported_simd();
   if (wanted == Simd::automatic) return supported.back();
   if (std::find(supported.begin(), supported.end(), wanted) != supported.end()) return wanted;
-  throw DeviceError(fmt::format("this processor lacks {}; its best is {}", to_string(wanted), to_string(supported.back())));
+  throw DeviceError(
+      fmt::format("this processor lacks {}; its best is {}", to_string(wanted), to_string(supported.back())));
 }
 
 const Stages& stages_of([[maybe_unused]] Simd supported) {

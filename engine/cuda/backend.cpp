@@ -170,8 +170,8 @@ std::vector<Gpu> list_gpus() {
   int version = 0;
   check(driver().cuDriverGetVersion(&version));
   if (version / 1000 < CUDA_VERSION / 1000) {
-    throw DeviceError(fmt::format("the driver supports CUDA {}, and this build needs {}", version / 1000,
-                                  CUDA_VERSION / 1000));
+    throw DeviceError(
+        fmt::format("the driver supports CUDA {}, and this build needs {}", version / 1000, CUDA_VERSION / 1000));
   }
   int count = 0;
   check(driver().cuDeviceGetCount(&count));

@@ -66,7 +66,8 @@ std::string Compiler::compile(const std::string& source) const {
   nvrtcProgram program = nullptr;
   check(nvrtc().nvrtcCreateProgram(&program, source.c_str(), "kernel.cu", static_cast<int>(names.size()), texts.data(),
                                    names.data()));
-  const std::unique_ptr<nvrtcProgram, decltype(Nvrtc::nvrtcDestroyProgram)> owner(&program, nvrtc().nvrtcDestroyProgram);
+  const std::unique_ptr<nvrtcProgram, decltype(Nvrtc::nvrtcDestroyProgram)> owner(&program,
+                                                                                  nvrtc().nvrtcDestroyProgram);
   std::vector<const char*> options(fixed_options.begin(), fixed_options.end());
   options.push_back(architecture_option_.c_str());
   if (nvrtc().nvrtcCompileProgram(program, static_cast<int>(options.size()), options.data()) != NVRTC_SUCCESS) {

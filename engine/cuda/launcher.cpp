@@ -13,8 +13,8 @@ namespace {
 
 // In Black-Scholes steps: some 15 ms on an H100, which bounds the wait for progress or cancellation.
 constexpr double launch_cost = 0x1p32;
-constexpr u64 scratch_bytes = u64{192} << 20;  // for a ladder's states, and for twisters' words
-constexpr u64 least_split_tiles = 64;          // fewer are not worth a launch of their own
+constexpr u64 scratch_bytes = u64{192} << 20;      // for a ladder's states, and for twisters' words
+constexpr u64 least_split_tiles = 64;              // fewer are not worth a launch of their own
 constexpr u64 least_twister_words = u64{1} << 19;  // fewer are made sooner than a jump
 
 u64 divide_up(u64 a, u64 b) { return (a + b - 1) / b; }

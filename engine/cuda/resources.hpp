@@ -95,7 +95,8 @@ class DeviceArray {
       capacity_ = 0;
       CUdeviceptr address = 0;
       check(driver().cuMemAlloc(&address, count * sizeof(T)));
-      memory_.reset(reinterpret_cast<T*>(address));  // NOLINT(performance-no-int-to-ptr): the driver's form of a pointer
+      memory_.reset(
+          reinterpret_cast<T*>(address));  // NOLINT(performance-no-int-to-ptr): the driver's form of a pointer
       capacity_ = count;
     }
     return memory_.get();

@@ -90,8 +90,9 @@ std::vector<Group> group_trades(const Book& book) {
     auto& [position, held] = found->second;
     if (is_new || groups[position].members.size() == most_members || !(held + load).fits()) {
       found->second = {groups.size(), {}};
-      groups.push_back({{}, static_cast<double>(grid.size() * step_draws(payoff, book.market)),
- dynamics_bytes(book.market, payoff.assets, grid)});
+      groups.push_back({{},
+                        static_cast<double>(grid.size() * step_draws(payoff, book.market)),
+                        dynamics_bytes(book.market, payoff.assets, grid)});
     }
     held = held + load;
     groups[position].bytes += load.column_values * sizeof(double) + family.size() * sizeof(Tally);

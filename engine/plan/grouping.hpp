@@ -11,7 +11,7 @@ using Siblings = std::vector<std::size_t>;
 // The trades of one batch: they have the same assets, steps, draws and sampling.
 struct Group {
   std::vector<Siblings> members;
-  double path_cost = 0;  // roughly, in Black-Scholes steps
+  double path_cost = 0;   // roughly, in Black-Scholes steps
   std::size_t bytes = 0;  // roughly, of its batch and tallies
 };
 

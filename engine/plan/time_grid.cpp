@@ -18,7 +18,8 @@ void merge(std::vector<double>& grid, std::span<const double> times) {
 template <class Timed>
 void merge_before_end(std::vector<double>& grid, const std::vector<Timed>& items) {
   std::vector<double> times;
-  for (std::size_t i = 0; i < items.size() && is_before(items[i].time, grid.back()); ++i) times.push_back(items[i].time);
+  for (std::size_t i = 0; i < items.size() && is_before(items[i].time, grid.back()); ++i)
+    times.push_back(items[i].time);
   merge(grid, times);
 }
 
@@ -56,7 +57,8 @@ void check_path_size(const Payoff& payoff, const Sampling& sampling, const Marke
   const std::size_t draws = steps * step_draws(payoff, market);
   if (draws > limits::path_draws) {
     place.fail("a path would take {} normals over {} steps, and the limit is {}", draws, steps, limits::path_draws);
-  } else if (steps * event_columns(payoff) * sizeof(double) + dynamics_bytes(market, payoff.assets, grid) > limits::step_bytes) {
+  } else if (steps * event_columns(payoff) * sizeof(double) + dynamics_bytes(market, payoff.assets, grid) >
+             limits::step_bytes) {
     place.fail("the data for its {} steps would pass {} MiB", steps, limits::step_bytes / limits::mebibyte);
   }
 }

@@ -60,9 +60,9 @@ struct Payoff {
   Outlook outlook = Outlook::expired;
   double certain_value = 0;
   double certain_fault = 0;  // see Code::fault
-  std::vector<u32> assets;  // positions in the market, ascending; the program numbers them from 0
-  u32 draws = 0;            // normals of its own at each step
-  Series states = nullptr;  // after today's events
+  std::vector<u32> assets;   // positions in the market, ascending; the program numbers them from 0
+  u32 draws = 0;             // normals of its own at each step
+  Series states = nullptr;   // after today's events
   std::vector<Event> events;
   Event settlement;
   std::vector<std::string> causes;  // why a path may have no value

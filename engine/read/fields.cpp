@@ -36,7 +36,8 @@ void Fields::finish(std::initializer_list<std::string_view> also_known) {
     if (value_.place().faults().full()) return;
     if (std::find(known_.begin(), known_.end(), entry.name) != known_.end()) continue;
     const bool unspaced = entry.value.kind() == Value::Kind::empty && entry.name.find(':') != std::string::npos;
-    entry.key.fail(unspaced ? "unknown key; a colon needs a space after it" : "unknown key" + suggestion(entry.name, known_));
+    entry.key.fail(unspaced ? "unknown key; a colon needs a space after it"
+                            : "unknown key" + suggestion(entry.name, known_));
   }
 }
 

@@ -53,9 +53,9 @@ void finish_row(Row& row, const BookedTrade& trade, std::size_t index, const Mar
 std::string digest(const std::vector<Row>& rows) {
   std::string text;
   for (const Row& row : rows) {
-    text += fmt::format("{}:{} {}:{} {} {:016x} {:016x} {}\n", row.id.size(), row.id, row.scenario.size(), row.scenario,
-                        to_string(row.status), std::bit_cast<u64>(row.price), std::bit_cast<u64>(row.std_error),
-                        row.paths);
+    text +=
+        fmt::format("{}:{} {}:{} {} {:016x} {:016x} {}\n", row.id.size(), row.id, row.scenario.size(), row.scenario,
+                    to_string(row.status), std::bit_cast<u64>(row.price), std::bit_cast<u64>(row.std_error), row.paths);
   }
   return sha256(text);
 }

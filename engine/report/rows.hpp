@@ -10,7 +10,8 @@ namespace lockstep {
 // The whole row of a trade that is faulty, expired or certain, and the start of any other.
 Row start_row(const BookedTrade& trade, std::size_t index);
 
-void finish_row(Row& row, const BookedTrade& trade, std::size_t index, const MarketData& market, const Tally& tally, double anchor);
+void finish_row(Row& row, const BookedTrade& trade, std::size_t index, const MarketData& market, const Tally& tally,
+                double anchor);
 void fail_row(Row& row, const BookedTrade& trade, std::size_t index, std::string cause);
 
 std::string digest(const std::vector<Row>& rows);

@@ -55,7 +55,8 @@ std::string to_table(const Results& results) {
   std::string notes;
   for (const Row& row : results.rows) {
     cells.push_back(table_cells(row));
-    for (const std::string& warning : row.warnings) notes += printable(fmt::format("warning: {}: {}", row.id, warning)) + '\n';
+    for (const std::string& warning : row.warnings)
+      notes += printable(fmt::format("warning: {}: {}", row.id, warning)) + '\n';
     if (row.status == Status::error) notes += fmt::format("error: {}: {}\n", printable(row.id), message(row));
   }
   const Run& run = results.run;

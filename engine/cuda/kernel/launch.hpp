@@ -40,7 +40,9 @@ struct Launch {
 
   double* states;  // of a ladder: by state, then path within the lane, then lane
 
-  LOCKSTEP_INLINE u64 chunk(u32 index) const { return first_chunk + index / run_chunks * run_stride + index % run_chunks; }
+  LOCKSTEP_INLINE u64 chunk(u32 index) const {
+    return first_chunk + index / run_chunks * run_stride + index % run_chunks;
+  }
 
   // How many of the chunk's paths, in order of lane, are wanted.
   LOCKSTEP_INLINE u32 paths_in(u64 chunk) const {

@@ -41,7 +41,8 @@ __device__ __forceinline__ void tally_chunk(TradeSums total, u64 chunk, Tally& t
   if (lane == 0 && !is_defined(total.sums)) atomicMax(&tally.undefined_chunk, chunk + 1);
   if (lane == 0) atomicAdd(&tally.paid, total.paid);
   if (lane < 2 && is_defined(total.sums)) {
-    add_atomically(lane == 0 ? tally.deviations : tally.squares, lane == 0 ? total.sums.deviations : total.sums.squares);
+    add_atomically(lane == 0 ? tally.deviations : tally.squares,
+                   lane == 0 ? total.sums.deviations : total.sums.squares);
   }
 }
 
