@@ -25,8 +25,8 @@ else()
   message(STATUS "Lockstep: CPU only")
 endif()
 
-# The engine compiles its kernels at run time. Only tests and the benchmarks' peers need nvcc.
-if(LOCKSTEP_HAS_CUDA AND (LOCKSTEP_TESTS OR LOCKSTEP_BENCHMARKS))
+# The engine compiles its kernels at run time. Only the benchmarks' peers need nvcc.
+if(LOCKSTEP_HAS_CUDA AND LOCKSTEP_BENCHMARKS)
   if(NOT CMAKE_CUDA_COMPILER)
     set(CMAKE_CUDA_COMPILER ${CUDAToolkit_NVCC_EXECUTABLE})
   endif()
@@ -34,5 +34,4 @@ if(LOCKSTEP_HAS_CUDA AND (LOCKSTEP_TESTS OR LOCKSTEP_BENCHMARKS))
     set(CMAKE_CUDA_ARCHITECTURES 75-virtual 90-real)
   endif()
   enable_language(CUDA)
-  set(CMAKE_CUDA_STANDARD 20)
 endif()

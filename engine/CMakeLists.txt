@@ -2,14 +2,7 @@ file(GLOB sources CONFIGURE_DEPENDS
   ../numerics/*.cpp ../rng/*.cpp ../models/*.cpp
   *.cpp cpu/*.cpp instruments/*.cpp job/*.cpp plan/*.cpp program/*.cpp read/*.cpp report/*.cpp cuda/source.cpp)
 
-# Each instruction set is one file, built with its own flags and reached only through its table of stages.
-if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-  set_source_files_properties(cpu/stages_avx2.cpp PROPERTIES COMPILE_OPTIONS "-mavx2;-mfma")
-  set_source_files_properties(cpu/stages_avx512.cpp PROPERTIES
-    COMPILE_OPTIONS "-mavx512f;-mavx512dq;-mavx512vl;-mfma;-mprefer-vector-width=512;-Wno-uninitialized")
-else()
-  list(FILTER sources EXCLUDE REGEX "stages_avx")
-endif()
+lockstep_instruction_sets(sources)
 
 add_library(lockstep STATIC ${sources})
 add_library(lockstep::lockstep ALIAS lockstep)
@@ -28,8 +21,6 @@ if(LOCKSTEP_HAS_CUDA)
             -P ${embed})
   target_sources(lockstep PRIVATE
     cuda/backend.cpp cuda/compiler.cpp cuda/launcher.cpp cuda/libraries.cpp embedded_headers.cpp)
-  target_include_directories(lockstep SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
-  target_compile_definitions(lockstep PRIVATE LOCKSTEP_NVRTC_LIBRARY="libnvrtc.so.${CUDAToolkit_VERSION_MAJOR}")
   target_link_libraries(lockstep PRIVATE ${CMAKE_DL_LIBS})
 else()
   target_sources(lockstep PRIVATE cuda/absent.cpp)

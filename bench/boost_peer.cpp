@@ -1,0 +1,35 @@
+// The Asian as a plain loop over Boost.Random's fastest normals: the ziggurat on mt19937_64.
+#include <boost/random/mersenne_twister.hpp>
+#include <boost/random/normal_distribution.hpp>
+#include <cmath>
+
+#include "bench/timing.hpp"
+
+namespace lockstep::bench {
+namespace {
+
+constexpr int paths = 1 << 16;
+
+double price(const Asian& asian) {
+  const double dt = asian.expiry / asian.steps;
+  boost::random::mt19937_64 generator;
+  boost::random::normal_distribution<double> move((asian.rate - asian.vol * asian.vol / 2) * dt,
+                                                  asian.vol * std::sqrt(dt));
+  double total = 0;
+  for (int path = 0; path < paths; ++path) {
+    double log_return = 0;
+    double sum = 0;
+    for (int step = 0; step < asian.steps; ++step) sum += std::exp(log_return += move(generator));
+    total += std::max(asian.spot * sum / asian.steps - asian.strike, 0.0);
+  }
+  return std::exp(-asian.rate * asian.expiry) * total / paths;
+}
+
+const bool registered = [] {
+  add("asian/peer_boost_mt19937_64/2^16",
+      [](benchmark::State& state) { measure(state, double{paths} * Asian().steps, [] { return price({}); }); });
+  return true;
+}();
+
+}  // namespace
+}  // namespace lockstep::bench

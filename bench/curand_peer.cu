@@ -1,0 +1,115 @@
+// The kernels that a CUDA programmer would write on cuRAND's device API. curand_init is left out of their time.
+#include <curand_kernel.h>
+
+#include <cmath>
+#include <memory>
+#include <stdexcept>
+
+#include "bench/timing.hpp"
+
+namespace lockstep::bench {
+namespace {
+
+using State = curandStateMRG32k3a;
+constexpr unsigned block_size = 256;
+
+void check(cudaError_t error) {
+  if (error != cudaSuccess) throw std::runtime_error(cudaGetErrorString(error));
+}
+
+template <class T>
+auto allocate(std::size_t count) {
+  T* memory = nullptr;
+  check(cudaMalloc(reinterpret_cast<void**>(&memory), count * sizeof(T)));
+  return std::unique_ptr<T, decltype(&cudaFree)>(memory, cudaFree);
+}
+
+template <class... Parameters>
+void launch(void (*kernel)(Parameters...), unsigned threads, Parameters... arguments) {
+  void* pointers[] = {&arguments...};
+  check(cudaLaunchKernel(reinterpret_cast<void*>(kernel), threads / block_size, block_size, pointers, 0, nullptr));
+}
+
+// Each of these gives the discounted payoffs of `paths` paths, summed.
+
+struct AsianPaths {
+  static constexpr int paths = 1;
+  Asian terms = {};
+  double drift = (terms.rate - terms.vol * terms.vol / 2) * terms.expiry / terms.steps;
+  double deviation = terms.vol * std::sqrt(terms.expiry / terms.steps);
+  double discount = std::exp(-terms.rate * terms.expiry);
+
+  __device__ double operator()(State& state) const {
+    double log_return = 0;
+    double sum = 0;
+    for (int step = 0; step < terms.steps; step += 2) {
+      const double2 z = curand_normal2_double(&state);
+      log_return += drift + deviation * z.x;
+      sum += exp(log_return);
+      log_return += drift + deviation * z.y;
+      sum += exp(log_return);
+    }
+    return discount * fmax(terms.spot * sum / terms.steps - terms.strike, 0.0);
+  }
+};
+
+struct EuropeanPaths {
+  static constexpr int paths = 256;
+  AsianPaths one_step = {Asian{1}};
+
+  __device__ double operator()(State& state) const {
+    const auto payoff = [&](double z) {
+      return fmax(one_step.terms.spot * exp(one_step.drift + one_step.deviation * z) - one_step.terms.strike, 0.0);
+    };
+    double sum = 0;
+    for (int path = 0; path < paths; path += 2) {
+      const double2 z = curand_normal2_double(&state);
+      sum += payoff(z.x) + payoff(z.y);
+    }
+    return one_step.discount * sum;
+  }
+};
+
+__global__ void seed(State* states) {
+  const unsigned thread = blockIdx.x * blockDim.x + threadIdx.x;
+  curand_init(0, thread, 0, states + thread);
+}
+
+template <class Paths>
+__global__ void simulate(State* states, Paths paths, double* total) {
+  State state = states[blockIdx.x * blockDim.x + threadIdx.x];
+  double value = paths(state);
+  for (int stride = 16; stride != 0; stride /= 2) value += __shfl_down_sync(~0U, value, stride);
+  if (threadIdx.x % 32 == 0) atomicAdd(total, value);
+}
+
+template <class Paths>
+void add_peer(const std::string& name, int steps) {
+  add(name, [=](benchmark::State& state) {
+    constexpr unsigned threads = 1 << 22;
+    constexpr double paths = double{threads} * Paths::paths;
+    try {
+      const auto states = allocate<State>(threads);
+      const auto total = allocate<double>(1);
+      launch(seed, threads, states.get());
+      measure(state, paths * steps, [&] {
+        double sum = 0;
+        check(cudaMemsetAsync(total.get(), 0, sizeof sum, nullptr));
+        launch(simulate<Paths>, threads, states.get(), Paths(), total.get());
+        check(cudaMemcpy(&sum, total.get(), sizeof sum, cudaMemcpyDeviceToHost));
+        return sum / paths;
+      });
+    } catch (const std::runtime_error& error) {
+      state.SkipWithError(error.what());
+    }
+  });
+}
+
+const bool registered = [] {
+  add_peer<AsianPaths>("asian/peer_curand_mrg32k3a/2^22", Asian().steps);
+  add_peer<EuropeanPaths>("european/peer_curand_mrg32k3a/2^30", 1);
+  return true;
+}();
+
+}  // namespace
+}  // namespace lockstep::bench

@@ -1,0 +1,71 @@
+// Lockstep's whole warm pricing call, through the public interface.
+#include <fmt/core.h>
+
+#include <sstream>
+
+#include "bench/timing.hpp"
+#include "lockstep/lockstep.hpp"
+
+namespace lockstep::bench {
+namespace {
+
+struct Case {
+  std::string name;
+  std::function<Job(const Simulation&)> job;
+  double steps;                         // of one path, over all assets
+  int core_paths_log2, gpu_paths_log2;  // all cores take 64 times one core's paths
+  Simulation simulation = {};
+};
+
+auto file(const char* name) {
+  return [=](const Simulation& keys) { return read_job(std::filesystem::path(LOCKSTEP_SOURCE_DIR) / name, keys); };
+}
+
+Job strike_ladder(const Simulation& keys) {
+  JobSpec spec = {.market = {.rate = 0.05, .assets = {{"A", {.spot = 100, .model = BlackScholes{0.2}}}}},
+                  .simulation = keys};
+  for (int i = 0; i < 1000; ++i) {
+    spec.instruments.push_back(
+        {.terms =
+             lockstep::Asian{.strike = 100 + (i % 2 == 0 ? 0.05 : -0.05) * i, .expiry = 1.0, .fixings = Count{252}}});
+  }
+  return Job(spec);
+}
+
+void add_case(const Case& item, const std::string& where, const EngineOptions& options, int paths_log2) {
+  add(fmt::format("{}/{}/2^{}", item.name, where, paths_log2), [=](benchmark::State& state) {
+    Simulation simulation = item.simulation;
+    simulation.paths = std::uint64_t{1} << paths_log2;
+    const Job job = item.job(simulation);
+    try {
+      Engine engine(options);
+      measure(state, item.steps * static_cast<double>(*simulation.paths),
+              [&] { return engine.price(job).rows[0].price; });
+    } catch (const DeviceError& error) {
+      state.SkipWithError(error.what());
+    }
+  });
+}
+
+const bool registered = [] {
+  const std::vector<Case> cases = {
+      {"asian", file("configs/asian.yaml"), 252, 16, 22},
+      {"asian_mt19937", file("configs/asian.yaml"), 252, 16, 22, {.generator = Generator::mt19937}},
+      {"asian_1000_strikes", strike_ladder, 252, 16, 22},
+      {"european", file("tests/jobs/european.yaml"), 1, 22, 30},
+  };
+  for (const Case& item : cases) {
+    add_case(item, "gpu", {.device = Device::cuda}, item.gpu_paths_log2);
+    add_case(item, "one_core", {.device = Device::cpu, .threads = 1}, item.core_paths_log2);
+  }
+  const Case& asian = cases.front();
+  add_case(asian, "all_cores", {.device = Device::cpu}, asian.core_paths_log2 + 6);
+  for (const Simd simd : {Simd::scalar, Simd::avx2, Simd::avx512}) {
+    add_case(asian, fmt::format("one_core_{}", to_string(simd)), {.device = Device::cpu, .threads = 1, .simd = simd},
+             asian.core_paths_log2);
+  }
+  return true;
+}();
+
+}  // namespace
+}  // namespace lockstep::bench

@@ -1,0 +1,28 @@
+// How every benchmark is timed and reported, ours and the peers' alike.
+#pragma once
+
+#include <benchmark/benchmark.h>
+
+namespace lockstep::bench {
+
+// Times `price`, which returns a price, after one call to warm up. The price is shown so that peers can be compared.
+template <class Price>
+void measure(benchmark::State& state, double steps, const Price& price) {
+  double value = price();
+  for ([[maybe_unused]] auto iteration : state) benchmark::DoNotOptimize(value = price());
+  state.counters["price"] = value;
+  state.counters["steps"] = {steps, benchmark::Counter::kIsIterationInvariantRate};
+}
+
+template <class Body>
+void add(const std::string& name, const Body& body) {
+  benchmark::RegisterBenchmark(name.c_str(), body)->UseRealTime()->Unit(benchmark::kMillisecond);
+}
+
+// The terms of configs/asian.yaml, for the peers.
+struct Asian {
+  int steps = 252;
+  double spot = 100, strike = 100, rate = 0.05, vol = 0.2, expiry = 1;
+};
+
+}  // namespace lockstep::bench

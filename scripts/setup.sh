@@ -1,0 +1,33 @@
+# Sourced by the other scripts: installs the Debian or Ubuntu packages that are missing, and builds.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+engine_packages=(g++ cmake ninja-build libboost-dev libcli11-dev libeigen3-dev libfmt-dev libssl-dev libyaml-cpp-dev
+  nlohmann-json3-dev)
+test_packages=(libgtest-dev libgmock-dev libbenchmark-dev)
+
+# Elsewhere than on Debian and Ubuntu, CMake names what is missing.
+install_packages() {
+  command -v dpkg-query >/dev/null || return 0
+  local package missing=() apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq)
+  for package in "$@"; do
+    [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed* ]] ||
+      command -v "${package%-build}" >/dev/null || missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  echo "Installing ${missing[*]}" >&2
+  ((EUID == 0)) || apt=(sudo "${apt[@]}")
+  "${apt[@]}" update </dev/null >&2
+  "${apt[@]}" install -y --no-install-recommends "${missing[@]}" </dev/null >&2
+}
+
+# build TARGET [CMAKE OPTIONS]. Standard input and output are left to the program that runs next.
+build() {
+  local target=$1
+  shift
+  if [[ ! -f $root/build/CMakeCache.txt ]]; then
+    cmake -S "$root" -B "$root/build" -G Ninja "$@" || { rm -f "$root/build/CMakeCache.txt" && false; }
+  elif (($#)); then
+    cmake -S "$root" -B "$root/build" "$@"
+  fi
+  cmake --build "$root/build" --target "$target" --parallel "$(nproc)" | sed -u '/^ninja: no work to do/d; /Re-checking globbed/d'
+} </dev/null >&2

@@ -1,0 +1,22 @@
+find_package(GTest REQUIRED)
+find_program(LOCKSTEP_PYTEST NAMES pytest-3 pytest)  # without it, that test fails
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "/fuzz/")
+if(NOT LOCKSTEP_HAS_CUDA)
+  list(FILTER sources EXCLUDE REGEX "/cuda/")
+endif()
+lockstep_instruction_sets(sources)
+
+add_executable(lockstep_tests ${sources})
+target_link_libraries(lockstep_tests PRIVATE lockstep lockstep_internals GTest::gtest_main GTest::gmock ${CMAKE_DL_LIBS})
+target_compile_definitions(lockstep_tests PRIVATE
+  LOCKSTEP_SOURCE_DIR="${PROJECT_SOURCE_DIR}" LOCKSTEP_COMPILER="${CMAKE_CXX_COMPILER}")
+# The engine does the work, so a light optimisation of the tests themselves is enough, and builds faster.
+target_compile_options(lockstep_tests PRIVATE -O1)
+
+include(GoogleTest)
+gtest_discover_tests(lockstep_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
+add_test(NAME command_line COMMAND ${LOCKSTEP_PYTEST} -q -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/cli)
+set_tests_properties(command_line PROPERTIES
+  ENVIRONMENT "LOCKSTEP=$<TARGET_FILE:lockstep_cli>;LOCKSTEP_LIBRARY=$<TARGET_FILE:lockstep>")

@@ -1,0 +1,109 @@
+// Every kernel compiles, and the small ones run on their own.
+#include <numeric>
+
+#include "engine/cpu/thread_pool.hpp"
+#include "engine/cuda/compiler.hpp"
+#include "engine/cuda/resources.hpp"
+#include "engine/cuda/source.hpp"
+#include "rng/twister_jump.hpp"
+#include "tests/numerics/arguments.hpp"
+#include "tests/support/known_jobs.hpp"
+#include "tests/support/processors.hpp"
+
+namespace lockstep::test {
+namespace {
+
+std::string functions_source() {
+  return read_file(source_file("tests/numerics/functions.hpp")) + read_file(source_file("tests/cuda/functions.cuh"));
+}
+
+TEST(Nvrtc, CompilesTheKernelOfEveryKnownJob) {
+  std::set<std::string> distinct = {twisters_source, functions_source()};
+  for (const KnownJob& known : known_jobs()) {
+    for (const Batch& batch : batches_of(known.job)) distinct.insert(kernel_source(batch, 256));
+  }
+  const std::vector<std::string> sources(distinct.begin(), distinct.end());
+  const Compiler compiler(90);
+  ThreadPool(machine().cores).for_each(sources.size(), [&](std::size_t i) {
+    EXPECT_THAT(compiler.compile(sources[i]), testing::StartsWith("\177ELF"));
+  });
+}
+
+TEST(Nvrtc, ADamagedCacheEntryIsAMiss) {
+  const std::filesystem::path folder = testing::TempDir() + "lockstep-cache-test";
+  std::filesystem::remove_all(folder);
+  ::setenv("LOCKSTEP_CACHE_DIR", folder.c_str(), 1);
+  const Compiler compiler(90);
+  const Compiler other(80);
+  ::unsetenv("LOCKSTEP_CACHE_DIR");
+  EXPECT_EQ(compiler.find("source"), std::nullopt);
+  compiler.keep("source", "cubin");
+  EXPECT_EQ(compiler.find("source"), "cubin");
+  EXPECT_EQ(other.find("source"), std::nullopt);
+  const std::filesystem::path entry = *std::filesystem::directory_iterator(folder);
+  std::filesystem::resize_file(entry, std::filesystem::file_size(entry) - 1);
+  EXPECT_EQ(compiler.find("source"), std::nullopt);
+  std::filesystem::remove_all(folder);
+}
+
+struct Loaded {
+  explicit Loaded(const std::string& source) : module(Compiler(machine().gpus.front().architecture).compile(source)) {}
+
+  Context context{0};
+  Context::Scope scope{context};
+  Module module;
+  Stream stream;
+};
+
+using GpuKernel = Gpu;
+
+TEST_F(GpuKernel, FunctionsHaveTheBitsOfTheScalarLane) {
+  const Loaded gpu(functions_source());
+  DeviceArray<double> values;
+  expect_bits_of_scalar_lane([&](Function function, std::vector<double>& x) {
+    gpu.stream.upload<double>(values.reserve(x.size(), gpu.stream), x);
+    gpu.stream.launch(gpu.module.kernel("evaluate"), static_cast<u32>(x.size() / 256), 256, function, values.data());
+    gpu.stream.download<double>(x, values.data());
+  });
+}
+
+// Each block jumps, and then generates in two launches.
+void expect_standard_words(const std::vector<u32>& block_sizes) {
+  constexpr u64 skipped = 100'003;
+  constexpr u64 first = 2777;
+  const JumpPolynomial jump = jump_polynomial(skipped);
+  const TwisterState seeded = make_mt19937(9);
+  std::mt19937 oracle(9);
+  oracle.discard(skipped);
+  std::vector<u32> expected(5000);
+  std::generate(expected.begin(), expected.end(), oracle);
+
+  const Loaded gpu(twisters_source);
+  DeviceArray<TwisterState> states;
+  DeviceArray<u32> words;
+  gpu.stream.upload<TwisterState>(states.reserve(2, gpu.stream), {&seeded, 1});
+  for (const u32 block : block_sizes) {
+    std::vector<u32> found(expected.size());
+    gpu.stream.clear(words.reserve(found.size(), gpu.stream), found.size());
+    TwisterState* jumped = states.data() + 1;
+    gpu.stream.launch(gpu.module.kernel("jump_twisters"), 1, block, states.data(), jumped, jump);
+    gpu.stream.launch(gpu.module.kernel("run_twisters"), 1, block, jumped, words.data(), first);
+    gpu.stream.launch(gpu.module.kernel("run_twisters"), 1, block, jumped, words.data() + first,
+                      u64{found.size() - first});
+    gpu.stream.download<u32>(found, words.data());
+    ASSERT_TRUE(found == expected) << "block size " << block;
+  }
+}
+
+TEST_F(GpuKernel, TwisterEqualsTheStandardOneAtEveryBlockSize) {
+  std::vector<u32> sizes(1024);
+  std::iota(sizes.begin(), sizes.end(), 1);
+  expect_standard_words(sizes);
+}
+
+using GpuSanitized = Gpu;
+
+TEST_F(GpuSanitized, Twister) { expect_standard_words({97, 256}); }
+
+}  // namespace
+}  // namespace lockstep::test

@@ -1,0 +1,67 @@
+// The same bits everywhere: every processor and every way to share out work gives the stored digests.
+#include <cfenv>
+
+#include "tests/support/known_jobs.hpp"
+#include "tests/support/processors.hpp"
+
+namespace lockstep::test {
+namespace {
+
+TEST(Digests, EveryExampleHasOne) {
+  const std::string stored = read_file(source_file("tests/jobs/digests.txt"));
+  for (const auto* folder : {"configs", "tests/jobs"}) {
+    for (const auto& entry : std::filesystem::directory_iterator(source_file(folder))) {
+      const std::filesystem::path& file = entry.path();
+      if (file.extension() != ".yaml") continue;
+      EXPECT_THAT(stored, testing::HasSubstr(fmt::format(" {}/{} ", folder, file.filename().string())));
+    }
+  }
+}
+
+using DigestsOn = OnEachInstructionSet;
+INSTANTIATE_TEST_SUITE_P(, DigestsOn, DigestsOn::all(), DigestsOn::name);
+
+TEST_P(DigestsOn, InstructionSet) { expect_known_digests({.device = Device::cpu, .simd = GetParam()}, known_jobs()); }
+
+TEST(Digests, OnOneToSixteenThreads) {
+  const std::vector<KnownJob> jobs = known_jobs();
+  for (int threads = 1; threads <= 16; ++threads)
+    expect_known_digests({.device = Device::cpu, .threads = threads}, jobs);
+}
+
+TEST(Digests, OfLongRuns) { expect_known_digests({.device = Device::cpu}, known_jobs(true)); }
+
+TEST(Digests, UnderTheHostsOwnRoundingMode) {
+  std::fesetround(FE_UPWARD);
+  expect_known_digests({.device = Device::cpu}, known_jobs());
+  EXPECT_EQ(std::fegetround(), FE_UPWARD);
+  std::fesetround(FE_TONEAREST);
+}
+
+using GpuDigests = Gpu;
+
+TEST_F(GpuDigests, AtEveryBlockSize) {
+  const std::vector<KnownJob> jobs = known_jobs();
+  for (int size = 32; size <= 1024; size += 32)
+    expect_known_digests({.device = Device::cuda, .block_size = size}, jobs);
+  expect_known_digests({.device = Device::cuda, .block_size = 77}, jobs);
+}
+
+TEST_F(GpuDigests, OnOneToEightStreams) {
+  for (const std::vector<KnownJob>& jobs : {known_jobs(), known_jobs(true)}) {
+    for (int streams = 1; streams <= 8; ++streams) {
+      expect_known_digests({.device = Device::cuda, .cuda_streams = streams}, jobs);
+    }
+  }
+}
+
+using GpuSanitized = Gpu;
+
+TEST_F(GpuSanitized, Digests) {
+  std::vector<KnownJob> jobs = known_jobs();
+  std::erase_if(jobs, [](const KnownJob& known) { return known.job.book().trades.front().sampling.paths > 2000; });
+  expect_known_digests({.device = Device::cuda}, jobs);
+}
+
+}  // namespace
+}  // namespace lockstep::test

@@ -1,0 +1,32 @@
+// Walks one path as a GPU thread does, on normals that it is given.
+#pragma once
+
+#include "engine/cuda/kernel/walk.hpp"
+
+namespace lockstep::test {
+
+struct HostPath {
+  const double *header, *rows, *tables, *terms, *normals;
+  u32 steps;
+};
+
+using HostKernel = double(const HostPath&);
+
+struct GivenNormals {
+  const double* next;
+
+  NormalPair<double> pair() {
+    next += 2;
+    return {next[-2], next[-1]};
+  }
+};
+
+template <class Shape>
+double value_of(const HostPath& given) {
+  Path<Shape> path;
+  Normals<GivenNormals> normals = {{given.normals}};
+  walk(path, normals, given.header, given.rows, given.tables, given.steps);
+  return Shape::settle(path.states, given.terms);
+}
+
+}  // namespace lockstep::test

@@ -1,0 +1,38 @@
+// Reads the stored digests, and checks an engine against them.
+#include "tests/support/known_jobs.hpp"
+
+#include <sstream>
+
+namespace lockstep::test {
+
+std::vector<KnownJob> known_jobs(bool long_runs) {
+  std::vector<KnownJob> jobs;
+  std::istringstream lines(read_file(source_file("tests/jobs/digests.txt")));
+  std::uint64_t paths = 0;
+  for (std::string digest, file, generator; lines >> digest >> file >> paths >> generator;) {
+    if ((paths > 1'000'000) != long_runs) continue;
+    const Simulation overrides = {.paths = paths, .generator = read_generator(generator, file)};
+    jobs.push_back({fmt::format("{} {} {}", file, paths, generator), read_job(source_file(file), overrides), digest});
+  }
+  EXPECT_TRUE(lines.eof() && !jobs.empty());
+  return jobs;
+}
+
+void expect_known_digests(const EngineOptions& options, const std::vector<KnownJob>& jobs) {
+  Engine engine(options);
+  for (const KnownJob& known : jobs) {
+    const Results results = engine.price(known.job);
+    EXPECT_EQ(results.digest, known.digest)
+        << fmt::format("{} with {} threads, block size {} and {} streams", known.name, options.threads,
+                       options.block_size, options.cuda_streams);
+    for (const Row& row : results.rows) EXPECT_NE(row.status, Status::error) << known.name << ", row " << row.id;
+  }
+}
+
+std::vector<Batch> batches_of(const Job& job) {
+  std::vector<Batch> batches;
+  for (const Group& group : group_trades(job.book())) batches.push_back(lay_out(group, job.book()));
+  return batches;
+}
+
+}  // namespace lockstep::test

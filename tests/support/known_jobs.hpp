@@ -1,0 +1,22 @@
+// The jobs of tests/jobs and configs, with the digests that tests/jobs/digests.txt stores for them.
+#pragma once
+
+#include "engine/plan/layout.hpp"
+#include "tests/support/jobs.hpp"
+
+namespace lockstep::test {
+
+struct KnownJob {
+  std::string name;  // the file, then the overriding paths and generator
+  Job job;
+  std::string digest;
+};
+
+// Those of up to a million paths, or else the others.
+std::vector<KnownJob> known_jobs(bool long_runs = false);
+
+void expect_known_digests(const EngineOptions& options, const std::vector<KnownJob>& jobs);
+
+std::vector<Batch> batches_of(const Job& job);
+
+}  // namespace lockstep::test
