@@ -1,0 +1,82 @@
+"""Each command and flag does what its help says."""
+
+import json
+import math
+import re
+import struct
+
+import pytest
+from harness import JOB, digest, edit, run, save
+
+
+@pytest.mark.parametrize(
+    ("key", "value"), [("paths", "2e3"), ("seed", 0), ("seed", 2**64 - 1), ("generator", "MT19937")]
+)
+def test_override_outranks_the_job_and_its_instruments(key, value):
+    job = edit("id: avg", "id: avg, simulation: {paths: 1000, seed: 10, generator: mrg32k3a}")
+    written = edit("{paths: 1000, seed: 10}", json.dumps({"paths": 1000, "seed": 10, key: value}))
+    assert digest(job, f"--{key}", value) == digest(written) != digest(job)
+
+
+def test_standard_input():
+    assert json.loads(run("price", "-", "--format", "json", input=JOB).stdout)["digest"] == digest()
+    assert run("price", "-", input=edit("0.03", "3")).stderr.startswith("<stdin>:3:9: market.rate: ")
+
+
+@pytest.mark.parametrize(("old", "new", "status"), [("1000", 2**40, 0), ("101", "x", 1), ("0.03", "x", 2)])
+def test_check_validates_without_pricing(old, new, status):
+    done = run("check", save(edit(old, str(new))))
+    assert (done.returncode, done.stdout) == (status, "" if status else "ok: 3 trades\n")
+
+
+def test_compare():
+    done = run("compare", save(JOB), "--threads", 3)
+    assert done.returncode == 0 and all(word in done.stdout for word in ["1 thread", "3 threads", "speed-up"])
+    digests = re.findall("[0-9a-f]{64}", done.stdout)
+    assert len(digests) >= 2 and set(digests) == {digest()}
+
+
+def test_devices():
+    done = run("devices")
+    assert done.returncode == 0 and re.match("cpu .*scalar\n(cuda:0|no GPU)", done.stdout)
+
+
+@pytest.mark.parametrize(
+    ("command", "words"),
+    [
+        ("", "price compare check draw devices Exit"),
+        ("price", "--format --output --paths --seed --generator --device --threads --simd --block-size --cuda-streams"),
+        ("draw", "--generator --seed --stream --skip --count --as --binary"),
+        *[(command, "JOB") for command in ["check", "compare"]],
+    ],
+)
+def test_help(command, words):
+    done = run(*command.split(), "--help")
+    assert done.returncode == 0 and all(word in done.stdout for word in words.split())
+
+
+def draw(generator, kind, count, *flags):
+    done = run("draw", "--generator", generator, "--as", kind, "--count", count, *flags)
+    assert done.returncode == 0
+    return [float(line) for line in done.stdout.splitlines()]
+
+
+def test_mt19937_gives_the_word_that_the_cpp_standard_requires():
+    assert draw("mt19937", "integer", 1, "--seed", 5489, "--skip", 9999) == [4123659995]
+
+
+def test_mt19937_uniforms_and_normals_come_from_its_words():
+    u, v = ((word + 0.5) / 2**32 for word in draw("mt19937", "integer", 2))
+    assert draw("mt19937", "uniform", 2) == [u, v]
+    pair = [math.sqrt(-2 * math.log(u)) * f(math.tau * v) for f in (math.sin, math.cos)]
+    assert draw("mt19937", "normal", 2) == pytest.approx(pair, abs=1e-14)
+
+
+@pytest.mark.parametrize("generator", ["mrg32k3a", "mt19937"])
+@pytest.mark.parametrize(("kind", "code"), [("integer", "I"), ("uniform", "d"), ("normal", "d")])
+def test_draw(generator, kind, code):
+    numbers = draw(generator, kind, 20_001, "--stream", 3)
+    assert draw(generator, kind, 5, "--stream", 3, "--skip", 19_996) == numbers[-5:]
+    assert draw(generator, kind, 5) != numbers[:5] and draw(generator, kind, 0) == []
+    flags = f"--generator {generator} --as {kind} --count 20001 --stream 3 --binary"
+    assert list(struct.unpack(f"20001{code}", run("draw", *flags.split(), encoding=None).stdout)) == numbers
