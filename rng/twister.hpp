@@ -37,7 +37,7 @@ LOCKSTEP_INLINE double twister_uniform(u32 word) { return fma(static_cast<double
 struct SoloTeam {
   template <class Body>
   static LOCKSTEP_INLINE void each(u32 count, const Body& body) {
-    for (u32 i = 0; i < count; ++i) body(i);
+    for (u64 i = 0; i < count; ++i) body(i);  // a 32-bit index could wrap, which stops vectorisation
   }
 };
 
@@ -60,11 +60,11 @@ template <class Team>
 class Twister {
  public:
   LOCKSTEP_INLINE void load(const TwisterState& state) {
-    Team::each(n, [&](u32 i) { words_[i] = state.words[i]; });
+    Team::each(n, [&](auto i) { words_[i] = state.words[i]; });
   }
 
   LOCKSTEP_INLINE void save(TwisterState& state) const {
-    Team::each(n, [&](u32 i) { state.words[i] = words_[i]; });
+    Team::each(n, [&](auto i) { state.words[i] = words_[i]; });
   }
 
   // Calls sink(i, word) for the next `count` outputs, from whichever member made word i.
@@ -72,7 +72,7 @@ class Twister {
   LOCKSTEP_INLINE void generate(u64 count, const Sink& sink) {
     for (u64 done = 0; done < count; done += run) {
       const u32 length = count - done < run ? static_cast<u32>(count - done) : run;
-      extend(length, [&](u32 i, u32 word) { sink(done + i, Mt19937::temper(word)); });
+      extend(length, [&](auto i, u32 word) { sink(done + i, Mt19937::temper(word)); });
       drop(length);
     }
   }
@@ -80,9 +80,9 @@ class Twister {
   // Advances J words, given the bits of x^J modulo the characteristic polynomial (Haramoto et al. 2008): the state
   // J words on is the sum of the states i words on, over that polynomial's terms x^i. `sum` is scratch space.
   LOCKSTEP_INLINE void jump(const u64* polynomial, TwisterState& sum) {
-    Team::each(n, [&](u32 i) { sum.words[i] = 0; });
+    Team::each(n, [&](auto i) { sum.words[i] = 0; });
     for (u32 done = 0; done < Mt19937::degree; done += run) {
-      extend(run, [](u32, u32) {});
+      extend(run, [](auto, u32) {});
       for (u32 first = 0; first < run && done + first < Mt19937::degree; first += 64) {
         add_states(polynomial[(done + first) / 64], words_ + first, sum);
       }
@@ -101,7 +101,7 @@ class Twister {
   LOCKSTEP_INLINE void extend(u32 count, const Visit& visit) {
     for (u32 first = 0; first < count; first += independent) {
       u32* x = words_ + first;
-      Team::each(count - first < independent ? count - first : independent, [&](u32 i) {
+      Team::each(count - first < independent ? count - first : independent, [&](auto i) {
         const u32 word = Mt19937::recur(x[i], x[i + 1], x[i + Mt19937::m]);
         x[i + n] = word;
         visit(first + i, word);
@@ -113,14 +113,14 @@ class Twister {
   LOCKSTEP_INLINE void drop(u32 count) {
     for (u32 first = 0; first < n; first += count) {
       u32* x = words_ + first;
-      Team::each(n - first < count ? n - first : count, [&](u32 i) { x[i] = (x + count)[i]; });
+      Team::each(n - first < count ? n - first : count, [&](auto i) { x[i] = (x + count)[i]; });
     }
   }
 
   // Adds the state that starts at x + t to `sum`, for each bit t of `terms`.
   static LOCKSTEP_INLINE void add_states(u64 terms, const u32* x, TwisterState& sum) {
 #if defined(__CUDA_ARCH__)
-    Team::each(n, [&](u32 i) {
+    Team::each(n, [&](auto i) {
       u32 word = sum.words[i];
       LOCKSTEP_UNROLL
       for (int t = 0; t < 64; ++t) {
@@ -132,7 +132,7 @@ class Twister {
     // The loops the other way round, so that the inner one is vectorised.
     for (; terms != 0; terms &= terms - 1) {
       const u32* state = x + __builtin_ctzll(terms);
-      Team::each(n, [&](u32 i) { sum.words[i] ^= state[i]; });
+      Team::each(n, [&](auto i) { sum.words[i] ^= state[i]; });
     }
 #endif
   }

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 #include <unordered_map>
 
 #include "engine/cpu/walker.hpp"
@@ -79,8 +80,9 @@ class CudaBackend final : public GpuBackend {
 
   std::vector<std::string> sources_of(std::span<const Work> work) const {
     std::vector<std::string> sources;
-    // Blocks of up to 256 threads leave a thread all the registers that it can use, so they share a kernel.
-    for (const Work& item : work) sources.push_back(kernel_source(*item.batch, std::max(256U, tuning_.block_size)));
+    // Blocks of up to 256 threads leave a thread all the registers that it can use, so three kernels serve all sizes.
+    const u32 bound = std::bit_ceil(std::max(256U, tuning_.block_size));
+    for (const Work& item : work) sources.push_back(kernel_source(*item.batch, bound));
     return sources;
   }
 

@@ -14,7 +14,7 @@ namespace lockstep::test {
 namespace {
 
 std::string functions_source() {
-  return read_file(source_file("tests/numerics/functions.hpp")) + read_file(source_file("tests/cuda/functions.cuh"));
+  return fmt::format("#include \"{}\"\n", source_file("tests/cuda/functions.cuh").string());
 }
 
 TEST(Nvrtc, CompilesTheKernelOfEveryKnownJob) {

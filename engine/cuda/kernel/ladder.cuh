@@ -8,7 +8,7 @@ namespace lockstep {
 
 // The sum of the lanes `lane`, lane + stride, ..., in the order in which a warp's shuffles add them.
 template <u32 stride, class SumLane>
-__device__ __forceinline__ TradeSums sum_as_tree(u32 lane, const SumLane& sum_lane) {
+__device__ __forceinline__ TradeSums sum_as_tree(u64 lane, const SumLane& sum_lane) {
   if constexpr (stride == chunk_lanes) {
     return sum_lane(lane);
   } else if constexpr (stride >= 4) {
@@ -51,14 +51,20 @@ __device__ __forceinline__ void settle_ladder(const Launch& launch, u32 teams) {
     const u64 chunk = launch.chunk(index);
     if (chunk >= launch.end_chunk) continue;
     const u32 wanted = launch.paths_in(chunk);
-    const TradeSums total = sum_as_tree<1>(0, [&](u32 lane) {
-      TradeSums sums;
-      for (u32 round = 0; round < lane_paths; ++round) {
-        const StoredStates states = {launch.states + round * lanes + index * chunk_lanes + lane, lane_paths * lanes};
-        sums.add(Shape::settle(states, terms), terms[Shape::anchor], lane * lane_paths + round < wanted);
-      }
-      return sums;
-    });
+    const double* first = launch.states + index * chunk_lanes;
+    const auto sum_chunk = [&](const auto& is_wanted) {
+      return sum_as_tree<1>(0, [&](u64 lane) {
+        TradeSums sums;
+        for (u32 round = 0; round < lane_paths; ++round) {
+          const StoredStates states = {first + round * lanes + lane, lane_paths * lanes};
+          sums.add(Shape::settle(states, terms), terms[Shape::anchor], is_wanted(lane * lane_paths + round));
+        }
+        return sums;
+      });
+    };
+    // Only a job's last chunk can be short, so the others are spared the test.
+    const TradeSums total = wanted == chunk_lanes * lane_paths ? sum_chunk([](u64) { return true; })
+                                                               : sum_chunk([&](u64 path) { return path < wanted; });
     paid += total.paid;
     if (is_defined(total.sums)) {
       add_atomically(tally.deviations, deviations.add(total.sums.deviations));

@@ -1,0 +1,26 @@
+// Declares what a CUDA compiler has built in, so that clang-tidy can read kernels as plain C++.
+#pragma once
+
+#include <cuda_runtime.h>
+#define QUALIFIERS static inline
+#include <curand_kernel.h>
+
+#include <algorithm>
+
+#define __CUDACC__
+#define __launch_bounds__(threads)
+extern const uint3 threadIdx, blockIdx, blockDim, gridDim;
+using std::min;
+void __syncthreads();
+template <class T, class U>
+T atomicAdd(T* to, U value);
+template <class T>
+T atomicMax(T* to, T value);
+template <class T>
+T __ldg(const T* from);
+template <class T>
+T __ldcs(const T* from);
+template <class T>
+T __shfl_xor_sync(unsigned lanes, T value, unsigned stride);
+template <class T>
+T __shfl_down_sync(unsigned lanes, T value, unsigned stride);
