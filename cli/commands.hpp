@@ -17,8 +17,8 @@ struct JobArguments {
 };
 
 struct OutputArguments {
-  std::string format;  // empty for what the file's ending suggests
-  std::string file;    // empty for standard output
+  std::string format;      // empty for what the file's ending suggests
+  std::string file = "-";  // standard output
 };
 
 struct DrawArguments {

@@ -1,6 +1,7 @@
 // The commands that take a job and say what it is worth, or what is wrong with it.
 #include <fmt/core.h>
 
+#include <boost/algorithm/string/case_conv.hpp>
 #include <iostream>
 
 #include "cli/commands.hpp"
@@ -10,8 +11,8 @@ namespace lockstep::cli {
 namespace {
 
 std::string formatted(const Results& results, const OutputArguments& output) {
-  const std::string format =
-      output.format.empty() ? std::filesystem::path(output.file).extension().string() : '.' + output.format;
+  const std::string format = boost::to_lower_copy(
+      output.format.empty() ? std::filesystem::path(output.file).extension().string() : '.' + output.format);
   if (format == ".json") return to_json(results);
   return format == ".csv" ? to_csv(results) : to_table(results);
 }
@@ -27,16 +28,19 @@ Job load_job(const JobArguments& arguments) {
 }
 
 int price(const JobArguments& job, const EngineOptions& options, const OutputArguments& output) {
-  if (std::error_code ignored; std::filesystem::equivalent(job.file, output.file, ignored)) {
-    throw JobError("--output", "is the job's own file");
-  }
+  if (output.file.empty()) throw JobError("--output", "needs the name of a file");
   const Job loaded = load_job(job);
-  if (!output.file.empty()) check_can_save(output.file);
+  for (const std::filesystem::path& file : loaded.files()) {
+    if (std::error_code ignored; std::filesystem::equivalent(file, output.file, ignored)) {
+      throw JobError("--output", "is the job's own file");
+    }
+  }
+  if (output.file != "-") check_can_save(output.file);
   Engine engine(options);
   const Results results = engine.price(loaded, Interruptible().control());
   const bool faulty = report_faults(results);
   const std::string text = formatted(results, output);
-  if (output.file.empty()) {
+  if (output.file == "-") {
     print(text);
   } else {
     const Interruptible until_saved;

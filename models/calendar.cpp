@@ -14,7 +14,8 @@ Day add_months(Day day, int months) {
   return date.ok() ? Day(date) : Day(date.year() / date.month() / std::chrono::last);
 }
 
-Calendar::Calendar(Day today, std::vector<Day> holidays) : today_(today), holidays_(std::move(holidays)) {
+Calendar::Calendar(year_month_day today, std::vector<Day> holidays)
+    : sound_(today.ok()), today_(sound_ ? Day(today) : Day()), holidays_(std::move(holidays)) {
   std::sort(holidays_.begin(), holidays_.end());
 }
 

@@ -23,9 +23,10 @@ class Calendar {
   static constexpr double days_per_year = 365;
   static constexpr double business_days_per_year = 252;
 
-  Calendar(Day today, std::vector<Day> holidays);
+  Calendar(std::chrono::year_month_day today, std::vector<Day> holidays);
 
-  Day today() const { return today_; }
+  bool is_sound() const { return sound_; }  // whether today is a day of the calendar
+
   double time(Day day) const { return static_cast<double>((day - today_).count()) / days_per_year; }
   Day nearest_day(double time) const;
 
@@ -36,6 +37,7 @@ class Calendar {
   Day add_business_days(Day day, int count) const;
 
  private:
+  bool sound_;
   Day today_;
   std::vector<Day> holidays_;  // sorted
 };

@@ -18,8 +18,10 @@ class SharedLibrary {
 
 // cuda.h renames functions to their current versions with macros, so the name is expanded before it is quoted.
 #define LOCKSTEP_QUOTE(text) #text
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is the name being declared
 #define LOCKSTEP_ENTRY(name) \
   decltype(&::name) name = reinterpret_cast<decltype(&::name)>(library.symbol(LOCKSTEP_QUOTE(name)))
+// NOLINTEND(bugprone-macro-parentheses)
 
 struct Driver {
   SharedLibrary library{"libcuda.so.1"};

@@ -60,7 +60,15 @@ Watch check_monitoring(const Monitoring& monitoring, double expiry, bool past_is
     if (!sheet.single_asset()) place.fail("continuous monitoring needs a single asset; give a schedule");
     return {true, {}, expiry};
   }
-  Watch watch = {false, sheet.observations(place, *schedule, expiry), expiry};
+  // On its last day, a schedule that would start today has only its end left.
+  const bool from_today = std::visit(
+      [](const auto& form) {
+        if constexpr (requires { form.start; }) return !form.start && !form.end;
+        return false;
+      },
+      *schedule);
+  const bool last_day = past_is_known && from_today && expiry <= time_tolerance;
+  Watch watch = {false, last_day ? std::vector{expiry} : sheet.observations(place, *schedule, expiry), expiry};
   if (past_is_known) std::erase_if(watch.times, is_past);
   return watch;
 }

@@ -42,7 +42,7 @@ class Bookkeeper {
     book_->market = check_market(spec_.market, spec_.valuation_date, job_);
     market_is_sound_ = origin_.job.empty();
     check_simulation(spec_.simulation, sampling({}), job_["simulation"]);
-    if (origin_.job.empty()) check_simulation(overrides_, sampling({}), job_);
+    if (origin_.job.empty()) check_overrides();
     const Place instruments = job_["instruments"];
     if (spec_.instruments.empty()) instruments.fail("at least one instrument is required");
     if (spec_.instruments.size() > limits::trades) {
@@ -52,6 +52,7 @@ class Bookkeeper {
       for (std::size_t i = 0; i < spec_.instruments.size() && has_room(instruments); ++i) add_trade(i);
     }
     if (!origin_.job.empty()) throw JobError(all_faults());
+    book_->files = origin_.files;
     return book_;
   }
 
@@ -60,8 +61,14 @@ class Bookkeeper {
     return overlay(overlay(overlay(default_sampling, spec_.simulation), trade), overrides_);
   }
 
+  void check_overrides() const {
+    Faults faults;
+    check_simulation(overrides_, sampling({}), Place(faults, ""));
+    if (!faults.empty()) throw JobError("the overriding " + faults.list()[0].place, faults.list()[0].cause);
+  }
+
   bool has_room(const Place& instruments) const {
-    if (times_made_ > limits::job_times) {
+    if (schedules_.times_made() > limits::job_times) {
       instruments.fail("the schedules of a job may have at most {} times in all; split it", limits::job_times);
     } else if (book_->pool.bytes() > limits::program_bytes) {
       instruments.fail("the distinct schedules of a job may take at most {} MiB; split it",
@@ -86,7 +93,7 @@ class Bookkeeper {
     }
     booked.quantity = place["quantity"].finite(trade.quantity);
     booked.sampling = sampling(trade.simulation);
-    booked.location = origin_.locate(place.path());
+    booked.location = origin_.locate(place.path(), {});
     check_simulation(trade.simulation, booked.sampling, place["simulation"]);
     const auto type_is_faulty = [&](const Fault& fault) { return is_within(place["type"].path(), fault.place); };
     if (std::none_of(faults.list().begin(), faults.list().end(), type_is_faulty)) compile(trade, booked, place);
@@ -95,12 +102,11 @@ class Bookkeeper {
 
   void compile(const Trade& trade, BookedTrade& booked, const Place& place) {
     const MarketData& market = book_->market;
-    Exposure exposure = check_underlying(trade, market, place);
-    const bool has_assets = !exposure.assets.empty();
-    TermSheet sheet(place, market.clock, exposure.level.kind == Level::Kind::single, has_assets && market_is_sound_);
-    PayoffBuilder builder(book_->pool, std::move(exposure.assets), std::move(exposure.level));
+    const Exposure exposure = check_underlying(trade, market, place);
+    TermSheet sheet(place, schedules_, market, exposure, !exposure.assets.empty() && market_is_sound_);
+    PayoffBuilder builder(book_->pool, exposure.assets, exposure.level);
     std::visit([&](const auto& terms) { define(terms, sheet, builder); }, trade.terms);
-    times_made_ += sheet.times_made();
+
     Payoff& payoff = booked.payoff = std::move(builder).finish();
     if (payoff.outlook == Payoff::Outlook::expired) return;
 
@@ -119,7 +125,7 @@ class Bookkeeper {
   std::vector<Fault> located(const Faults& faults) const {
     std::vector<Fault> list = faults.list();
     for (Fault& fault : list) {
-      if (fault.location.file.empty()) fault.location = origin_.locate(fault.place);
+      if (fault.location.file.empty()) fault.location = origin_.locate(fault.place, fault.location.offset);
     }
     std::stable_sort(list.begin(), list.end(), [](const Fault& a, const Fault& b) {
       return std::tie(a.location.file, a.location.line, a.location.column) <
@@ -143,7 +149,7 @@ class Bookkeeper {
   std::shared_ptr<Book> book_ = std::make_shared<Book>();
   std::unordered_map<std::string_view, std::size_t> ids_;
   bool market_is_sound_ = false;
-  std::size_t times_made_ = 0;
+  Schedules schedules_{book_->market.clock};
 };
 
 }  // namespace
@@ -162,6 +168,8 @@ std::shared_ptr<const Book> make_book(const JobSpec& spec, const Simulation& ove
 Job::Job(const JobSpec& spec) : book_(make_book(spec, {}, {})) {}
 
 std::size_t Job::size() const { return book_->trades.size(); }
+
+const std::vector<std::filesystem::path>& Job::files() const { return book_->files; }
 
 std::vector<Fault> Job::faults() const {
   std::vector<Fault> faults;

@@ -29,13 +29,16 @@ struct Book {
   MarketData market;
   Pool pool;  // owns what the payoffs point at
   std::vector<BookedTrade> trades;
+  std::vector<std::filesystem::path> files;
 };
 
 // What the reader knows of a job beyond its content.
 struct Origin {
   Faults job{limits::job_faults};
   std::map<std::size_t, Faults> trades;
-  std::function<Location(std::string_view place)> locate = [](std::string_view) { return Location{}; };
+  std::vector<std::filesystem::path> files = {};
+  std::function<Location(std::string_view place, std::optional<std::size_t> offset)> locate =
+      [](std::string_view, std::optional<std::size_t> offset) { return Location{.offset = offset}; };
 };
 
 // Throws JobError with every fault found, if any lies outside the instruments.

@@ -67,6 +67,7 @@ double Clock::after(double start, const Tenor& tenor, std::int64_t periods, Roll
 double Clock::years(const Time& time, const Place& place) const {
   double result = unset;
   if (const auto* date = std::get_if<Date>(&time.value)) {
+    if (calendar_ && !calendar_->is_sound()) return unset;
     if (!calendar_) place.fail("a date needs the job's valuation_date");
     if (!date->ok()) place.fail("{} is not a day of the calendar", to_string(*date));
     if (calendar_ && date->ok()) result = calendar_->time(*date);
@@ -114,6 +115,7 @@ std::vector<double> Clock::periodic(const Every& every, double start, double end
   if (every.roll.value_or(Roll::none) != Roll::none && (!calendar_ || tenor == nullptr)) {
     place["roll"].fail("rolling to business days needs the job's valuation_date, and a tenor in every");
   }
+  if ((end - start) / period > 2 * limits::schedule_times) return too_many(place["every"]);
   std::vector<double> times;
   for (std::int64_t i = 1; times.size() < limits::schedule_times; ++i) {
     const double due = tenor != nullptr ? after(start, *tenor, i, Roll::none) : start + static_cast<double>(i) * period;
@@ -127,15 +129,16 @@ std::vector<double> Clock::periodic(const Every& every, double start, double end
   return too_many(place["every"]);
 }
 
-std::vector<double> Clock::times(const Schedule& schedule, double start, double end, const Place& place) const {
+std::vector<double> Clock::times(const Schedule& schedule, double start, std::optional<double> default_end,
+                                 const Place& place) const {
   if (const auto* list = std::get_if<std::vector<Time>>(&schedule)) return listed(*list, place);
   const auto* count = std::get_if<Count>(&schedule);
   const auto* every = std::get_if<Every>(&schedule);
   const std::optional<Time>& given_start = count != nullptr ? count->start : every->start;
   const std::optional<Time>& given_end = count != nullptr ? count->end : every->end;
   if (given_start) start = years(*given_start, place["start"]);
-  if (given_end) end = years(*given_end, place["end"]);
-  if (std::isnan(end) && place.faults().empty()) place["end"].fail("is required where there is no expiry");
+  const double end = given_end ? years(*given_end, place["end"]) : default_end.value_or(unset);
+  if (!given_end && !default_end) place["end"].fail("is required where there is no expiry");
   if (std::isnan(start) || std::isnan(end)) return {};
   if (!is_before(start, end)) {
     place["start"].fail("the schedule starts at {}, which is not before its end, {}{}", describe(start), describe(end),

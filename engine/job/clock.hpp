@@ -22,8 +22,9 @@ class Clock {
 
   double years(const Time& time, const Place& place) const;
 
-  // In order. `start` and `end` are the defaults of a Count or an Every; `end` may be NaN for none.
-  std::vector<double> times(const Schedule& schedule, double start, double end, const Place& place) const;
+  // In order. `start` and `default_end` are the defaults of a Count or an Every.
+  std::vector<double> times(const Schedule& schedule, double start, std::optional<double> default_end,
+                            const Place& place) const;
 
   double after_business_days(double time, int days) const;
 

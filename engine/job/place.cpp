@@ -35,7 +35,8 @@ std::string lines_of(const std::vector<Fault>& faults) {
 std::string to_string(const Fault& fault) {
   const Location& at = fault.location;
   std::string text = at.line > 0 ? fmt::format("{}:{}:{}", at.file, at.line, at.column) : at.file;
-  for (const std::string& part : {fault.place, fault.cause}) text += (text.empty() || part.empty() ? "" : ": ") + part;
+  const std::string place = at.offset ? fmt::format("{}, character {}", fault.place, *at.offset + 1) : fault.place;
+  for (const std::string& part : {place, fault.cause}) text += (text.empty() || part.empty() ? "" : ": ") + part;
   return printable(text);
 }
 
@@ -63,15 +64,19 @@ std::string in_quotes(std::string_view text) {
   return fmt::format("\"{}{}\"", printable(text.substr(0, length)), length < text.size() ? "..." : "");
 }
 
+bool is_near(std::string_view a, std::string_view b) {
+  return 2 * edit_distance(a.substr(0, 60), b.substr(0, 60)) <= std::min<std::size_t>(std::max(a.size(), b.size()), 60);
+}
+
 std::string suggestion(std::string_view word, const std::vector<std::string_view>& known) {
   if (known.empty()) return "";
   word = word.substr(0, 60);
   const auto distance = [&](std::string_view other) { return edit_distance(word, other.substr(0, 60)); };
   std::pair<std::size_t, std::string_view> nearest = {distance(known.front()), known.front()};
   for (const std::string_view other : known) nearest = std::min(nearest, {distance(other), other});
-  const bool near = 2 * nearest.first <= std::max(word.size(), nearest.second.size());
-  if (near || known.size() > 24) return fmt::format("; did you mean {}?", nearest.second);
-  return fmt::format("; expected {}{}", known.size() > 1 ? "one of " : "", fmt::join(known, ", "));
+  const bool lists_all = !is_near(word, nearest.second) && known.size() > 1 && known.size() <= 24;
+  return fmt::format("; did you mean {}?{}", nearest.second,
+                     lists_all ? fmt::format(" (of {})", fmt::join(known, ", ")) : "");
 }
 
 Place Place::operator[](std::string_view key) const {

@@ -32,7 +32,10 @@ bool is_within(std::string_view place, std::string_view outer);
 std::string in_quotes(std::string_view text);
 std::string printable(std::string_view text);
 
-// "; did you mean X?" for the nearest of `known`, or a list of them all if none is near.
+// Whether one word could be a misspelling of the other.
+bool is_near(std::string_view a, std::string_view b);
+
+// "; did you mean X?" for the nearest of `known`, with a list of them all if none is near.
 std::string suggestion(std::string_view word, const std::vector<std::string_view>& known);
 
 class Place {
@@ -48,6 +51,11 @@ class Place {
   template <class... Arguments>
   void fail(fmt::format_string<Arguments...> cause, Arguments&&... arguments) const {
     faults_->add({path_, fmt::format(cause, std::forward<Arguments>(arguments)...)});
+  }
+
+  // At a byte of the text that stands at this place.
+  void fail_at(std::size_t offset, std::string cause) const {
+    faults_->add({path_, std::move(cause), {.offset = offset}});
   }
 
   // Each of these reports a number that is out of range, and returns it all the same.

@@ -1,7 +1,8 @@
 // What an instrument uses to check its terms and to place them in time.
 #pragma once
 
-#include "engine/job/clock.hpp"
+#include "engine/job/schedules.hpp"
+#include "engine/job/underlying.hpp"
 
 namespace lockstep {
 
@@ -11,41 +12,61 @@ struct Maturity {
 
 class TermSheet {
  public:
-  TermSheet(Place place, const Clock& clock, bool single_asset, bool has_market)
-      : place_(std::move(place)), clock_(clock), single_asset_(single_asset), has_market_(has_market) {}
+  TermSheet(Place place, Schedules& schedules, const MarketData& market, const Exposure& exposure, bool has_market)
+      : place_(std::move(place)),
+        schedules_(schedules),
+        market_(market),
+        exposure_(exposure),
+        has_market_(has_market) {}
 
   Place operator[](std::string_view key) const { return place_[key]; }
-  const Clock& clock() const { return clock_; }
-  bool single_asset() const { return single_asset_; }
+  const Clock& clock() const { return market_.clock; }
+  const MarketData& market() const { return market_; }
+  const Exposure& exposure() const { return exposure_; }
+  bool single_asset() const { return exposure_.level.kind == Level::Kind::single; }
 
   // Whether the payoff can be built: no fault has been found in the trade or in its market.
   bool sound() const { return has_market_ && place_.faults().empty(); }
 
   Maturity maturity(const Time& expiry, const std::optional<Time>& payment) const {
-    const double expires = clock_.years(expiry, place_["expiry"]);
-    const double pays = payment ? clock_.years(*payment, place_["payment"]) : expires;
-    if (is_before(pays, expires)) place_["payment"].fail("{} is before the expiry", clock_.describe(pays));
+    const double expires = clock().years(expiry, place_["expiry"]);
+    const double pays = payment ? clock().years(*payment, place_["payment"]) : expires;
+    if (is_before(pays, expires)) place_["payment"].fail("{} is before the expiry", clock().describe(pays));
     return {expires, pays};
   }
 
+  // The time at which a strike or a first return is set.
+  double start(const Time& time, double expiry) const {
+    const double years = clock().years(time, place_["start"]);
+    if (expiry - years <= time_tolerance) place_["start"].fail("{} is not before the expiry", clock().describe(years));
+    return years;
+  }
+
   // The times of a schedule that may not go past `expiry`.
-  std::vector<double> observations(const Place& place, const Schedule& schedule, double expiry, double start = 0) {
-    std::vector<double> times = clock_.times(schedule, start, expiry, place);
-    if (!times.empty() && is_before(expiry, times.back())) {
-      place.fail("{} is after the expiry", clock_.describe(times.back()));
+  std::vector<double> observations(const Place& place, const Schedule& schedule, std::optional<double> expiry,
+                                   double start = 0) {
+    std::vector<double> times = schedules_.times(schedule, start, expiry, place);
+    if (!times.empty() && expiry && is_before(*expiry, times.back())) {
+      place.fail("{} is after the expiry", clock().describe(times.back()));
     }
-    times_made_ += times.size();
     return times;
   }
 
-  std::size_t times_made() const { return times_made_; }
+  // The ends of periods, of which the first runs from `start`.
+  std::vector<double> period_ends(const Place& place, const Schedule& schedule, double expiry, double start) {
+    std::vector<double> times = observations(place, schedule, expiry, start);
+    if (!times.empty() && times.front() - start <= time_tolerance) {
+      place.fail("{} is not after the start, {}", clock().describe(times.front()), clock().describe(start));
+    }
+    return times;
+  }
 
  private:
   Place place_;
-  const Clock& clock_;
-  bool single_asset_;
+  Schedules& schedules_;
+  const MarketData& market_;
+  const Exposure& exposure_;
   bool has_market_;
-  std::size_t times_made_ = 0;
 };
 
 }  // namespace lockstep

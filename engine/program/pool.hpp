@@ -43,7 +43,7 @@ class Pool {
     return &*kept;
   }
 
-  const Code* keep(Code code) {
+  const Code* keep(Code&& code) {
     Key key;
     key.add_all(code.instructions);
     key.add_all(code.payments);

@@ -6,10 +6,9 @@
 #include <yaml-cpp/parser.h>
 
 #include <algorithm>
-#include <array>
+
 #include <boost/locale/encoding_utf.hpp>
 #include <fstream>
-#include <optional>
 
 #include "engine/job/place.hpp"
 
@@ -18,16 +17,6 @@ namespace {
 
 [[noreturn]] void refuse(Location location, std::string cause) {
   throw JobError("", std::move(cause), std::move(location));
-}
-
-std::string read_at_most(std::istream& stream, std::size_t bytes) {
-  std::string text;
-  std::array<char, 1 << 16> buffer{};
-  while (stream && text.size() < bytes) {
-    stream.read(buffer.data(), buffer.size());
-    text.append(buffer.data(), stream.gcount());
-  }
-  return text;
 }
 
 // The scanner queues the tokens of a bracketed collection, some 250 bytes an entry, for as long as the collection
@@ -57,19 +46,10 @@ class MeteredText : public std::streambuf {
 
 class Document::Builder : public YAML::EventHandler {
  public:
-  Builder(Document& document, std::string text) : document_(document), text_(std::move(text)) {
-    // After "--- " a brace cannot begin a key, so the scanner need not queue a whole JSON file.
-    const std::size_t first = text_.find_first_not_of(" \t\r\n\xef\xbb\xbf");
-    if (first != std::string::npos && (text_[first] == '{' || text_[first] == '[')) {
-      const std::size_t line_start = text_.find_last_of("\n\xbf", first) + 1;
-      marked_line_ = static_cast<int>(std::count(text_.data(), text_.data() + first, '\n'));
-      text_.insert(line_start, "--- ");
-    }
-    metered_.emplace(text_);
-  }
+  Builder(Document& document, SourceText& source) : document_(document), source_(source), metered_(source.text()) {}
 
   NodeId run() {
-    std::istream stream(&*metered_);
+    std::istream stream(&metered_);
     try {
       YAML::Parser parser(stream);
       // A stray comma yields empty documents without end, so only one is let by: the one after a closing "---".
@@ -79,7 +59,11 @@ class Document::Builder : public YAML::EventHandler {
         }
       }
     } catch (const YAML::Exception& error) {
-      if (!metered_->overrun()) refuse(locate(error.mark), "not valid YAML: " + error.msg + hint(error.mark));
+      check_overrun();
+      if (error.msg == YAML::ErrorMsg::DOC_IN_SCALAR && !pending_.empty()) {
+        refuse(document_.location(pending_.back()), "not valid YAML: a quote that opens after this is never closed");
+      }
+      refuse(locate(error.mark), "not valid YAML: " + error.msg + source_.hint(std::max(error.mark.pos, 0)));
     }
     check_overrun();
     if (pending_.empty() || document_.kind(pending_[0]) == Kind::empty) refuse(locate({}), "the file is empty");
@@ -88,7 +72,13 @@ class Document::Builder : public YAML::EventHandler {
 
   void OnDocumentStart(const YAML::Mark& /*mark*/) override { anchors_.clear(); }
   void OnDocumentEnd() override {}
-  void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override { name(anchor, add(Kind::empty, mark), 1); }
+
+  void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override {
+    // In capitals it is more likely a name than a missing value.
+    const std::string word(source_.from(std::max(mark.pos, 0)).substr(0, 4));
+    if (word == "NULL" || word == "Null") return OnScalar(mark, "", anchor, word);
+    name(anchor, add(Kind::empty, mark), 1);
+  }
 
   void OnScalar(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
                 const std::string& value) override {
@@ -137,31 +127,18 @@ class Document::Builder : public YAML::EventHandler {
     std::size_t first_child, values_before;
   };
 
-  std::pair<int, int> line_and_column(const YAML::Mark& mark) const {
-    return {mark.line + 1, std::max(1, mark.column + 1 - (mark.line == marked_line_ ? 4 : 0))};
-  }
-
-  Location locate(const YAML::Mark& mark) const {
-    const auto [line, column] = line_and_column(mark);
-    return {document_.files_.back(), line, column};
-  }
-
-  std::string hint(const YAML::Mark& mark) const {
-    const std::string_view before = std::string_view(text_).substr(0, std::max(mark.pos, 0) + 1);
-    const bool has_tab = before.find('\t', before.rfind('\n') + 1) != std::string_view::npos;
-    return has_tab ? "; indent with spaces, not tabs" : "";
-  }
+  Location locate(const YAML::Mark& mark) const { return source_.locate(mark.line, mark.column); }
 
   void check_overrun() const {
-    if (!metered_->overrun()) return;
-    refuse({document_.files_.back()},
+    if (!metered_.overrun()) return;
+    refuse({source_.name()},
            fmt::format("a list or map in brackets may have at most {} entries; write it one entry to a line",
                        limits::inline_entries));
   }
 
   void count(std::size_t values, const YAML::Mark& mark) {
     check_overrun();
-    metered_->drained();
+    metered_.drained();
     document_.expanded_values_ += values;
     if (document_.nodes_.size() > limits::parsed_values || document_.expanded_values_ > limits::expanded_values) {
       refuse(locate(mark), fmt::format("a job may have at most {} keys and values, or {} with its aliases written out",
@@ -171,9 +148,11 @@ class Document::Builder : public YAML::EventHandler {
 
   NodeId add(Kind kind, const YAML::Mark& mark) {
     count(1, mark);
-    const auto [line, column] = line_and_column(mark);
-    document_.nodes_.push_back({0, 0, static_cast<u32>(line), static_cast<u32>(column), kind,
-                                static_cast<unsigned char>(document_.files_.size() - 1)});
+    if (!open_.empty() && pending_.size() - open_.back().first_child > 2 * limits::trades) {
+      refuse(locate(mark), fmt::format("too many entries; a job may have at most {} trades", limits::trades));
+    }
+    document_.nodes_.push_back(
+        {0, 0, mark.pos, mark.line, mark.column, kind, static_cast<unsigned char>(document_.sources_.size() - 1)});
     pending_.push_back(static_cast<NodeId>(document_.nodes_.size() - 1));
     return pending_.back();
   }
@@ -186,9 +165,6 @@ class Document::Builder : public YAML::EventHandler {
 
   void open(Kind kind, const YAML::Mark& mark, YAML::anchor_t anchor) {
     if (open_.size() == limits::nesting) refuse(locate(mark), fmt::format("nested over {} deep", limits::nesting));
-    if (!open_.empty() && pending_.size() - open_.back().first_child > 2 * limits::trades) {
-      refuse(locate(mark), fmt::format("too many entries; a job may have at most {} trades", limits::trades));
-    }
     const std::size_t values_before = document_.expanded_values_;
     add(kind, mark);
     open_.push_back({anchor, pending_.size(), values_before});
@@ -207,23 +183,16 @@ class Document::Builder : public YAML::EventHandler {
   }
 
   Document& document_;
-  std::string text_;
-  std::optional<MeteredText> metered_;
-  int marked_line_ = -1;
+  const SourceText& source_;
+  MeteredText metered_;
   std::vector<NodeId> pending_;  // the roots, then the children so far of each open collection
   std::vector<Open> open_;
   std::vector<Anchored> anchors_;
 };
 
 Document::NodeId Document::parse(std::istream& stream, const std::filesystem::path& name) {
-  files_.push_back(name.string());
-  std::string text = read_at_most(stream, limits::job_bytes + 1);
-  if (stream.bad()) refuse({files_.back()}, "cannot be read: " + std::generic_category().message(errno));
-  bytes_read_ += text.size();
-  if (bytes_read_ > limits::job_bytes) {
-    refuse({files_.back()}, fmt::format("a job may be at most {} MiB", limits::job_bytes / limits::mebibyte));
-  }
-  return Builder(*this, std::move(text)).run();
+  SourceText& source = sources_.emplace_back(stream, name.string(), bytes_read_);
+  return Builder(*this, source).run();
 }
 
 Document::NodeId Document::parse_file(const std::filesystem::path& file) {
@@ -242,7 +211,17 @@ std::span<const Document::NodeId> Document::children(NodeId node) const {
 }
 
 Location Document::location(NodeId node) const {
-  return {files_[nodes_[node].file], static_cast<int>(nodes_[node].line), static_cast<int>(nodes_[node].column)};
+  return sources_[nodes_[node].source].locate(nodes_[node].line, nodes_[node].column);
+}
+
+Location Document::location(NodeId node, std::size_t offset) const {
+  return sources_[nodes_[node].source].locate_within(location(node), nodes_[node].position, text(node), offset);
+}
+
+std::vector<std::filesystem::path> Document::files() const {
+  std::vector<std::filesystem::path> names;
+  for (const SourceText& source : sources_) names.emplace_back(source.name());
+  return names;
 }
 
 }  // namespace lockstep

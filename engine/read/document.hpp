@@ -6,7 +6,7 @@
 #include <span>
 #include <string_view>
 
-#include "lockstep/errors.hpp"
+#include "engine/read/source_text.hpp"
 #include "numerics/lane.hpp"
 
 namespace lockstep {
@@ -26,6 +26,9 @@ class Document {
   std::string_view text(NodeId node) const;
   std::span<const NodeId> children(NodeId node) const;  // a map has key, value, key, value...
   Location location(NodeId node) const;
+  Location location(NodeId node, std::size_t offset) const;  // of a byte of its text
+  int distance(NodeId from, NodeId to) const { return nodes_[to].position - nodes_[from].position; }  // in bytes
+  std::vector<std::filesystem::path> files() const;
 
   // Every reference to `node` now leads to `replacement`.
   void replace(NodeId node, NodeId replacement) { nodes_[node] = nodes_[replacement]; }
@@ -34,16 +37,16 @@ class Document {
   class Builder;
 
   struct Node {
-    u32 first, size;  // in text_ or children_
-    u32 line, column;
+    u32 first, size;             // in text_ or children_
+    int position, line, column;  // as the parser counts them
     Kind kind;
-    unsigned char file;
+    unsigned char source;
   };
 
   std::vector<Node> nodes_;
   std::vector<NodeId> children_;
   std::string text_;
-  std::vector<std::string> files_;
+  std::vector<SourceText> sources_;
   std::size_t bytes_read_ = 0;
   std::size_t expanded_values_ = 0;
 };

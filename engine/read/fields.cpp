@@ -30,6 +30,10 @@ void Fields::ignore_prefix(std::string_view prefix) {
   std::erase_if(entries_, [&](const Entry& entry) { return entry.name.starts_with(prefix); });
 }
 
+void Fields::keep_only_misspelt(std::string_view key) {
+  std::erase_if(entries_, [&](const Entry& entry) { return !is_near(entry.name, key); });
+}
+
 void Fields::finish(std::initializer_list<std::string_view> also_known) {
   known_.insert(known_.end(), also_known);
   for (const Entry& entry : entries_) {

@@ -30,7 +30,7 @@ class Fields {
     const std::optional<std::size_t> which = type != nullptr ? read_keyword(*type, {Types::type...}) : std::nullopt;
     std::size_t index = 0;
     ((index++ == which ? read_keys(*this, target.template emplace<Types>()) : void()), ...);
-    if (!which) entries_.clear();
+    if (!which) keep_only_misspelt("type");
   }
 
   // A key of the job format whose feature this version lacks. It is refused, unless it has the value `off`.
@@ -42,6 +42,8 @@ class Fields {
   void finish(std::initializer_list<std::string_view> also_known = {});
 
  private:
+  void keep_only_misspelt(std::string_view key);
+
   Value value_;
   std::vector<Entry> entries_;
   std::vector<std::string_view> known_;

@@ -86,6 +86,7 @@ Job read_document(Document& document, Document::NodeId root, const std::filesyst
   fields.finish();
 
   Faults reported_already(0);
+  origin.files = document.files();
   origin.locate = Locator(job.at(Place(reported_already, "")));
   return Job(make_book(spec, overrides, std::move(origin)));
 }

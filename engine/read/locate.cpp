@@ -27,7 +27,7 @@ const std::vector<Entry>& Locator::entries(const Value& map) {
   return cached->second;
 }
 
-Location Locator::operator()(std::string_view place) {
+Location Locator::operator()(std::string_view place, std::optional<std::size_t> offset) {
   Value value = root_;
   Location location = value.location();
   while (!place.empty()) {
@@ -51,7 +51,7 @@ Location Locator::operator()(std::string_view place) {
     if (length == 0) break;
     place.remove_prefix(std::min(length, place.size()));
   }
-  return location;
+  return offset && value.kind() == Value::Kind::text ? value.location(*offset) : location;
 }
 
 }  // namespace lockstep

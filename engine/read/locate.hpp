@@ -10,7 +10,8 @@ class Locator {
  public:
   explicit Locator(Value root) : root_(std::move(root)) {}
 
-  Location operator()(std::string_view place);
+  // `offset` is a byte of the text at that place.
+  Location operator()(std::string_view place, std::optional<std::size_t> offset);
 
  private:
   const std::vector<Entry>& entries(const Value& map);

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <unordered_map>
+#include <utility>
 
 #include "engine/job/clock.hpp"
 #include "engine/read/fields.hpp"
@@ -51,9 +52,10 @@ bool Value::expect(Kind wanted, std::string_view what) const {
 std::vector<Entry> Value::entries(Keys keys) const {
   if (!expect(Kind::map, "a map of keys and values")) return {};
   std::vector<Entry> result;
-  std::unordered_map<std::string, Document::NodeId> owners;
+  std::unordered_map<std::string, std::size_t> last_seen_in;
+  std::size_t visit = 0;
   // Depth first, so that a map's own keys outrank its merges, and an earlier merge outranks a later one.
-  for (std::vector<Document::NodeId> maps = {node_}; !maps.empty();) {
+  for (std::vector<Document::NodeId> maps = {node_}; !maps.empty(); ++visit) {
     const Document::NodeId map = maps.back();
     maps.pop_back();
     const auto children = document_->children(map);
@@ -71,20 +73,39 @@ std::vector<Entry> Value::entries(Keys keys) const {
       std::string name = keys == Keys::keywords ? as_keyword(bare.text()) : std::string(bare.text());
       const Value key = bare.at(place_[name]);
       const Value value(*document_, children[i + 1], key.place());
-      if (name == "<<") {
+      const auto [seen, is_new] = last_seen_in.try_emplace(name, visit);
+      if (!is_new && std::exchange(seen->second, visit) == visit) {
+        key.fail(name == "<<" ? "this key is repeated; merge several maps with <<: [*a, *b]" : "this key is repeated");
+      } else if (name == "<<") {
         for (std::size_t k = 0; k < (value.kind() == Kind::list ? value.size() : 1); ++k) {
           const Value source = value.kind() == Kind::list ? value[k] : value;
           if (source.expect(Kind::map, "a map to merge")) merged.push_back(source.node());
         }
-      } else if (const auto [owner, is_new] = owners.emplace(name, map); is_new) {
+      } else if (is_new) {
         result.push_back({std::move(name), key, value});
-      } else if (owner->second == map && map == node_) {
-        key.fail("this key is repeated");
       }
     }
     maps.insert(maps.end(), merged.rbegin(), merged.rend());
   }
   return result;
+}
+
+void Value::check_commas() const {
+  const auto digits = [](std::string_view text) {
+    return text.find_first_not_of("-0123456789%") == std::string_view::npos;
+  };
+  const auto items = document_->children(node_);
+  std::optional<std::size_t> tight;
+  bool spaced = false;
+  for (std::size_t i = 0; i + 1 < items.size(); ++i) {
+    const std::string_view left = document_->text(items[i]);
+    const std::string_view right = document_->text(items[i + 1]);
+    const int gap = document_->distance(items[i], items[i + 1]) - static_cast<int>(left.size());
+    spaced = spaced || gap == 2;
+    if (gap == 1 && !tight && !right.empty() && !right.starts_with('-') && digits(left) && digits(right)) tight = i;
+  }
+  if (tight && spaced)
+    (*this)[*tight].fail("this may be a number with a comma; write 0.5, or put a space after the comma");
 }
 
 std::optional<std::size_t> read_keyword(const Value& value, const std::vector<std::string_view>& known) {

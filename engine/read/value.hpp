@@ -24,6 +24,7 @@ class Value {
   Document::NodeId node() const { return node_; }
   const Place& place() const { return place_; }
   Location location() const { return document_->location(node_); }
+  Location location(std::size_t offset) const { return document_->location(node_, offset); }
   Value at(Place place) const { return {*document_, node_, std::move(place)}; }
 
   bool is_keyword(std::string_view keyword) const;
@@ -31,10 +32,13 @@ class Value {
   void fail(std::string cause) const { place_.faults().add({place_.path(), std::move(cause), location()}); }
 
   // Reports a value of another kind. `what` is like "a number".
-  bool expect(Kind kind, std::string_view what) const;
+  bool expect(Kind wanted, std::string_view what) const;
 
   std::size_t size() const { return document_->children(node_).size(); }
   Value operator[](std::size_t index) const { return {*document_, document_->children(node_)[index], place_[index]}; }
+
+  // Reports a list like [0,5, 1], where the spacing suggests a decimal comma.
+  void check_commas() const;
 
   // A map's entries, then those that its `<<` merges add. Keywords ignore their spelling; names do not.
   enum class Keys { keywords, names };
@@ -90,6 +94,7 @@ void read(const Value& value, std::optional<T>& given) {
 template <class T>
 void read(const Value& value, std::vector<T>& list) {
   if (!value.expect(Value::Kind::list, "a list")) return;
+  value.check_commas();
   list.resize(value.size());
   for (std::size_t i = 0; i < list.size() && !value.place().faults().full(); ++i) read(value[i], list[i]);
 }

@@ -41,14 +41,18 @@ class Descriptor {
   int number_;
 };
 
-// A device or a pipe has no old content to keep, and must not be replaced.
+// A device, a pipe or an open descriptor such as /dev/stdout must not be replaced.
 bool is_stream(const fs::path& file) {
   std::error_code ignored;
-  return fs::is_other(file, ignored);
+  const fs::path folder = file.parent_path();
+  return fs::is_other(file, ignored) || folder == "/dev" || folder == "/dev/fd" || folder == "/proc/self/fd";
 }
 
 // A link keeps pointing at the file.
-fs::path target_of(const fs::path& file) { return fs::weakly_canonical(fs::absolute(file)); }
+fs::path target_of(const fs::path& file) {
+  const fs::path target = fs::weakly_canonical(fs::absolute(file));
+  return fs::is_symlink(target) ? target_of(target.parent_path() / fs::read_symlink(target)) : target;
+}
 
 }  // namespace
 
@@ -63,7 +67,7 @@ void check_can_save(const fs::path& file) {
 
 void save(const fs::path& file, std::string_view content) {
   if (is_stream(file)) {
-    const Descriptor stream(::open(file.c_str(), O_WRONLY | O_CLOEXEC));
+    const Descriptor stream(::open(file.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC));
     return require(stream.get() >= 0 && stream.write(content), file);
   }
   check_can_save(file);

@@ -1,6 +1,7 @@
 // What can go wrong, as data.
 #pragma once
 
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -8,9 +9,10 @@
 namespace lockstep {
 
 struct Location {
-  std::string file;  // empty for a job that was not read from text
-  int line = 0;      // from 1; 0 if not known
+  std::string file = {};  // empty for a job that was not read from text
+  int line = 0;           // from 1; 0 if not known
   int column = 0;
+  std::optional<std::size_t> offset = {};  // in a script's text, where there is no file to point into
 };
 
 struct Fault {

@@ -1,6 +1,7 @@
 // A job: a market, trades on it, and how to simulate them.
 #pragma once
 
+#include <filesystem>
 #include <memory>
 
 #include "lockstep/errors.hpp"
@@ -45,8 +46,9 @@ class Job {
   // Throws JobError for a fault outside the instruments. A faulty instrument is kept, and fails only its own row.
   explicit Job(const JobSpec& spec);
 
-  std::size_t size() const;           // the number of trades
-  std::vector<Fault> faults() const;  // of all faulty instruments
+  std::size_t size() const;                                 // the number of trades
+  std::vector<Fault> faults() const;                        // of all faulty instruments
+  const std::vector<std::filesystem::path>& files() const;  // that it was read from
 
   // For the engine's own use.
   explicit Job(std::shared_ptr<const Book> book) : book_(std::move(book)) {}

@@ -1,0 +1,110 @@
+// Reads a file, and works around what yaml-cpp does badly.
+#include "engine/read/source_text.hpp"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <istream>
+
+#include "engine/job/place.hpp"
+
+namespace lockstep {
+namespace {
+
+constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
+constexpr std::string_view document_start = "--- ";
+
+std::string read_at_most(std::istream& stream, std::size_t bytes) {
+  std::string text;
+  std::array<char, 1 << 16> buffer{};
+  while (stream && text.size() < bytes) {
+    stream.read(buffer.data(), buffer.size());
+    text.append(buffer.data(), stream.gcount());
+  }
+  return text;
+}
+
+// JSON spells a character past U+FFFF as two escapes, and YAML as one.
+std::string with_joined_surrogates(std::string_view text) {
+  const auto half = [&](std::size_t at, unsigned first) {
+    unsigned unit = 0;
+    if (at + 6 <= text.size() && text[at + 1] == 'u' && text[at] == '\\')
+      std::from_chars(&text[at + 2], &text[at + 5] + 1, unit, 16);
+    return unit - first;
+  };
+  std::string joined;
+  std::size_t copied = 0;
+  for (std::size_t at = text.find('\\'); at != std::string_view::npos; at = text.find('\\', std::max(at + 2, copied))) {
+    const unsigned high = half(at, 0xd800);
+    const unsigned low = half(at + 6, 0xdc00);
+    if (high >= 0x400 || low >= 0x400) continue;
+    joined += fmt::format("{}\\U{:08x}", text.substr(copied, at - copied), 0x10000 + (high << 10 | low));
+    copied = at + 12;
+  }
+  return joined.append(text.substr(copied));
+}
+
+bool is_space(char c) { return c == ' ' || c == '\t' || c == '\r' || c == '\n'; }
+
+}  // namespace
+
+SourceText::SourceText(std::istream& stream, std::string name, std::size_t& job_bytes)
+    : name_(std::move(name)), text_(read_at_most(stream, limits::job_bytes + 1)) {
+  if (stream.bad()) throw JobError("", "cannot be read: " + std::generic_category().message(errno), {name_});
+  job_bytes += text_.size();
+  if (job_bytes > limits::job_bytes) {
+    throw JobError("", fmt::format("a job may be at most {} MiB", limits::job_bytes / limits::mebibyte), {name_});
+  }
+  if (text_.find('\0') != std::string::npos) return;  // UTF-16, which only the parser can read
+  if (text_.starts_with(byte_order_mark)) text_.erase(0, byte_order_mark.size());
+  const std::size_t first = text_.find_first_not_of(" \t\r\n");
+  if (first != std::string::npos && (text_[first] == '{' || text_[first] == '[')) {
+    // After "--- " a brace cannot begin a key, so the scanner need not queue a whole JSON file.
+    marked_line_ = static_cast<int>(std::count(text_.data(), text_.data() + first, '\n'));
+    text_ = with_joined_surrogates(text_.insert(text_.rfind('\n', first) + 1, document_start));
+  }
+  // The scanner lets a quote run to the end of the file, but not over this mark.
+  text_ += text_.ends_with('\n') ? "...\n" : "\n...\n";
+}
+
+std::string_view SourceText::from(std::size_t position) const {
+  return std::string_view(text_).substr(std::min(position, text_.size()));
+}
+
+Location SourceText::locate(int line, int column) const {
+  return {name_, line + 1, std::max(1, column + 1 - (line == marked_line_ ? int{document_start.size()} : 0))};
+}
+
+// Spaces aside, the value's bytes stand in the source in the same order.
+Location SourceText::locate_within(Location scalar, std::size_t position, std::string_view value,
+                                   std::size_t offset) const {
+  const std::string_view typed = from(position);
+  std::size_t at = typed.starts_with('&') ? typed.find_first_not_of(" \t\r\n", typed.find_first_of(" \t\r\n")) : 0;
+  if (at >= typed.size()) return scalar;
+  const char style = typed[at];
+  if (style == '|' || style == '>') at = typed.find('\n', at);
+  if (style == '"' || style == '\'') ++at;
+  for (std::size_t i = 0; i <= offset && i < value.size(); ++i) {
+    if (is_space(value[i])) continue;
+    while (at < typed.size() && typed[at] != value[i]) at += style == '"' && typed.substr(at, 2) == "\\n" ? 2 : 1;
+    if (at >= typed.size()) return scalar;
+    if (i < offset) ++at;
+  }
+  const std::string_view before = typed.substr(0, at);
+  const auto lines = static_cast<int>(std::count(before.begin(), before.end(), '\n'));
+  const auto column = static_cast<int>(lines == 0 ? scalar.column + at : at - before.rfind('\n'));
+  return {name_, scalar.line + lines, column};
+}
+
+std::string SourceText::hint(std::size_t position) const {
+  const std::string_view before = std::string_view(text_).substr(0, position + 1);
+  const std::string_view line = before.substr(before.rfind('\n') + 1);
+  const auto has = [](std::string_view text, std::string_view part) {
+    return text.find(part) != std::string_view::npos;
+  };
+  if (has(line.substr(0, line.size() - 1), "\r")) return "; end lines with LF or CRLF, not CR alone";
+  if (has(before, "\n\u00a0")) return "; indent with plain spaces, not no-break ones";
+  return marked_line_ < 0 && has(line, "\t") ? "; indent with spaces, not tabs" : "";
+}
+
+}  // namespace lockstep
