@@ -21,6 +21,11 @@ struct OutputArguments {
   std::string file = "-";  // standard output
 };
 
+struct PathArguments {
+  std::optional<std::string> id;
+  std::string number = "0";
+};
+
 struct DrawArguments {
   std::string generator = "mrg32k3a";
   std::string seed = "0", stream = "0", skip = "0", count = "10";
@@ -30,7 +35,9 @@ struct DrawArguments {
 
 Job load_job(const JobArguments& arguments);
 
-int price(const JobArguments& job, const EngineOptions& options, const OutputArguments& output);
+int price(const JobArguments& job, const EngineOptions& options, const OutputArguments& arguments);
+int explain(const JobArguments& job, const PathArguments& path, const EngineOptions& options,
+            const OutputArguments& arguments);
 int check(const JobArguments& job);
 int compare(const JobArguments& job, const EngineOptions& options);
 int draw(const DrawArguments& arguments);

@@ -13,6 +13,7 @@ constexpr const char* footer = R"(Examples:
   lockstep price configs/asian.yaml
   lockstep price book.yaml --device cuda --paths 1e8 --output prices.csv
   lockstep compare configs/asian.yaml
+  lockstep explain configs/autocallable.yaml --path 7
 
 Exit status: 0 all priced; 1 some instruments are faulty and the rest are priced; 2 the job or the call is
 faulty and nothing is priced; 3 a device, memory or output failure; 130 interrupted.)";
@@ -27,6 +28,11 @@ void add_job(CLI::App& command, JobArguments& job) {
   command.add_option("--paths", job.paths, "Overrides the job and its instruments; like 1e6")->type_name("N");
   command.add_option("--seed", job.seed, "Overrides the job and its instruments")->type_name("N");
   command.add_option("--generator", job.generator, "Overrides the job and its instruments")->type_name("NAME");
+}
+
+void add_output(CLI::App& command, OutputArguments& output, const std::vector<std::string>& formats) {
+  add_choice(command, "--format", output.format, "Default: by the output's ending, or table", formats);
+  command.add_option("-o,--output", output.file, "Write here, whole or not at all")->type_name("FILE");
 }
 
 void set_device(const std::string& text, EngineOptions& options) {
@@ -89,17 +95,24 @@ int run(int argc, char** argv) {
   JobArguments job;
   EngineOptions options;
   OutputArguments output;
+  PathArguments path;
   DrawArguments draws;
   CLI::App& pricing = add_command("price", "Price a job", [&] { return price(job, options, output); });
   add_job(pricing, job);
-  add_choice(pricing, "--format", output.format, "Default: by the output's ending, or table", {"table", "json", "csv"});
-  pricing.add_option("-o,--output", output.file, "Write here, whole or not at all")->type_name("FILE");
+  add_output(pricing, output, {"table", "json", "csv"});
   add_engine(pricing, options);
   CLI::App& comparing = add_command("compare", "Price a job on one core, all cores and each GPU, and compare digests",
                                     [&] { return compare(job, options); });
   add_job(comparing, job);
   add_engine(comparing, options);
   add_job(add_command("check", "Validate a job without pricing it", [&] { return check(job); }), job);
+  CLI::App& explaining = add_command("explain", "Replay one path: its draws, levels and cash flows",
+                                     [&] { return explain(job, path, options, output); });
+  add_job(explaining, job);
+  explaining.add_option("--id", path.id, "The instrument; needed if there are several")->type_name("ID");
+  explaining.add_option("--path", path.number, "Counted from 0")->type_name("N")->capture_default_str();
+  add_output(explaining, output, {"table", "json"});
+  add_engine(explaining, options);
   add_draw(add_command("draw", "Print a generator's numbers", [&] { return draw(draws); }), draws);
   add_command("devices", "List what this machine can run on", devices);
 

@@ -1,4 +1,4 @@
-// The commands that take a job and say what it is worth, or what is wrong with it.
+// The commands that take a job and say what it is worth, why, or what is wrong with it.
 #include <fmt/core.h>
 
 #include <boost/algorithm/string/case_conv.hpp>
@@ -10,12 +10,33 @@
 namespace lockstep::cli {
 namespace {
 
-std::string formatted(const Results& results, const OutputArguments& output) {
-  const std::string format = boost::to_lower_copy(
-      output.format.empty() ? std::filesystem::path(output.file).extension().string() : '.' + output.format);
-  if (format == ".json") return to_json(results);
-  return format == ".csv" ? to_csv(results) : to_table(results);
-}
+// Where the text of a command goes. It is checked first, so that a long run need not come before a refusal.
+class Output {
+ public:
+  Output(const OutputArguments& arguments, const Job& job) : arguments_(arguments) {
+    if (arguments.file.empty()) throw JobError("--output", "needs the name of a file");
+    for (const std::filesystem::path& file : job.files()) {
+      if (std::error_code ignored; std::filesystem::equivalent(file, arguments.file, ignored)) {
+        throw JobError("--output", "is the job's own file");
+      }
+    }
+    if (arguments.file != "-") check_can_save(arguments.file);
+  }
+
+  bool wants(const std::string& format) const {
+    if (!arguments_.format.empty()) return arguments_.format == format;
+    return boost::to_lower_copy(std::filesystem::path(arguments_.file).extension().string()) == '.' + format;
+  }
+
+  void write(const std::string& text) const {
+    if (arguments_.file == "-") return print(text);
+    const Interruptible until_saved;
+    save(arguments_.file, text);
+  }
+
+ private:
+  const OutputArguments& arguments_;
+};
 
 }  // namespace
 
@@ -27,26 +48,24 @@ Job load_job(const JobArguments& arguments) {
   return arguments.file == "-" ? read_job(std::cin, "<stdin>", overrides) : read_job(arguments.file, overrides);
 }
 
-int price(const JobArguments& job, const EngineOptions& options, const OutputArguments& output) {
-  if (output.file.empty()) throw JobError("--output", "needs the name of a file");
+int price(const JobArguments& job, const EngineOptions& options, const OutputArguments& arguments) {
   const Job loaded = load_job(job);
-  for (const std::filesystem::path& file : loaded.files()) {
-    if (std::error_code ignored; std::filesystem::equivalent(file, output.file, ignored)) {
-      throw JobError("--output", "is the job's own file");
-    }
-  }
-  if (output.file != "-") check_can_save(output.file);
+  const Output output(arguments, loaded);
   Engine engine(options);
   const Results results = engine.price(loaded, Interruptible().control());
   const bool faulty = report_faults(results);
-  const std::string text = formatted(results, output);
-  if (output.file == "-") {
-    print(text);
-  } else {
-    const Interruptible until_saved;
-    save(output.file, text);
-  }
+  output.write(output.wants("json") ? to_json(results) : (output.wants("csv") ? to_csv(results) : to_table(results)));
   return faulty ? faulty_trades : success;
+}
+
+int explain(const JobArguments& job, const PathArguments& path, const EngineOptions& options,
+            const OutputArguments& arguments) {
+  const Job loaded = load_job(job);
+  const Output output(arguments, loaded);
+  const Explanation explanation = Engine(options).explain(loaded, path.id, read_whole_number(path.number, "--path"));
+  report(explanation.faults);
+  output.write(output.wants("json") ? to_json(explanation) : to_table(explanation));
+  return explanation.faults.empty() ? success : faulty_trades;
 }
 
 int check(const JobArguments& job) {

@@ -1,6 +1,7 @@
 file(GLOB sources CONFIGURE_DEPENDS
   ../numerics/*.cpp ../rng/*.cpp ../models/*.cpp
-  *.cpp cpu/*.cpp instruments/*.cpp job/*.cpp plan/*.cpp program/*.cpp read/*.cpp report/*.cpp cuda/source.cpp)
+  *.cpp cpu/*.cpp instruments/*.cpp job/*.cpp plan/*.cpp program/*.cpp read/*.cpp report/*.cpp script/*.cpp
+  cuda/source.cpp)
 
 lockstep_instruction_sets(sources)
 
@@ -8,7 +9,8 @@ add_library(lockstep STATIC ${sources})
 add_library(lockstep::lockstep ALIAS lockstep)
 target_compile_features(lockstep PUBLIC cxx_std_20)
 target_include_directories(lockstep PUBLIC include)
-target_link_libraries(lockstep PRIVATE lockstep_internals nlohmann_json::nlohmann_json OpenSSL::Crypto yaml-cpp::yaml-cpp)
+target_link_libraries(lockstep PRIVATE
+  lockstep_internals Eigen3::Eigen nlohmann_json::nlohmann_json OpenSSL::Crypto yaml-cpp::yaml-cpp)
 
 if(LOCKSTEP_HAS_CUDA)
   # Every header that a kernel can reach.

@@ -77,7 +77,7 @@ void Draws::uniforms(std::span<double> out) {
 void Draws::normals(std::span<double> out) {
   impl_->fill(out, [&](auto& source) {
     if (impl_->spare_normal) return *std::exchange(impl_->spare_normal, std::nullopt);
-    const NormalPair<double> pair = normal_pair(source);
+    const Pair<double> pair = normal_pair(source);
     impl_->spare_normal = pair.second;
     return pair.first;
   });

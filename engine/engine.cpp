@@ -8,6 +8,7 @@
 #include "engine/cpu/walker.hpp"
 #include "engine/cuda/backend.hpp"
 #include "engine/plan/layout.hpp"
+#include "engine/report/explain.hpp"
 #include "engine/report/rows.hpp"
 #include "numerics/float_environment.hpp"
 
@@ -70,6 +71,8 @@ class Engine::Impl {
     results.run.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
     return results;
   }
+
+  const Stages& stages() const { return stages_; }
 
  private:
   std::string gpu_name() const { return fmt::format("cuda:{}", options_.gpu); }
@@ -141,6 +144,11 @@ Engine& Engine::operator=(Engine&&) noexcept = default;
 Engine::~Engine() = default;
 
 Results Engine::price(const Job& job, const Control& control) { return impl_->price(job.book(), control); }
+
+Explanation Engine::explain(const Job& job, const std::optional<std::string>& id, std::uint64_t path) const {
+  const DefaultFloatEnvironment environment;
+  return explain_path(job.book(), id, path, impl_->stages());
+}
 
 Machine this_machine() {
   Machine machine = {core_count(), supported_simd(), {}, {}};

@@ -2,33 +2,71 @@
 #pragma once
 
 #include "models/black_scholes.hpp"
-#include "numerics/exp.hpp"
+#include "models/heston.hpp"
+#include "models/jumps.hpp"
+#include "models/local_vol.hpp"
 
 namespace lockstep {
 
-enum class Diffusion : u32 { black_scholes };
+enum class Diffusion : u32 { black_scholes, local_vol, heston };
+
+// What the market does to a price at the end of a step, whatever the model.
+struct alignas(16) Adjustments {
+  double quanto;    // the drift, for each unit of the step's deviation
+  double dividend;  // as a share of the spot
+};
 
 // What decides the code of a step. A kernel has it as a constant.
 struct AssetShape {
   Diffusion diffusion;
+  bool jumps;
+  bool dividends;
+  bool quanto;    // with a vol that is random; otherwise the drift holds it
   bool moderate;  // the log return cannot leave the range of exp_moderate
 
   bool operator==(const AssetShape&) const = default;
 
   // The normals that a step takes. The first is the one that is correlated with other assets.
-  LOCKSTEP_INLINE constexpr u32 factors() const { return BlackScholesStep::factors; }
+  LOCKSTEP_INLINE constexpr u32 factors() const { return diffusion_factors() + (jumps ? JumpStep::factors : 0); }
+  LOCKSTEP_INLINE constexpr u32 diffusion_factors() const {
+    return diffusion == Diffusion::heston ? HestonStep::factors : 1;
+  }
 
-  // The doubles that describe a step.
-  LOCKSTEP_INLINE constexpr u32 step_size() const { return sizeof(BlackScholesStep) / sizeof(double); }
+  // A step is described by the diffusion's struct, then a JumpStep and Adjustments if it has them. All in doubles.
+  LOCKSTEP_INLINE constexpr u32 jumps_offset() const {
+    constexpr u32 sizes[] = {sizeof(BlackScholesStep), sizeof(LocalVolStep), sizeof(HestonStep)};
+    return sizes[static_cast<u32>(diffusion)] / sizeof(double);
+  }
+  LOCKSTEP_INLINE constexpr u32 adjustments_offset() const {
+    return jumps_offset() + (jumps ? sizeof(JumpStep) / sizeof(double) : 0);
+  }
+  LOCKSTEP_INLINE constexpr u32 step_size() const {
+    return adjustments_offset() + (dividends || quanto ? sizeof(Adjustments) / sizeof(double) : 0);
+  }
 };
 
 // `step` points at step_size() doubles, `shock` is the correlated normal, and own(k) is the asset's normal k >= 1.
 template <class Real, class Own>
-LOCKSTEP_INLINE void advance(AssetShape /*shape*/, const double* step, const double* /*tables*/, AssetPath<Real>& path,
-                             Real shock, const Own& /*own*/) {
-  path.bridge_start = path.log_return;
-  reinterpret_cast<const BlackScholesStep*>(step)->advance(path, shock);
-  path.bridge_end = path.log_return;
+LOCKSTEP_INLINE void advance(AssetShape shape, const double* step, const double* tables, AssetPath<Real>& path,
+                             Real shock, const Own& own) {
+  // Dividends can take a price to 0 for good. Its bridge then lies where exp gives 0, but stays finite.
+  const auto on_bridge = [&] { return shape.dividends ? max(path.log_return, -800.0) : path.log_return; };
+  const auto* adjustments = reinterpret_cast<const Adjustments*>(step + shape.adjustments_offset());
+  path.bridge_start = on_bridge();
+  switch (shape.diffusion) {
+    case Diffusion::black_scholes: reinterpret_cast<const BlackScholesStep*>(step)->advance(path, shock); break;
+    case Diffusion::local_vol: reinterpret_cast<const LocalVolStep*>(step)->advance(path, shock, tables); break;
+    case Diffusion::heston: reinterpret_cast<const HestonStep*>(step)->advance(path, shock, own(1)); break;
+  }
+  if (shape.quanto) path.log_return = fma(sqrt_moderate(path.bridge_variance), adjustments->quanto, path.log_return);
+  path.bridge_end = on_bridge();
+  if (shape.jumps) {
+    const u32 first = shape.diffusion_factors();
+    reinterpret_cast<const JumpStep*>(step + shape.jumps_offset())->advance(path, own(first), own(first + 1), tables);
+  }
+  if (shape.dividends && adjustments->dividend != 0) {
+    path.log_return = log(max(exp(path.log_return) - adjustments->dividend, 0.0));
+  }
 }
 
 // price / spot

@@ -13,6 +13,10 @@ inline bool is_before(double a, double b) { return b - a > time_tolerance; }
 inline bool is_past(double time) { return is_before(time, 0); }
 inline bool is_future(double time) { return is_before(0, time); }
 
+struct TimedValue {
+  double time, value;
+};
+
 using Day = std::chrono::sys_days;
 
 // The same day of the month, or the month's last if it has no such day.

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <algorithm>
+#include <memory>
+#include <span>
 #include <vector>
 
 #include "numerics/exp.hpp"
@@ -17,9 +19,12 @@ class Curve {
 
   explicit Curve(double flat = 0) : first_(flat) {}
   // At least one pillar, in order of time.
-  explicit Curve(std::vector<Pillar> pillars) : first_(pillars.front().average), pillars_(std::move(pillars)) {}
+  explicit Curve(std::vector<Pillar> pillars)
+      : first_(pillars.front().average),
+        owner_(std::make_shared<const std::vector<Pillar>>(std::move(pillars))),
+        pillars_(*owner_) {}
 
-  const std::vector<Pillar>& pillars() const { return pillars_; }
+  std::span<const Pillar> pillars() const { return pillars_; }
 
   // From today to `time`.
   double integral(double time) const {
@@ -32,11 +37,24 @@ class Curve {
   }
 
   double integral(double start, double end) const { return integral(end) - integral(start); }
+  // Of the square root of the instantaneous value: given variances, of the vol.
+  double root_integral(double start, double end) const {
+    auto next = std::partition_point(pillars_.begin(), pillars_.end(), [&](Pillar p) { return p.time <= start; });
+    double sum = 0;
+    for (double from = start; from < end;) {
+      const double to = next != pillars_.end() ? min(next++->time, end) : end;
+      sum += sqrt(max(integral(from, to), 0.0) * (to - from));
+      from = to;
+    }
+    return sum;
+  }
+
   double discount(double time) const { return exp(-integral(time)); }
 
  private:
   double first_;
-  std::vector<Pillar> pillars_;
+  std::shared_ptr<const std::vector<Pillar>> owner_;  // so that a copy is cheap
+  std::span<const Pillar> pillars_;
 };
 
 }  // namespace lockstep

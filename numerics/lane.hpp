@@ -79,6 +79,22 @@ LOCKSTEP_INLINE bool any(bool condition) { return condition; }
 // The entry of a 16-entry table that the low four bits of `key` name.
 LOCKSTEP_INLINE double lookup(const double* table, double key) { return table[low_word(key) & 15]; }
 
+template <class Real>
+struct Pair {
+  Real first, second;
+};
+
+// Pair number i of a table that starts on 16 bytes, where i is the low word of `key`.
+LOCKSTEP_INLINE Pair<double> lookup_pair(const double* table, double key) {
+#if defined(__CUDA_ARCH__)
+  const double2 pair = __ldg(reinterpret_cast<const double2*>(table) + low_word(key));
+  return {pair.x, pair.y};
+#else
+  const double* pair = table + 2 * u64{low_word(key)};
+  return {pair[0], pair[1]};
+#endif
+}
+
 // Adds the low 16 bits of `key` to the top 16 bits of `x`.
 LOCKSTEP_INLINE double add_to_top_bits(double x, double key) {
   return from_words(high_word(x) + (low_word(key) << 16), low_word(x));

@@ -48,6 +48,12 @@ struct Avx2 {
     const __m256i index = key.bits() & 15;
     return _mm256_setr_pd(table[index[0]], table[index[1]], table[index[2]], table[index[3]]);
   }
+  friend LOCKSTEP_INLINE Pair<Avx2> lookup_pair(const double* table, Avx2 key) {
+    const auto pair = [&](int lane) { return table + 2 * u64{low_word(key.v[lane])}; };
+    const __m256d even = _mm256_loadu2_m128d(pair(2), pair(0));
+    const __m256d odd = _mm256_loadu2_m128d(pair(3), pair(1));
+    return {_mm256_unpacklo_pd(even, odd), _mm256_unpackhi_pd(even, odd)};
+  }
   friend LOCKSTEP_INLINE Avx2 add_to_top_bits(Avx2 x, Avx2 key) {
     return _mm256_castsi256_pd(_mm256_add_epi64(x.bits(), _mm256_slli_epi64(key.bits(), 48)));
   }

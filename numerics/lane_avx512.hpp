@@ -46,6 +46,10 @@ struct Avx512 {
   friend LOCKSTEP_INLINE Avx512 lookup(const double* table, Avx512 key) {
     return _mm512_permutex2var_pd(_mm512_loadu_pd(table), key.bits(), _mm512_loadu_pd(table + 8));
   }
+  friend LOCKSTEP_INLINE Pair<Avx512> lookup_pair(const double* table, Avx512 key) {
+    const __m512i index = _mm512_slli_epi64(key.bits() & 0xffffffffLL, 1);
+    return {_mm512_i64gather_pd(index, table, 8), _mm512_i64gather_pd(index, table + 1, 8)};
+  }
   friend LOCKSTEP_INLINE Avx512 add_to_top_bits(Avx512 x, Avx512 key) {
     return _mm512_castsi512_pd(_mm512_add_epi64(x.bits(), _mm512_slli_epi64(key.bits(), 48)));
   }

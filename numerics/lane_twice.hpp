@@ -50,6 +50,11 @@ struct Twice {
   friend LOCKSTEP_INLINE Twice lookup(const double* table, Twice key) {
     return {lookup(table, key.l), lookup(table, key.r)};
   }
+  friend LOCKSTEP_INLINE Pair<Twice> lookup_pair(const double* table, Twice key) {
+    const Pair<Half> left = lookup_pair(table, key.l);
+    const Pair<Half> right = lookup_pair(table, key.r);
+    return {{left.first, right.first}, {left.second, right.second}};
+  }
   friend LOCKSTEP_INLINE Twice add_to_top_bits(Twice x, Twice key) {
     return {add_to_top_bits(x.l, key.l), add_to_top_bits(x.r, key.r)};
   }

@@ -9,14 +9,9 @@ namespace lockstep {
 // No normal from a 32-bit uniform is larger than this: sqrt(-2 log(2^-33)), rounded up.
 inline constexpr double largest_normal = 6.77;
 
-template <class Real>
-struct NormalPair {
-  Real first, second;
-};
-
 // Both uniforms lie in (0, 1].
 template <class Real>
-LOCKSTEP_INLINE NormalPair<Real> box_muller(Real for_radius, Real for_angle) {
+LOCKSTEP_INLINE Pair<Real> box_muller(Real for_radius, Real for_angle) {
   const Real radius = sqrt_moderate(minus_two_log(for_radius));
   const SinCos<Real> direction = sincos_turns_moderate(for_angle);
   return {radius * direction.sin, radius * direction.cos};

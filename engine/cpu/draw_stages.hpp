@@ -32,7 +32,7 @@ struct DrawStages {
   // Turns each two uniforms `gap` apart into normals, `count` times.
   static LOCKSTEP_INLINE void to_normals(double* uniforms, u64 gap, u32 count) {
     for (u32 i = 0; i < count; i += width) {
-      const NormalPair<Real> pair = box_muller(load<Real>(uniforms + i), load<Real>(uniforms + gap + i));
+      const Pair<Real> pair = box_muller(load<Real>(uniforms + i), load<Real>(uniforms + gap + i));
       store(uniforms + i, pair.first);
       store(uniforms + gap + i, pair.second);
     }

@@ -22,13 +22,24 @@ struct PathStages {
 
   static void advance(AssetShape shape, const double* step, const double* tables, double* asset, const double* shocks,
                       const double* own, bool keep_bridge, u32 lanes) {
+    constexpr decltype(&advance) loops[] = {advance_as<Diffusion::black_scholes>, advance_as<Diffusion::local_vol>,
+                                            advance_as<Diffusion::heston>};
+    loops[static_cast<u32>(shape.diffusion)](shape, step, tables, asset, shocks, own, keep_bridge, lanes);
+  }
+
+  template <Diffusion diffusion>
+  static void advance_as(AssetShape shape, const double* step, const double* tables, double* asset,
+                         const double* shocks, const double* own, bool keep_bridge, u32 lanes) {
+    shape.diffusion = diffusion;  // so that the loop holds one model
     for (u32 i = 0; i < lanes; i += width) {
       const auto row = [&](u64 which) { return asset + which * lanes + i; };
       AssetPath<Real> path;
       path.log_return = load<Real>(row(log_return_row));
+      if (diffusion == Diffusion::heston) path.variance = load<Real>(row(variance_row));
       const auto normal = [&](u64 factor) { return load<Real>(own + factor * lanes + i); };
       lockstep::advance(shape, step, tables, path, load<Real>(shocks + i), normal);
       store(row(log_return_row), path.log_return);
+      if (diffusion == Diffusion::heston) store(row(variance_row), path.variance);
       if (!keep_bridge) continue;
       store(row(bridge_start_row), path.bridge_start);
       store(row(bridge_end_row), path.bridge_end);

@@ -93,8 +93,9 @@ std::string asset_function(const Batch& batch) {
     const AssetShape shape = batch.assets[i];
     const bool last = i + 1 == batch.asset_count();
     if (!last && shape == batch.assets[i + 1]) continue;
-    text += fmt::format("    {}return {{Diffusion{{{}}}, {}}};\n", last ? "" : fmt::format("if (i <= {}) ", i),
-                        static_cast<u32>(shape.diffusion), shape.moderate);
+    text +=
+        fmt::format("    {}return {{Diffusion{{{}}}, {}, {}, {}, {}}};\n", last ? "" : fmt::format("if (i <= {}) ", i),
+                    static_cast<u32>(shape.diffusion), shape.jumps, shape.dividends, shape.quanto, shape.moderate);
   }
   return text + "  }\n";
 }

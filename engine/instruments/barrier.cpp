@@ -26,7 +26,7 @@ namespace {
 
 void check_levels(const Barrier& terms, const TermSheet& sheet) {
   for (const auto& [key, level] : {std::pair("lower", terms.lower), std::pair("upper", terms.upper)}) {
-    if (level) sheet.single_asset() ? sheet[key].positive(*level) : sheet[key].finite(*level);
+    if (level) check_level(*level, sheet, sheet[key]);
   }
   if (!terms.lower && !terms.upper) sheet["lower"].fail("a barrier needs lower, upper or both");
   if (terms.lower && terms.upper && *terms.lower >= *terms.upper) sheet["upper"].fail("must be above lower");

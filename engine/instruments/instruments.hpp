@@ -13,11 +13,25 @@ void read_keys(Fields& fields, European& terms);
 void read_keys(Fields& fields, Digital& terms);
 void read_keys(Fields& fields, Asian& terms);
 void read_keys(Fields& fields, Barrier& terms);
+void read_keys(Fields& fields, Lookback& terms);
+void read_keys(Fields& fields, ForwardStart& terms);
+void read_keys(Fields& fields, Cliquet& terms);
+void read_keys(Fields& fields, VarianceSwap& terms);
+void read_keys(Fields& fields, Autocallable& terms);
+void read_keys(Fields& fields, Script& terms);
 
 void define(const European& terms, TermSheet& sheet, PayoffBuilder& payoff);
 void define(const Digital& terms, TermSheet& sheet, PayoffBuilder& payoff);
 void define(const Asian& terms, TermSheet& sheet, PayoffBuilder& payoff);
 void define(const Barrier& terms, TermSheet& sheet, PayoffBuilder& payoff);
+void define(const Lookback& terms, TermSheet& sheet, PayoffBuilder& payoff);
+void define(const ForwardStart& terms, TermSheet& sheet, PayoffBuilder& payoff);
+void define(const Cliquet& terms, TermSheet& sheet, PayoffBuilder& payoff);
+void define(const VarianceSwap& terms, TermSheet& sheet, PayoffBuilder& payoff);
+void define(const Autocallable& terms, TermSheet& sheet, PayoffBuilder& payoff);
+void define(const Script& terms, TermSheet& sheet, PayoffBuilder& payoff);
+
+Observed observed_by(const Script& terms, const MarketData& market);
 
 // 1 for a call and -1 for a put. It is data, so that both share a kernel.
 inline double sign(Option option) { return option == Option::call ? 1 : -1; }
@@ -29,7 +43,12 @@ inline Expr intrinsic(Option option, Expr level, Expr strike) { return max(0, mo
 
 // Only a spread can be struck below 0.
 inline double check_strike(double strike, const TermSheet& sheet) {
-  return sheet.single_asset() ? sheet["strike"].non_negative(strike) : sheet["strike"].finite(strike);
+  return sheet.is_spread() ? sheet["strike"].finite(strike) : sheet["strike"].non_negative(strike);
+}
+
+// Likewise a barrier, or an extreme so far.
+inline double check_level(double level, const TermSheet& sheet, const Place& place) {
+  return sheet.is_spread() ? place.finite(level) : place.positive(level);
 }
 
 }  // namespace lockstep

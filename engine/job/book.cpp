@@ -6,7 +6,7 @@
 #include <unordered_map>
 
 #include "engine/instruments/instruments.hpp"
-#include "engine/job/underlying.hpp"
+#include "engine/job/supplies.hpp"
 #include "engine/plan/time_grid.hpp"
 #include "engine/program/seasoning.hpp"
 #include "numerics/float_environment.hpp"
@@ -70,9 +70,11 @@ class Bookkeeper {
   bool has_room(const Place& instruments) const {
     if (schedules_.times_made() > limits::job_times) {
       instruments.fail("the schedules of a job may have at most {} times in all; split it", limits::job_times);
-    } else if (book_->pool.bytes() > limits::program_bytes) {
-      instruments.fail("the distinct schedules of a job may take at most {} MiB; split it",
-                       limits::program_bytes / limits::mebibyte);
+    } else if (book_->pool.bytes() + supplies_.bytes() > limits::program_bytes) {
+      instruments.fail(
+          "the distinct schedules, correlation matrices and local-vol tables of a job may take at most {} MiB; split "
+          "it",
+          limits::program_bytes / limits::mebibyte);
     } else {
       return true;
     }
@@ -102,8 +104,10 @@ class Bookkeeper {
 
   void compile(const Trade& trade, BookedTrade& booked, const Place& place) {
     const MarketData& market = book_->market;
-    const Exposure exposure = check_underlying(trade, market, place);
-    TermSheet sheet(place, schedules_, market, exposure, !exposure.assets.empty() && market_is_sound_);
+    const auto* script = std::get_if<Script>(&trade.terms);
+    const Exposure exposure =
+        check_underlying(trade, script != nullptr ? observed_by(*script, market) : Observed(), market, place);
+    TermSheet sheet(place, schedules_, market, exposure, market_is_sound_);
     PayoffBuilder builder(book_->pool, exposure.assets, exposure.level);
     std::visit([&](const auto& terms) { define(terms, sheet, builder); }, trade.terms);
 
@@ -116,7 +120,10 @@ class Bookkeeper {
       place.fail("needs the fixing of {0} at {1}; add it to market.assets.{0}.fixings", asset(missing->asset).name,
                  market.clock.describe(missing->time));
     } else if (payoff.outlook == Payoff::Outlook::simulated) {
-      check_path_size(payoff, booked.sampling, market, place);
+      booked.level = exposure.level;
+      const TimeGrid grid(payoff, booked.sampling, market);
+      supplies_.provide(booked, grid.end(), place);
+      if (place.faults().empty()) check_path_size(payoff, grid, market, place);
     } else if (!is_finite(payoff.certain_value)) {
       place.fail("{}", payoff.cause(payoff.certain_fault));
     }
@@ -150,6 +157,7 @@ class Bookkeeper {
   std::unordered_map<std::string_view, std::size_t> ids_;
   bool market_is_sound_ = false;
   Schedules schedules_{book_->market.clock};
+  Supplies supplies_{*book_};
 };
 
 }  // namespace

@@ -4,7 +4,9 @@
 #include <functional>
 
 #include "engine/job/market_data.hpp"
+#include "engine/program/level.hpp"
 #include "engine/program/pool.hpp"
+#include "lockstep/job.hpp"
 
 namespace lockstep {
 
@@ -19,7 +21,9 @@ struct BookedTrade {
   std::string id;
   double quantity = 1;
   Sampling sampling = {};
+  Level level;
   Payoff payoff;
+  Series correlation = nullptr;  // the factor of its assets, if it is simulated
   Location location;
   std::vector<Fault> faults;  // with any, the payoff means nothing
   std::vector<std::string> warnings;

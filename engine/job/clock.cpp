@@ -153,11 +153,15 @@ double Clock::after_business_days(double time, int days) const {
   return calendar_->time(calendar_->add_business_days(calendar_->nearest_day(time), days));
 }
 
+std::optional<Date> Clock::date(double time) const {
+  if (!calendar_ || !(std::abs(calendar_->time(calendar_->nearest_day(time)) - time) <= time_tolerance))
+    return std::nullopt;
+  return calendar_->nearest_day(time);
+}
+
 std::string Clock::describe(double time) const {
-  if (calendar_ && std::abs(calendar_->time(calendar_->nearest_day(time)) - time) <= time_tolerance) {
-    return to_string(Date(calendar_->nearest_day(time)));
-  }
-  return fmt::format("time {:.10g}", time);
+  const std::optional<Date> day = date(time);
+  return day ? to_string(*day) : fmt::format("time {:.10g}", time);
 }
 
 }  // namespace lockstep

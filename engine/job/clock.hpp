@@ -28,7 +28,9 @@ class Clock {
 
   double after_business_days(double time, int days) const;
 
-  // The date, if the time falls on one, or else the years.
+  std::optional<Date> date(double time) const;  // if the time falls on one
+
+  // The date or else the years.
   std::string describe(double time) const;
 
  private:

@@ -16,10 +16,13 @@ inline constexpr std::size_t nesting = 64;
 inline constexpr std::size_t name_bytes = 1000;  // of a key or an id
 
 inline constexpr std::size_t trades = 200'000;
+inline constexpr std::size_t trade_assets = 256;
+inline constexpr std::size_t surface_side = 500;  // expiries, and strikes
+inline constexpr std::size_t dividends = 2000;    // of one asset
 inline constexpr std::size_t holidays = 10'000;
 inline constexpr std::size_t schedule_times = 100'000;
 inline constexpr std::size_t job_times = 200'000'000;            // in all schedules together
-inline constexpr std::size_t program_bytes = 512 * mebibyte;     // of the distinct schedules and programs
+inline constexpr std::size_t program_bytes = 512 * mebibyte;     // of the distinct schedules, programs and tables
 inline constexpr std::size_t path_draws = std::size_t{1} << 20;  // normals that one path takes
 inline constexpr std::size_t step_bytes = 256 * mebibyte;        // of the data for one trade's steps
 inline constexpr std::uint64_t paths = std::uint64_t{1} << 40;
@@ -27,6 +30,15 @@ inline constexpr std::uint64_t steps_per_year = 100'000;
 inline constexpr double years = 200;
 inline constexpr double vol = 5;
 inline constexpr double rate = 1;
+inline constexpr double per_year = 1000;  // kappa, and the intensity of jumps
+inline constexpr double payment_lag = 260;
+
+inline constexpr std::size_t script_bytes = 65'536;  // in all its events
+inline constexpr std::size_t script_events = 500;
+inline constexpr std::size_t script_variables = 256;
+inline constexpr std::size_t script_operations = 10'000;
+inline constexpr std::size_t script_times = 200'000;
+inline constexpr std::size_t script_nesting = 50;
 
 inline constexpr std::size_t job_faults = 1000;  // reported; any more are left out
 inline constexpr std::size_t trade_faults = 10;

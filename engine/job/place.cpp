@@ -42,6 +42,12 @@ std::string to_string(const Fault& fault) {
 
 JobError::JobError(std::vector<Fault> faults) : std::runtime_error(lines_of(faults)), faults_(std::move(faults)) {}
 
+std::string message(const std::vector<Fault>& faults) {
+  std::string text;
+  for (const Fault& fault : faults) text += (text.empty() ? "" : "; ") + to_string(Fault{fault.place, fault.cause});
+  return text;
+}
+
 bool is_within(std::string_view place, std::string_view outer) {
   return place.starts_with(outer) &&
          (place.size() == outer.size() || place[outer.size()] == '.' || place[outer.size()] == '[');

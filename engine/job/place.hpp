@@ -25,6 +25,9 @@ class Faults {
   std::vector<Fault> list_;
 };
 
+// In one line, without locations, which depend on where the file is kept.
+std::string message(const std::vector<Fault>& faults);
+
 // Whether `place` is `outer` or lies inside it.
 bool is_within(std::string_view place, std::string_view outer);
 

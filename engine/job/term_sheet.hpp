@@ -1,6 +1,8 @@
 // What an instrument uses to check its terms and to place them in time.
 #pragma once
 
+#include <algorithm>
+
 #include "engine/job/schedules.hpp"
 #include "engine/job/underlying.hpp"
 
@@ -24,6 +26,12 @@ class TermSheet {
   const MarketData& market() const { return market_; }
   const Exposure& exposure() const { return exposure_; }
   bool single_asset() const { return exposure_.level.kind == Level::Kind::single; }
+
+  bool has_initial() const { return !exposure_.level.initials.empty() || exposure_.assets.empty(); }
+  bool is_spread() const {
+    const std::vector<Level::Part>& parts = exposure_.level.parts;
+    return std::any_of(parts.begin(), parts.end(), [](const Level::Part& part) { return part.weight.value_or(1) < 0; });
+  }
 
   // Whether the payoff can be built: no fault has been found in the trade or in its market.
   bool sound() const { return has_market_ && place_.faults().empty(); }

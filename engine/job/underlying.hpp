@@ -2,16 +2,25 @@
 #pragma once
 
 #include "engine/job/market_data.hpp"
-#include "engine/program/builder.hpp"
+#include "engine/program/level.hpp"
+#include "lockstep/job.hpp"
 
 namespace lockstep {
 
 struct Exposure {
   std::vector<u32> assets;  // positions in the market, ascending
   Level level;
+
+  u32 position(u32 asset) const;  // among `assets`
 };
 
-// After a fault, the exposure has no assets.
-Exposure check_underlying(const Trade& trade, const MarketData& market, const Place& place);
+// What a trade's terms read. Only a script does without its underlying, or names assets of its own.
+struct Observed {
+  bool underlying = true;
+  std::vector<u32> assets;
+};
+
+// It means nothing after a fault.
+Exposure check_underlying(const Trade& trade, const Observed& observed, const MarketData& market, const Place& place);
 
 }  // namespace lockstep

@@ -2,33 +2,143 @@
 #include "engine/plan/dynamics.hpp"
 
 #include <cstring>
+#include <map>
 
-#include "numerics/log.hpp"
+#include "models/poisson.hpp"
 #include "rng/box_muller.hpp"
 
 namespace lockstep {
+namespace {
 
-AssetShape shape_of(const AssetData& /*asset*/) { return {Diffusion::black_scholes, false}; }
+// Writes one asset's steps, in order of time.
+class StepWriter {
+ public:
+  StepWriter(const AssetData& asset, std::vector<double>& tables)
+      : asset_(asset), shape_(shape_of(asset)), tables_(tables) {}
 
-std::size_t dynamics_bytes(const MarketData& market, const std::vector<u32>& assets, const std::vector<double>& grid) {
-  std::size_t numbers = assets.size() * assets.size() / 2;
-  for (const u32 asset : assets) numbers += grid.size() * shape_of(market.assets[asset]).step_size();
-  return numbers * sizeof(double);
+  void write(double start, double end, double* step) {
+    double carry = asset_.carry(start, end);
+    if (asset_.jumps) {
+      const auto [intensity, mean, vol] = *asset_.jumps;
+      const double expected = intensity * (end - start);
+      carry -= expected * (exp(mean + vol * vol / 2) - 1);
+      const u64 first = thresholds(expected);
+      put(JumpStep{mean, vol, tables_[first], first + 1}, step + shape_.jumps_offset());
+    }
+    std::visit([&](const auto& model) { put(diffusion(model, carry, start, end), step); }, asset_.diffusion);
+    if (!shape_.dividends && !shape_.quanto) return;
+    double cash = 0;
+    for (; next_dividend_ < asset_.dividends.size() && !is_before(end, asset_.dividends[next_dividend_].time);
+         ++next_dividend_) {
+      cash += asset_.dividends[next_dividend_].value;
+    }
+    put(Adjustments{asset_.quanto * sqrt(end - start), cash / asset_.spot}, step + shape_.adjustments_offset());
+  }
+
+  // Whether the log return stays moderate for shocks up to this size.
+  bool is_moderate(double largest_shock) const {
+    return shape_.diffusion == Diffusion::black_scholes && !shape_.jumps && !shape_.dividends &&
+           drifts_ + largest_shock * deviations_ < moderate_exponent;
+  }
+
+ private:
+  template <class Step>
+  static void put(const Step& step, double* to) {
+    std::memcpy(to, &step, sizeof step);
+  }
+
+  BlackScholesStep diffusion(const Curve& variance, double carry, double start, double end) {
+    if (asset_.quanto != 0) carry += asset_.quanto * variance.root_integral(start, end);
+    const auto step = BlackScholesStep::over(carry, max(variance.integral(start, end), 0.0));
+    drifts_ += abs(step.drift);
+    deviations_ += step.deviation;
+    return step;
+  }
+
+  LocalVolStep diffusion(const LocalVolTable& table, double carry, double start, double end) {
+    const LocalVolTable::Slice& slice = table.until((start + end) / 2).back();
+    if (&slice != slice_) slice_start_ = append((slice_ = &slice)->cells);
+    const double time = end - start;
+    return {slice.scale, slice.offset - slice.scale * asset_.carry(0, start), sqrt(time), time * slice.scale, carry,
+            slice_start_};
+  }
+
+  static HestonStep diffusion(const HestonParameters& model, double carry, double start, double end) {
+    return HestonStep::over(model, carry, end - start);
+  }
+
+  u64 thresholds(double expected) {
+    const auto [found, is_new] = thresholds_.try_emplace(expected);
+    if (is_new) found->second = append(poisson_thresholds(expected));
+    return found->second;
+  }
+
+  // On 16 bytes.
+  u64 append(const std::vector<double>& table) {
+    tables_.resize(tables_.size() + tables_.size() % 2);
+    tables_.insert(tables_.end(), table.begin(), table.end());
+    return tables_.size() - table.size();
+  }
+
+  const AssetData& asset_;
+  AssetShape shape_;
+  std::vector<double>& tables_;
+  std::size_t next_dividend_ = 0;
+  double drifts_ = 0, deviations_ = 0;  // summed in size
+  const LocalVolTable::Slice* slice_ = nullptr;
+  u64 slice_start_ = 0;
+  std::map<double, u64> thresholds_;
+};
+
+}  // namespace
+
+AssetShape shape_of(const AssetData& asset) {
+  const auto diffusion = static_cast<Diffusion>(asset.diffusion.index());
+  return {diffusion, asset.jumps.has_value(), !asset.dividends.empty(),
+          asset.quanto != 0 && diffusion != Diffusion::black_scholes, false};
 }
 
-void write_dynamics(const MarketData& market, const std::vector<u32>& assets, Batch& batch) {
-  const AssetData& asset = market.assets[assets.front()];
-  batch.header = {asset.spot, log(asset.spot), 0, 1};
-  double reach = 0;
-  for (u32 i = 0; i < batch.steps(); ++i) {
-    const double start = i == 0 ? 0 : batch.times[i - 1];
-    const double end = batch.times[i];
-    const double carry = market.rate.integral(start, end) - asset.yield.integral(start, end);
-    const auto step = BlackScholesStep::over(carry, max(asset.variance.integral(start, end), 0.0));
-    std::memcpy(&batch.rows[std::size_t{i} * batch.row_size], &step, sizeof step);
-    reach += abs(step.drift) + largest_normal * step.deviation;
+std::size_t dynamics_bytes(const MarketData& market, const std::vector<u32>& assets, std::size_t steps, double end) {
+  std::size_t bytes = assets.size() * assets.size() / 2 * sizeof(double);
+  for (const u32 index : assets) {
+    const AssetData& asset = market.assets[index];
+    bytes += steps * shape_of(asset).step_size() * sizeof(double);
+    if (const auto* table = std::get_if<LocalVolTable>(&asset.diffusion)) {
+      bytes += table->until(end).size() * LocalVolTable::slice_bytes;
+    }
   }
-  batch.assets.front().moderate = reach < moderate_exponent;
+  return bytes;
+}
+
+double step_cost(const MarketData& market, const std::vector<u32>& assets) {
+  constexpr double diffusion_costs[] = {1, 1.5, 3};
+  double cost = static_cast<double>(assets.size() * (assets.size() - 1)) / 40;
+  for (const u32 index : assets) {
+    const AssetData& asset = market.assets[index];
+    cost += diffusion_costs[asset.diffusion.index()] + (asset.jumps ? 1.5 : 0);
+  }
+  return cost;
+}
+
+void write_dynamics(const MarketData& market, const std::vector<u32>& assets, const std::vector<double>& correlation,
+                    Batch& batch) {
+  std::size_t column = 0;
+  auto loading = correlation.begin();
+  for (u32 i = 0; i < batch.asset_count(); ++i) {
+    const AssetData& asset = market.assets[assets[i]];
+    const auto* heston = std::get_if<HestonParameters>(&asset.diffusion);
+    batch.header.insert(batch.header.end(), {asset.spot, log(asset.spot), heston != nullptr ? heston->v0 : 0});
+    StepWriter writer(asset, batch.tables);
+    for (std::size_t step = 0; step < batch.steps(); ++step) {
+      writer.write(step == 0 ? 0 : batch.times[step - 1], batch.times[step],
+                   &batch.rows[step * batch.row_size + column]);
+    }
+    column += batch.assets[i].step_size();
+    double largest_shock = 0;
+    for (u32 j = 0; j <= i; ++j) largest_shock += abs(*loading++) * largest_normal;
+    batch.assets[i].moderate = writer.is_moderate(largest_shock);
+  }
+  batch.header.insert(batch.header.end(), correlation.begin(), correlation.end());
 }
 
 }  // namespace lockstep

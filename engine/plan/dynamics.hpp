@@ -9,10 +9,14 @@ namespace lockstep {
 // What does not depend on the steps.
 AssetShape shape_of(const AssetData& asset);
 
-// The memory that write_dynamics fills.
-std::size_t dynamics_bytes(const MarketData& market, const std::vector<u32>& assets, const std::vector<double>& grid);
+// The memory that write_dynamics fills for paths that end at `end`, roughly.
+std::size_t dynamics_bytes(const MarketData& market, const std::vector<u32>& assets, std::size_t steps, double end);
+
+// The time that one step of the assets takes, roughly, in Black-Scholes steps.
+double step_cost(const MarketData& market, const std::vector<u32>& assets);
 
 // Given a batch with its times, shapes and empty rows, writes the assets' part of its header, rows and tables.
-void write_dynamics(const MarketData& market, const std::vector<u32>& assets, Batch& batch);
+void write_dynamics(const MarketData& market, const std::vector<u32>& assets, const std::vector<double>& correlation,
+                    Batch& batch);
 
 }  // namespace lockstep

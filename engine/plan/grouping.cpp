@@ -80,7 +80,7 @@ std::vector<Group> group_trades(const Book& book) {
   for (Siblings& family : families) {
     const BookedTrade& trade = book.trades[family.front()];
     const Payoff& payoff = trade.payoff;
-    const std::vector<double> grid = time_grid(payoff, trade.sampling, book.market);
+    const std::vector<double> grid = TimeGrid(payoff, trade.sampling, book.market).times();
     Key key = draws_key(trade);
     key.add_all(grid);
     Load load = {payoff.states->size(), 0, grid.size() * event_columns(payoff)};
@@ -91,8 +91,8 @@ std::vector<Group> group_trades(const Book& book) {
     if (is_new || groups[position].members.size() == most_members || !(held + load).fits()) {
       found->second = {groups.size(), {}};
       groups.push_back({{},
-                        static_cast<double>(grid.size() * step_draws(payoff, book.market)),
-                        dynamics_bytes(book.market, payoff.assets, grid)});
+                        static_cast<double>(grid.size()) * (step_cost(book.market, payoff.assets) + payoff.draws),
+                        dynamics_bytes(book.market, payoff.assets, grid.size(), grid.back())});
     }
     held = held + load;
     groups[position].bytes += load.column_values * sizeof(double) + family.size() * sizeof(Tally);

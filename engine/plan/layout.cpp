@@ -74,7 +74,7 @@ Batch lay_out(const Group& group, const Book& book) {
   batch.seed = first.sampling.seed;
   batch.paths = first.sampling.paths;
   batch.path_cost = group.path_cost;
-  batch.times = time_grid(first.payoff, first.sampling, market);
+  batch.times = TimeGrid(first.payoff, first.sampling, market).times();
   batch.own_draws = first.payoff.draws;
   batch.step_draws = step_draws(first.payoff, market);
   for (const u32 asset : first.payoff.assets) {
@@ -91,7 +91,7 @@ Batch lay_out(const Group& group, const Book& book) {
   }
   batch.row_size += batch.row_size % 2;  // rows start on 16 bytes
   batch.rows.resize(std::size_t{batch.steps()} * batch.row_size);
-  write_dynamics(market, first.payoff.assets, batch);
+  write_dynamics(market, first.payoff.assets, *first.correlation, batch);
 
   for (const Siblings& family : group.members) {
     const u32 first_state = size_of(batch.header) - batch.states_offset();

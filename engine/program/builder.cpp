@@ -16,24 +16,15 @@ Expr Moment::price(u32 asset) {
   return spot * recorder_.input(Op::growth, asset);
 }
 
-// What a part's growth is multiplied by. It is the same on every path, and exactly 1 for a trade struck at the spot.
 Expr Moment::scale(const Level::Part& part, Op spot) {
-  Expr result = recorder_.input(spot, part.asset);
-  if (part.initial) result = result / *part.initial;
-  return part.weight ? result * *part.weight : result;
+  return builder_.level_.scale(part, recorder_.input(spot, part.asset));
 }
 
 Expr Moment::level_at_spot() { return scale(builder_.level_.parts.front(), Op::current_spot); }
 
 Expr Moment::level() {
-  if (level_) return *level_;
-  const Level::Kind kind = builder_.level_.kind;
-  const Op join = kind == Level::Kind::basket ? Op::add : (kind == Level::Kind::best_of ? Op::max : Op::min);
-  for (const Level::Part& part : builder_.level_.parts) {
-    const Expr factor = scale(part);
-    const Expr term = factor * recorder_.input(Op::growth, part.asset);
-    level_ = level_ ? Expr::of(join, *level_, term) : term;
-  }
+  const auto inputs = [&](Op op) { return [this, op](u32 asset) { return recorder_.input(op, asset); }; };
+  if (!level_) level_ = builder_.level_.of(inputs(Op::spot), inputs(Op::growth));
   return *level_;
 }
 
@@ -83,7 +74,7 @@ Moment::Bridge Moment::bridge() {
 
 Expr Moment::log_return_at(double level) {
   const Level::Part& part = builder_.level_.parts.front();
-  return log(level * part.initial.value_or(1)) - recorder_.input(Op::log_spot, part.asset);
+  return log(level / builder_.level_.scale(part, 1.0)) - recorder_.input(Op::log_spot, part.asset);
 }
 
 Expr Moment::level_at(Expr log_return) { return scale(builder_.level_.parts.front()) * exp(log_return); }
@@ -98,7 +89,7 @@ Event Moment::finish(std::vector<double> times) {
   return {pool.keep(recorder_.finish()), pool.keep(recorder_.constants()), columns_, pool.keep(std::move(times))};
 }
 
-PayoffBuilder::PayoffBuilder(Pool& pool, std::vector<u32> assets, Level level) : pool_(pool), level_(std::move(level)) {
+PayoffBuilder::PayoffBuilder(Pool& pool, std::vector<u32> assets, const Level& level) : pool_(pool), level_(level) {
   payoff_.assets = std::move(assets);
 }
 

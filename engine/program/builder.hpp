@@ -4,23 +4,10 @@
 #include <functional>
 #include <map>
 
-#include "engine/program/expr.hpp"
+#include "engine/program/level.hpp"
 #include "engine/program/pool.hpp"
 
 namespace lockstep {
-
-// How the level that a trade watches is made from its assets' prices.
-struct Level {
-  enum class Kind { single, basket, best_of, worst_of };
-  struct Part {
-    u32 asset;  // a position in Payoff::assets
-    std::optional<double> weight = {};
-    std::optional<double> initial = {};
-  };
-
-  Kind kind = Kind::single;
-  std::vector<Part> parts;
-};
 
 struct Variable {
   u32 index;
@@ -56,6 +43,8 @@ class Moment {
   Expr interest() { return column({Column::Kind::interest}); }
   Expr draw();  // a normal that nothing else uses
 
+  std::size_t size() const { return recorder_.size(); }  // in instructions
+
  private:
   friend class PayoffBuilder;
   explicit Moment(PayoffBuilder& builder) : builder_(builder) {}
@@ -79,7 +68,7 @@ class PayoffBuilder {
  public:
   using Body = std::function<void(Moment&)>;
 
-  PayoffBuilder(Pool& pool, std::vector<u32> assets, Level level);
+  PayoffBuilder(Pool& pool, std::vector<u32> assets, const Level& level);
 
   Variable variable(double initial);
   void on(std::vector<double> times, const Body& body);
@@ -92,6 +81,9 @@ class PayoffBuilder {
   // and the work along them.
   void settle(double payment, const Body& body);
 
+  // The trade can end before its last date. Once it is certain to pay nothing more, it has expired.
+  void may_end_early() { payoff_.may_end_early = true; }
+
   // Without a settlement, the payoff is that of an expired trade.
   Payoff finish() && { return std::move(payoff_); }
 
@@ -99,7 +91,7 @@ class PayoffBuilder {
   friend class Moment;
 
   Pool& pool_;
-  Level level_;
+  const Level& level_;
   Payoff payoff_;
   std::vector<double> states_;
   std::optional<Variable> paid_;   // the present value of what events have paid

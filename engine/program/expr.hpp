@@ -17,6 +17,11 @@ class Expr {
 
   std::optional<double> number() const { return recorder_ == nullptr ? std::optional(number_) : std::nullopt; }
 
+  // Whether both are the same instruction or the same number.
+  bool is(const Expr& other) const {
+    return recorder_ == other.recorder_ && position_ == other.position_ && number_ == other.number_;
+  }
+
   static Expr of(Op op, Expr a, Expr b = 0, Expr c = 0);
 
   friend Expr operator+(Expr a, Expr b) { return of(Op::add, a, b); }
@@ -74,6 +79,7 @@ class Recorder {
   // Drops the instructions that nothing uses, and places the stores.
   Code finish();
   const std::vector<double>& constants() const { return constants_; }
+  std::size_t size() const { return code_.instructions.size(); }
 
  private:
   u32 append(Op op, u32 a, u32 b = 0, u32 c = 0);

@@ -1,8 +1,6 @@
 // The values of an event's columns.
 #include "engine/program/payoff.hpp"
 
-#include "models/calendar.hpp"
-
 namespace lockstep {
 
 double Column::at(std::size_t occurrence, double start, double time, const Curve& rate) const {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "engine/program/operation.hpp"
+#include "models/calendar.hpp"
 #include "models/curve.hpp"
 
 namespace lockstep {
@@ -58,6 +59,8 @@ struct Payoff {
   enum class Outlook { expired, certain, simulated };
 
   Outlook outlook = Outlook::expired;
+  bool may_end_early = false;
+  std::vector<TimedValue> owed;  // payments to come whose amounts are known today
   double certain_value = 0;
   double certain_fault = 0;  // see Code::fault
   std::vector<u32> assets;   // positions in the market, ascending; the program numbers them from 0

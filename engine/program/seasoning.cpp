@@ -4,7 +4,6 @@
 #include <algorithm>
 
 #include "engine/program/expr.hpp"
-#include "models/calendar.hpp"
 
 namespace lockstep {
 namespace {
@@ -31,7 +30,10 @@ Knowledge combine(Op op, const Knowledge& a, const Knowledge& b, const Knowledge
   if (op == Op::select && a.kind == Kind::known) return a.number != 0 ? b : c;
   if (op == Op::multiply && a.is(0)) return a;
   if (op == Op::fma && a.is(0)) return c;
-  const Knowledge& worst = std::max({&a, &b, &c}, [](auto* x, auto* y) { return x->kind < y->kind; })[0];
+  const auto outweighed = [](auto* x, auto* y) {
+    return std::pair(x->kind, y->fixing.time) < std::pair(y->kind, x->fixing.time);
+  };
+  const Knowledge& worst = *std::max({&a, &b, &c}, outweighed);
   if (worst.kind == Kind::random && (op == Op::multiply || op == Op::fma) && b.is(0)) return op == Op::fma ? c : b;
   if (worst.kind != Kind::known) return worst;
   const bool compares = op == Op::less || op == Op::less_equal || op == Op::equal;
@@ -58,6 +60,15 @@ class Evaluator {
       values_.push_back(count == 0 ? input(instruction, event, occurrence)
                                    : combine(instruction.op, operand(0), operand(1), operand(2)));
       if (instruction.stores != Instruction::none) states_[instruction.stores] = values_.back();
+    }
+  }
+
+  // Adds what the event that ran last is known to pay, today or later.
+  void list_payments(const Event& event, std::size_t occurrence, std::vector<TimedValue>& owed) const {
+    for (const auto [amount, column] : event.code->payments) {
+      const double time = event.columns[column].payment_time(occurrence, (*event.times)[occurrence]);
+      const Knowledge& paid = values_[amount];
+      if (paid.kind == Kind::known && paid.number != 0 && !is_past(time)) owed.push_back({time, paid.number});
     }
   }
 
@@ -101,8 +112,10 @@ class Evaluator {
   std::vector<Knowledge> values_;
 };
 
-// Runs what is due by today, and leaves the rest.
-void run_past(std::vector<Event>& events, Evaluator& evaluator) {
+// Runs what is due by today, and leaves the rest. With no asset, nothing needs to wait.
+void run_past(Payoff& payoff, Evaluator& evaluator) {
+  std::vector<Event>& events = payoff.events;
+  const double today = payoff.assets.empty() ? largest_double : 0;
   const auto next_time = [](const Event& event) {
     return event.first < event.times->size() ? (*event.times)[event.first] : infinity();
   };
@@ -112,8 +125,9 @@ void run_past(std::vector<Event>& events, Evaluator& evaluator) {
     for (Event& event : events) {
       if (earliest == nullptr || is_before(next_time(event), next_time(*earliest))) earliest = &event;
     }
-    if (earliest == nullptr || is_future(next_time(*earliest))) break;
-    evaluator.run(*earliest, earliest->first++);
+    if (earliest == nullptr || is_before(today, next_time(*earliest))) break;
+    evaluator.run(*earliest, earliest->first);
+    evaluator.list_payments(*earliest, earliest->first++, payoff.owed);
   }
   std::erase_if(events, [](const Event& event) { return event.first == event.times->size(); });
 }
@@ -122,7 +136,7 @@ void run_past(std::vector<Event>& events, Evaluator& evaluator) {
 
 std::optional<MissingFixing> season(Payoff& payoff, const History& history, const Curve& rate, Pool& pool) {
   Evaluator evaluator(*payoff.states, history, rate);
-  run_past(payoff.events, evaluator);
+  run_past(payoff, evaluator);
   std::vector<double> today;
   for (const Knowledge& state : evaluator.states()) today.push_back(state.number);
   payoff.states = pool.keep(std::move(today));
@@ -133,7 +147,8 @@ std::optional<MissingFixing> season(Payoff& payoff, const History& history, cons
   const Knowledge& value = evaluator.result(settlement.value);
   if (value.kind == Kind::missing) return value.fixing;
   if (value.kind == Kind::known) {
-    payoff.outlook = Payoff::Outlook::certain;
+    payoff.outlook = payoff.may_end_early && value.is(0) ? Payoff::Outlook::expired : Payoff::Outlook::certain;
+    evaluator.list_payments(payoff.settlement, 0, payoff.owed);
     payoff.certain_value = value.number;
     if (settlement.fault != Instruction::none) payoff.certain_fault = evaluator.result(settlement.fault).number;
   }

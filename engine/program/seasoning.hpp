@@ -18,7 +18,7 @@ struct MissingFixing {
 };
 
 // Leaves `payoff` with today's state and only future events, or with its certain value. A missing fixing matters only
-// if the value depends on it, and the first such is returned.
+// if the value depends on it, and the earliest such is returned.
 std::optional<MissingFixing> season(Payoff& payoff, const History& history, const Curve& rate, Pool& pool);
 
 }  // namespace lockstep

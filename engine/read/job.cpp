@@ -20,7 +20,24 @@ void read_keys(Fields& fields, Simulation& simulation) {
   fields.unsupported("precision", "double");
 }
 
-void read(const Value& value, Underlying& underlying) { read(value, underlying.emplace<std::string>()); }
+void read(const Value& value, Underlying& underlying) {
+  if (value.kind() == Value::Kind::list) {
+    return value.fail(
+        "say how the assets combine: {basket: {A: 0.5, B: 0.5}}, {best_of: [A, B]} or {worst_of: [A, B]}");
+  }
+  if (value.kind() != Value::Kind::map) return read(value, underlying.emplace<std::string>());
+  Fields fields(value);
+  const Value* basket = fields.find("basket");
+  const Value* best = fields.find("best_of");
+  const Value* worst = fields.find("worst_of");
+  fields.finish();
+  if (int{basket != nullptr} + int{best != nullptr} + int{worst != nullptr} != 1) {
+    return value.fail("needs exactly one of basket, best_of and worst_of");
+  }
+  if (basket != nullptr) read(*basket, underlying.emplace<Basket>().weights);
+  if (best != nullptr) read(*best, underlying.emplace<BestOf>().assets);
+  if (worst != nullptr) read(*worst, underlying.emplace<WorstOf>().assets);
+}
 
 void read_keys(Fields& fields, Trade& trade) {
   fields.optional("id", trade.id);
@@ -28,7 +45,7 @@ void read_keys(Fields& fields, Trade& trade) {
   fields.optional("underlying", trade.underlying);
   fields.optional("quantity", trade.quantity);
   fields.optional("simulation", trade.simulation);
-  fields.unsupported("initial");
+  fields.optional("initial", trade.initial);
   fields.typed(trade.terms);
 }
 

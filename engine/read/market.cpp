@@ -5,23 +5,78 @@ namespace lockstep {
 
 void read_keys(Fields& fields, BlackScholes& model) { fields.required("vol", model.vol); }
 
+void read_keys(Fields& fields, Surface& surface) {
+  fields.required("expiries", surface.expiries);
+  fields.required("strikes", surface.strikes);
+  fields.required("vols", surface.vols);
+}
+
+void read_keys(Fields& fields, LocalVol& model) { fields.required("surface", model.surface); }
+
+void read_keys(Fields& fields, Heston& model) {
+  fields.required("v0", model.v0);
+  fields.required("kappa", model.kappa);
+  fields.required("theta", model.theta);
+  fields.required("sigma", model.sigma);
+  fields.required("rho", model.rho);
+}
+
+void read_keys(Fields& fields, Jumps& jumps) {
+  fields.required("intensity", jumps.intensity);
+  fields.required("mean", jumps.mean);
+  fields.required("vol", jumps.vol);
+}
+
+template <class WithJumps>
+requires requires(WithJumps model) { model.jumps; }
+void read_keys(Fields& fields, WithJumps& model) {
+  read_keys(fields, model.diffusion);
+  fields.required("jumps", model.jumps);
+}
+
 void read_keys(Fields& fields, Model& model) { fields.typed(model); }
+
+void read_keys(Fields& fields, Quanto& quanto) {
+  fields.required("rate", quanto.rate);
+  fields.required("fx_vol", quanto.fx_vol);
+  fields.required("correlation", quanto.correlation);
+}
 
 void read_keys(Fields& fields, Asset& asset) {
   fields.required("spot", asset.spot);
   fields.optional("dividend_yield", asset.dividend_yield);
   fields.required("model", asset.model);
   fields.optional("fixings", asset.fixings);
-  fields.unsupported("dividends");
-  fields.unsupported("quanto");
+  fields.optional("dividends", asset.dividends);
+  fields.optional("quanto", asset.quanto);
+}
+
+void read(const Value& value, CorrelationPair& pair) {
+  if (value.kind() != Value::Kind::list || value.size() != 3) {
+    return value.fail("expected two assets and their correlation, like [A, B, 0.5]");
+  }
+  read(value[0], pair.first);
+  read(value[1], pair.second);
+  read(value[2], pair.value);
+}
+
+void read_keys(Fields& fields, CorrelationMatrix& correlation) {
+  fields.required("assets", correlation.assets);
+  fields.required("matrix", correlation.matrix);
+}
+
+void read(const Value& value, Correlation& correlation) {
+  if (value.kind() == Value::Kind::list) return read(value, correlation.emplace<std::vector<CorrelationPair>>());
+  if (value.kind() == Value::Kind::map) return read(value, correlation.emplace<CorrelationMatrix>());
+  read(value, correlation.emplace<double>());
 }
 
 void read_keys(Fields& fields, Market& market) {
   fields.required("rate", market.rate);
   fields.required("assets", market.assets);
   fields.optional("holidays", market.holidays);
-  fields.unsupported("correlation");
-  fields.unsupported("repair_correlation", "false");
+  fields.optional("correlation", market.correlation);
+  fields.optional("repair_correlation", market.repair_correlation);
 }
 
 }  // namespace lockstep

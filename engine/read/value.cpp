@@ -67,7 +67,8 @@ std::vector<Entry> Value::entries(Keys keys) const {
         continue;
       }
       if (!result.empty() && is_cut_at_comma(result.back(), bare, document_->kind(children[i + 1]))) {
-        result.back().value.fail("a comma ends the value here; write 0.5 or 1_000, and quote a date that has one");
+        result.back().value.fail(
+            "a comma ends the value here; write 0.5 or 1_000, and quote a date or a script that has one");
         continue;
       }
       std::string name = keys == Keys::keywords ? as_keyword(bare.text()) : std::string(bare.text());
@@ -201,11 +202,6 @@ void read(const Value& value, std::vector<Dated>& dated) {
     read(has_time ? entry.value.at(value.place()[to_string(item.time)]) : entry.value, item.value);
     if (has_time) dated.push_back(item);
   }
-}
-
-void read(const Value& value, TermStructure& curve) {
-  if (value.kind() == Kind::map) return read(value, curve.emplace<std::vector<Dated>>());
-  read(value, curve.emplace<double>());
 }
 
 }  // namespace lockstep

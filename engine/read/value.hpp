@@ -77,7 +77,6 @@ void read(const Value& value, Schedule& schedule);
 void read(const Value& value, Monitoring& monitoring);
 void read(const Value& value, Strike& strike);
 void read(const Value& value, std::vector<Dated>& dated);
-void read(const Value& value, TermStructure& curve);
 
 template <class Enum>
 requires std::is_enum_v<Enum>
@@ -94,7 +93,7 @@ void read(const Value& value, std::optional<T>& given) {
 template <class T>
 void read(const Value& value, std::vector<T>& list) {
   if (!value.expect(Value::Kind::list, "a list")) return;
-  value.check_commas();
+  if (!std::is_same_v<T, std::string>) value.check_commas();
   list.resize(value.size());
   for (std::size_t i = 0; i < list.size() && !value.place().faults().full(); ++i) read(value[i], list[i]);
 }
@@ -102,6 +101,14 @@ void read(const Value& value, std::vector<T>& list) {
 template <class T>
 void read(const Value& value, std::map<std::string, T>& named) {
   for (const Entry& entry : value.entries(Value::Keys::names)) read(entry.value, named[entry.name]);
+}
+
+// One number, or else a map or a list of them.
+template <class Several>
+void read(const Value& value, std::variant<double, Several>& numbers) {
+  const auto kind = std::is_same_v<Several, std::vector<double>> ? Value::Kind::list : Value::Kind::map;
+  if (value.kind() == kind) return read(value, numbers.template emplace<Several>());
+  read(value, numbers.template emplace<double>());
 }
 
 }  // namespace lockstep

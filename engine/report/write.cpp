@@ -6,20 +6,13 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <nlohmann/json.hpp>
 
 #include "engine/job/place.hpp"
+#include "engine/report/json.hpp"
 #include "engine/report/text_table.hpp"
 
 namespace lockstep {
 namespace {
-
-// Without the location, which depends on where the file is kept.
-std::string message(const Row& row) {
-  std::vector<std::string> parts;
-  for (const Fault& fault : row.faults) parts.push_back(to_string(Fault{fault.place, fault.cause}));
-  return fmt::format("{}", fmt::join(parts, "; "));
-}
 
 // A spreadsheet would run text that starts like a formula, so that gets an apostrophe in front.
 std::string csv_text(std::string_view text) {
@@ -57,7 +50,7 @@ std::string to_table(const Results& results) {
     cells.push_back(table_cells(row));
     for (const std::string& warning : row.warnings)
       notes += printable(fmt::format("warning: {}: {}", row.id, warning)) + '\n';
-    if (row.status == Status::error) notes += fmt::format("error: {}: {}\n", printable(row.id), message(row));
+    if (row.status == Status::error) notes += fmt::format("error: {}: {}\n", printable(row.id), message(row.faults));
   }
   const Run& run = results.run;
   const std::string cores = fmt::format(" ({}, {} thread{})", run.simd, run.threads, run.threads == 1 ? "" : "s");
@@ -66,12 +59,11 @@ std::string to_table(const Results& results) {
 }
 
 std::string to_json(const Results& results) {
-  using Json = nlohmann::ordered_json;
   Json rows = Json::array();
   for (const Row& row : results.rows) {
     Json item = {{"id", row.id}, {"scenario", row.scenario}, {"status", to_string(row.status)}};
     if (row.status == Status::error) {
-      item["message"] = message(row);
+      item["message"] = message(row.faults);
     } else {
       item.update(Json{{"price", row.price}, {"std_error", row.std_error}, {"paths", row.paths}});
     }
@@ -83,7 +75,7 @@ std::string to_json(const Results& results) {
   Json whole = {{"version", format_version}, {"numerics", numerics_version}, {"digest", results.digest}};
   whole["results"] = std::move(rows);
   whole["run"] = {{"device", run.device}, {"threads", run.threads}, {"simd", run.simd}, {"seconds", run.seconds}};
-  return whole.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+  return json_text(whole);
 }
 
 std::string to_csv(const Results& results) {
@@ -92,7 +84,7 @@ std::string to_csv(const Results& results) {
     const std::string numbers = fmt::format("{},{},{}", row.price, row.std_error, row.paths);
     text += fmt::format("{},{},{},{},{},{}\n", csv_text(row.id), csv_text(row.scenario), to_string(row.status),
                         row.status == Status::error ? ",," : numbers,
-                        csv_text(fmt::format("{}", fmt::join(row.warnings, "; "))), csv_text(message(row)));
+                        csv_text(fmt::format("{}", fmt::join(row.warnings, "; "))), csv_text(message(row.faults)));
   }
   return text;
 }

@@ -15,7 +15,7 @@ using HostKernel = double(const HostPath&);
 struct GivenNormals {
   const double* next;
 
-  NormalPair<double> pair() {
+  Pair<double> pair() {
     next += 2;
     return {next[-2], next[-1]};
   }

@@ -16,7 +16,7 @@ struct MrgSource {
       : generator(launch.first_stream.jumped(launch.jumps[jump_table_size + lane / jump_table_size])
                       .jumped(launch.jumps[lane % jump_table_size])) {}
 
-  __device__ __forceinline__ NormalPair<double> pair() { return normal_pair(generator); }
+  __device__ __forceinline__ Pair<double> pair() { return normal_pair(generator); }
 };
 
 // A twister's pairs lie across neighbouring lanes. The even lane works out their pair for one draw and the odd lane
@@ -34,10 +34,10 @@ struct TwisterSource {
         row(lane % 2),
         last_row(path_draws - 1) {}
 
-  __device__ __forceinline__ NormalPair<double> pair() {
+  __device__ __forceinline__ Pair<double> pair() {
     const uint2 two = __ldcs(words + ::min(row, last_row) * row_pairs);
     row += 2;
-    const NormalPair<double> mine = box_muller(twister_uniform(two.x), twister_uniform(two.y));
+    const Pair<double> mine = box_muller(twister_uniform(two.x), twister_uniform(two.y));
     const bool odd = threadIdx.x % 2 != 0;
     const double other = __shfl_xor_sync(whole_warp, odd ? mine.first : mine.second, 1);
     return {odd ? other : mine.first, odd ? mine.second : other};

@@ -17,7 +17,7 @@ struct Normals {
   LOCKSTEP_INLINE double next() {
     has_spare = !has_spare;
     if (!has_spare) return spare;
-    const NormalPair<double> pair = source.pair();
+    const Pair<double> pair = source.pair();
     spare = pair.second;
     return pair.first;
   }

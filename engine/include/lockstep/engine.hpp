@@ -4,8 +4,8 @@
 #include <atomic>
 #include <functional>
 
+#include "lockstep/explanation.hpp"
 #include "lockstep/job.hpp"
-#include "lockstep/results.hpp"
 
 namespace lockstep {
 
@@ -38,6 +38,10 @@ class Engine {
   ~Engine();
 
   Results price(const Job& job, const Control& control = {});
+
+  // Replays one path on the CPU, wherever the job was priced. Paths count from 0, and a job of one trade needs no id.
+  // Throws JobError for an id or a path that the job lacks.
+  Explanation explain(const Job& job, const std::optional<std::string>& id, std::uint64_t path) const;
 
  private:
   class Impl;

@@ -1,6 +1,8 @@
 // The terms of each type of instrument. docs/instruments.md says what each one pays.
 #pragma once
 
+#include <map>
+#include <string>
 #include <string_view>
 
 #include "lockstep/time.hpp"
@@ -62,6 +64,87 @@ struct Barrier {
   std::optional<Time> payment = {};
 };
 
-using Terms = std::variant<European, Digital, Asian, Barrier>;
+struct Lookback {
+  static constexpr std::string_view type = "lookback";
+  Option option = Option::call;
+  Strike strike = unset;
+  Time expiry = {};
+  Monitoring monitoring = {};
+  std::optional<double> extreme = {};  // so far; if given, past monitoring dates need no fixings
+  std::optional<Time> payment = {};
+};
+
+struct ForwardStart {
+  static constexpr std::string_view type = "forward_start";
+  Option option = Option::call;
+  Time start = {};
+  Time expiry = {};
+  double moneyness = 1;
+  std::optional<Time> payment = {};
+};
+
+struct Cliquet {
+  static constexpr std::string_view type = "cliquet";
+  Time start = 0.0;
+  Schedule resets = {};
+  Time expiry = {};
+  double notional = unset;
+  std::optional<double> local_floor = {};
+  std::optional<double> local_cap = {};
+  std::optional<double> global_floor = {};
+  std::optional<double> global_cap = {};
+  std::optional<Time> payment = {};
+};
+
+struct VarianceSwap {
+  static constexpr std::string_view type = "variance_swap";
+  Time start = 0.0;
+  Schedule fixings = {};
+  Time expiry = {};
+  double strike = unset;                     // a vol
+  double notional = unset;                   // for 1.00 of variance
+  std::optional<double> annualisation = {};  // 252, if not given; required without a valuation date
+  std::optional<Time> payment = {};
+};
+
+// One number for all observations, or one for each.
+using PerObservation = std::variant<double, std::vector<double>>;
+
+struct Autocallable {
+  static constexpr std::string_view type = "autocallable";
+  struct KnockIn {
+    double level = unset;
+    std::optional<Monitoring> monitoring = {};  // at expiry only, if not given
+    std::optional<bool> touched = {};
+  };
+  double notional = unset;
+  Time expiry = {};
+  Schedule observations = {};
+  PerObservation autocall_level = unset;
+  std::uint64_t first_call = 1;
+  PerObservation coupon = unset;
+  PerObservation coupon_level = unset;
+  bool memory = false;
+  std::optional<KnockIn> knock_in = {};
+  double put_strike = 1;
+  std::uint64_t payment_lag = 0;  // business days
+  std::optional<Time> payment = {};
+};
+
+// docs/scripts.md describes the language.
+struct Script {
+  static constexpr std::string_view type = "script";
+  struct Event {
+    Schedule at = {};
+    std::string statements = {};
+  };
+  std::map<std::string, double> state = {};
+  std::vector<Event> events = {};
+  std::optional<Time> expiry = {};
+  std::optional<Time> payment = {};
+};
+
+using Terms = std::variant<European, Digital, Asian, Barrier, Lookback, ForwardStart, Cliquet, VarianceSwap,
+                           Autocallable, Script>;
 
 }  // namespace lockstep

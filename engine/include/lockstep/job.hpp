@@ -20,8 +20,23 @@ struct Simulation {
   std::optional<std::uint64_t> steps_per_year = {};  // 252
 };
 
-// The name of an asset.
-using Underlying = std::variant<std::string>;
+struct Basket {
+  std::map<std::string, double> weights = {};  // a negative one makes a spread
+};
+
+struct BestOf {
+  std::vector<std::string> assets = {};
+};
+
+struct WorstOf {
+  std::vector<std::string> assets = {};
+};
+
+// A string is the name of one asset.
+using Underlying = std::variant<std::string, Basket, BestOf, WorstOf>;
+
+// What each price is first divided by: one number for all assets, or one for each.
+using Initial = std::variant<double, std::map<std::string, double>>;
 
 struct Trade {
   std::optional<std::string> id = {};  // its position from 1, if not given
@@ -29,6 +44,7 @@ struct Trade {
   std::optional<Underlying> underlying = {};  // may be left out where the market has one asset
   double quantity = 1;
   Simulation simulation = {};
+  std::optional<Initial> initial = {};
 };
 
 struct JobSpec {

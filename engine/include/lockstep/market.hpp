@@ -17,19 +17,82 @@ struct BlackScholes {
   TermStructure vol = unset;
 };
 
-using Model = std::variant<BlackScholes>;
+// Black implied vols on the forward.
+struct Surface {
+  std::vector<Time> expiries = {};
+  std::vector<double> strikes = {};
+  std::vector<std::vector<double>> vols = {};  // a row for each expiry
+};
+
+struct LocalVol {
+  static constexpr std::string_view type = "local_vol";
+  Surface surface = {};
+};
+
+struct Heston {
+  static constexpr std::string_view type = "heston";
+  double v0 = unset;
+  double kappa = unset;
+  double theta = unset;
+  double sigma = unset;
+  double rho = unset;
+};
+
+struct Jumps {
+  double intensity = unset;  // a year
+  double mean = unset;       // of the log of a jump
+  double vol = unset;        // likewise
+};
+
+struct Merton {
+  static constexpr std::string_view type = "merton";
+  BlackScholes diffusion = {};
+  Jumps jumps = {};
+};
+
+struct Bates {
+  static constexpr std::string_view type = "bates";
+  Heston diffusion = {};
+  Jumps jumps = {};
+};
+
+using Model = std::variant<BlackScholes, LocalVol, Heston, Merton, Bates>;
+
+// For an asset in another currency than the payments. FX is the pay currency for one unit of the asset's.
+struct Quanto {
+  TermStructure rate = unset;  // of the asset's own currency
+  double fx_vol = unset;
+  double correlation = unset;
+};
 
 struct Asset {
   double spot = unset;
   TermStructure dividend_yield = 0.0;
   Model model = {};
-  std::vector<Dated> fixings = {};  // observed prices, today's or earlier
+  std::vector<Dated> fixings = {};    // observed prices, today's or earlier
+  std::vector<Dated> dividends = {};  // cash amounts by ex-date
+  std::optional<Quanto> quanto = {};
 };
+
+struct CorrelationPair {
+  std::string first = {}, second = {};
+  double value = unset;
+};
+
+struct CorrelationMatrix {
+  std::vector<std::string> assets = {};
+  std::vector<std::vector<double>> matrix = {};
+};
+
+// A number stands for every pair.
+using Correlation = std::variant<double, std::vector<CorrelationPair>, CorrelationMatrix>;
 
 struct Market {
   TermStructure rate = unset;  // continuously compounded
   std::map<std::string, Asset> assets = {};
   std::vector<Date> holidays = {};
+  std::optional<Correlation> correlation = {};
+  bool repair_correlation = false;
 };
 
 }  // namespace lockstep

@@ -4,13 +4,16 @@
 #include <filesystem>
 #include <string_view>
 
-#include "lockstep/results.hpp"
+#include "lockstep/explanation.hpp"
 
 namespace lockstep {
 
 std::string to_table(const Results& results);
 std::string to_json(const Results& results);
 std::string to_csv(const Results& results);
+
+std::string to_table(const Explanation& explanation);
+std::string to_json(const Explanation& explanation);
 
 // Replaces the file whole or not at all. Throws std::system_error.
 void save(const std::filesystem::path& file, std::string_view content);

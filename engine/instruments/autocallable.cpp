@@ -1,0 +1,98 @@
+// A note that pays conditional coupons, is repaid early above a level, and loses principal once knocked in.
+#include "engine/instruments/monitoring.hpp"
+
+namespace lockstep {
+
+void read_keys(Fields& fields, Autocallable::KnockIn& terms) {
+  fields.required("level", terms.level);
+  fields.optional("monitoring", terms.monitoring);
+  fields.optional("touched", terms.touched);
+}
+
+void read_keys(Fields& fields, Autocallable& terms) {
+  fields.required("notional", terms.notional);
+  fields.required("expiry", terms.expiry);
+  fields.required("observations", terms.observations);
+  fields.required("autocall_level", terms.autocall_level);
+  fields.optional("first_call", terms.first_call);
+  fields.required("coupon", terms.coupon);
+  fields.required("coupon_level", terms.coupon_level);
+  fields.optional("memory", terms.memory);
+  fields.optional("knock_in", terms.knock_in);
+  fields.optional("put_strike", terms.put_strike);
+  fields.optional("payment_lag", terms.payment_lag);
+  fields.optional("payment", terms.payment);
+}
+
+namespace {
+
+// One number for each observation.
+std::vector<double> check_each(const PerObservation& given, std::size_t count, Range range, const Place& place) {
+  if (const auto* number = std::get_if<double>(&given)) {
+    std::vector<double> same(count, (place.*range)(*number));
+    return same;
+  }
+  const auto& list = std::get<std::vector<double>>(given);
+  if (count != 0 && list.size() != count) place.fail("has {} numbers for {} observations", list.size(), count);
+  for (std::size_t i = 0; i < list.size() && i < count; ++i) (place[i].*range)(list[i]);
+  return list;
+}
+
+std::optional<Watch> check_knock_in(const Autocallable& terms, double expiry, TermSheet& sheet) {
+  if (!terms.knock_in) return std::nullopt;
+  const auto& [level, monitoring, touched] = *terms.knock_in;
+  check_level(level, sheet, sheet["knock_in"]["level"]);
+  if (!monitoring) return Watch{false, {expiry}, expiry};
+  return check_monitoring(*monitoring, expiry, touched.has_value(), sheet, sheet["knock_in"]["monitoring"]);
+}
+
+}  // namespace
+
+void define(const Autocallable& terms, TermSheet& sheet, PayoffBuilder& payoff) {
+  const Maturity maturity = sheet.maturity(terms.expiry, terms.payment);
+  const double expiry = maturity.expiry;
+  const double notional = sheet["notional"].positive(terms.notional);
+  sheet["put_strike"].positive(terms.put_strike);
+  const double lag = sheet["payment_lag"].within(static_cast<double>(terms.payment_lag), 0, limits::payment_lag);
+  if (!sheet.has_initial()) sheet["initial"].fail("is required: the levels of an autocallable are shares of it");
+  if (!sheet.sound()) return;
+  const auto lagged = [&](double time) { return sheet.clock().after_business_days(time, static_cast<int>(lag)); };
+  const double payment = terms.payment ? maturity.payment : lagged(expiry);
+  if (is_past(max(payment, lagged(expiry)))) return;
+
+  const std::vector<double> dates = sheet.observations(sheet["observations"], terms.observations, expiry);
+  if (!dates.empty() && is_before(dates.back(), expiry)) sheet["observations"].fail("must end at the expiry");
+  const Range levels = sheet.is_spread() ? &Place::finite : &Place::non_negative;
+  std::vector<double> call_levels = check_each(terms.autocall_level, dates.size(), levels, sheet["autocall_level"]);
+  const auto coupon_levels = check_each(terms.coupon_level, dates.size(), levels, sheet["coupon_level"]);
+  const auto coupons = check_each(terms.coupon, dates.size(), &Place::rate, sheet["coupon"]);
+  if (!dates.empty())
+    sheet["first_call"].within(static_cast<double>(terms.first_call), 1, static_cast<double>(dates.size()));
+  const std::optional<Watch> watch = check_knock_in(terms, expiry, sheet);
+  if (!sheet.sound()) return;
+
+  std::fill_n(call_levels.begin(), terms.first_call - 1, infinity());
+  std::vector<double> payments(dates.size(), payment);
+  std::transform(dates.begin(), dates.end() - 1, payments.begin(), lagged);
+  const Variable untouched =
+      watch ? watch_barriers({terms.knock_in->level, {}}, *watch, terms.knock_in->touched.value_or(false), {}, payoff)
+            : payoff.variable(1);
+  const Variable alive = payoff.variable(1);
+  const Variable missed = payoff.variable(0);
+  payoff.on(dates, [&](Moment& now) {
+    const Expr earns = now.level() >= now.each(coupon_levels);
+    const Expr due = now[missed] + now.each(coupons);
+    const Expr called = now[alive] && now.level() >= now.each(call_levels);
+    now.pay(notional * ((now[alive] && (earns && due)) + called), payments);
+    if (terms.memory) now[missed] = select(earns, 0, due);
+    now[alive] = select(called, 0, now[alive]);
+  });
+  const Variable level = payoff.level_on(expiry);
+  payoff.may_end_early();
+  payoff.settle(payment, [&](Moment& end) {
+    const Expr knocked_in = (1 - end[untouched]) * min(1, end[level] / terms.put_strike);
+    end.pay(end[alive] && notional * (end[untouched] + knocked_in));
+  });
+}
+
+}  // namespace lockstep

@@ -1,0 +1,26 @@
+// A call or a put whose strike is set later, as a multiple of the level then.
+#include "engine/instruments/instruments.hpp"
+
+namespace lockstep {
+
+void read_keys(Fields& fields, ForwardStart& terms) {
+  fields.required("option", terms.option);
+  fields.required("start", terms.start);
+  fields.required("expiry", terms.expiry);
+  fields.optional("moneyness", terms.moneyness);
+  fields.optional("payment", terms.payment);
+}
+
+void define(const ForwardStart& terms, TermSheet& sheet, PayoffBuilder& payoff) {
+  const auto [expiry, payment] = sheet.maturity(terms.expiry, terms.payment);
+  const double start = sheet.start(terms.start, expiry);
+  sheet["moneyness"].non_negative(terms.moneyness);
+  if (!sheet.sound() || is_past(payment)) return;
+
+  const Variable first = payoff.level_on(start);
+  const Variable last = payoff.level_on(expiry);
+  payoff.settle(payment,
+                [&](Moment& end) { end.pay(intrinsic(terms.option, end[last], terms.moneyness * end[first])); });
+}
+
+}  // namespace lockstep

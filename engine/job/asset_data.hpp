@@ -1,0 +1,36 @@
+// One asset of the market, checked and with its times in years.
+#pragma once
+
+#include "engine/job/curves.hpp"
+#include "models/dupire.hpp"
+#include "models/heston.hpp"
+
+namespace lockstep {
+
+struct AssetData {
+  std::string name;
+  double spot = 0;
+  Curve rate;  // of its own currency
+  Curve yield;
+  double quanto = 0;                  // its drift gains this times its vol
+  std::vector<TimedValue> fixings;    // in order of time
+  std::vector<TimedValue> dividends;  // likewise; those after today
+
+  // In the order of Diffusion. Black-Scholes has a curve of implied vols squared.
+  std::variant<Curve, LocalVolTable, HestonParameters> diffusion;
+  std::optional<Jumps> jumps;
+  std::string warning;  // for every trade that simulates it
+
+  // The log of the forward's growth in its own currency, before cash dividends.
+  double carry(double start, double end) const { return rate.integral(start, end) - yield.integral(start, end); }
+
+  // The fixing at a time or, without one, the spot unless the time is past.
+  std::optional<double> observed(double time) const;
+
+  bool is_random() const;
+};
+
+AssetData check_asset(const std::string& name, const Asset& asset, const Curve& rate, const Clock& clock,
+                      const Place& place);
+
+}  // namespace lockstep

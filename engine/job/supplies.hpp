@@ -1,0 +1,30 @@
+// What trades need from the market beyond its quotes: correlation factors and local-vol tables, each made once.
+#pragma once
+
+#include "engine/job/book.hpp"
+
+namespace lockstep {
+
+class Supplies {
+ public:
+  explicit Supplies(Book& book) : book_(book) {}
+
+  // For a trade that is simulated up to `end`. Sets its correlation and its warnings.
+  void provide(BookedTrade& trade, double end, const Place& place);
+
+  std::size_t bytes() const { return bytes_; }
+
+ private:
+  struct Factor {
+    Series rows = nullptr;
+    std::string note;  // why there are no rows, or else a warning
+  };
+
+  Factor factor(const std::vector<u32>& assets);
+
+  Book& book_;
+  std::map<std::vector<u32>, Factor> factors_;
+  std::size_t bytes_ = 0;
+};
+
+}  // namespace lockstep

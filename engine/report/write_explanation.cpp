@@ -1,0 +1,84 @@
+// An explained path as tables and as JSON.
+#include <fmt/format.h>
+
+#include "engine/job/clock.hpp"
+#include "engine/report/json.hpp"
+#include "engine/report/text_table.hpp"
+#include "lockstep/write.hpp"
+
+namespace lockstep {
+namespace {
+
+std::string number(double x) { return fmt::format("{:.6f}", x); }
+
+template <class Dated>
+std::vector<std::string> when(const Dated& item) {
+  return {number(item.time), item.date ? to_string(*item.date) : ""};
+}
+
+template <class Dated>
+Json dated(const Dated& item, const Json& rest) {
+  Json json = {{"time", item.time}};
+  if (item.date) json["date"] = to_string(*item.date);
+  json.update(rest);
+  return json;
+}
+
+std::string steps_table(const Explanation& explanation) {
+  std::vector<std::vector<std::string>> cells = {{"time", "date"}};
+  cells[0].insert(cells[0].end(), explanation.assets.begin(), explanation.assets.end());
+  cells[0].insert(cells[0].end(), {"level", "draws"});
+  for (const Explanation::Step& step : explanation.steps) {
+    std::vector<std::string>& row = cells.emplace_back(when(step));
+    for (const double price : step.prices) row.push_back(number(price));
+    row.push_back(step.level ? number(*step.level) : "");
+    row.push_back(fmt::format("{:7.4f}", fmt::join(step.draws, " ")));
+  }
+  return text_table(cells) + '\n';
+}
+
+std::string cash_table(const Explanation& explanation) {
+  std::vector<std::vector<std::string>> cells = {{"paid at", "date", "amount", "discount", "present value"}};
+  for (const Explanation::CashFlow& flow : explanation.cash_flows) {
+    std::vector<std::string>& row = cells.emplace_back(when(flow));
+    row.insert(row.end(), {number(flow.amount), number(flow.discount), number(flow.amount * flow.discount)});
+  }
+  return explanation.cash_flows.empty() ? "no cash flows\n" : text_table(cells);
+}
+
+}  // namespace
+
+std::string to_table(const Explanation& explanation) {
+  const std::string outcome = explanation.status == Status::ok ? fmt::format("value {}", explanation.value)
+                                                               : std::string(to_string(explanation.status));
+  return fmt::format("{}{}\n{}, path {}: {}\n", explanation.steps.empty() ? "" : steps_table(explanation),
+                     cash_table(explanation), printable(explanation.id), explanation.path, outcome);
+}
+
+std::string to_json(const Explanation& explanation) {
+  Json whole = {{"version", format_version},
+                {"numerics", numerics_version},
+                {"id", explanation.id},
+                {"path", explanation.path},
+                {"status", to_string(explanation.status)}};
+  if (explanation.status == Status::error) {
+    whole["message"] = message(explanation.faults);
+  } else {
+    whole["value"] = explanation.value;
+  }
+  whole["assets"] = explanation.assets;
+  whole["steps"] = Json::array();
+  whole["cash_flows"] = Json::array();
+  for (const Explanation::Step& step : explanation.steps) {
+    Json item = dated(step, {{"draws", step.draws}, {"prices", step.prices}});
+    if (step.level) item["level"] = *step.level;
+    whole["steps"].push_back(std::move(item));
+  }
+  for (const Explanation::CashFlow& flow : explanation.cash_flows) {
+    whole["cash_flows"].push_back(dated(
+        flow, {{"amount", flow.amount}, {"discount", flow.discount}, {"present_value", flow.amount * flow.discount}}));
+  }
+  return json_text(whole);
+}
+
+}  // namespace lockstep

@@ -1,0 +1,25 @@
+// Compiles the statements of one event of a script into a payoff program.
+#pragma once
+
+#include "engine/job/term_sheet.hpp"
+#include "engine/program/builder.hpp"
+#include "engine/script/tokens.hpp"
+
+namespace lockstep {
+
+struct ScriptEvent {
+  const std::vector<Token>& tokens;
+  const std::map<std::string, Variable, std::less<>>& state;
+  std::optional<std::vector<double>> payments;  // for each of its times, if they are not those times
+  std::size_t room;                             // for operations
+  const TermSheet& sheet;
+  Place place;       // of its text
+  std::string name;  // for the causes of faults on a path
+};
+
+// Reports the first fault, if any, at its place in the text.
+void compile_statements(const ScriptEvent& event, Moment& now);
+
+bool is_reserved(const Token& word);
+
+}  // namespace lockstep

@@ -1,0 +1,17 @@
+// Factors a correlation matrix, and finds the nearest one to a matrix that is not.
+#pragma once
+
+#include <vector>
+
+namespace lockstep {
+
+struct CorrelationFactor {
+  std::vector<double> rows;      // lower triangular and packed by rows; empty if there is none
+  double lowest_eigenvalue = 0;  // if the matrix is not positive semi-definite
+  double largest_repair = 0;     // of any entry
+};
+
+// `matrix` is size x size and symmetric, with a unit diagonal. It may be singular.
+CorrelationFactor factor_correlation(const std::vector<double>& matrix, std::size_t size, bool repair);
+
+}  // namespace lockstep

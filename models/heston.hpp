@@ -1,0 +1,105 @@
+// Heston's model, by the quadratic-exponential scheme with martingale correction (Andersen 2008).
+//
+// The paper divides by sigma. Here the variance's surprise is kept in units of sigma, so sigma = 0 and kappa = 0 are
+// ordinary values. docs/models.md has the formulas.
+#pragma once
+
+#include "models/asset_path.hpp"
+#include "models/quadratic_gaussian.hpp"
+#include "numerics/normal.hpp"
+
+namespace lockstep {
+
+struct HestonParameters {
+  double v0, kappa, theta, sigma, rho;
+
+  // With fewer steps, the correction of a positive rho could be infinite.
+  LOCKSTEP_INLINE double least_steps_per_year() const { return 2 * rho * sigma; }
+};
+
+struct alignas(16) HestonStep {
+  static constexpr u32 factors = 2;
+
+  // Of the variance v at the step's start.
+  struct Linear {
+    double slope, constant;
+
+    template <class Real>
+    LOCKSTEP_INLINE Real operator()(Real v) const {
+      return fma(v, slope, constant);
+    }
+  };
+
+  Linear mean;    // of the next variance
+  Linear spread;  // its variance, over sigma^2
+  double rho, rho_complement;
+  double sigma, minus_half_sigma_squared;
+  double exposure;  // of the log return to the variance's surprise
+  double half_exposure_squared;
+  Linear gaussian;          // the variance of the rest of the log return, less...
+  double gaussian_by_next;  // ...this times the next variance
+  double carry;
+  Linear integral;  // of the variance over the step, in the sum of its two ends
+
+  static LOCKSTEP_INLINE HestonStep over(const HestonParameters& model, double carry, double time) {
+    const auto [v0, kappa, theta, sigma, rho] = model;
+    const double x = kappa * time;
+    const double decay = exp(-x);
+    const double span =
+        time * (x < 1e-3 ? 1 - x / 2 * (1 - x / 3 * (1 - x / 4)) : (1 - decay) / x);  // (1 - decay) / kappa
+    // The floors keep every root and quotient in range when the variance is 0.
+    const Linear mean = {decay, theta * kappa * span + 1e-100};
+    const Linear spread = {decay * span, theta * kappa * span * span / 2 + 1e-200};
+    // These weights give the integral its exact mean, however fast the variance reverts.
+    const double weight = span / (1 + decay);
+    const Linear integral = {weight, theta * max(time - 2 * weight, 0.0)};
+    const double gain = 2 / (1 + decay);
+    const double exposure = rho * gain - sigma * weight * rho * rho / 2;
+    // What the surprise does not explain of the correlated part goes with the independent part.
+    const Linear unexplained = {weight * (1 + decay) - gain * gain * spread.slope,
+                                integral(mean.constant) - gain * gain * spread.constant};
+    const double free = 1 - rho * rho;
+    const Linear gaussian = {max(free * weight + rho * rho * unexplained.slope, 0.0),
+                             max(free * integral.constant + rho * rho * unexplained.constant, 1e-200)};
+    return {mean,     spread,        rho,   sqrt(free), sigma, -sigma * sigma / 2, exposure, exposure * exposure / 2,
+            gaussian, free * weight, carry, integral};
+  }
+
+  // `shock` drives the price, and `own` is independent of it.
+  template <class Real>
+  LOCKSTEP_INLINE void advance(AssetPath<Real>& path, Real shock, Real own) const {
+    const Real z = fma(shock, rho, own * rho_complement);
+    const Real z_across = fma(shock, rho_complement, own * -rho);
+    const Real v = path.variance;
+    const Real m = mean(v);
+    const Real s2 = spread(v);
+    const Real m2 = m * m;
+    const Real root_squared = fma(s2, minus_half_sigma_squared, m2);
+
+    // The quadratic branch, a (b + z)^2, with root = a b^2 and a = sigma^2 twice_a / 2.
+    const Real root = sqrt_moderate(root_squared);
+    const Real twice_a = s2 / (m + root);
+    const Real slope_squared = (root + root) * twice_a;
+    const Real twice_curvature = twice_a * sigma;
+    const Real surprise = fma(sqrt_moderate(slope_squared), z, twice_curvature * fma(z * 0.5, z, -0.5));
+    Real next = abs(fma(surprise, sigma, m));
+    // Past psi = 1.5, the exponential branch takes over.
+    const auto near_zero = root_squared < m2 * 0.25;
+    Real move = fma(surprise, exposure,
+                    -quadratic_compensator(slope_squared * half_exposure_squared, twice_curvature * exposure));
+    if (any(near_zero)) {
+      const Real scale = fma(s2, -minus_half_sigma_squared, m2 * 0.5) / m;  // the mean of the exponential part
+      const Real tail = scale * max(minus_two_log(m / (scale * normal_cdf(-z))) * -0.5, 0.0);
+      const double tilt = exposure / sigma;
+      const Real compensator = minus_two_log(1.0 + m * tilt / fma(scale, -tilt, 1.0)) * -0.5;
+      next = select(near_zero, tail, next);
+      move = select(near_zero, fma(tail, tilt, -compensator), move);
+    }
+    const Real variance = fma(next, gaussian_by_next, gaussian(v));
+    path.log_return = fma(sqrt_moderate(variance), z_across, fma(variance, -0.5, path.log_return + carry) + move);
+    path.variance = next;
+    path.bridge_variance = integral(v + next);
+  }
+};
+
+}  // namespace lockstep

@@ -1,0 +1,44 @@
+// Joins quoted smiles into a surface of implied variance, across cash dividends, and finds arbitrage in the quotes.
+//
+// Strikes and dividends come deflated: divided by what the spot would grow to by their time if it paid no cash.
+// Between two expiries, the price less the dividends still to come in that span moves without a drop (Buehler 2010),
+// and the smiles here are those of that smooth part.
+#pragma once
+
+#include <span>
+
+#include "models/calendar.hpp"
+#include "models/smile.hpp"
+
+namespace lockstep {
+
+struct Quotes {
+  double expiry;
+  std::vector<double> strikes, vols;  // in order of strike
+};
+
+// Implied variance is linear in time across a span.
+struct Span {
+  double start, end;
+  Smile from, to;
+};
+
+struct Arbitrage {
+  std::size_t expiry, strike;  // positions
+  const char* cause;
+  bool material;  // of more than 0.1 vol points, within three standard deviations of the forward
+};
+
+struct ImpliedSurface {
+  std::vector<TimedValue> dividends;
+  std::vector<Span> spans;  // one up to each expiry, and one after the last
+  std::vector<Arbitrage> arbitrage;
+
+  // After any dividend at that time.
+  double forward(double time) const;
+};
+
+// Both in order of time. The forward must stay above 0 up to the last expiry.
+ImpliedSurface fit_surface(std::span<const Quotes> quotes, std::vector<TimedValue> dividends, double horizon);
+
+}  // namespace lockstep

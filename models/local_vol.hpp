@@ -1,0 +1,36 @@
+// Local volatility: a Milstein step in the log of the price, corrected so that it keeps the forward.
+#pragma once
+
+#include "models/asset_path.hpp"
+#include "models/quadratic_gaussian.hpp"
+
+namespace lockstep {
+
+struct alignas(16) LocalVolStep {
+  static constexpr u32 factors = 1;
+  static constexpr u32 cells = 256;
+  static constexpr double least_steps = 64;  // in a trade, so that a short one still sees its smile
+
+  // The position u = scale * log return + offset lies in cell round(u), where the vol is first + second * u.
+  double scale, offset;
+  double root_time;
+  double bend;  // time * scale
+  double carry;
+  u64 table;  // where the cells start
+
+  template <class Real>
+  LOCKSTEP_INLINE void advance(AssetPath<Real>& path, Real shock, const double* tables) const {
+    const Real u = min(max(fma(path.log_return, scale, offset), 0.0), cells - 1.0);
+    const Pair<Real> cell = lookup_pair(tables + table, u + rounding_shift);
+    const Real vol = fma(cell.second, u, cell.first);
+    const Real deviation = vol * root_time;
+    // Where the vol is too steep for the step, the Milstein term would do harm, so it is bounded.
+    const Real twice_curvature = min(max(vol * cell.second * bend, -0.2), 0.2);
+    path.bridge_variance = deviation * deviation;
+    const Real drift = carry - quadratic_compensator(path.bridge_variance * 0.5, twice_curvature);
+    const Real move = fma(twice_curvature, fma(shock * 0.5, shock, -0.5), fma(deviation, shock, drift));
+    path.log_return = path.log_return + move;
+  }
+};
+
+}  // namespace lockstep
