@@ -70,6 +70,48 @@ struct EuropeanPaths {
   }
 };
 
+// Andersen's QE scheme as his paper gives it, without the martingale correction, which would slow it.
+struct HestonPaths {
+  static constexpr int paths = 1;
+  HestonCall terms = {};
+  double dt = terms.expiry / terms.steps;
+  double decay = std::exp(-terms.kappa * dt);
+  double reverted = terms.theta * (1 - decay);
+  double spread_slope = terms.sigma * terms.sigma * decay * (1 - decay) / terms.kappa;
+  double spread_base = terms.sigma * terms.sigma * reverted * (1 - decay) / (2 * terms.kappa);
+  double k0 = (terms.rate - terms.rho * terms.kappa * terms.theta / terms.sigma) * dt;
+  double k1 = dt / 2 * (terms.kappa * terms.rho / terms.sigma - 0.5) - terms.rho / terms.sigma;
+  double k2 = k1 + 2 * terms.rho / terms.sigma;
+  double k3 = dt / 2 * (1 - terms.rho * terms.rho);
+  double discount = std::exp(-terms.rate * terms.expiry);
+
+  __device__ double next_variance(double variance, double z) const {
+    const double mean = reverted + decay * variance;
+    const double psi = (spread_base + spread_slope * variance) / (mean * mean);
+    if (psi <= 1.5) {
+      const double ratio = 2 / psi;
+      const double b_squared = ratio - 1 + sqrt(ratio * (ratio - 1));
+      const double shifted = sqrt(b_squared) + z;
+      return mean / (1 + b_squared) * shifted * shifted;
+    }
+    const double positive = 2 / (psi + 1);
+    const double above = normcdf(-z);
+    return above >= positive ? 0 : log(positive / above) * mean / positive;
+  }
+
+  __device__ double operator()(State& state) const {
+    double log_return = 0;
+    double variance = terms.v0;
+    for (int step = 0; step < terms.steps; ++step) {
+      const double2 z = curand_normal2_double(&state);
+      const double next = next_variance(variance, z.x);
+      log_return += k0 + k1 * variance + k2 * next + sqrt(k3 * (variance + next)) * z.y;
+      variance = next;
+    }
+    return discount * fmax(terms.spot * exp(log_return) - terms.strike, 0.0);
+  }
+};
+
 __global__ void seed(State* states) {
   const unsigned thread = blockIdx.x * blockDim.x + threadIdx.x;
   curand_init(0, thread, 0, states + thread);
@@ -108,6 +150,7 @@ void add_peer(const std::string& name, int steps) {
 const bool registered = [] {
   add_peer<AsianPaths>("asian/peer_curand_mrg32k3a/2^22", Asian().steps);
   add_peer<EuropeanPaths>("european/peer_curand_mrg32k3a/2^30", 1);
+  add_peer<HestonPaths>("heston/peer_curand_mrg32k3a/2^22", HestonCall().steps);
   return true;
 }();
 

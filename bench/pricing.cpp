@@ -53,6 +53,9 @@ const bool registered = [] {
       {"asian_mt19937", file("configs/asian.yaml"), 252, 16, 22, {.generator = Generator::mt19937}},
       {"asian_1000_strikes", strike_ladder, 252, 16, 22},
       {"european", file("tests/jobs/european.yaml"), 1, 22, 30},
+      {"asian_scripted", file("bench/jobs/scripted_asian.yaml"), 252, 16, 22},
+      {"heston", file("configs/heston.yaml"), 252, 16, 22},
+      {"autocallable", file("bench/jobs/autocallable.yaml"), 3 * 756, 13, 20},
   };
   for (const Case& item : cases) {
     add_case(item, "gpu", {.device = Device::cuda}, item.gpu_paths_log2);

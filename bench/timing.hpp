@@ -25,4 +25,11 @@ struct Asian {
   double spot = 100, strike = 100, rate = 0.05, vol = 0.2, expiry = 1;
 };
 
+// Likewise of configs/heston.yaml.
+struct HestonCall {
+  int steps = 252;
+  double spot = 100, strike = 100, rate = 0.05, expiry = 1;
+  double v0 = 0.04, kappa = 1.5, theta = 0.04, sigma = 0.5, rho = -0.7;
+};
+
 }  // namespace lockstep::bench

@@ -17,6 +17,7 @@ struct AssetPath {
 
   // The continuous part of the last step, as log returns: what is watched between its ends is a Brownian bridge.
   Real bridge_start, bridge_end, bridge_variance;
+  Real bridge_skew;  // how that variance changes with the log return
 };
 
 }  // namespace lockstep

@@ -20,6 +20,7 @@ struct alignas(16) BlackScholesStep {
   LOCKSTEP_INLINE void advance(AssetPath<Real>& path, Real shock) const {
     path.log_return = fma(shock, deviation, path.log_return + drift);
     path.bridge_variance = deviation * deviation;
+    path.bridge_skew = 0.0;
   }
 };
 

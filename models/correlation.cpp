@@ -9,7 +9,7 @@ namespace {
 using Matrix = Eigen::MatrixXd;
 using Spectrum = Eigen::SelfAdjointEigenSolver<Matrix>;
 
-// An eigenvalue within this of 0 is rounding.
+// An eigenvalue within this of 0 is rounding. A matrix may have one below 0 by this times its size.
 constexpr double tolerance = 1e-10;
 
 // B with B B' the nearest positive semi-definite matrix.
@@ -49,7 +49,7 @@ CorrelationFactor factor_correlation(const std::vector<double>& matrix, std::siz
   Matrix lower;
   if (const Eigen::LLT<Matrix> cholesky(given); cholesky.info() == Eigen::Success) {
     lower = cholesky.matrixL();
-  } else if (const Spectrum spectrum(given); spectrum.eigenvalues()[0] >= -tolerance) {
+  } else if (const Spectrum spectrum(given); spectrum.eigenvalues()[0] >= -tolerance * static_cast<double>(size)) {
     lower = triangular(positive_root(spectrum));
   } else {
     factor.lowest_eigenvalue = spectrum.eigenvalues()[0];

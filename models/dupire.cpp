@@ -1,4 +1,4 @@
-// Dupire's formula in implied variance (Gatheral 2006, equation 1.10), kept within bounds.
+// Dupire's formula in implied variance , kept within bounds.
 #include "models/dupire.hpp"
 
 #include <algorithm>
@@ -34,19 +34,10 @@ double reach(const Span& span, double time, double side) {
   return side * distance;
 }
 
-struct LocalVariance {
-  double value;
-  bool bounded;
-};
-
-LocalVariance dupire(const Span& span, double time, double moneyness) {
-  const auto [w, slope, curvature] = implied(span, time, moneyness);
+double local_variance(const Span& span, double time, double moneyness) {
+  const Smile::Point point = implied(span, time, moneyness);
   const double growth = (span.to(moneyness).variance - span.from(moneyness).variance) / (span.end - span.start);
-  const double tilt = 1 - moneyness * slope / (2 * w);
-  const double density = tilt * tilt - slope * slope / 4 * (1 / w + 0.25) + curvature / 2;
-  const bool near = moneyness * moneyness < 4 * implied(span, time, 0).variance;
-  return {max(growth, least_growth * w / time) / max(density, least_density),
-          near && (growth < -least_growth * w / time || density < least_density)};
+  return max(growth, least_growth * point.variance / time) / max(relative_density(moneyness, point), least_density);
 }
 
 // The price is `owed` in dividends plus a smooth part with this forward, and only that part has a vol.
@@ -56,21 +47,28 @@ LocalVolTable::Slice tabulate(const Span& span, double start, double end, double
   const double high = log(forward * exp(reach(span, end, 1)) + owed);
   // Cell i runs from node i - 1 to node i, and node i stands at position i + 1/2.
   const double scale = (cells - 2) / max(high - low, 1e-9);
-  LocalVolTable::Slice slice = {end, scale, 0.5 - low * scale, {}, false};
+  LocalVolTable::Slice slice = {end, scale, 0.5 - low * scale, {}, 0};
+  double weight = 0;
+  double weights = 0;
   double left = 0;
   for (u32 i = 0; i < cells; ++i) {
     double right = left;
     if (i + 1 < cells) {
       const double price = exp(low + i / scale);
       const double smooth = max(price - owed, 1e-15 * price);
-      const LocalVariance local = dupire(span, (start + end) / 2, log(smooth / forward));
-      right = min(sqrt(local.value) * smooth / price, largest_vol);
-      slice.bounded = slice.bounded || local.bounded;
+      const double moneyness = log(smooth / forward);
+      right = min(sqrt(local_variance(span, (start + end) / 2, moneyness)) * smooth / price, largest_vol);
+      const Smile::Point point = implied(span, end, moneyness);
+      weight = exp(-moneyness * moneyness / (2 * point.variance)) *
+               std::clamp(relative_density(moneyness, point), least_density, 1.0);
     }
     const double slope = i == 0 ? 0 : right - left;
     slice.cells.insert(slice.cells.end(), {right - slope * (i + 0.5), slope});
     left = right;
+    weights += weight;
+    slice.roughness += weight * slope * slope;
   }
+  slice.roughness *= scale * scale * (end - start) / max(weights, 1e-300);
   return slice;
 }
 
@@ -89,9 +87,19 @@ std::size_t LocalVolTable::extend(double time) {
                                                [&](TimedValue other) { return !is_before(start, other.time); });
     if (dividend != surface_.dividends.end()) end = min(end, dividend->time);
     const double forward = surface_.forward(quoted ? span->end : start);
-    slices_.push_back(tabulate(*span, start, end, max(forward, 1e-6), surface_.forward(start) - forward));
+    Slice slice = tabulate(*span, start, end, max(forward, 1e-6), surface_.forward(start) - forward);
+    if (!slices_.empty()) slice.roughness += slices_.back().roughness;
+    slices_.push_back(std::move(slice));
   }
   return slices_.size() - before;
+}
+
+double LocalVolTable::roughness(double time) const {
+  const std::span<const Slice> slices = until(time);
+  const Slice& last = slices.back();
+  const auto [start, before] =
+      slices.size() > 1 ? std::pair((&last - 1)->end, (&last - 1)->roughness) : std::pair(0.0, 0.0);
+  return before + (last.roughness - before) * (time - start) / (last.end - start);
 }
 
 std::span<const LocalVolTable::Slice> LocalVolTable::until(double time) const {

@@ -13,7 +13,7 @@ class LocalVolTable {
     double end;
     double scale, offset;       // from y to the position among the cells
     std::vector<double> cells;  // see LocalVolStep
-    bool bounded;               // within two standard deviations of the forward, the formula had to be bounded
+    double roughness;           // see below; from today to its end
   };
 
   explicit LocalVolTable(ImpliedSurface surface) : surface_(std::move(surface)) {}
@@ -25,6 +25,10 @@ class LocalVolTable {
 
   // Those made so far, up to the one that holds `time`.
   std::span<const Slice> until(double time) const;
+
+  // The mean square of the vol's slope in y, integrated up to `time`. The bias of a step grows with it. A year of an
+  // ordinary equity smile has about 1.
+  double roughness(double time) const;
 
   static constexpr std::size_t slice_bytes = std::size_t{2} * LocalVolStep::cells * sizeof(double);
 

@@ -36,8 +36,8 @@ struct alignas(16) HestonStep {
   double sigma, minus_half_sigma_squared;
   double exposure;  // of the log return to the variance's surprise
   double half_exposure_squared;
-  Linear gaussian;          // the variance of the rest of the log return, less...
-  double gaussian_by_next;  // ...this times the next variance
+  Linear gaussian;          // the variance of the rest of the log return, with...
+  double gaussian_by_next;  // ...this times the next variance added
   double carry;
   Linear integral;  // of the variance over the step, in the sum of its two ends
 
@@ -59,8 +59,8 @@ struct alignas(16) HestonStep {
     const Linear unexplained = {weight * (1 + decay) - gain * gain * spread.slope,
                                 integral(mean.constant) - gain * gain * spread.constant};
     const double free = 1 - rho * rho;
-    const Linear gaussian = {max(free * weight + rho * rho * unexplained.slope, 0.0),
-                             max(free * integral.constant + rho * rho * unexplained.constant, 1e-200)};
+    const Linear gaussian = {free * weight + rho * rho * unexplained.slope,
+                             free * integral.constant + rho * rho * unexplained.constant};
     return {mean,     spread,        rho,   sqrt(free), sigma, -sigma * sigma / 2, exposure, exposure * exposure / 2,
             gaussian, free * weight, carry, integral};
   }
@@ -95,10 +95,11 @@ struct alignas(16) HestonStep {
       next = select(near_zero, tail, next);
       move = select(near_zero, fma(tail, tilt, -compensator), move);
     }
-    const Real variance = fma(next, gaussian_by_next, gaussian(v));
+    const Real variance = max(fma(next, gaussian_by_next, gaussian(v)), 1e-200);
     path.log_return = fma(sqrt_moderate(variance), z_across, fma(variance, -0.5, path.log_return + carry) + move);
     path.variance = next;
     path.bridge_variance = integral(v + next);
+    path.bridge_skew = 2 * integral.slope * rho * sigma;
   }
 };
 

@@ -1,17 +1,19 @@
-// Wings, the change of smile at dividends, and the tests for arbitrage.
+// The change of smile at dividends, and the tests for arbitrage.
 #include "models/implied_surface.hpp"
 
 #include <algorithm>
 
 #include "models/black.hpp"
+#include "models/smile_fit.hpp"
 
 namespace lockstep {
 namespace {
 
 using Knot = Smile::Knot;
 
-constexpr double material_vol = 1e-3;
-constexpr double negligible_vol = 1e-6;
+// In vol. A fit can share an arbitrage of twice its tolerance between the quotes on both sides of it.
+constexpr double tolerance = 1e-3;
+constexpr double negligible = 1e-6;
 
 double out_of_the_money(double moneyness) { return moneyness < 0 ? -1 : 1; }
 
@@ -34,48 +36,35 @@ Smile less_dividends(const Smile& smile, double forward, double owed) {
   return Smile(std::move(knots));
 }
 
-// Knots past the last quote on one side. They extend the growth of variance over the span, not the variance itself,
-// and that growth at most halves, so the wings of two expiries never cross.
-std::vector<Knot> wing(const Smile& from, const Smile& growth, const Knot& edge, double side) {
-  const Smile::Point at_edge = growth(edge.moneyness);
-  const double base = max(at_edge.variance, 1e-3 * edge.variance);
-  const double slope = at_edge.variance < base ? 0 : side * at_edge.slope;
-  const double unit = sqrt(edge.variance) / 2;
-  std::vector<Knot> knots;
-  double distance = unit;
-  for (int i = 0; i < 7 && distance < 100; ++i, distance *= 2) {
-    const double rise = slope * distance;
-    const double damping = rise < 0 ? sqrt(1 + 4 * rise * rise / (base * base)) : 1;
-    const double moneyness = edge.moneyness + side * distance;
-    knots.push_back({moneyness, from(moneyness).variance + base + rise / damping});
+// At each quote, the highest variance that leaves no butterfly or spread with a negative price: that of the lower
+// convex hull of the prices. It is infinite for a quote on the hull.
+std::vector<double> highest_variances(const std::vector<Knot>& quotes) {
+  std::vector<double> highest(quotes.size(), infinity());
+  // Puts and calls have the same hull, but each is accurate only out of the money.
+  for (const double sign : {-1.0, 1.0}) {
+    std::vector<Pair<double>> points = {{0, max(sign, 0.0)}};  // strike and price
+    for (const auto [moneyness, variance] : quotes)
+      points.push_back({exp(moneyness), black(1, exp(moneyness), variance, sign)});
+    const auto slope = [&](std::size_t a, std::size_t b) {
+      return (points[b].second - points[a].second) / (points[b].first - points[a].first);
+    };
+    for (std::size_t corner = 0, next = 0; corner + 1 < points.size(); corner = next) {
+      // Past the last quote, a call can only get cheaper.
+      double least = (1 - sign) / 2;
+      next = points.size();
+      for (std::size_t j = points.size() - 1; j > corner; --j) {
+        if (slope(corner, j) <= least) least = slope(corner, next = j);
+      }
+      for (std::size_t j = corner + 1; j < next; ++j) {
+        const auto [strike, price] = points[j];
+        const double bound = points[corner].second + least * (strike - points[corner].first);
+        if (sign == out_of_the_money(quotes[j - 1].moneyness) && price > max(bound, 1e-12)) {
+          highest[j - 1] = implied_variance(1, strike, bound, sign);
+        }
+      }
+    }
   }
-  return knots;
-}
-
-Smile with_wings(const std::vector<Knot>& quoted, const Smile& from) {
-  std::vector<Knot> increments = quoted;
-  for (Knot& knot : increments) knot.variance -= from(knot.moneyness).variance;
-  const Smile growth(std::move(increments));
-  std::vector<Knot> knots = wing(from, growth, quoted.front(), -1);
-  std::reverse(knots.begin(), knots.end());
-  for (const std::vector<Knot>& part : {quoted, wing(from, growth, quoted.back(), 1)}) {
-    knots.insert(knots.end(), part.begin(), part.end());
-  }
-  return Smile(std::move(knots));
-}
-
-// The highest variance at knot j that leaves no butterfly or spread with a negative price.
-double highest_variance(const std::vector<Knot>& knots, std::size_t j) {
-  const double sign = out_of_the_money(knots[j].moneyness);
-  const auto strike = [&](std::size_t i) { return exp(knots[i].moneyness); };
-  const auto price = [&](std::size_t i) { return black(1, strike(i), knots[i].variance, sign); };
-  // Before the first quote stands strike 0, and after the last, a call can only get cheaper.
-  const double left_strike = j == 0 ? 0 : strike(j - 1);
-  const double left_price = j == 0 ? max(sign, 0.0) : price(j - 1);
-  const double slope =
-      j + 1 == knots.size() ? (1 - sign) / 2 : (price(j + 1) - left_price) / (strike(j + 1) - left_strike);
-  const double bound = left_price + slope * (strike(j) - left_strike);
-  return price(j) <= max(bound, 1e-250) ? infinity() : implied_variance(1, strike(j), bound, sign);
+  return highest;
 }
 
 }  // namespace
@@ -84,6 +73,15 @@ double ImpliedSurface::forward(double time) const {
   double value = 1;
   for (std::size_t i = 0; i < dividends.size() && !is_before(time, dividends[i].time); ++i) value -= dividends[i].value;
   return value;
+}
+
+double ImpliedSurface::variance_clock(double time) const {
+  double total = 0;
+  for (std::size_t i = 0; i < spans.size() && spans[i].start < time; ++i) {
+    const auto& [start, end, from, to] = spans[i];
+    total += max(to(0).variance - from(0).variance, 0.0) * (min(time, end) - start) / (end - start);
+  }
+  return total;
 }
 
 ImpliedSurface fit_surface(std::span<const Quotes> quotes, std::vector<TimedValue> dividends, double horizon) {
@@ -100,26 +98,31 @@ ImpliedSurface fit_surface(std::span<const Quotes> quotes, std::vector<TimedValu
     for (std::size_t j = 0; j < row.strikes.size(); ++j) {
       knots.push_back({log(row.strikes[j] / forward), row.vols[j] * row.vols[j] * row.expiry});
     }
+    Smile to = fit_smile(knots, from);
+    const std::vector<double> ceilings = highest_variances(knots);
     for (std::size_t j = 0; j < knots.size(); ++j) {
-      const auto [moneyness, variance] = knots[j];
-      const auto vol_of = [&](double total) { return sqrt(max(total, 0.0) / row.expiry); };
-      const auto report = [&](double excess, const char* cause) {
-        const bool material = excess > material_vol && moneyness * moneyness < 9 * variance;
-        if (excess > negligible_vol) surface.arbitrage.push_back({spans.size(), j, cause, material});
-      };
+      const double moneyness = knots[j].moneyness;
+      const double deviation = sqrt(knots[j].variance);
+      const auto excess = [&](double variance) { return sqrt(max(variance, 0.0) / row.expiry) - row.vols[j]; };
       // Well outside the earlier expiry's quotes, its variance is only our own extrapolation.
       const double before = log((row.strikes[j] + owed) / (forward + owed));
-      const double margin = sqrt(variance) / 2;
-      if (before > lowest - margin && before < highest + margin) {
-        report(vol_of(from(moneyness).variance) - row.vols[j],
-               "calendar arbitrage: the option is cheaper than the earlier expiry allows");
+      const bool overlaps = before > lowest - deviation / 2 && before < highest + deviation / 2;
+      const double calendar = overlaps ? excess(from(moneyness).variance) : 0;
+      const double butterfly = -excess(ceilings[j]);
+      if (max(calendar, butterfly) > negligible) {
+        surface.flaws.push_back({spans.size(), j,
+                                 calendar > butterfly
+                                     ? "calendar arbitrage: the option is cheaper than the earlier expiry allows"
+                                     : "butterfly arbitrage: the option is dearer than the strikes on both sides allow",
+                                 max(calendar, butterfly) > 2 * tolerance && abs(moneyness) < 3 * deviation});
+      } else if (abs(excess(to(moneyness).variance)) > tolerance && abs(moneyness) < 2 * deviation) {
+        surface.flaws.push_back(
+            {spans.size(), j, "no smooth smile without arbitrage comes within 0.1 vol points of the quote", false});
       }
-      report(row.vols[j] - vol_of(highest_variance(knots, j)),
-             "butterfly arbitrage: the option is dearer than the strikes beside it allow");
     }
     lowest = knots.front().moneyness;
     highest = knots.back().moneyness;
-    Smile to = with_wings(knots, from);
+
     spans.push_back({start, row.expiry, std::move(from), std::move(to)});
   }
   // After the last expiry, every strike's variance grows as fast as the forward's has on average.

@@ -23,19 +23,22 @@ struct Span {
   Smile from, to;
 };
 
-struct Arbitrage {
+struct Flaw {
   std::size_t expiry, strike;  // positions
   const char* cause;
-  bool material;  // of more than 0.1 vol points, within three standard deviations of the forward
+  bool material;  // arbitrage of more than 0.2 vol points, within three standard deviations of the forward
 };
 
 struct ImpliedSurface {
   std::vector<TimedValue> dividends;
   std::vector<Span> spans;  // one up to each expiry, and one after the last
-  std::vector<Arbitrage> arbitrage;
+  std::vector<Flaw> flaws;
 
   // After any dividend at that time.
   double forward(double time) const;
+
+  // The implied variance at the forward, added up over the spans up to `time`.
+  double variance_clock(double time) const;
 };
 
 // Both in order of time. The forward must stay above 0 up to the last expiry.

@@ -9,7 +9,7 @@ namespace lockstep {
 struct alignas(16) LocalVolStep {
   static constexpr u32 factors = 1;
   static constexpr u32 cells = 256;
-  static constexpr double least_steps = 64;  // in a trade, so that a short one still sees its smile
+  static constexpr double least_steps = 64;  // in a trade
 
   // The position u = scale * log return + offset lies in cell round(u), where the vol is first + second * u.
   double scale, offset;
@@ -27,6 +27,7 @@ struct alignas(16) LocalVolStep {
     // Where the vol is too steep for the step, the Milstein term would do harm, so it is bounded.
     const Real twice_curvature = min(max(vol * cell.second * bend, -0.2), 0.2);
     path.bridge_variance = deviation * deviation;
+    path.bridge_skew = twice_curvature + twice_curvature;
     const Real drift = carry - quadratic_compensator(path.bridge_variance * 0.5, twice_curvature);
     const Real move = fma(twice_curvature, fma(shock * 0.5, shock, -0.5), fma(deviation, shock, drift));
     path.log_return = path.log_return + move;

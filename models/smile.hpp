@@ -26,4 +26,11 @@ class Smile {
   std::vector<double> curvatures_;
 };
 
+// The density of the price at a strike, over Black's at that strike's variance (Gatheral 2006, equation 1.10).
+inline double relative_density(double moneyness, const Smile::Point& point) {
+  const auto [variance, slope, curvature] = point;
+  const double tilt = 1 - moneyness * slope / (2 * variance);
+  return tilt * tilt - slope * slope / 4 * (1 / variance + 0.25) + curvature / 2;
+}
+
 }  // namespace lockstep

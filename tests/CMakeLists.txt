@@ -15,6 +15,17 @@ target_compile_definitions(lockstep_tests PRIVATE
 # The engine does the work, so a light optimisation of the tests themselves is enough, and builds faster.
 target_compile_options(lockstep_tests PRIVATE -O1)
 
+# Without LOCKSTEP_FUZZ (see scripts/fuzz) the fuzz targets are only compiled.
+foreach(target job script)
+  if(LOCKSTEP_FUZZ)
+    add_executable(fuzz_${target} fuzz/${target}.cpp)
+    target_link_options(fuzz_${target} PRIVATE -fsanitize=fuzzer)
+  else()
+    add_library(fuzz_${target} OBJECT fuzz/${target}.cpp)
+  endif()
+  target_link_libraries(fuzz_${target} PRIVATE lockstep lockstep_internals)
+endforeach()
+
 include(GoogleTest)
 gtest_discover_tests(lockstep_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
 add_test(NAME command_line COMMAND ${LOCKSTEP_PYTEST} -q -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/cli)

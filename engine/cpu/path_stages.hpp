@@ -44,6 +44,7 @@ struct PathStages {
       store(row(bridge_start_row), path.bridge_start);
       store(row(bridge_end_row), path.bridge_end);
       store(row(bridge_variance_row), path.bridge_variance);
+      store(row(bridge_skew_row), path.bridge_skew);
     }
   }
 
@@ -66,6 +67,7 @@ struct PathStages {
       case Op::bridge_start: return row(asset(bridge_start_row));
       case Op::bridge_end: return row(asset(bridge_end_row));
       case Op::bridge_variance: return row(asset(bridge_variance_row));
+      case Op::bridge_skew: return row(asset(bridge_skew_row));
       case Op::growth: break;
       default: return repeated(frame.starts[which].spot);
     }

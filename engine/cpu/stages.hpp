@@ -25,6 +25,7 @@ enum AssetRow : u32 {
   bridge_start_row,
   bridge_end_row,
   bridge_variance_row,
+  bridge_skew_row,
   growth_row,
   asset_rows,
 };

@@ -41,6 +41,7 @@ std::string input(Op op, u32 which, const Inputs& inputs) {
     case Op::bridge_start: return asset("bridge_start");
     case Op::bridge_end: return asset("bridge_end");
     case Op::bridge_variance: return asset("bridge_variance");
+    case Op::bridge_skew: return asset("bridge_skew");
     default: return start("spot");
   }
 }

@@ -3,7 +3,7 @@
 
 namespace lockstep {
 
-void read_keys(Fields& fields, Autocallable::KnockIn& terms) {
+void read_keys(Fields& fields, KnockIn& terms) {
   fields.required("level", terms.level);
   fields.optional("monitoring", terms.monitoring);
   fields.optional("touched", terms.touched);

@@ -29,9 +29,12 @@ Variable watch_extreme(const Watch& watch, double side, std::optional<double> so
   // The extreme of each step's bridge, drawn exactly by inversion (Glasserman 2004, section 6.4).
   const Variable log_return = payoff.variable(0);
   payoff.continuously(watch.end, [&](Moment& now) {
-    const auto [start, end, variance, after] = now.bridge();
-    const Expr width = sqrt((end - start) * (end - start) + -2.0 * variance * log(normal_cdf(now.draw())));
-    now[log_return] = further(now[log_return], further((start + end + side * width) * 0.5, after));
+    const Moment::Bridge bridge = now.bridge();
+    const Expr half_move = (bridge.end - bridge.start) * 0.5;
+    const Expr depth = -0.5 * log(normal_cdf(now.draw()));
+    const auto height = [&](Expr variance) { return side * sqrt(half_move * half_move + variance * depth); };
+    const Expr peak = bridge.start + half_move + height(bridge.variance_towards(height(bridge.variance)));
+    now[log_return] = further(now[log_return], further(peak, bridge.after));
   });
   payoff.on({watch.end}, [&](Moment& now) { now[extreme] = further(now[extreme], now.level_at(now[log_return])); });
   return extreme;

@@ -27,6 +27,10 @@ class LogCorridor {
     return corridor_survival((start - *lower_) * scale, (end - *lower_) * scale, variance * (scale * scale));
   }
 
+  Expr nearest(Expr x) const {
+    return lower_ && upper_ ? select(x - *lower_ < *upper_ - x, *lower_, *upper_) : lower_ ? *lower_ : *upper_;
+  }
+
   // The barrier that a straight line from `start` to `end` heads for.
   Expr ahead(Expr start, Expr end) const {
     return lower_ && upper_ ? select(end < start, *lower_, *upper_) : lower_ ? *lower_ : *upper_;
@@ -88,7 +92,9 @@ Variable watch_barriers(const Corridor& corridor, const Watch& watch, bool touch
     payoff.on({0}, [&](Moment& now) { survive(now, inside(now.level()) && inside(now.level_at_spot())); });
     payoff.continuously(watch.end, [&](Moment& now) {
       const LogCorridor barriers(corridor, now);
-      const Moment::Bridge bridge = now.bridge();
+      Moment::Bridge bridge = now.bridge();
+      const Expr middle = (bridge.start + bridge.end) * 0.5;
+      bridge.variance = bridge.variance_towards(barriers.nearest(middle) - middle);
       const Expr survival = barriers.survival(bridge.start, bridge.end, bridge.variance);
       const Expr chance = barriers.contains(bridge.after) && survival;
       survive(now, chance, rebate ? std::optional(interest_on_touch(barriers, bridge, survival, now)) : std::nullopt);

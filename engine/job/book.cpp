@@ -121,9 +121,8 @@ class Bookkeeper {
                  market.clock.describe(missing->time));
     } else if (payoff.outlook == Payoff::Outlook::simulated) {
       booked.level = exposure.level;
-      const TimeGrid grid(payoff, booked.sampling, market);
-      supplies_.provide(booked, grid.end(), place);
-      if (place.faults().empty()) check_path_size(payoff, grid, market, place);
+      supplies_.provide(booked, place);
+      if (place.faults().empty()) check_path_size(payoff, TimeGrid(payoff, booked.sampling, market), market, place);
     } else if (!is_finite(payoff.certain_value)) {
       place.fail("{}", payoff.cause(payoff.certain_fault));
     }

@@ -1,8 +1,6 @@
 // Factors each set of assets, and extends each table, when a trade first needs it.
 #include "engine/job/supplies.hpp"
 
-#include <algorithm>
-
 #include "models/correlation.hpp"
 
 namespace lockstep {
@@ -33,7 +31,7 @@ Supplies::Factor Supplies::factor(const std::vector<u32>& assets) {
                                             found.largest_repair))};
 }
 
-void Supplies::provide(BookedTrade& trade, double end, const Place& place) {
+void Supplies::provide(BookedTrade& trade, const Place& place) {
   const std::vector<u32>& assets = trade.payoff.assets;
   auto known = factors_.find(assets);
   if (known == factors_.end()) known = factors_.emplace(assets, factor(assets)).first;
@@ -42,22 +40,15 @@ void Supplies::provide(BookedTrade& trade, double end, const Place& place) {
   trade.correlation = rows;
   if (!note.empty()) trade.warnings.push_back(note);
 
+  double end = 0;
+  for (const Event& event : trade.payoff.events) end = max(end, event.times->back());
   for (const u32 index : assets) {
     AssetData& asset = book_.market.assets[index];
     auto* table = std::get_if<LocalVolTable>(&asset.diffusion);
     if (table == nullptr) continue;
     if (bytes_ > limits::program_bytes) return place.fail("its local-vol tables are past the job's limit");
     bytes_ += table->extend(end) * LocalVolTable::slice_bytes;
-    const auto slices = table->until(end);
-    const auto bounded = std::find_if(slices.begin(), slices.end(), [](const auto& slice) { return slice.bounded; });
-    if (!asset.warning.empty()) {
-      trade.warnings.push_back(asset.warning);
-    } else if (bounded != slices.end()) {
-      trade.warnings.push_back(
-          fmt::format("between its quotes, the surface of {} has arbitrage by time {:.3g}; its local vol is bounded "
-                      "there, so nearby quotes may not be repriced",
-                      asset.name, bounded->end));
-    }
+    if (!asset.warning.empty()) trade.warnings.push_back(asset.warning);
   }
 }
 

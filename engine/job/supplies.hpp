@@ -9,8 +9,8 @@ class Supplies {
  public:
   explicit Supplies(Book& book) : book_(book) {}
 
-  // For a trade that is simulated up to `end`. Sets its correlation and its warnings.
-  void provide(BookedTrade& trade, double end, const Place& place);
+  // For a trade that is simulated. Sets its correlation and its warnings.
+  void provide(BookedTrade& trade, const Place& place);
 
   std::size_t bytes() const { return bytes_; }
 

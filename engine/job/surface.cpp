@@ -83,7 +83,7 @@ void check_surface(const Surface& surface, const Clock& clock, const Place& plac
   }
   const LocalVolTable& table = asset.diffusion.emplace<LocalVolTable>(fit_surface(quotes, dividends, limits::years));
   int reported = 0;
-  for (const Arbitrage& found : table.surface().arbitrage) {
+  for (const Flaw& found : table.surface().flaws) {
     if (found.material ? ++reported > 5 : !asset.warning.empty()) continue;
     const std::size_t i = rows[found.expiry];
     const std::size_t j = columns[found.strike];
@@ -92,7 +92,8 @@ void check_surface(const Surface& surface, const Clock& clock, const Place& plac
     if (found.material) {
       place["vols"][i][j].fail("{}", text);
     } else {
-      asset.warning = fmt::format("the surface of {} has slight or remote arbitrage, first {}", asset.name, text);
+      asset.warning =
+          fmt::format("the surface of {} is smoothed where its quotes cannot all hold; first {}", asset.name, text);
     }
   }
 }

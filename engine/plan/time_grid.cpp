@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "engine/plan/dynamics.hpp"
 
@@ -28,14 +29,14 @@ void merge_before_end(std::vector<double>& grid, const Items& items, TimeOf time
 }
 
 // The least number of steps a year that an asset needs; 0 where any step is exact.
-double least_density(const AssetData& asset, double asked, double end, bool continuous) {
-  double density = 0;
-  // Watched continuously, a jump is seen at the end of its step.
-  if (asset.jumps) density = max(asset.jumps->intensity / JumpStep::most_expected, continuous ? asked : 0);
-  if (const auto* heston = std::get_if<HestonParameters>(&asset.diffusion)) {
-    return std::max({density, asked, heston->least_steps_per_year()});
-  }
-  return std::holds_alternative<LocalVolTable>(asset.diffusion) ? max(asked, LocalVolStep::least_steps / end) : density;
+double least_density(const AssetData& asset, double asked, bool continuous) {
+  double density = std::holds_alternative<Curve>(asset.diffusion) ? 0 : asked;
+  if (const auto* heston = std::get_if<HestonParameters>(&asset.diffusion))
+    density = max(density, heston->least_steps_per_year());
+  if (!asset.jumps) return density;
+  // A jump comes at the end of its step, which matters only to what watches continuously.
+  const double intensity = asset.jumps->intensity;
+  return max(density, continuous ? max(asked, min(128 * intensity, 4096.0)) : intensity / JumpStep::most_expected);
 }
 
 }  // namespace
@@ -49,6 +50,8 @@ TimeGrid::TimeGrid(const Payoff& payoff, const Sampling& sampling, const MarketD
     if (continuous) merge_before_end(knots_, curve.pillars(), &Curve::Pillar::time);
   };
   add_pillars(market.rate);
+  const auto asked = static_cast<double>(sampling.steps_per_year);
+  double density = 0;
   for (const u32 index : payoff.assets) {
     const AssetData& asset = market.assets[index];
     merge_before_end(knots_, asset.dividends, &TimedValue::time);
@@ -58,33 +61,46 @@ TimeGrid::TimeGrid(const Payoff& payoff, const Sampling& sampling, const MarketD
     if (const auto* table = std::get_if<LocalVolTable>(&asset.diffusion)) {
       merge_before_end(knots_, table->surface().spans, &Span::end);
     }
-    density_ = max(density_, least_density(asset, static_cast<double>(sampling.steps_per_year), end(), continuous));
+    density = max(density, least_density(asset, asked, continuous));
+  }
+  if (density == 0) return;
+  const auto start_of = [&](std::size_t gap) { return gap == 0 ? 0 : knots_[gap - 1]; };
+  for (std::size_t gap = 0; gap < knots_.size(); ++gap) steps_.push_back(density * (knots_[gap] - start_of(gap)));
+  for (const u32 index : payoff.assets) {
+    if (const auto* table = std::get_if<LocalVolTable>(&market.assets[index].diffusion)) follow_smile(*table, asked);
+  }
+  // No step may be so short that its ends are the same time.
+  for (std::size_t gap = 0; gap < knots_.size(); ++gap) {
+    steps_[gap] = max(std::ceil(min(steps_[gap], (knots_[gap] - start_of(gap)) / (4 * time_tolerance)) - 1e-6), 1.0);
   }
 }
 
-std::size_t TimeGrid::steps_to(std::size_t knot) const {
-  const double gap = knots_[knot] - (knot == 0 ? 0 : knots_[knot - 1]);
-  // No step may be so short that its ends are the same time.
-  return static_cast<std::size_t>(max(std::ceil(gap * min(density_, 0.25 / time_tolerance) - 1e-6), 1.0));
+// A smile's width goes with the variance to expiry, and the bias with a step's share of that. So even a short trade
+// takes a year's steps, and a day of high variance takes its share of them. A rough table takes up to 16 times more.
+void TimeGrid::follow_smile(const LocalVolTable& table, double steps_per_year) {
+  const ImpliedSurface& surface = table.surface();
+  const double steps = max(steps_per_year, LocalVolStep::least_steps);
+  const double total = max(surface.variance_clock(end()), 1e-300);
+  double start = 0;
+  for (std::size_t gap = 0; gap < knots_.size(); start = knots_[gap++]) {
+    const double share = (surface.variance_clock(knots_[gap]) - surface.variance_clock(start)) / total;
+    const double roughness = table.roughness(knots_[gap]) - table.roughness(start);
+    const double most = 16 * max(share, knots_[gap] - start);
+    steps_[gap] = max(steps_[gap], std::round(steps * max(share, min(roughness, most))));
+  }
 }
 
 std::size_t TimeGrid::size() const {
-  if (density_ == 0) return knots_.size();
-  std::size_t steps = 0;
-  for (std::size_t knot = 0; knot < knots_.size(); ++knot) steps += steps_to(knot);
-  return steps;
+  return steps_.empty() ? knots_.size() : static_cast<std::size_t>(std::accumulate(steps_.begin(), steps_.end(), 0.0));
 }
 
 std::vector<double> TimeGrid::times() const {
-  if (density_ == 0) return knots_;
+  if (steps_.empty()) return knots_;
   std::vector<double> times;
-  for (std::size_t knot = 0; knot < knots_.size(); ++knot) {
-    const double start = knot == 0 ? 0 : knots_[knot - 1];
-    const std::size_t steps = steps_to(knot);
-    for (std::size_t i = 1; i < steps; ++i) {
-      times.push_back(start + static_cast<double>(i) * (knots_[knot] - start) / static_cast<double>(steps));
-    }
-    times.push_back(knots_[knot]);
+  for (std::size_t gap = 0; gap < knots_.size(); ++gap) {
+    const double start = times.empty() ? 0 : times.back();
+    for (int i = 1; i < steps_[gap]; ++i) times.push_back(start + i * (knots_[gap] - start) / steps_[gap]);
+    times.push_back(knots_[gap]);
   }
   return times;
 }

@@ -16,10 +16,10 @@ class TimeGrid {
   std::vector<double> times() const;  // the end of each step
 
  private:
-  std::size_t steps_to(std::size_t knot) const;
+  void follow_smile(const LocalVolTable& table, double steps_per_year);
 
   std::vector<double> knots_;
-  double density_ = 0;  // the least steps a year
+  std::vector<double> steps_;  // up to each knot from the one before; empty where that is always 1
 };
 
 // The normals that each step takes.

@@ -69,7 +69,8 @@ void Moment::require(Expr condition, const std::string& cause) {
 Moment::Bridge Moment::bridge() {
   const u32 asset = builder_.level_.parts.front().asset;
   return {recorder_.input(Op::bridge_start, asset), recorder_.input(Op::bridge_end, asset),
-          recorder_.input(Op::bridge_variance, asset), recorder_.input(Op::log_return, asset)};
+          recorder_.input(Op::bridge_variance, asset), recorder_.input(Op::bridge_skew, asset),
+          recorder_.input(Op::log_return, asset)};
 }
 
 Expr Moment::log_return_at(double level) {

@@ -34,8 +34,11 @@ class Moment {
 
   // For a continuous event on a single asset: the last step, in log returns.
   struct Bridge {
-    Expr start, end, variance;
+    Expr start, end, variance, skew;
     Expr after;  // at the step's end, after any jump or dividend
+
+    // Its mean on the way to a point this far above the middle of the ends, and back.
+    Expr variance_towards(Expr height) const { return max(variance + skew * 0.5 * height, variance * 0.1); }
   };
   Bridge bridge();
   Expr log_return_at(double level);

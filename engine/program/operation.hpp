@@ -13,7 +13,7 @@ enum class Op : u32 {
   column,    // one value for each time of an event
   state,
   draw,  // a normal of the payoff's own
-  spot,  // of an asset, like all from here to bridge_variance
+  spot,  // of an asset, like all from here to bridge_skew
   log_spot,
   current_spot,  // the spot itself, where `spot` would read a fixing in its place
   growth,
@@ -21,6 +21,7 @@ enum class Op : u32 {
   bridge_start,
   bridge_end,
   bridge_variance,
+  bridge_skew,
   // One operand.
   copy,
   negate,

@@ -28,6 +28,7 @@ constexpr double level_tolerance = 1e-12;
 Knowledge combine(Op op, const Knowledge& a, const Knowledge& b, const Knowledge& c) {
   // A zero on the left spares what is on the right, so nothing needs a fixing after a touch or a call.
   if (op == Op::select && a.kind == Kind::known) return a.number != 0 ? b : c;
+  if (op == Op::select && b.kind == Kind::known && c.is(b.number)) return b;
   if (op == Op::multiply && a.is(0)) return a;
   if (op == Op::fma && a.is(0)) return c;
   const auto outweighed = [](auto* x, auto* y) {

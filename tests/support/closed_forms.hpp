@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cmath>
+#include <complex>
 #include <numbers>
 
 namespace lockstep::test {
@@ -21,6 +22,15 @@ double integrate(const Function& f, double from, double to, int intervals = 4000
   double sum = f(from) + f(to);
   for (int i = 1; i < intervals; ++i) sum += (i % 2 == 1 ? 4 : 2) * f(from + i * h);
   return sum * h / 3;
+}
+
+// An undiscounted call, by Lewis's integral of the characteristic function of log(price / forward).
+template <class Characteristic>
+double fourier_call(double forward, double strike, const Characteristic& characteristic) {
+  const auto integrand = [&](double u) {
+    return (std::polar(1.0, u * std::log(forward / strike)) * characteristic({u, -0.5})).real() / (u * u + 0.25);
+  };
+  return forward - std::sqrt(forward * strike) / std::numbers::pi * integrate(integrand, 0, 400, 40'000);
 }
 
 // The market of one_asset_job.

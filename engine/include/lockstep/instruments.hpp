@@ -110,13 +110,14 @@ struct VarianceSwap {
 // One number for all observations, or one for each.
 using PerObservation = std::variant<double, std::vector<double>>;
 
+struct KnockIn {
+  double level = unset;
+  std::optional<Monitoring> monitoring = {};  // at expiry only, if not given
+  std::optional<bool> touched = {};
+};
+
 struct Autocallable {
   static constexpr std::string_view type = "autocallable";
-  struct KnockIn {
-    double level = unset;
-    std::optional<Monitoring> monitoring = {};  // at expiry only, if not given
-    std::optional<bool> touched = {};
-  };
   double notional = unset;
   Time expiry = {};
   Schedule observations = {};

@@ -1,0 +1,81 @@
+// Heston, Merton and Bates against their characteristic functions, and at the edges of their parameters.
+#include "models/quadratic_gaussian.hpp"
+#include "tests/support/closed_forms.hpp"
+#include "tests/support/jobs.hpp"
+
+namespace lockstep::test {
+namespace {
+
+using Complex = std::complex<double>;
+constexpr Complex i = {0, 1};
+const Flat flat = {.yield = 0};
+
+Complex log_characteristic(const Heston& model, double time, Complex u) {
+  const double s2 = model.sigma * model.sigma;
+  const Complex b = model.kappa - i * model.rho * model.sigma * u;
+  const Complex d = std::sqrt(b * b + s2 * (u * u + i * u));
+  const Complex g = (b - d) / (b + d);
+  const Complex decay = std::exp(-d * time);
+  return model.kappa * model.theta / s2 * ((b - d) * time - 2.0 * std::log((1.0 - g * decay) / (1.0 - g))) +
+         model.v0 * (b - d) / s2 * (1.0 - decay) / (1.0 - g * decay);
+}
+
+Complex log_characteristic(const Jumps& jumps, double time, Complex u) {
+  const auto transform = [&](Complex x) {
+    return std::exp(i * x * jumps.mean - x * x * jumps.vol * jumps.vol / 2.0) - 1.0;
+  };
+  return jumps.intensity * time * (transform(u) - i * u * transform(-i));
+}
+
+template <class... Parts>
+double true_call(double strike, double time, const Parts&... parts) {
+  const auto characteristic = [&](Complex u) { return std::exp((log_characteristic(parts, time, u) + ...)); };
+  return flat.discount(time) * fourier_call(flat.forward(time), strike, characteristic);
+}
+
+Row call(const Model& model, double strike, double time, std::uint64_t steps_per_year = 32) {
+  return price(Job({.market = {.rate = flat.rate, .assets = {{"A", {.spot = 100, .model = model}}}},
+                    .simulation = {.paths = 1 << 19, .steps_per_year = steps_per_year},
+                    .instruments = {{.terms = European{.strike = strike, .expiry = time}}}}))
+      .rows[0];
+}
+
+TEST(Heston, MatchesItsCharacteristicFunction) {
+  for (const Heston& model :
+       {Heston{0.04, 4, 0.25, 1, -0.5}, Heston{0.04, 0.5, 0.04, 1, -0.9}, Heston{0.09, 1, 0.04, 0.6, 0.4},
+        Heston{0, 2, 0.09, 0.4, -1}, Heston{0.04, 0, 0.04, 0.3, -0.5}, Heston{0.2, 300, 0.04, 2, -0.7}}) {
+    for (const double strike : {80.0, 120.0}) {
+      EXPECT_TRUE(is_worth(call(model, strike, 2), true_call(strike, 2, model), 0.09, 0.01)) << "kappa " << model.kappa;
+    }
+  }
+}
+
+TEST(Heston, WithoutVolOfVolIsBlackScholesAtAnyStep) {
+  for (const double sigma : {0.0, 1e-200, 1e-9}) {
+    for (const double kappa : {0.0, 1e-12, 3.0}) {
+      const double variance = 0.04 + 0.05 * (kappa < 1 ? 1 : (1 - std::exp(-kappa)) / kappa);
+      EXPECT_TRUE(is_worth(call(Heston{0.09, kappa, 0.04, sigma, -0.7}, 100, 1, 1),
+                           flat.discount(1) * black(flat.forward(1), 100, variance), 0.04));
+    }
+  }
+  EXPECT_TRUE(is_worth(call(Heston{0, 1, 0, 2, -0.7}, 90, 1), 100 - 90 * flat.discount(1), 1e-12));
+}
+
+TEST(Heston, TheCompensatorsSeriesMeetsItsFormula) {
+  for (int k = -100; k <= 100; ++k) {
+    const double x = k / 3000.0;
+    EXPECT_NEAR(quadratic_compensator(0.01, x), 0.01 / (1 - x) - x / 2 - std::log1p(-x) / 2, 2e-12);
+  }
+}
+
+TEST(Jumps, MertonIsExactInOneStepAndBatesAddsThemToHeston) {
+  const Heston nearly_flat = {0.04, 1, 0.04, 1e-3, 0};
+  for (const Jumps& jumps : {Jumps{0.3, -0.2, 0.15}, Jumps{12, 0.01, 0}, Jumps{500, -0.001, 0.01}}) {
+    EXPECT_TRUE(is_worth(call(Merton{{0.2}, jumps}, 95, 1), true_call(95, 1, nearly_flat, jumps), 0.04));
+  }
+  const Bates bates = {{0.03, 2, 0.05, 0.5, -0.6}, {0.5, -0.1, 0.2}};
+  EXPECT_TRUE(is_worth(call(bates, 95, 1), true_call(95, 1, bates.diffusion, bates.jumps), 0.03, 0.005));
+}
+
+}  // namespace
+}  // namespace lockstep::test
