@@ -6,7 +6,8 @@
 
 #include "models/asset_path.hpp"
 #include "models/quadratic_gaussian.hpp"
-#include "numerics/normal.hpp"
+#include "numerics/exp.hpp"
+#include "numerics/inverse_root.hpp"
 
 namespace lockstep {
 
@@ -36,9 +37,11 @@ struct alignas(16) HestonStep {
   double sigma, minus_half_sigma_squared;
   double exposure;  // of the log return to the variance's surprise
   double half_exposure_squared;
+  double twice_exposure, quarter_sigma;
   Linear gaussian;          // the variance of the rest of the log return, with...
   double gaussian_by_next;  // ...this times the next variance added
   double carry;
+  double tilt;      // exposure / sigma
   Linear integral;  // of the variance over the step, in the sum of its two ends
 
   static LOCKSTEP_INLINE HestonStep over(const HestonParameters& model, double carry, double time) {
@@ -48,8 +51,8 @@ struct alignas(16) HestonStep {
     const double span =
         time * (x < 1e-3 ? 1 - x / 2 * (1 - x / 3 * (1 - x / 4)) : (1 - decay) / x);  // (1 - decay) / kappa
     // The floors keep every root and quotient in range when the variance is 0.
-    const Linear mean = {decay, theta * kappa * span + 1e-100};
-    const Linear spread = {decay * span, theta * kappa * span * span / 2 + 1e-200};
+    const Linear mean = {decay, theta * kappa * span + 1e-40};
+    const Linear spread = {decay * span, theta * kappa * span * span / 2 + 1e-80};
     // These weights give the integral its exact mean, however fast the variance reverts.
     const double weight = span / (1 + decay);
     const Linear integral = {weight, theta * max(time - 2 * weight, 0.0)};
@@ -61,8 +64,14 @@ struct alignas(16) HestonStep {
     const double free = 1 - rho * rho;
     const Linear gaussian = {free * weight + rho * rho * unexplained.slope,
                              free * integral.constant + rho * rho * unexplained.constant};
-    return {mean,     spread,        rho,   sqrt(free), sigma, -sigma * sigma / 2, exposure, exposure * exposure / 2,
-            gaussian, free * weight, carry, integral};
+    return {mean,         spread,
+            rho,          sqrt(free),
+            sigma,        -sigma * sigma / 2,
+            exposure,     exposure * exposure / 2,
+            2 * exposure, sigma / 4,
+            gaussian,     free * weight,
+            carry,        sigma > 0 ? exposure / sigma : 0,
+            integral};
   }
 
   // `shock` drives the price, and `own` is independent of it.
@@ -75,31 +84,46 @@ struct alignas(16) HestonStep {
     const Real s2 = spread(v);
     const Real m2 = m * m;
     const Real root_squared = fma(s2, minus_half_sigma_squared, m2);
-
-    // The quadratic branch, a (b + z)^2, with root = a b^2 and a = sigma^2 twice_a / 2.
-    const Real root = sqrt_moderate(root_squared);
-    const Real twice_a = s2 / (m + root);
-    const Real slope_squared = (root + root) * twice_a;
-    const Real twice_curvature = twice_a * sigma;
-    const Real surprise = fma(sqrt_moderate(slope_squared), z, twice_curvature * fma(z * 0.5, z, -0.5));
-    Real next = abs(fma(surprise, sigma, m));
-    // Past psi = 1.5, the exponential branch takes over.
+    // Past psi = 1.5, the exponential branch takes over. It needs 1 / m where the other needs 1 / root.
     const auto near_zero = root_squared < m2 * 0.25;
-    Real move = fma(surprise, exposure,
-                    -quadratic_compensator(slope_squared * half_exposure_squared, twice_curvature * exposure));
+    const Real square = select(near_zero, m2, root_squared);
+    const Real inverse = inverse_root(square);
+
+    // The quadratic branch, a (b + z)^2, has root = a b^2. Over sigma, its surprise is slope z + curvature (z^2 - 1).
+    const Real root = square * inverse;
+    const Real product = root * s2;
+    const Real slope = product * inverse_root(product * 0.5 * (m + root));
+    const Real slope_squared = slope * slope;
+    const Real curvature = slope_squared * inverse * quarter_sigma;
+    const Real surprise = fma(fma(curvature, z, slope), z, -curvature);
+    Real next = abs(fma(surprise, sigma, m));
+    const Real twice_curvature = select(near_zero, 0.0, curvature * twice_exposure);
+    Real move = fma(surprise, exposure, -quadratic_compensator(slope_squared * half_exposure_squared, twice_curvature));
     if (any(near_zero)) {
-      const Real scale = fma(s2, -minus_half_sigma_squared, m2 * 0.5) / m;  // the mean of the exponential part
-      const Real tail = scale * max(minus_two_log(m / (scale * normal_cdf(-z))) * -0.5, 0.0);
-      const double tilt = exposure / sigma;
-      const Real compensator = minus_two_log(1.0 + m * tilt / fma(scale, -tilt, 1.0)) * -0.5;
-      next = select(near_zero, tail, next);
-      move = select(near_zero, fma(tail, tilt, -compensator), move);
+      const Pair<Real> other = exponential_branch(near_zero, m, (m2 * 1.5 - root_squared) * inverse, inverse, z);
+      next = select(near_zero, other.first, next);
+      move = select(near_zero, other.second, move);
     }
     const Real variance = max(fma(next, gaussian_by_next, gaussian(v)), 1e-200);
-    path.log_return = fma(sqrt_moderate(variance), z_across, fma(variance, -0.5, path.log_return + carry) + move);
+    path.log_return = fma(variance, fma(inverse_root(variance), z_across, -0.5), path.log_return + carry + move);
     path.variance = next;
     path.bridge_variance = integral(v + next);
     path.bridge_skew = 2 * integral.slope * rho * sigma;
+  }
+
+  // The next variance is 0 or, with a chance of m / scale, exponential with the mean `scale`. Returns it, and the
+  // compensated move of the log return that goes with it.
+  template <class Mask, class Real>
+  LOCKSTEP_INLINE Pair<Real> exponential_branch(Mask taken, Real m, Real scale, Real inverse_m, Real z) const {
+    const Real hazard = horner(coefficients().normal_hazard, min(max(z, -0.85), 8.0));
+    const Real next = scale * max(fma(minus_two_log(scale * inverse_m), 0.5, hazard), 0.0);
+    // E[exp(tilt next)] = (1 - y) / (1 - x)
+    const Real x = scale * tilt;
+    const Real y = fma(m, -tilt, x);
+    Real move = fma(next - m, tilt, fma(y * y, log_series(y), -(x * x * log_series(x))) * 2.0);
+    const auto large = taken && short_step < abs(x);
+    if (any(large)) move = select(large, fma(minus_two_log((1.0 - y) / (1.0 - x)), 0.5, next * tilt), move);
+    return {next, move};
   }
 };
 

@@ -30,6 +30,14 @@ struct Coefficients {
       0x1.7fd21e53e8db4p-21, -0x1.8d4beb18f79b9p-18, -0x1.4f9e5c920b0a8p-21, 0x1.1265056908fc9p-20,
       0x1.1b91c39d541e9p-22, -0x1.5132695b90baep-23, -0x1.4bcac9a2e250fp-24, 0x1.19355ae868787p-26,
       0x1.f96b87cf493c0p-27, -0x1.d78ea1d6ae9dfp-32, -0x1.54545e658c8fdp-30};
+  // -log(Phi(-x)) for -0.85 <= x <= 8, with the error weighted by exp(-x^2 / 8); approximation error 1.5e-07.
+  double normal_hazard[13] = {0x1.62e42bbedd4e0p-1,   0x1.98846599c053dp-1,   0x1.45f3a32391dcfp-2,
+                              0x1.299f78cfda99ap-5,   -0x1.39b0bf673a0f0p-8,  -0x1.a916906b99d4cp-16,
+                              0x1.b4fcb901e3997p-13,  -0x1.eaafc37b1565fp-15, 0x1.2b6a5dfb60644p-17,
+                              -0x1.a1afbfd5e4280p-21, 0x1.07eaf44833c34p-25,  0x1.245b1ac5ed044p-32,
+                              -0x1.8e62a8ce0d0f5p-35};
+  // 1 / sqrt(x) near 1; approximation error 2.6e-05.
+  double inverse_root[3] = {0x1.e05e0f5d93d80p+0, -0x1.4072df7863fcfp+0, 0x1.80535ec44e80dp-2};
   // x / (2 Phi(x) - 1) in w - 3, for w <= 6; approximation error 5.8e-18.
   double quantile_centre[24] = {
       0x1.25e47a9d5da59p+1,   0x1.5deb0f5218a74p-2,   -0x1.09e91f88fdf6dp-7,  -0x1.35fee3cbde07ep-10,

@@ -108,6 +108,11 @@ LOCKSTEP_INLINE double flip_sign(double x, double key) {
   return from_words(high_word(x) ^ (low_word(key) << 30 & 0x80000000U), low_word(x));
 }
 
+inline constexpr u32 inverse_root_word = 0x5fe6eb50U;
+
+// 1 / sqrt(x) within 3.5%, for a positive normal number: halving the high word halves the logarithm.
+LOCKSTEP_INLINE double rough_inverse_root(double x) { return from_words(inverse_root_word - (high_word(x) >> 1), 0); }
+
 // x = mantissa * 2^exponent, with the mantissa in [0.75 - 1/64, 1.5 - 1/32). `key` names its cell, one of 16.
 template <class Real>
 struct Split {

@@ -61,6 +61,10 @@ struct Avx2 {
   friend LOCKSTEP_INLINE Avx2 flip_sign(Avx2 x, Avx2 key) {
     return _mm256_castsi256_pd(x.bits() ^ (_mm256_slli_epi64(key.bits(), 62) & Avx2(-0.0).bits()));
   }
+  friend LOCKSTEP_INLINE Avx2 rough_inverse_root(Avx2 x) {
+    const __m256i halved = _mm256_srlv_epi32(x.bits(), _mm256_set1_epi64x(1LL << 32 | 32));
+    return _mm256_castsi256_pd((i64{inverse_root_word} << 32) - halved);
+  }
   friend LOCKSTEP_INLINE Split<Avx2> split(Avx2 x) {
     // AVX2 has no signed 64-bit shift or conversion, so the exponent goes through them with 1024 added.
     const __m256i bias = _mm256_set1_epi64x(1024LL << 52);

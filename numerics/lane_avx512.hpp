@@ -47,8 +47,16 @@ struct Avx512 {
     return _mm512_permutex2var_pd(_mm512_loadu_pd(table), key.bits(), _mm512_loadu_pd(table + 8));
   }
   friend LOCKSTEP_INLINE Pair<Avx512> lookup_pair(const double* table, Avx512 key) {
-    const __m512i index = _mm512_slli_epi64(key.bits() & 0xffffffffLL, 1);
-    return {_mm512_i64gather_pd(index, table, 8), _mm512_i64gather_pd(index, table + 1, 8)};
+    // Plain loads, for the reason in lane_avx2.hpp. The keys go through memory, which leaves the vector units free.
+    volatile __m512i keys = key.bits();
+    const auto pair = [&](int lane) { return table + 2 * u64{static_cast<u32>(keys[lane])}; };
+    const auto four = [&](int first) {
+      return _mm512_insertf64x4(_mm512_castpd256_pd512(_mm256_loadu2_m128d(pair(first + 2), pair(first))),
+                                _mm256_loadu2_m128d(pair(first + 6), pair(first + 4)), 1);
+    };
+    const __m512d even = four(0);
+    const __m512d odd = four(1);
+    return {_mm512_unpacklo_pd(even, odd), _mm512_unpackhi_pd(even, odd)};
   }
   friend LOCKSTEP_INLINE Avx512 add_to_top_bits(Avx512 x, Avx512 key) {
     return _mm512_castsi512_pd(_mm512_add_epi64(x.bits(), _mm512_slli_epi64(key.bits(), 48)));
@@ -56,6 +64,9 @@ struct Avx512 {
   friend LOCKSTEP_INLINE Mask is_odd(Avx512 key) { return {_mm512_test_epi64_mask(key.bits(), _mm512_set1_epi64(1))}; }
   friend LOCKSTEP_INLINE Avx512 flip_sign(Avx512 x, Avx512 key) {
     return _mm512_castsi512_pd(x.bits() ^ (_mm512_slli_epi64(key.bits(), 62) & Avx512(-0.0).bits()));
+  }
+  friend LOCKSTEP_INLINE Avx512 rough_inverse_root(Avx512 x) {
+    return _mm512_castsi512_pd((i64{inverse_root_word} << 32) - _mm512_maskz_srli_epi32(0xaaaa, x.bits(), 1));
   }
   friend LOCKSTEP_INLINE Split<Avx512> split(Avx512 x) {
     const __m512i offset = _mm512_sub_epi64(x.bits(), _mm512_set1_epi64(i64{lowest_mantissa_word} << 32));

@@ -60,6 +60,9 @@ struct Twice {
   }
   friend LOCKSTEP_INLINE Mask is_odd(Twice key) { return {is_odd(key.l), is_odd(key.r)}; }
   friend LOCKSTEP_INLINE Twice flip_sign(Twice x, Twice key) { return {flip_sign(x.l, key.l), flip_sign(x.r, key.r)}; }
+  friend LOCKSTEP_INLINE Twice rough_inverse_root(Twice x) {
+    return {rough_inverse_root(x.l), rough_inverse_root(x.r)};
+  }
   friend LOCKSTEP_INLINE Split<Twice> split(Twice x) {
     const Split<Half> left = split(x.l);
     const Split<Half> right = split(x.r);

@@ -1,5 +1,6 @@
 // Heston, Merton and Bates against their characteristic functions, and at the edges of their parameters.
-#include "models/quadratic_gaussian.hpp"
+#include "models/heston.hpp"
+
 #include "tests/support/closed_forms.hpp"
 #include "tests/support/jobs.hpp"
 
@@ -65,6 +66,15 @@ TEST(Heston, TheCompensatorsSeriesMeetsItsFormula) {
   for (int k = -100; k <= 100; ++k) {
     const double x = k / 3000.0;
     EXPECT_NEAR(quadratic_compensator(0.01, x), 0.01 / (1 - x) - x / 2 - std::log1p(-x) / 2, 2e-12);
+  }
+}
+
+TEST(Heston, ItsShortcutsAreAccurate) {
+  for (int k = 0; k < 100'000; ++k) {
+    const double x = std::ldexp(1 + k / 1e5, k % 1600 - 800);
+    ASSERT_NEAR(inverse_root(x) * std::sqrt(x), 1, 1e-13);
+    const double z = -0.85 + k * 8.85e-5;
+    ASSERT_NEAR(horner(coefficients().normal_hazard, z), -std::log(phi(-z)), 2e-7 * std::exp(z * z / 8));
   }
 }
 
