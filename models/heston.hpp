@@ -100,12 +100,13 @@ struct alignas(16) HestonStep {
     const Real twice_curvature = select(near_zero, 0.0, curvature * twice_exposure);
     Real move = fma(surprise, exposure, -quadratic_compensator(slope_squared * half_exposure_squared, twice_curvature));
     if (any(near_zero)) {
-      const Pair<Real> other = exponential_branch(near_zero, m, (m2 * 1.5 - root_squared) * inverse, inverse, z);
+      const auto branch = [this](auto... arguments) { return exponential_branch(arguments...); };
+      const Pair<Real> other = sparsely(near_zero, branch, m, root_squared, inverse, z);
       next = select(near_zero, other.first, next);
       move = select(near_zero, other.second, move);
     }
     const Real variance = max(fma(next, gaussian_by_next, gaussian(v)), 1e-200);
-    path.log_return = fma(variance, fma(inverse_root(variance), z_across, -0.5), path.log_return + carry + move);
+    path.log_return = fma(sqrt_moderate(variance), z_across, fma(variance, -0.5, path.log_return + carry) + move);
     path.variance = next;
     path.bridge_variance = integral(v + next);
     path.bridge_skew = 2 * integral.slope * rho * sigma;
@@ -114,7 +115,8 @@ struct alignas(16) HestonStep {
   // The next variance is 0 or, with a chance of m / scale, exponential with the mean `scale`. Returns it, and the
   // compensated move of the log return that goes with it.
   template <class Mask, class Real>
-  LOCKSTEP_INLINE Pair<Real> exponential_branch(Mask taken, Real m, Real scale, Real inverse_m, Real z) const {
+  LOCKSTEP_INLINE Pair<Real> exponential_branch(Mask taken, Real m, Real root_squared, Real inverse_m, Real z) const {
+    const Real scale = fma(-root_squared, inverse_m, m * 1.5);
     const Real hazard = horner(coefficients().normal_hazard, min(max(z, -0.85), 8.0));
     const Real next = scale * max(fma(minus_two_log(scale * inverse_m), 0.5, hazard), 0.0);
     // E[exp(tilt next)] = (1 - y) / (1 - x)

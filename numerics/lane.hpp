@@ -95,6 +95,12 @@ LOCKSTEP_INLINE Pair<double> lookup_pair(const double* table, double key) {
 #endif
 }
 
+// function(wanted, arguments...), of which only the lanes in `wanted` will be read. Wide lanes make use of that.
+template <class Mask, class Function, class... Real>
+LOCKSTEP_INLINE auto sparsely(Mask wanted, const Function& function, Real... arguments) {
+  return function(wanted, arguments...);
+}
+
 // Adds the low 16 bits of `key` to the top 16 bits of `x`.
 LOCKSTEP_INLINE double add_to_top_bits(double x, double key) {
   return from_words(high_word(x) + (low_word(key) << 16), low_word(x));

@@ -55,6 +55,14 @@ struct Twice {
     const Pair<Half> right = lookup_pair(table, key.r);
     return {{left.first, right.first}, {left.second, right.second}};
   }
+  // If no position is wanted in both halves, one half does for both.
+  template <class Function, class... More>
+  friend LOCKSTEP_INLINE Pair<Twice> sparsely(Mask wanted, const Function& function, Twice first, More... more) {
+    if (any(wanted.l && wanted.r)) return function(wanted, first, more...);
+    const Pair<Half> half = sparsely(wanted.l || wanted.r, function, select(wanted.l, first.l, first.r),
+                                     select(wanted.l, more.l, more.r)...);
+    return {{half.first, half.first}, {half.second, half.second}};
+  }
   friend LOCKSTEP_INLINE Twice add_to_top_bits(Twice x, Twice key) {
     return {add_to_top_bits(x.l, key.l), add_to_top_bits(x.r, key.r)};
   }
