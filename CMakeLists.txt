@@ -18,21 +18,22 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 include(cmake/dependencies.cmake)
 include(cmake/instruction_sets.cmake)
 
-# For everything that includes the engine's own headers. The same bits depend on the floating-point flags.
+# For everything that includes the engine's own headers. The floating-point flags come with the generators.
 add_library(lockstep_internals INTERFACE)
-target_include_directories(lockstep_internals INTERFACE ${PROJECT_SOURCE_DIR})
-target_compile_options(lockstep_internals INTERFACE -fno-fast-math -ffp-contract=off -fno-math-errno -Wall -Wextra)
-target_link_libraries(lockstep_internals INTERFACE fmt::fmt Boost::headers Threads::Threads)
+target_compile_options(lockstep_internals INTERFACE -Wall -Wextra)
+target_link_libraries(lockstep_internals INTERFACE lockstep_rng fmt::fmt Boost::headers Threads::Threads)
 if(LOCKSTEP_HAS_CUDA)
   target_include_directories(lockstep_internals SYSTEM INTERFACE ${CUDAToolkit_INCLUDE_DIRS})
   target_compile_definitions(lockstep_internals INTERFACE
     LOCKSTEP_HAS_CUDA LOCKSTEP_NVRTC_LIBRARY="libnvrtc.so.${CUDAToolkit_VERSION_MAJOR}")
 endif()
 
+add_subdirectory(rng)
 add_subdirectory(engine)
 add_subdirectory(cli)
 if(LOCKSTEP_TESTS)
   enable_testing()
+  add_subdirectory(examples)
   add_subdirectory(tests)
 endif()
 if(LOCKSTEP_BENCHMARKS)

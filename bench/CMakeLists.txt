@@ -1,24 +1,29 @@
 find_package(benchmark REQUIRED)
 
-add_executable(lockstep_bench pricing.cpp boost_peer.cpp)
-target_link_libraries(lockstep_bench PRIVATE lockstep fmt::fmt Boost::headers benchmark::benchmark_main)
-target_include_directories(lockstep_bench PRIVATE ${PROJECT_SOURCE_DIR})
+add_executable(lockstep_bench pricing.cpp boost_peer.cpp generators.cpp generator_peers.cpp)
+target_link_libraries(lockstep_bench PRIVATE lockstep lockstep_internals benchmark::benchmark_main)
 target_compile_definitions(lockstep_bench PRIVATE LOCKSTEP_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 # The peers get what their authors would give them: this machine's instructions, and fused multiply-adds.
-set_source_files_properties(boost_peer.cpp PROPERTIES COMPILE_OPTIONS "-march=native;-ffp-contract=fast")
+set_source_files_properties(boost_peer.cpp generator_peers.cpp PROPERTIES COMPILE_OPTIONS "-march=native;-ffp-contract=fast")
 
-# Static where it can be, so that the program runs on machines without it.
+# These two are optional, and static where they can be, so that the program runs on machines without them.
 find_library(LOCKSTEP_QUANTLIB NAMES libQuantLib.a QuantLib)
-find_package(OpenMP QUIET)  # Debian builds QuantLib with it
-if(LOCKSTEP_QUANTLIB AND OpenMP_FOUND)
+find_package(OpenMP QUIET COMPONENTS CXX)  # Debian builds QuantLib with it
+if(LOCKSTEP_QUANTLIB AND OpenMP_CXX_FOUND)
   target_sources(lockstep_bench PRIVATE quantlib_peer.cpp)
   target_link_libraries(lockstep_bench PRIVATE ${LOCKSTEP_QUANTLIB} OpenMP::OpenMP_CXX)
 endif()
+find_library(LOCKSTEP_GSL NAMES libgsl.a gsl)
+if(LOCKSTEP_GSL)
+  target_compile_definitions(lockstep_bench PRIVATE LOCKSTEP_HAS_GSL)
+  target_link_libraries(lockstep_bench PRIVATE ${LOCKSTEP_GSL})
+endif()
 
 if(LOCKSTEP_HAS_CUDA)
-  # A target of its own in C++17, since CMake knows nvcc's flag for C++20 only from 3.25.2.
-  add_library(curand_peer OBJECT curand_peer.cu)
-  target_include_directories(curand_peer PRIVATE ${PROJECT_SOURCE_DIR})
-  set_target_properties(curand_peer PROPERTIES CUDA_STANDARD 17)
-  target_link_libraries(lockstep_bench PRIVATE curand_peer)
+  # Apart from ours, so that they keep nvcc's own floating-point flags.
+  add_library(curand_peers OBJECT curand_peer.cu curand_generators.cu)
+  target_include_directories(curand_peers PRIVATE ${PROJECT_SOURCE_DIR})
+  add_library(gpu_generators OBJECT gpu_generators.cu)
+  target_link_libraries(gpu_generators PRIVATE lockstep::rng)
+  target_link_libraries(lockstep_bench PRIVATE curand_peers gpu_generators CUDA::curand)
 endif()

@@ -28,6 +28,13 @@ double price(const Asian& asian) {
 const bool registered = [] {
   add("asian/peer_boost_mt19937_64/2^16",
       [](benchmark::State& state) { measure(state, double{paths} * Asian().steps, [] { return price({}); }); });
+  // What this machine's cores give a loop that shares nothing.
+  add("asian/peer_boost_all_cores/2^16", [](benchmark::State& state) {
+    measure(state, double{paths} * Asian().steps, [] { return price({}); });
+    state.counters["price"].flags = benchmark::Counter::kAvgThreads;
+    state.counters["steps"] = {double{paths} * Asian().steps * static_cast<double>(state.iterations()),
+                               benchmark::Counter::kIsRate};
+  })->ThreadPerCpu();
   return true;
 }();
 

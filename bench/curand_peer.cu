@@ -2,33 +2,14 @@
 #include <curand_kernel.h>
 
 #include <cmath>
-#include <memory>
-#include <stdexcept>
 
-#include "bench/timing.hpp"
+#include "bench/gpu.cuh"
 
 namespace lockstep::bench {
 namespace {
 
 using State = curandStateMRG32k3a;
 constexpr unsigned block_size = 256;
-
-void check(cudaError_t error) {
-  if (error != cudaSuccess) throw std::runtime_error(cudaGetErrorString(error));
-}
-
-template <class T>
-auto allocate(std::size_t count) {
-  T* memory = nullptr;
-  check(cudaMalloc(reinterpret_cast<void**>(&memory), count * sizeof(T)));
-  return std::unique_ptr<T, decltype(&cudaFree)>(memory, cudaFree);
-}
-
-template <class... Parameters>
-void launch(void (*kernel)(Parameters...), unsigned threads, Parameters... arguments) {
-  void* pointers[] = {&arguments...};
-  check(cudaLaunchKernel(reinterpret_cast<void*>(kernel), threads / block_size, block_size, pointers, 0, nullptr));
-}
 
 // Each of these gives the discounted payoffs of `paths` paths, summed.
 
@@ -127,23 +108,20 @@ __global__ void simulate(State* states, Paths paths, double* total) {
 
 template <class Paths>
 void add_peer(const std::string& name, int steps) {
-  add(name, [=](benchmark::State& state) {
+  add_on_gpu(name, [=](benchmark::State& state) {
     constexpr unsigned threads = 1 << 22;
     constexpr double paths = double{threads} * Paths::paths;
-    try {
-      const auto states = allocate<State>(threads);
-      const auto total = allocate<double>(1);
-      launch(seed, threads, states.get());
-      measure(state, paths * steps, [&] {
-        double sum = 0;
-        check(cudaMemsetAsync(total.get(), 0, sizeof sum, nullptr));
-        launch(simulate<Paths>, threads, states.get(), Paths(), total.get());
-        check(cudaMemcpy(&sum, total.get(), sizeof sum, cudaMemcpyDeviceToHost));
-        return sum / paths;
-      });
-    } catch (const std::runtime_error& error) {
-      state.SkipWithError(error.what());
-    }
+
+    const auto states = allocate<State>(threads);
+    const auto total = allocate<double>(1);
+    launch(seed, threads / block_size, block_size, states.get());
+    measure(state, paths * steps, [&] {
+      double sum = 0;
+      check(cudaMemsetAsync(total.get(), 0, sizeof sum, nullptr));
+      launch(simulate<Paths>, threads / block_size, block_size, states.get(), Paths(), total.get());
+      check(cudaMemcpy(&sum, total.get(), sizeof sum, cudaMemcpyDeviceToHost));
+      return sum / paths;
+    });
   });
 }
 

@@ -51,10 +51,16 @@ const bool registered = [] {
   const std::vector<Case> cases = {
       {"asian", file("configs/asian.yaml"), 252, 16, 22},
       {"asian_mt19937", file("configs/asian.yaml"), 252, 16, 22, {.generator = Generator::mt19937}},
+      {"asian_mt2203", file("configs/asian.yaml"), 252, 16, 22, {.generator = Generator::mt2203}},
+      {"asian_philox", file("configs/asian.yaml"), 252, 16, 22, {.generator = Generator::philox}},
+      {"asian_sobol", file("configs/asian.yaml"), 252, 16, 22, {.generator = Generator::sobol}},
+      {"asian_antithetic", file("configs/asian.yaml"), 252, 16, 22, {.antithetic = true}},
+      {"asian_control", file("configs/asian.yaml"), 252, 16, 22, {.control_variate = true}},
       {"asian_1000_strikes", strike_ladder, 252, 16, 22},
       {"european", file("tests/jobs/european.yaml"), 1, 22, 30},
       {"asian_scripted", file("bench/jobs/scripted_asian.yaml"), 252, 16, 22},
       {"heston", file("configs/heston.yaml"), 252, 16, 22},
+      {"heston_mt19937", file("configs/heston.yaml"), 252, 16, 22, {.generator = Generator::mt19937}},
       {"autocallable", file("bench/jobs/autocallable.yaml"), 3 * 756, 13, 20},
   };
   for (const Case& item : cases) {

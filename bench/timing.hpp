@@ -14,9 +14,31 @@ void measure(benchmark::State& state, double steps, const Price& price) {
   state.counters["steps"] = {steps, benchmark::Counter::kIsIterationInvariantRate};
 }
 
+// Likewise `make`, which makes `count` random numbers.
+template <class Make>
+void measure_numbers(benchmark::State& state, double count, const Make& make) {
+  make();
+  for ([[maybe_unused]] auto iteration : state) make();
+  state.counters["numbers"] = {count, benchmark::Counter::kIsIterationInvariantRate};
+}
+
 template <class Body>
-void add(const std::string& name, const Body& body) {
-  benchmark::RegisterBenchmark(name.c_str(), body)->UseRealTime()->Unit(benchmark::kMillisecond);
+auto* add(const std::string& name, const Body& body) {
+  return benchmark::RegisterBenchmark(name.c_str(), body)->UseRealTime()->Unit(benchmark::kMillisecond);
+}
+
+// For one core: fills a buffer that stays in the cache with what next() gives.
+template <class Next>
+void add_filler(const std::string& name, const Next& first) {
+  add(name, [=](benchmark::State& state) {
+    Next next = first;
+    std::vector<decltype(next())> buffer(2048);
+    measure_numbers(state, static_cast<double>(buffer.size()), [&] {
+      for (auto& number : buffer) number = next();
+      benchmark::DoNotOptimize(buffer.data());
+      benchmark::ClobberMemory();
+    });
+  });
 }
 
 // The terms of configs/asian.yaml, for the peers.

@@ -73,9 +73,9 @@ void add_draw(CLI::App& command, DrawArguments& draw) {
   const auto add = [&](const char* name, std::string& value, const char* type, const char* help) {
     command.add_option(name, value, help)->type_name(type)->capture_default_str();
   };
-  add("--generator", draw.generator, "NAME", "mrg32k3a or mt19937");
+  add("--generator", draw.generator, "NAME", "mrg32k3a, philox, mt19937, mt2203 or sobol");
   add("--seed", draw.seed, "N", "64 bits");
-  add("--stream", draw.stream, "N", "Which of the generator's streams");
+  add("--stream", draw.stream, "N", "Which of the generator's streams; for sobol, which dimension");
   add("--skip", draw.skip, "N", "Integers to pass over first");
   add("--count", draw.count, "N", "Numbers to print");
   add_choice(command, "--as", draw.as, "What to print", {"integer", "uniform", "normal"})->capture_default_str();

@@ -25,8 +25,9 @@ else()
   message(STATUS "Lockstep: CPU only")
 endif()
 
-# The engine compiles its kernels at run time. Only the benchmarks' peers need nvcc.
-if(LOCKSTEP_HAS_CUDA AND LOCKSTEP_BENCHMARKS)
+# The engine compiles its kernels at run time. Only the examples and the benchmarks need nvcc.
+if(LOCKSTEP_HAS_CUDA AND (LOCKSTEP_BENCHMARKS OR LOCKSTEP_TESTS))
+  set(CMAKE_CUDA_STANDARD 17)  # CMake knows nvcc's flag for C++20 only from 3.25.2
   if(NOT CMAKE_CUDA_COMPILER)
     set(CMAKE_CUDA_COMPILER ${CUDAToolkit_NVCC_EXECUTABLE})
   endif()

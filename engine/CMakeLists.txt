@@ -1,5 +1,5 @@
 file(GLOB sources CONFIGURE_DEPENDS
-  ../numerics/*.cpp ../rng/*.cpp ../models/*.cpp
+  ../numerics/*.cpp ../models/*.cpp
   *.cpp cpu/*.cpp instruments/*.cpp job/*.cpp plan/*.cpp program/*.cpp read/*.cpp report/*.cpp script/*.cpp
   cuda/source.cpp)
 
@@ -22,7 +22,8 @@ if(LOCKSTEP_HAS_CUDA)
     COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} "-DHEADERS=${kernel_headers}" -DOUTPUT=embedded_headers.cpp
             -P ${embed})
   target_sources(lockstep PRIVATE
-    cuda/backend.cpp cuda/compiler.cpp cuda/launcher.cpp cuda/libraries.cpp embedded_headers.cpp)
+    cuda/backend.cpp cuda/compiler.cpp cuda/launch_twisters.cpp cuda/launcher.cpp cuda/libraries.cpp
+    embedded_headers.cpp)
   target_link_libraries(lockstep PRIVATE ${CMAKE_DL_LIBS})
 else()
   target_sources(lockstep PRIVATE cuda/absent.cpp)

@@ -3,11 +3,11 @@
 
 #include <utility>
 
+#include "engine/batch_run.hpp"
 #include "engine/cpu/backend.hpp"
 #include "engine/cpu/simd.hpp"
-#include "engine/cpu/walker.hpp"
 #include "engine/cuda/backend.hpp"
-#include "engine/plan/layout.hpp"
+
 #include "engine/report/explain.hpp"
 #include "engine/report/rows.hpp"
 #include "numerics/float_environment.hpp"
@@ -62,7 +62,7 @@ class Engine::Impl {
     const std::vector<Group> groups = group_trades(book);
     double cost = 0;
     for (const Group& group : groups) {
-      cost += group.path_cost * static_cast<double>(book.trades[group.members[0][0]].sampling.paths);
+      cost += group.path_cost * static_cast<double>(book.trades[group.members[0][0]].sampling.paths());
     }
     Progress progress(control, cost);
     for (std::span<const Group> rest = groups; !rest.empty();) price_part(next_part(rest), book, progress, results);
@@ -78,37 +78,22 @@ class Engine::Impl {
   std::string gpu_name() const { return fmt::format("cuda:{}", options_.gpu); }
 
   void price_part(std::span<const Group> groups, const Book& book, Progress& progress, Results& results) {
-    std::vector<Batch> batches(groups.size());
-    std::vector<std::vector<Tally>> tallies(groups.size());
-    std::vector<Work> work(groups.size());
+    std::vector<std::unique_ptr<BatchRun>> runs(groups.size());
     threads_.for_each(groups.size(), [&](std::size_t i) {
       progress.advance(0);
-      batches[i] = lay_out(groups[i], book);
-      set_anchors(batches[i], stages_);
-      tallies[i].resize(batches[i].trades.size());
-      work[i] = {&batches[i], 0, batches[i].tiles(), tallies[i].data()};
+      runs[i] = std::make_unique<BatchRun>(groups[i], book, stages_);
     });
-    if (prefers_gpu(work)) {
-      gpu_->run(work, progress);
-      results.run.device = gpu_name();
-    } else {
-      run_on_cpu(work, stages_, threads_, progress);
-    }
-    for (const Work& done : work) finish_rows(done, book, results.rows);
-  }
-
-  void finish_rows(const Work& done, const Book& book, std::vector<Row>& rows) const {
-    const Batch& batch = *done.batch;
-    for (std::size_t i = 0; i < batch.trades.size(); ++i) {
-      const std::size_t index = batch.trades[i];
-      const BookedTrade& trade = book.trades[index];
-      const Tally& tally = done.tallies[i];
-      if (tally.undefined_chunk == 0) {
-        finish_row(rows[index], trade, index, book.market, tally, batch.terms_of(i)[Batch::anchor_term]);
+    while (!runs.empty()) {
+      std::vector<Work> work(runs.size());
+      for (std::size_t i = 0; i < runs.size(); ++i) work[i] = runs[i]->next();
+      if (prefers_gpu(work)) {
+        gpu_->run(work, progress);
+        results.run.device = gpu_name();
       } else {
-        const std::string cause = trade.payoff.cause(find_fault(batch, stages_, i, tally.undefined_chunk - 1));
-        fail_row(rows[index], trade, index, "on some path, " + cause);
+        run_on_cpu(work, stages_, threads_, progress);
       }
+      for (const auto& run : runs) run->finish_rows(results.rows);
+      std::erase_if(runs, [](const auto& run) { return run->is_over(); });
     }
   }
 

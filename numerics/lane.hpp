@@ -66,6 +66,7 @@ LOCKSTEP_INLINE double sqrt_moderate(double x) { return sqrt(x); }
 
 #endif
 
+LOCKSTEP_INLINE u64 bits_of(double x) { return u64{high_word(x)} << 32 | low_word(x); }
 LOCKSTEP_INLINE double infinity() { return from_words(0x7ff00000U, 0); }
 LOCKSTEP_INLINE double not_a_number() { return from_words(0x7ff80000U, 0); }
 

@@ -6,8 +6,8 @@
 
 namespace lockstep {
 
-// No normal from a 32-bit uniform is larger than this: sqrt(-2 log(2^-33)), rounded up.
-inline constexpr double largest_normal = 6.77;
+// No normal from a 53-bit uniform is larger than this: sqrt(-2 log(2^-54)), rounded up.
+inline constexpr double largest_normal = 8.66;
 
 // Both uniforms lie in (0, 1].
 template <class Real>

@@ -17,4 +17,14 @@ LOCKSTEP_INLINE constexpr u32 paths_per_stream(u64 draws) {
 // (p / 256 * draws + j) * 256 + p % 256.
 inline constexpr u32 twister_tile = 256;
 
+// With the 256 twisters of mt2203, tile t is tile t / 256 of stream t % 256, laid out in the same way.
+//
+// With Sobol's points and R replicates, address q is point q / R of replicate q % R. Draw k of the bridge's rank r is
+// dimension r * (the draws of a step) + k.
+//
+// Antithetic paths 2 q and 2 q + 1 take the draws of address q, and their negatives.
+
+// Pilot paths take Philox's streams from here on, one each.
+inline constexpr u64 first_pilot_stream = u64{1} << 63;
+
 }  // namespace lockstep

@@ -1,63 +1,23 @@
-// Squaring modulo MT19937's characteristic polynomial, and the reference seeding.
+// The reference seeding, for any size of twister.
 #include "rng/twister_jump.hpp"
 
-#include <algorithm>
-
-#include "rng/mt19937_polynomial.hpp"
+#include "rng/mt2203_sets.hpp"
 
 namespace lockstep {
 namespace {
 
-constexpr u32 n = Mt19937::n;
-constexpr u32 degree = Mt19937::degree;
-using Product = std::array<u64, 2 * std::tuple_size_v<JumpPolynomial> + 1>;
-
-// Squaring over GF(2) puts a zero between each two bits.
-u64 spread(u32 bits) {
-  u64 x = bits;
-  x = (x | x << 16) & 0x0000ffff0000ffff;
-  x = (x | x << 8) & 0x00ff00ff00ff00ff;
-  x = (x | x << 4) & 0x0f0f0f0f0f0f0f0f;
-  x = (x | x << 2) & 0x3333333333333333;
-  return (x | x << 1) & 0x5555555555555555;
-}
-
-// The characteristic polynomial is sparse and its second term lies far below its first, so 64 bits fold at once.
-JumpPolynomial reduced(Product product) {
-  constexpr u32 offset = degree % 64;
-  for (std::size_t word = std::tuple_size_v<JumpPolynomial>; word-- > 0;) {
-    u64* above = &product[word + degree / 64];
-    const u64 excess = above[0] >> offset | above[1] << (64 - offset);
-    if (excess == 0) continue;
-    for (const int exponent : mt19937_polynomial) {
-      product[word + exponent / 64] ^= excess << exponent % 64;
-      product[word + exponent / 64 + 1] ^= excess >> 1 >> (63 - exponent % 64);
-    }
-  }
-  JumpPolynomial result;
-  std::copy_n(product.begin(), result.size(), result.begin());
-  result.back() &= (u64{1} << offset) - 1;
-  return result;
-}
-
-// p^2 x^bit
-JumpPolynomial squared(const JumpPolynomial& p, u64 bit) {
-  Product product{};
-  for (std::size_t i = 0; i < p.size(); ++i) {
-    product[2 * i] = spread(static_cast<u32>(p[i])) << bit;
-    product[2 * i + 1] = spread(static_cast<u32>(p[i] >> 32)) << bit;
-  }
-  return reduced(product);
-}
-
-TwisterState from_word(u32 seed) {
-  TwisterState state{{seed}};
-  for (u32 i = 1; i < n; ++i) state.words[i] = 1812433253U * (state.words[i - 1] ^ state.words[i - 1] >> 30) + i;
+template <class Family>
+TwisterState<Family> from_word(u32 seed, Family family) {
+  TwisterState<Family> state{{seed}, family};
+  for (u32 i = 1; i < Family::n; ++i)
+    state.words[i] = 1812433253U * (state.words[i - 1] ^ state.words[i - 1] >> 30) + i;
   return state;
 }
 
-TwisterState from_key(const std::array<u32, 2>& key) {
-  TwisterState state = from_word(19650218);
+template <class Family>
+TwisterState<Family> from_key(const std::vector<u32>& key, Family family) {
+  constexpr u32 n = Family::n;
+  TwisterState<Family> state = from_word(19650218, family);
   u32* x = state.words;
   u32 i = 1;
   const auto stir = [&](u32 multiplier, u32 addend) {
@@ -67,32 +27,39 @@ TwisterState from_key(const std::array<u32, 2>& key) {
       i = 1;
     }
   };
-  for (u32 k = 0; k < n; ++k) stir(1664525, key[k % 2] + k % 2);
+  const auto length = static_cast<u32>(key.size());
+  for (u32 k = 0; k < n; ++k) stir(1664525, key[k % length] + k % length);
   for (u32 k = 1; k < n; ++k) stir(1566083941, 0U - i);
   x[0] = 0x80000000U;
   return state;
 }
 
-}  // namespace
-
-JumpPolynomial jump_polynomial(u64 words, u64 streams) {
-  JumpPolynomial power{1};
-  for (const u64 half : {streams, words}) {
-    for (int bit = 63; bit >= 0; --bit) power = squared(power, half >> bit & 1);
+// By high * 2^64 + low words.
+template <class Family>
+TwisterState<Family> advanced(TwisterState<Family> state, u64 low, u64 high) {
+  Twister<SoloTeam, Family> twister;
+  twister.load(state);
+  if (high == 0 && low <= longest_twister_walk<Family>) {
+    twister.generate(low, [](u64, u32) {});
+  } else {
+    twister.jump(characteristic_polynomial(state.family).power_of_x(low, high).data(), state);
   }
-  return power;
+  twister.save(state);
+  return state;
 }
 
-JumpPolynomial doubled(const JumpPolynomial& jump) { return squared(jump, 0); }
+}  // namespace
 
-TwisterState make_mt19937(u64 seed, u64 stream, u64 offset) {
+TwisterState<Mt19937> make_mt19937(u64 seed, u64 stream, u64 offset) {
   const auto low = static_cast<u32>(seed);
-  TwisterState state = seed == low ? from_word(low) : from_key({low, static_cast<u32>(seed >> 32)});
-  if (stream == 0 && offset == 0) return state;
-  Twister<SoloTeam> twister;
-  twister.load(state);
-  twister.jump(jump_polynomial(offset, stream).data(), state);
-  return state;
+  return advanced(seed == low ? from_word(low, Mt19937()) : from_key({low, static_cast<u32>(seed >> 32)}, Mt19937()),
+                  offset, stream);
+}
+
+// Sets that started from the same words would give related outputs at first, so the key holds the stream.
+TwisterState<Mt2203> make_mt2203(u64 seed, u32 stream, u64 offset) {
+  return advanced(from_key({static_cast<u32>(seed), static_cast<u32>(seed >> 32), stream}, mt2203_sets[stream]), offset,
+                  0);
 }
 
 }  // namespace lockstep

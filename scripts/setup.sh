@@ -4,7 +4,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 engine_packages=(g++ cmake ninja-build libboost-dev libcli11-dev libeigen3-dev libfmt-dev libssl-dev libyaml-cpp-dev
   nlohmann-json3-dev)
 test_packages=(libgtest-dev libgmock-dev libbenchmark-dev)
-peer_packages=(libquantlib0-dev)
+peer_packages=(libquantlib0-dev libgsl-dev)
 
 # Elsewhere than on Debian and Ubuntu, CMake names what is missing.
 install_packages() {

@@ -22,17 +22,23 @@ class Queue {
 
   int threads() const { return threads_; }
 
-  std::optional<Work> take() {
+  // Positions in the order of Work::tile.
+  struct Piece {
+    const Work* work;
+    u64 first, end;
+  };
+
+  std::optional<Piece> take() {
     const std::lock_guard lock(mutex_);
     if (work_.empty()) return std::nullopt;
-    Work piece = work_.front();
-    const double least = piece.batch->generator == Generator::mt19937 ? least_twister_cost : least_thread_cost / 4;
-    const double tiles = std::ceil(std::max(remaining_ / (2 * threads_), least) / piece.batch->tile_cost());
-    piece.first_tile += taken_;
-    piece.tiles = static_cast<u64>(std::min(tiles, static_cast<double>(piece.tiles - taken_)));
-    taken_ += piece.tiles;
-    remaining_ -= piece.cost();
-    if (taken_ == work_.front().tiles) {
+    const Work& item = work_.front();
+    const double least = is_twister(item.batch->generator) ? least_twister_cost : least_thread_cost / 4;
+    const double share = std::ceil(std::max(remaining_ / (2 * threads_), least) / item.batch->tile_cost());
+    const double tiles = std::min(share, static_cast<double>(item.tiles - taken_));
+    const Piece piece = {&item, taken_, taken_ + static_cast<u64>(tiles)};
+    remaining_ -= tiles * item.batch->tile_cost();
+    taken_ = piece.end;
+    if (taken_ == item.tiles) {
       work_ = work_.subspan(1);
       taken_ = 0;
     }
@@ -57,21 +63,21 @@ class Queue {
 };
 
 void drain(Queue& queue, const Stages& stages, Progress& progress, bool reports) {
-  std::optional<Work> piece = queue.take();
+  std::optional<Queue::Piece> piece = queue.take();
   while (piece) {
-    const Batch& batch = *piece->batch;
-    Tally* const totals = piece->tallies;
-    Walker walker(batch, stages, batch.lanes());
-    std::vector<Tally> tallies(batch.trades.size());
-    for (; piece && piece->tallies == totals; piece = queue.take()) {
-      for (u64 tile = piece->first_tile; tile < piece->first_tile + piece->tiles; ++tile) {
+    const Work& item = *piece->work;
+    const Batch& batch = *item.batch;
+    Walker walker(batch, stages, (batch.chunking.samples - 1) / batch.lane_samples() + 1);
+    std::vector<Tally> tallies(batch.tally_count());
+    for (; piece && piece->work == &item; piece = queue.take()) {
+      for (u64 index = piece->first; index < piece->end; ++index) {
         if (queue.abandoned()) return;
-        walker.run_tile(tile, tallies.data());
+        walker.run_tile(item.tile(index), tallies.data());
         progress.advance(batch.tile_cost());
         if (reports) progress.report();
       }
     }
-    queue.deliver(tallies, totals);
+    queue.deliver(tallies, item.tallies);
   }
 }
 

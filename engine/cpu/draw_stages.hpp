@@ -56,13 +56,58 @@ struct DrawStages {
     }
   }
 
-  static void jump_twister(Twister<SoloTeam>& twister, const u64* polynomial) {
-    TwisterState scratch;
+  static void draw_philox(u64 seed, u64 first_stream, u64 first_block, double* normals, u32 rows, u32 lanes) {
+    for (u64 row = 0; row < rows; row += 2) {
+      double* pair = normals + row * lanes;
+      for (u64 i = 0; i < lanes; ++i) {
+        const PhiloxBlock block = philox_block(seed, first_stream + i, first_block + row / 2);
+        pair[i] = block.for_radius();
+        pair[lanes + i] = block.for_angle();
+      }
+      to_normals(pair, lanes, lanes);
+    }
+  }
+
+  static void draw_sobol(const SobolRun& run, BridgeStep step, u32 draw, double* stack, double* normals, u32 lanes) {
+    constexpr u32 most_splits = 21;
+    alignas(64) double uniforms[most_splits][tile_lanes];
+    for (u32 k = 0; k < step.end_split - step.first_split; ++k) {
+      const u32 dimension = run.splits[step.first_split + k].rank * run.step_draws + draw;
+      if (dimension >= sobol_dimensions) {
+        for (u32 i = 0; i < lanes; ++i)
+          uniforms[k][i] = centred_uniform(sobol_padding(run.seed, run.replicate, run.first_index + i, dimension));
+        continue;
+      }
+      const SobolScramble scramble = run.scrambles[dimension];
+      const u32 shared = run.directions[dimension].reversed_point(run.first_index & ~255U);
+      const u32* own = run.directions[dimension].sums[0] + (run.first_index & 255);
+      for (u64 i = 0; i < lanes; ++i) uniforms[k][i] = centred_uniform(scramble(shared ^ own[i]));
+    }
+    for (u32 i = 0; i < lanes; i += width) {
+      u32 k = 0;
+      const auto next = [&](u32 /*rank*/) { return normal_quantile(load<Real>(uniforms[k++] + i)); };
+      store(normals + i, bridge_normal<Real>(step, run.splits, stack + i, lanes, next));
+    }
+  }
+
+  static void mirror(const double* normals, double* mirrored, u32 rows, u32 lanes) {
+    for (u32 row = 0; row < rows; ++row, normals += lanes, mirrored += 2 * lanes) {
+      for (u32 i = 0; i < lanes; i += width) {
+        store(mirrored + i, load<Real>(normals + i));
+        store(mirrored + lanes + i, -load<Real>(normals + i));
+      }
+    }
+  }
+
+  template <class Family>
+  static void jump_twister(Twister<SoloTeam, Family>& twister, const u64* polynomial) {
+    TwisterState<Family> scratch;
     twister.jump(polynomial, scratch);
   }
 
   // A twister's pairs lie across neighbouring lanes.
-  static void draw_twister(Twister<SoloTeam>& twister, double* normals, u32 rows) {
+  template <class Family>
+  static void draw_twister(Twister<SoloTeam, Family>& twister, double* normals, u32 rows) {
     constexpr u64 half = twister_tile / 2;
     constexpr u32 most_rows = 8;
     alignas(64) u32 words[most_rows * twister_tile];
@@ -72,8 +117,8 @@ struct DrawStages {
       twister.generate(count * twister_tile, [&](u64 i, u32 word) { words[i] = word; });
       for (u64 row = 0; row < count; ++row, normals += twister_tile) {
         for (u64 i = 0; i < half; ++i) {
-          halves[i] = twister_uniform(words[row * twister_tile + 2 * i]);
-          halves[half + i] = twister_uniform(words[row * twister_tile + 2 * i + 1]);
+          halves[i] = centred_uniform(words[row * twister_tile + 2 * i]);
+          halves[half + i] = centred_uniform(words[row * twister_tile + 2 * i + 1]);
         }
         to_normals(halves, half, half);
         for (u64 i = 0; i < half; ++i) {

@@ -6,17 +6,18 @@
 
 #include "engine/cpu/rows.hpp"
 #include "rng/mrg32k3a_jump.hpp"
+#include "rng/sobol_directions.hpp"
 #include "rng/twister_jump.hpp"
 
 namespace lockstep {
 namespace {
 
+// More lanes spread the cost of interpreting; fewer stay in the L1 cache.
+constexpr u64 most_lanes = 128;
+
 // Each lane is a stream.
 class MrgSource final : public NormalSource {
  public:
-  // More lanes spread the cost of interpreting; fewer stay in the L1 cache.
-  static constexpr u64 most_lanes = 128;
-
   MrgSource(u64 seed, const Stages& stages, u32 lanes)
       : seed_(seed), stages_(stages), lanes_(lanes), starts_(mrg_rows, lanes), states_(mrg_rows, lanes) {}
 
@@ -56,24 +57,52 @@ class MrgSource final : public NormalSource {
   MrgJump jump_ = {};
 };
 
-// All lanes come from one stream, a tile at a time.
+// Likewise.
+class PhiloxSource final : public NormalSource {
+ public:
+  PhiloxSource(u64 seed, u64 first_stream, const Stages& stages, u32 lanes)
+      : seed_(seed), first_stream_(first_stream), stages_(stages), lanes_(lanes) {}
+
+  u32 lanes() const override { return lanes_; }
+
+  void seek(u64 first_lane) override {
+    stream_ = first_stream_ + first_lane;
+    block_ = 0;
+  }
+
+  void fill(double* rows, u32 count) override {
+    stages_.draw_philox(seed_, stream_, block_, rows, count + count % 2, lanes_);
+    block_ += count / 2;
+  }
+
+ private:
+  u64 seed_, first_stream_;
+  const Stages& stages_;
+  u32 lanes_;
+  u64 stream_ = 0, block_ = 0;
+};
+
+// A tile's lanes come from one stream, and tiles take the family's streams in turn.
+template <class Family>
 class TwisterSource final : public NormalSource {
  public:
-  TwisterSource(const Batch& batch, const Stages& stages)
-      : start_(make_mt19937(batch.seed)), path_draws_(batch.path_draws()), stages_(stages) {
-    twister_.load(start_);
-  }
+  TwisterSource(const Batch& batch, TwisterStages<Family> stages)
+      : seed_(batch.seed), path_draws_(batch.path_draws()), stages_(stages) {}
 
   u32 lanes() const override { return twister_tile; }
 
   void seek(u64 first_lane) override {
-    const u64 target = first_lane * path_draws_;
-    if (target < position_) {
-      twister_.load(start_);
+    const u64 tile = first_lane / twister_tile;
+    const u64 target = tile / Family::sets * twister_tile * path_draws_;
+    if (stream_ != tile % Family::sets || target < position_) {
+      stream_ = static_cast<u32>(tile % Family::sets);
+      const TwisterState<Family> start = make_twister<Family>(seed_, *stream_);
+      twister_.load(start);
+      family_ = start.family;
       position_ = 0;
     }
-    if (target - position_ > longest_walk) {
-      stages_.jump_twister(twister_, jump_polynomial(target - position_).data());
+    if (target - position_ > longest_twister_walk<Family>) {
+      stages_.jump(twister_, characteristic_polynomial(family_).power_of_x(target - position_).data());
     } else {
       twister_.generate(target - position_, [](u64, u32) {});
     }
@@ -81,26 +110,79 @@ class TwisterSource final : public NormalSource {
   }
 
   void fill(double* rows, u32 count) override {
-    stages_.draw_twister(twister_, rows, count);
+    stages_.draw(twister_, rows, count);
     position_ += u64{count} * twister_tile;
   }
 
  private:
-  static constexpr u64 longest_walk = u64{1} << 21;  // takes about as long as a jump
-
-  TwisterState start_;
-  u64 path_draws_;
-  const Stages& stages_;
-  Twister<SoloTeam> twister_;
+  u64 seed_, path_draws_;
+  TwisterStages<Family> stages_;
+  Twister<SoloTeam, Family> twister_;
+  Family family_ = {};
+  std::optional<u32> stream_;
   u64 position_ = 0;
+};
+
+// Each lane is a point, and each of a step's draws has a bridge of its own.
+class SobolSource final : public NormalSource {
+ public:
+  SobolSource(const Batch& batch, const Stages& stages, u32 lanes)
+      : batch_(batch),
+        stages_(stages),
+        lanes_(lanes),
+        stacks_(std::size_t{batch.step_draws} * batch.bridge.slots, lanes),
+        run_{sobol_directions(batch.dimensions()),
+             nullptr,
+             batch.bridge.splits.data(),
+             batch.seed,
+             0,
+             0,
+             batch.step_draws} {}
+
+  u32 lanes() const override { return lanes_; }
+
+  void seek(u64 first_lane) override {
+    run_.replicate = batch_.chunking.replicate(first_lane / chunk_lanes);
+    run_.first_index = static_cast<u32>(batch_.chunking.first_lane(first_lane / chunk_lanes));
+    run_.scrambles = &batch_.scrambles[std::size_t{run_.replicate} * batch_.dimensions()];
+    drawn_ = 0;
+  }
+
+  void fill(double* rows, u32 count) override {
+    for (u32 row = 0; row < count; ++row, ++drawn_) {
+      const u32 draw = drawn_ % run_.step_draws;
+      double* stack = stacks_[std::size_t{draw} * batch_.bridge.slots];
+      if (drawn_ < run_.step_draws) std::fill_n(stack, lanes_, 0.0);
+      stages_.draw_sobol(run_, batch_.bridge.steps[drawn_ / run_.step_draws], draw, stack,
+                         rows + std::size_t{row} * lanes_, lanes_);
+    }
+  }
+
+ private:
+  const Batch& batch_;
+  const Stages& stages_;
+  u32 lanes_;
+  Rows stacks_;
+  SobolRun run_;
+  u32 drawn_ = 0;
 };
 
 }  // namespace
 
 std::unique_ptr<NormalSource> make_normal_source(const Batch& batch, const Stages& stages, u64 wanted_lanes) {
-  if (batch.generator == Generator::mt19937) return std::make_unique<TwisterSource>(batch, stages);
-  const u64 lanes = std::clamp<u64>(std::bit_ceil(wanted_lanes), chunk_lanes, MrgSource::most_lanes);
-  return std::make_unique<MrgSource>(batch.seed, stages, static_cast<u32>(lanes));
+  const auto lanes = static_cast<u32>(std::clamp<u64>(std::bit_ceil(wanted_lanes), chunk_lanes, most_lanes));
+  switch (batch.generator) {
+    case Generator::mt19937: return std::make_unique<TwisterSource<Mt19937>>(batch, stages.mt19937);
+    case Generator::mt2203: return std::make_unique<TwisterSource<Mt2203>>(batch, stages.mt2203);
+    case Generator::philox: return std::make_unique<PhiloxSource>(batch.seed, 0, stages, lanes);
+    case Generator::sobol: return std::make_unique<SobolSource>(batch, stages, lanes);
+    case Generator::mrg32k3a: break;
+  }
+  return std::make_unique<MrgSource>(batch.seed, stages, lanes);
+}
+
+std::unique_ptr<NormalSource> make_pilot_source(const Batch& batch, const Stages& stages) {
+  return std::make_unique<PhiloxSource>(batch.seed, first_pilot_stream, stages, most_lanes);
 }
 
 }  // namespace lockstep

@@ -22,4 +22,7 @@ class NormalSource {
 // It serves `wanted_lanes` at a time, or as near to that as the generator allows.
 std::unique_ptr<NormalSource> make_normal_source(const Batch& batch, const Stages& stages, u64 wanted_lanes);
 
+// Paths apart from those that are priced, whatever the batch's generator.
+std::unique_ptr<NormalSource> make_pilot_source(const Batch& batch, const Stages& stages);
+
 }  // namespace lockstep

@@ -114,10 +114,13 @@ struct PathStages {
     store(sums + 2 * lanes, load<Lane>(sums + 2 * lanes) + select(value == 0.0, 0.0, 1.0));
   }
 
-  static void accumulate(Operand values, double anchor, u32 valid, double* sums, u32 lanes) {
+  static void accumulate(Operand values, bool twins, double anchor, u32 valid, double* sums, u32 lanes) {
+    const auto add = [&](u32 i, const auto& value_at) {
+      add_value(twins ? pair_mean(value_at(i), value_at(lanes + i)) : value_at(i), anchor, sums + i, lanes);
+    };
     u32 i = 0;
-    for (; i + width <= valid; i += width) add_value(at(values, i), anchor, sums + i, lanes);
-    for (; i < valid; ++i) add_value(values.values[i & values.index_mask], anchor, sums + i, lanes);
+    for (; i + width <= valid; i += width) add(i, [&](u32 k) { return at(values, k); });
+    for (; i < valid; ++i) add(i, [&](u32 k) { return values.values[k & values.index_mask]; });
   }
 
   template <u32 count = chunk_lanes>
@@ -142,9 +145,18 @@ struct PathStages {
 
 template <class Real>
 inline constexpr Stages stages_for = {
-    DrawStages<Real>::jump_mrg,     DrawStages<Real>::draw_mrg,   DrawStages<Real>::jump_twister,
-    DrawStages<Real>::draw_twister, PathStages<Real>::correlate,  PathStages<Real>::advance,
-    PathStages<Real>::interpret,    PathStages<Real>::accumulate, PathStages<Real>::tally,
+    DrawStages<Real>::jump_mrg,
+    DrawStages<Real>::draw_mrg,
+    DrawStages<Real>::draw_philox,
+    {DrawStages<Real>::jump_twister, DrawStages<Real>::draw_twister},
+    {DrawStages<Real>::jump_twister, DrawStages<Real>::draw_twister},
+    DrawStages<Real>::draw_sobol,
+    DrawStages<Real>::mirror,
+    PathStages<Real>::correlate,
+    PathStages<Real>::advance,
+    PathStages<Real>::interpret,
+    PathStages<Real>::accumulate,
+    PathStages<Real>::tally,
 };
 
 }  // namespace lockstep

@@ -7,7 +7,9 @@
 #include "engine/plan/tally.hpp"
 #include "engine/program/operation.hpp"
 #include "models/asset.hpp"
+#include "rng/bridge.hpp"
 #include "rng/mrg32k3a.hpp"
+#include "rng/sobol.hpp"
 #include "rng/twister.hpp"
 
 namespace lockstep {
@@ -52,12 +54,33 @@ struct Invocation {
 
 inline constexpr u32 mrg_rows = 6;
 
+template <class Family>
+struct TwisterStages {
+  void (*jump)(Twister<SoloTeam, Family>& twister, const u64* polynomial);
+  void (*draw)(Twister<SoloTeam, Family>& twister, double* normals, u32 rows);  // of a whole tile
+};
+
+// Consecutive points of one replicate, which differ only in the low byte of their index.
+struct SobolRun {
+  const SobolDirections* directions;
+  const SobolScramble* scrambles;  // of the replicate
+  const BridgeSplit* splits;
+  u64 seed;
+  u32 replicate, first_index;
+  u32 step_draws;
+};
+
 struct Stages {
   void (*jump_mrg)(double* state, const MrgJump& jump, u32 lanes);
   void (*draw_mrg)(double* state, double* normals, u32 rows, u32 lanes);  // an even number of rows
 
-  void (*jump_twister)(Twister<SoloTeam>& twister, const u64* polynomial);
-  void (*draw_twister)(Twister<SoloTeam>& twister, double* normals, u32 rows);  // of a whole tile
+  void (*draw_philox)(u64 seed, u64 first_stream, u64 first_block, double* normals, u32 rows, u32 lanes);  // likewise
+  TwisterStages<Mt19937> mt19937;
+  TwisterStages<Mt2203> mt2203;
+  // One draw of one step. `stack` is the bridge's, for that draw.
+  void (*draw_sobol)(const SobolRun& run, BridgeStep step, u32 draw, double* stack, double* normals, u32 lanes);
+  // Each row of `lanes`, and then its negatives.
+  void (*mirror)(const double* normals, double* mirrored, u32 rows, u32 lanes);
 
   void (*correlate)(const double* factor, u32 asset, const double* const* independent, double* shocks, u32 lanes);
   void (*advance)(AssetShape shape, const double* step, const double* tables, double* asset, const double* shocks,
@@ -65,7 +88,8 @@ struct Stages {
   void (*interpret)(const Frame& frame, const Invocation& invocation);
 
   // Adds the first `valid` values to `sums`: a row each of deviations, squares and counts of paths that paid.
-  void (*accumulate)(Operand values, double anchor, u32 valid, double* sums, u32 lanes);
+  // With twins, the second paths of the pairs follow the `lanes` first ones.
+  void (*accumulate)(Operand values, bool twins, double anchor, u32 valid, double* sums, u32 lanes);
   // Adds the rows, chunk by chunk, to the tally, and clears them.
   void (*tally)(double* sums, u64 first_chunk, Tally& tally, u32 lanes);
 };

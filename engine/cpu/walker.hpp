@@ -10,15 +10,17 @@ namespace lockstep {
 
 class Walker {
  public:
-  Walker(const Batch& batch, const Stages& stages, u64 wanted_lanes);
+  Walker(const Batch& batch, const Stages& stages, std::unique_ptr<NormalSource> source);
+  Walker(const Batch& batch, const Stages& stages, u64 wanted_lanes)
+      : Walker(batch, stages, make_normal_source(batch, stages, wanted_lanes)) {}
 
   const Batch& batch() const { return batch_; }
-  u32 lanes() const { return frame_.lanes; }
+  u32 lanes() const { return lanes_; }
 
   // Adds a tile to the tallies of the batch's trades.
   void run_tile(u64 tile, Tally* tallies);
 
-  // The rest is for following single paths.
+  // The rest is for following single paths. The second path of an antithetic pair is lanes() after the first.
 
   // Goes to the first path of each of the lanes from `first_lane`, a multiple of lanes().
   void seek(u64 first_lane);
@@ -34,7 +36,11 @@ class Walker {
   double result(u32 instruction, u32 lane) const {
     return results_[instruction].values[lane & results_[instruction].index_mask];
   }
-  double draw(u32 index, u32 lane) const { return step_normals_[std::size_t{index} * lanes() + lane]; }
+  double sample(u32 instruction, u32 lane) const {
+    return batch_.twins == 1 ? result(instruction, lane)
+                             : pair_mean(result(instruction, lane), result(instruction, lanes_ + lane));
+  }
+  double draw(u32 index, u32 lane) const { return step_normals_[std::size_t{index} * width_ + lane]; }
   double asset(u32 index, AssetRow row, u32 lane) { return assets_[index * asset_rows + row][lane]; }
 
  private:
@@ -45,9 +51,11 @@ class Walker {
   const Batch& batch_;
   const Stages& stages_;
   std::unique_ptr<NormalSource> source_;
+  u32 lanes_;
+  u32 width_;  // of a row: the paths of all lanes
   u32 buffered_steps_;
   bool keep_bridge_ = false;
-  Rows normals_, shocks_, assets_, states_, sums_, temporaries_;
+  Rows normals_, mirrored_, shocks_, assets_, states_, sums_, temporaries_;
   std::vector<Operand> results_;
   std::vector<const double*> independent_;
   std::unique_ptr<bool[]> grown_;
@@ -58,11 +66,5 @@ class Walker {
   u32 steps_drawn_ = 0;    // and not yet used
   const double* step_normals_ = nullptr;
 };
-
-// Sets each trade's anchor to the value of path 0.
-void set_anchors(Batch& batch, const Stages& stages);
-
-// The number of the cause that some path of the chunk has no value, for Payoff::cause.
-double find_fault(const Batch& batch, const Stages& stages, std::size_t trade, u64 chunk);
 
 }  // namespace lockstep

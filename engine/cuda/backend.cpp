@@ -20,7 +20,7 @@ Tuning tuning_for(const EngineOptions& options, const Gpu& gpu) {
   tuning.multiprocessors = gpu.multiprocessors;
   if (options.cuda_streams > 0) tuning.streams = options.cuda_streams;
   if (options.block_size > 0) {
-    tuning.twister_block = tuning.twister_jump_block = options.block_size;
+    tuning.twister_block = tuning.twister_jump_block = tuning.small_twister_block = options.block_size;
     // The hardware runs whole warps whatever is asked for, and the pricing kernel uses every lane of them.
     tuning.block_size = (options.block_size + chunk_lanes - 1) / chunk_lanes * chunk_lanes;
   }
@@ -29,7 +29,7 @@ Tuning tuning_for(const EngineOptions& options, const Gpu& gpu) {
 
 bool agree(const Tally& a, const Tally& b) {
   return rounded(a.deviations) == rounded(b.deviations) && rounded(a.squares) == rounded(b.squares) &&
-         a.paid == b.paid && a.undefined_chunk == b.undefined_chunk;
+         a.paid == b.paid && a.largest_squares == b.largest_squares && a.undefined_chunk == b.undefined_chunk;
 }
 
 class CudaBackend final : public GpuBackend {
@@ -103,7 +103,7 @@ class CudaBackend final : public GpuBackend {
 
   // The check of the first kernel that reads their words covers the twisters too.
   const Module* load_twisters(std::span<const Work> work) {
-    const auto uses_them = [](const Work& item) { return item.batch->generator == Generator::mt19937; };
+    const auto uses_them = [](const Work& item) { return is_twister(item.batch->generator); };
     if (std::none_of(work.begin(), work.end(), uses_them)) return nullptr;
     if (!modules_.contains(twisters_source)) {
       std::optional<std::string> cubin = compiler_.find(twisters_source);
@@ -121,7 +121,7 @@ class CudaBackend final : public GpuBackend {
     threads_.for_each(needed.size(), [&](std::size_t i) {
       progress.advance(0);
       cubins[i] = compiler_.compile(*needed[i].source);
-      expected[i].resize(needed[i].batch->trades.size());
+      expected[i].resize(needed[i].batch->tally_count());
       Walker(*needed[i].batch, stages_, tile_lanes).run_tile(0, expected[i].data());
     });
     for (std::size_t i = 0; i < needed.size(); ++i) {

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 
 #include "engine/cuda/kernel/launch.hpp"
 
@@ -107,7 +108,7 @@ u32 unrolled_steps(const Batch& batch) {
   for (const Batch::Event& event : batch.events) {
     if (event.cadence != Cadence::last_step) instructions += event.code->instructions.size();
   }
-  if (batch.steps() == 1 || batch.step_draws > 7 || instructions > 200) return 1;
+  if (batch.steps() == 1 || batch.generator == Generator::sobol || batch.step_draws > 7 || instructions > 200) return 1;
   if (batch.step_draws <= 2 && instructions <= 40) return 6 / batch.step_draws;
   return 1 + batch.step_draws % 2;
 }
@@ -119,9 +120,12 @@ bool is_ladder(const Batch& batch) { return batch.trades.size() > most_fused_tra
 std::string shape_source(const Batch& batch) {
   u32 most_factors = 0;
   for (const AssetShape shape : batch.assets) most_factors = std::max(most_factors, shape.factors());
-  const bool shared_streams = batch.lane_paths() > 1;
+  const bool shared_streams = batch.lane_samples() > 1;
   const std::initializer_list<std::pair<const char*, u32>> constants = {
       {"assets", batch.asset_count()},
+      {"twins", batch.twins},
+      {"bridge_slots", (batch.bridge.slots + 3) / 4 * 4},
+      {"padded", batch.generator == Generator::sobol && batch.path_draws() > sobol_dimensions},
       {"most_factors", most_factors},
       {"own_draws", batch.own_draws},
       {"step_draws", batch.step_draws},
@@ -145,13 +149,14 @@ std::string shape_source(const Batch& batch) {
 }
 
 std::string kernel_source(const Batch& batch, u32 block_size) {
+  constexpr std::array sources = {"MrgSource", "TwisterSource", "TwisterSource", "PhiloxSource", "SobolSource<Shape>"};
   const std::string kernel = fmt::format("extern \"C\" __global__ void __launch_bounds__({})", block_size);
   const std::string settle =
       kernel + " settle(const __grid_constant__ Launch launch, u32 teams) { settle_ladder<Shape>(launch, teams); }\n";
   return fmt::format(
       "#define LOCKSTEP_STAGED_TABLES\n#include \"engine/cuda/kernel/ladder.cuh\"\nnamespace lockstep {{\n{}"
       "{} price(const __grid_constant__ Launch launch) {{ price_paths<Shape, {}>(launch); }}\n{}}}\n",
-      shape_source(batch), kernel, batch.generator == Generator::mt19937 ? "TwisterSource" : "MrgSource",
+      shape_source(batch), kernel, sources.at(static_cast<std::size_t>(batch.generator)),
       is_ladder(batch) ? settle : "");
 }
 

@@ -33,6 +33,7 @@ void define(const Asian& terms, TermSheet& sheet, PayoffBuilder& payoff) {
   });
 
   if (strike != nullptr) {
+    payoff.resembles([&] { return Likeness{sign(terms.option), *strike, fixings}; });
     payoff.settle(payment, [&](Moment& end) { end.pay(intrinsic(terms.option, end[average], *strike)); });
   } else {
     const Variable level = payoff.level_on(expiry);

@@ -24,6 +24,12 @@ struct AssetData {
   // The log of the forward's growth in its own currency, before cash dividends.
   double carry(double start, double end) const { return rate.integral(start, end) - yield.integral(start, end); }
 
+  // The same in the pay currency. It lacks the quanto drift of a vol that is random.
+  double forward_growth(double start, double end) const {
+    const auto* variance = std::get_if<Curve>(&diffusion);
+    return carry(start, end) + (quanto != 0 && variance != nullptr ? quanto * variance->root_integral(start, end) : 0);
+  }
+
   // The fixing at a time or, without one, the spot unless the time is past.
   std::optional<double> observed(double time) const;
 

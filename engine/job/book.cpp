@@ -5,33 +5,15 @@
 #include <tuple>
 #include <unordered_map>
 
+#include "engine/instruments/controls.hpp"
 #include "engine/instruments/instruments.hpp"
 #include "engine/job/supplies.hpp"
 #include "engine/plan/time_grid.hpp"
 #include "engine/program/seasoning.hpp"
 #include "numerics/float_environment.hpp"
-#include "rng/mrg32k3a_jump.hpp"
 
 namespace lockstep {
 namespace {
-
-constexpr Sampling default_sampling = {u64{1} << 20, 0, 252, Generator::mrg32k3a};
-
-Sampling overlay(Sampling base, const Simulation& keys) {
-  return {keys.paths.value_or(base.paths), keys.seed.value_or(base.seed),
-          keys.steps_per_year.value_or(base.steps_per_year), keys.generator.value_or(base.generator)};
-}
-
-// `sampling` is what applies where `keys` stand.
-void check_simulation(const Simulation& keys, const Sampling& sampling, const Place& place) {
-  if (keys.paths && (*keys.paths < 2 || *keys.paths > limits::paths)) {
-    place["paths"].fail("must be from 2 to 2^40, and is {}", *keys.paths);
-  }
-  if (keys.steps_per_year) {
-    place["steps_per_year"].within(static_cast<double>(*keys.steps_per_year), 1, limits::steps_per_year);
-  }
-  if (keys.seed || keys.generator) check_seed(sampling.generator, sampling.seed, place["seed"]);
-}
 
 class Bookkeeper {
  public:
@@ -41,7 +23,7 @@ class Bookkeeper {
   std::shared_ptr<const Book> run() {
     book_->market = check_market(spec_.market, spec_.valuation_date, job_);
     market_is_sound_ = origin_.job.empty();
-    check_simulation(spec_.simulation, sampling({}), job_["simulation"]);
+    check_simulation(spec_.simulation, settings({}), job_["simulation"]);
     if (origin_.job.empty()) check_overrides();
     const Place instruments = job_["instruments"];
     if (spec_.instruments.empty()) instruments.fail("at least one instrument is required");
@@ -57,13 +39,11 @@ class Bookkeeper {
   }
 
  private:
-  Sampling sampling(const Simulation& trade) const {
-    return overlay(overlay(overlay(default_sampling, spec_.simulation), trade), overrides_);
-  }
+  Simulation settings(const Simulation& trade) const { return overlay(overlay(spec_.simulation, trade), overrides_); }
 
   void check_overrides() const {
     Faults faults;
-    check_simulation(overrides_, sampling({}), Place(faults, ""));
+    check_simulation(overrides_, settings({}), Place(faults, ""));
     if (!faults.empty()) throw JobError("the overriding " + faults.list()[0].place, faults.list()[0].cause);
   }
 
@@ -94,9 +74,9 @@ class Bookkeeper {
                                             trade_place(first->second));
     }
     booked.quantity = place["quantity"].finite(trade.quantity);
-    booked.sampling = sampling(trade.simulation);
+    booked.sampling = resolve(settings(trade.simulation));
     booked.location = origin_.locate(place.path(), {});
-    check_simulation(trade.simulation, booked.sampling, place["simulation"]);
+    check_simulation(trade.simulation, settings(trade.simulation), place["simulation"]);
     const auto type_is_faulty = [&](const Fault& fault) { return is_within(place["type"].path(), fault.place); };
     if (std::none_of(faults.list().begin(), faults.list().end(), type_is_faulty)) compile(trade, booked, place);
     booked.faults = located(faults);
@@ -109,6 +89,7 @@ class Bookkeeper {
         check_underlying(trade, script != nullptr ? observed_by(*script, market) : Observed(), market, place);
     TermSheet sheet(place, schedules_, market, exposure, market_is_sound_);
     PayoffBuilder builder(book_->pool, exposure.assets, exposure.level);
+    if (booked.sampling.control_variate) builder.control_with([&] { return make_control(sheet, supplies_, builder); });
     std::visit([&](const auto& terms) { define(terms, sheet, builder); }, trade.terms);
 
     Payoff& payoff = booked.payoff = std::move(builder).finish();
@@ -121,6 +102,10 @@ class Bookkeeper {
                  market.clock.describe(missing->time));
     } else if (payoff.outlook == Payoff::Outlook::simulated) {
       booked.level = exposure.level;
+      if (booked.sampling.control_variate && payoff.settlement.code->control == Instruction::none) {
+        booked.warnings.emplace_back(
+            "no control variate has an exact mean for its assets, so it is priced without one");
+      }
       supplies_.provide(booked, place);
       if (place.faults().empty()) check_path_size(payoff, TimeGrid(payoff, booked.sampling, market), market, place);
     } else if (!is_finite(payoff.certain_value)) {
@@ -160,12 +145,6 @@ class Bookkeeper {
 };
 
 }  // namespace
-
-void check_seed(Generator generator, u64 seed, const Place& place) {
-  if (generator == Generator::mrg32k3a && is_dead_mrg_seed(seed)) {
-    place.fail("{} would leave mrg32k3a stuck at zero; any other seed near it is sound", seed);
-  }
-}
 
 std::shared_ptr<const Book> make_book(const JobSpec& spec, const Simulation& overrides, Origin origin) {
   const DefaultFloatEnvironment environment;

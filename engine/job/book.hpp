@@ -4,18 +4,11 @@
 #include <functional>
 
 #include "engine/job/market_data.hpp"
+#include "engine/job/sampling.hpp"
 #include "engine/program/level.hpp"
 #include "engine/program/pool.hpp"
-#include "lockstep/job.hpp"
 
 namespace lockstep {
-
-struct Sampling {
-  u64 paths;
-  u64 seed;
-  u64 steps_per_year;
-  Generator generator;
-};
 
 struct BookedTrade {
   std::string id;
@@ -47,8 +40,6 @@ struct Origin {
 
 // Throws JobError with every fault found, if any lies outside the instruments.
 std::shared_ptr<const Book> make_book(const JobSpec& spec, const Simulation& overrides, Origin origin);
-
-void check_seed(Generator generator, u64 seed, const Place& place);
 
 inline std::string trade_place(std::size_t index) { return fmt::format("instruments[{}]", index); }
 

@@ -5,7 +5,12 @@
 
 namespace lockstep {
 
-Supplies::Factor Supplies::factor(const std::vector<u32>& assets) {
+const Supplies::Factor& Supplies::factor(const std::vector<u32>& assets) {
+  const auto known = factors_.find(assets);
+  return known != factors_.end() ? known->second : factors_.emplace(assets, make_factor(assets)).first->second;
+}
+
+Supplies::Factor Supplies::make_factor(const std::vector<u32>& assets) {
   const MarketData& market = book_.market;
   const std::size_t size = assets.size();
   std::vector<double> matrix(size * size, 1);
@@ -33,9 +38,7 @@ Supplies::Factor Supplies::factor(const std::vector<u32>& assets) {
 
 void Supplies::provide(BookedTrade& trade, const Place& place) {
   const std::vector<u32>& assets = trade.payoff.assets;
-  auto known = factors_.find(assets);
-  if (known == factors_.end()) known = factors_.emplace(assets, factor(assets)).first;
-  const auto& [rows, note] = known->second;
+  const auto& [rows, note] = factor(assets);
   if (rows == nullptr) return place["underlying"].fail("{}", note);
   trade.correlation = rows;
   if (!note.empty()) trade.warnings.push_back(note);

@@ -12,6 +12,8 @@ class Supplies {
   // For a trade that is simulated. Sets its correlation and its warnings.
   void provide(BookedTrade& trade, const Place& place);
 
+  Series correlation(const std::vector<u32>& assets) { return factor(assets).rows; }  // null if there is none
+
   std::size_t bytes() const { return bytes_; }
 
  private:
@@ -20,7 +22,8 @@ class Supplies {
     std::string note;  // why there are no rows, or else a warning
   };
 
-  Factor factor(const std::vector<u32>& assets);
+  const Factor& factor(const std::vector<u32>& assets);
+  Factor make_factor(const std::vector<u32>& assets);
 
   Book& book_;
   std::map<std::vector<u32>, Factor> factors_;

@@ -33,6 +33,20 @@ class TermSheet {
     return std::any_of(parts.begin(), parts.end(), [](const Level::Part& part) { return part.weight.value_or(1) < 0; });
   }
 
+  const AssetData& asset(u32 position) const { return market_.assets[exposure_.assets[position]]; }
+
+  // The level at a time up to today, unless a fixing is missing.
+  std::optional<double> level_seen(double time) const {
+    bool is_known = true;
+    const auto price = [&](u32 position) {
+      const std::optional<double> seen = asset(position).observed(time);
+      is_known = is_known && seen;
+      return seen.value_or(0);
+    };
+    const Expr level = exposure_.level.of(price, [](u32) { return 1.0; });
+    return is_known ? level.number() : std::nullopt;
+  }
+
   // Whether the payoff can be built: no fault has been found in the trade or in its market.
   bool sound() const { return has_market_ && place_.faults().empty(); }
 

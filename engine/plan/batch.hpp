@@ -5,8 +5,15 @@
 #include "engine/program/payoff.hpp"
 #include "lockstep/job.hpp"
 #include "models/asset.hpp"
+#include "rng/bridge_plan.hpp"
+#include "rng/sobol.hpp"
+#include "rng/twister.hpp"
 
 namespace lockstep {
+
+inline bool is_twister(Generator generator) {
+  return generator == Generator::mt19937 || generator == Generator::mt2203;
+}
 
 struct Batch {
   struct Event {
@@ -34,6 +41,7 @@ struct Batch {
 
   // The shape: all that a kernel's source depends on.
   Generator generator = {};
+  u32 twins = 1;  // the paths in a sample
   std::vector<AssetShape> assets;
   u32 own_draws = 0;   // the payoffs', after the assets' in each step
   u32 step_draws = 0;  // in all
@@ -44,12 +52,16 @@ struct Batch {
   std::vector<Settlement> settlements;
 
   u64 seed = 0;
-  u64 paths = 0;
+  Chunking chunking = {};
   std::vector<double> times;   // the end of each step
   std::vector<double> header;  // each asset's AssetStart, the correlation factor, the first states, event constants
   std::vector<double> rows;    // for each step: each asset's step, then the events' flags and columns
   std::vector<double> tables;  // what the assets' steps look up
   std::vector<double> terms;   // for each trade
+
+  // For Sobol's points.
+  BridgePlan bridge;
+  std::vector<SobolScramble> scrambles;  // by replicate, then dimension
 
   std::vector<std::size_t> trades;  // positions in the book
   double path_cost = 0;             // roughly, in Black-Scholes steps
@@ -57,10 +69,10 @@ struct Batch {
   u32 steps() const { return static_cast<u32>(times.size()); }
   u32 asset_count() const { return static_cast<u32>(assets.size()); }
   u64 path_draws() const { return u64{steps()} * step_draws; }
-  u32 lane_paths() const { return generator == Generator::mt19937 ? 1 : paths_per_stream(path_draws()); }
-  u64 lanes() const { return (paths + lane_paths() - 1) / lane_paths(); }
-  u64 tiles() const { return (lanes() + tile_lanes - 1) / tile_lanes; }
-  double tile_cost() const { return path_cost * lane_paths() * tile_lanes; }
+  u32 lane_samples() const { return chunking.lane_samples; }
+  u32 dimensions() const { return static_cast<u32>(std::min<u64>(path_draws(), sobol_dimensions)); }  // not padded
+  double tile_cost() const { return path_cost * twins * lane_samples() * tile_lanes; }
+  std::size_t tally_count() const { return trades.size() * chunking.replicates; }  // by trade, then replicate
 
   u32 correlation_offset() const { return asset_count() * static_cast<u32>(sizeof(AssetStart) / sizeof(double)); }
   u32 states_offset() const { return correlation_offset() + asset_count() * (asset_count() + 1) / 2; }
@@ -75,6 +87,15 @@ struct Work {
   const Batch* batch;
   u64 first_tile, tiles;
   Tally* tallies;
+
+  // The tiles in the order that suits one thread: with mt2203, all of one stream and then all of the next.
+  u64 tile(u64 index) const {
+    if (batch->generator != Generator::mt2203) return first_tile + index;
+    const u64 each = tiles / Mt2203::sets;
+    const u64 in_longer = tiles % Mt2203::sets * (each + 1);
+    if (index < in_longer) return first_tile + index / (each + 1) + index % (each + 1) * Mt2203::sets;
+    return first_tile + tiles % Mt2203::sets + (index - in_longer) / each + (index - in_longer) % each * Mt2203::sets;
+  }
 
   double cost() const { return batch->tile_cost() * static_cast<double>(tiles); }
 };

@@ -17,7 +17,7 @@ class StepWriter {
       : asset_(asset), shape_(shape_of(asset)), tables_(tables) {}
 
   void write(double start, double end, double* step) {
-    double carry = asset_.carry(start, end);
+    double carry = asset_.forward_growth(start, end);
     if (asset_.jumps) {
       const auto [intensity, mean, vol] = *asset_.jumps;
       const double expected = intensity * (end - start);
@@ -48,7 +48,6 @@ class StepWriter {
   }
 
   BlackScholesStep diffusion(const Curve& variance, double carry, double start, double end) {
-    if (asset_.quanto != 0) carry += asset_.quanto * variance.root_integral(start, end);
     const auto step = BlackScholesStep::over(carry, max(variance.integral(start, end), 0.0));
     drifts_ += abs(step.drift);
     deviations_ += step.deviation;
@@ -136,6 +135,7 @@ void write_dynamics(const MarketData& market, const std::vector<u32>& assets, co
     column += batch.assets[i].step_size();
     double largest_shock = 0;
     for (u32 j = 0; j <= i; ++j) largest_shock += abs(*loading++) * largest_normal;
+    if (batch.generator == Generator::sobol) largest_shock *= largest_bridge_gain;
     batch.assets[i].moderate = writer.is_moderate(largest_shock);
   }
   batch.header.insert(batch.header.end(), correlation.begin(), correlation.end());

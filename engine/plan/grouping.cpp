@@ -19,7 +19,9 @@ constexpr std::size_t most_siblings = 2048;  // bounds the memory for tallies
 
 Key draws_key(const BookedTrade& trade) {
   Key key;
-  key.add(trade.sampling.paths, trade.sampling.seed, trade.sampling.generator, trade.payoff.draws);
+  const Sampling& sampling = trade.sampling;
+  key.add(sampling.samples, sampling.replicates, sampling.twins, sampling.seed, sampling.tolerance, sampling.generator,
+          trade.payoff.draws);
   key.add_all(trade.payoff.assets);
   return key;
 }
@@ -37,7 +39,8 @@ std::vector<Siblings> find_siblings(const Book& book) {
       for (const Column& column : event.columns) key.add(column.kind, column.values);
     }
     std::size_t& position = positions.try_emplace(key.bytes(), families.size()).first->second;
-    if (position < families.size() && families[position].size() == most_siblings) position = families.size();
+    if (position < families.size() && families[position].size() * trade.sampling.replicates >= most_siblings)
+      position = families.size();
     if (position == families.size()) families.emplace_back();
     families[position].push_back(i);
   }
@@ -62,6 +65,13 @@ double program_cost(const Payoff& payoff, std::size_t steps, std::size_t trades)
     instructions += event.code->instructions.size() * (event.continuous ? steps : event.times->size() - event.first);
   }
   return static_cast<double>(instructions) / 20;
+}
+
+// Of the bridge and the scrambles, at most.
+std::size_t sobol_bytes(const Sampling& sampling, std::size_t steps) {
+  if (sampling.generator != Generator::sobol) return 0;
+  return steps * (sizeof(BridgeStep) + sizeof(BridgeSplit)) +
+         sampling.replicates * sobol_dimensions * sizeof(SobolScramble);
 }
 
 }  // namespace
@@ -92,10 +102,12 @@ std::vector<Group> group_trades(const Book& book) {
       found->second = {groups.size(), {}};
       groups.push_back({{},
                         static_cast<double>(grid.size()) * (step_cost(book.market, payoff.assets) + payoff.draws),
-                        dynamics_bytes(book.market, payoff.assets, grid.size(), grid.back())});
+                        dynamics_bytes(book.market, payoff.assets, grid.size(), grid.back()) +
+                            sobol_bytes(trade.sampling, grid.size())});
     }
     held = held + load;
-    groups[position].bytes += load.column_values * sizeof(double) + family.size() * sizeof(Tally);
+    groups[position].bytes +=
+        load.column_values * sizeof(double) + family.size() * trade.sampling.replicates * sizeof(Tally);
     groups[position].path_cost += program_cost(payoff, grid.size(), family.size());
     groups[position].members.push_back(std::move(family));
   }

@@ -63,6 +63,19 @@ void write_terms(const Event& settlement, u32 first_state, const Curve& rate, Ba
   batch.terms.resize(start + batch.terms_size);
 }
 
+void place_samples(const Sampling& sampling, Batch& batch) {
+  const bool has_streams = batch.generator == Generator::mrg32k3a || batch.generator == Generator::philox;
+  batch.chunking = {sampling.samples, static_cast<u32>(sampling.replicates),
+                    has_streams ? paths_per_stream(batch.path_draws()) : 1};
+  if (batch.generator != Generator::sobol) return;
+  batch.bridge = plan_bridge(batch.times);
+  for (u32 replicate = 0; replicate < batch.chunking.replicates; ++replicate) {
+    for (u32 dimension = 0; dimension < batch.dimensions(); ++dimension) {
+      batch.scrambles.push_back(SobolScramble::of(batch.seed, replicate, dimension));
+    }
+  }
+}
+
 }  // namespace
 
 Batch lay_out(const Group& group, const Book& book) {
@@ -72,11 +85,12 @@ Batch lay_out(const Group& group, const Book& book) {
   Batch batch;
   batch.generator = first.sampling.generator;
   batch.seed = first.sampling.seed;
-  batch.paths = first.sampling.paths;
+  batch.twins = static_cast<u32>(first.sampling.twins);
   batch.path_cost = group.path_cost;
   batch.times = TimeGrid(first.payoff, first.sampling, market).times();
   batch.own_draws = first.payoff.draws;
   batch.step_draws = step_draws(first.payoff, market);
+  place_samples(first.sampling, batch);
   for (const u32 asset : first.payoff.assets) {
     batch.row_size += batch.assets.emplace_back(shape_of(market.assets[asset])).step_size();
   }

@@ -6,7 +6,7 @@
 
 namespace lockstep {
 
-// The trades' anchors are left 0.
+// The trades' anchors and the weights of their controls are left 0.
 Batch lay_out(const Group& group, const Book& book);
 
 }  // namespace lockstep

@@ -6,27 +6,10 @@
 #include <numeric>
 
 #include "engine/plan/dynamics.hpp"
+#include "engine/plan/merge_times.hpp"
 
 namespace lockstep {
 namespace {
-
-// Adds times, in order, to times in order. Of those that are the same time, the earliest stays.
-void merge(std::vector<double>& grid, std::span<const double> times) {
-  const auto middle = grid.insert(grid.end(), times.begin(), times.end());
-  std::inplace_merge(grid.begin(), middle, grid.end());
-  grid.erase(std::unique(grid.begin(), grid.end(), [](double a, double b) { return !is_before(a, b); }), grid.end());
-}
-
-// `time_of` gives each item's time, and they are in order.
-template <class Items, class TimeOf>
-void merge_before_end(std::vector<double>& grid, const Items& items, TimeOf time_of) {
-  std::vector<double> times;
-  for (const auto& item : items) {
-    if (!is_before(item.*time_of, grid.back())) break;
-    times.push_back(item.*time_of);
-  }
-  if (!times.empty()) merge(grid, times);
-}
 
 // The least number of steps a year that an asset needs; 0 where any step is exact.
 double least_density(const AssetData& asset, double asked, bool continuous) {
@@ -57,7 +40,10 @@ TimeGrid::TimeGrid(const Payoff& payoff, const Sampling& sampling, const MarketD
     merge_before_end(knots_, asset.dividends, &TimedValue::time);
     add_pillars(asset.rate);
     add_pillars(asset.yield);
-    if (const auto* variance = std::get_if<Curve>(&asset.diffusion)) add_pillars(*variance);
+    // So is a correlation: over a longer step, two vols that change would move together less than it says.
+    const auto* variance = std::get_if<Curve>(&asset.diffusion);
+    if (variance != nullptr && (continuous || payoff.assets.size() > 1))
+      merge_before_end(knots_, variance->pillars(), &Curve::Pillar::time);
     if (const auto* table = std::get_if<LocalVolTable>(&asset.diffusion)) {
       merge_before_end(knots_, table->surface().spans, &Span::end);
     }

@@ -117,12 +117,27 @@ void PayoffBuilder::continuously(double end, const Body& body) {
   payoff_.events.back().continuous = true;
 }
 
+double PayoffBuilder::last_time() const {
+  double last = -infinity();
+  for (const Event& event : payoff_.events) last = max(last, event.times->back());
+  return last;
+}
+
 void PayoffBuilder::settle(double payment, const Body& body) {
+  const std::optional<ControlVariate> control = make_control_ ? make_control_() : std::nullopt;
   Moment end(*this);
   end.is_settlement_ = true;
   if (paid_) end.settled_ = end[*paid_];
   body(end);
-  const Expr value = end.settled_.value_or(0);
+  Expr value = end.settled_.value_or(0);
+  if (control) {
+    const Expr discount = end.column({Column::Kind::discount});
+    const Expr weight = end.column({Column::Kind::control_weight});
+    const Expr observed = discount * control->value(end);
+    end.recorder_.control(observed, value);
+    // In this order, a payoff that equals its control leaves exactly the mean.
+    value = (value - weight * observed) + weight * (discount * control->mean);
+  }
   if (fault_) {
     end.recorder_.settle(select(end[*fault_], not_a_number(), value), end[*fault_]);
   } else {

@@ -23,6 +23,9 @@ class Moment {
   Expr level();
   Expr level_at_spot();  // today, whatever the fixing
   Expr price(u32 asset);
+  Expr log_return(u32 asset) { return recorder_.input(Op::log_return, asset); }
+  Expr growth(u32 asset) { return recorder_.input(Op::growth, asset); }
+  Expr growth_before_dividend(u32 asset) { return exp(recorder_.input(Op::bridge_end, asset)); }  // and any jump
   Expr time() { return column({Column::Kind::time}); }
   Expr each(std::vector<double> values);  // one for each of the event's times
 
@@ -66,6 +69,19 @@ class Moment {
   std::optional<Expr> settled_;
 };
 
+// Something on a path whose mean is known, both before discounting.
+struct ControlVariate {
+  std::function<Expr(Moment&)> value;  // in the settlement
+  double mean;
+};
+
+// What a payoff is close to: an option on the mean of the level at some times.
+struct Likeness {
+  double sign, strike;
+  std::vector<double> times;
+  bool is_exact = false;  // it is the payoff itself
+};
+
 // Events run in order of time, and in the order they were added at equal times.
 class PayoffBuilder {
  public:
@@ -84,6 +100,14 @@ class PayoffBuilder {
   // and the work along them.
   void settle(double payment, const Body& body);
 
+  // `make` is called just before the settlement, and may add events.
+  void control_with(std::function<std::optional<ControlVariate>()> make) { make_control_ = std::move(make); }
+  void resembles(const std::function<Likeness()>& describe) {
+    if (make_control_) likeness_ = describe();
+  }
+  const std::optional<Likeness>& likeness() const { return likeness_; }
+  double last_time() const;  // of the events so far
+
   // The trade can end before its last date. Once it is certain to pay nothing more, it has expired.
   void may_end_early() { payoff_.may_end_early = true; }
 
@@ -96,6 +120,8 @@ class PayoffBuilder {
   Pool& pool_;
   const Level& level_;
   Payoff payoff_;
+  std::function<std::optional<ControlVariate>()> make_control_;
+  std::optional<Likeness> likeness_;
   std::vector<double> states_;
   std::optional<Variable> paid_;   // the present value of what events have paid
   std::optional<Variable> fault_;  // the number of the first cause met

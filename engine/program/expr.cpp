@@ -61,6 +61,11 @@ void Recorder::pay(Expr amount, Expr discount) {
   code_.payments.push_back({code_.instructions[paid].op == Op::state ? append(Op::copy, paid) : paid, column});
 }
 
+void Recorder::control(Expr control, Expr plain_value) {
+  code_.control = position(control);
+  code_.plain_value = position(plain_value);
+}
+
 void Recorder::settle(Expr value, std::optional<Expr> fault) {
   code_.value = position(value);
   if (fault) code_.fault = position(*fault);
@@ -68,7 +73,7 @@ void Recorder::settle(Expr value, std::optional<Expr> fault) {
 
 void Recorder::drop_unused() {
   std::vector<Instruction>& instructions = code_.instructions;
-  std::vector<u32*> roots = {&code_.value, &code_.fault};
+  std::vector<u32*> roots = {&code_.value, &code_.fault, &code_.control, &code_.plain_value};
   for (auto& store : stores_) roots.push_back(&store.second);
   for (Code::Payment& payment : code_.payments) roots.push_back(&payment.amount);
   std::erase_if(roots, [](const u32* root) { return *root == Instruction::none; });

@@ -74,6 +74,7 @@ class Recorder {
   // `state` takes `value` when the event ends.
   void store(u32 state, Expr value) { stores_.emplace_back(state, position(value)); }
   void pay(Expr amount, Expr discount);  // `discount` is a column
+  void control(Expr control, Expr plain_value);
   void settle(Expr value, std::optional<Expr> fault);
 
   // Drops the instructions that nothing uses, and places the stores.

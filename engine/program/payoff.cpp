@@ -8,6 +8,7 @@ double Column::at(std::size_t occurrence, double start, double time, const Curve
     case Kind::given: return (*values)[occurrence];
     case Kind::time: return time;
     case Kind::interest: return rate.integral(start, time);
+    case Kind::control_weight: return 0;
     case Kind::discount: break;
   }
   const double paid = payment_time(occurrence, time);

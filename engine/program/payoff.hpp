@@ -19,8 +19,10 @@ struct Code {
 
   std::vector<Instruction> instructions;
   std::vector<Payment> payments;
-  u32 value = Instruction::none;  // in a settlement, the instruction that gives the path's value
-  u32 fault = Instruction::none;  // and the one that gives 0, or the number from 1 of the cause that it has none
+  u32 value = Instruction::none;        // in a settlement, the instruction that gives the path's value
+  u32 fault = Instruction::none;        // and the one that gives 0, or the number from 1 of the cause that it has none
+  u32 control = Instruction::none;      // the control variate, if there is one
+  u32 plain_value = Instruction::none;  // and then the value without it
 };
 
 // Equal series and equal codes are stored once (see Pool), so that comparing pointers compares contents.
@@ -32,7 +34,8 @@ struct Column {
     given,     // `values`
     discount,  // to the payment times in `values`, or to the event's own time if there are none
     time,
-    interest,  // rate times time, over the step that ends at the event
+    interest,        // rate times time, over the step that ends at the event
+    control_weight,  // 0, until a pilot run has set it
   };
 
   Kind kind;

@@ -47,7 +47,7 @@ class Pool {
     Key key;
     key.add_all(code.instructions);
     key.add_all(code.payments);
-    key.add(code.value, code.fault);
+    key.add(code.value, code.fault, code.control, code.plain_value);
     const auto [kept, is_new] = codes_.try_emplace(key.bytes(), std::move(code));
     if (is_new) bytes_ += 2 * key.bytes().size();
     return &kept->second;

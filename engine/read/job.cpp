@@ -15,8 +15,12 @@ void read_keys(Fields& fields, Simulation& simulation) {
   fields.optional("seed", simulation.seed);
   fields.optional("generator", simulation.generator);
   fields.optional("steps_per_year", simulation.steps_per_year);
-  for (const auto* key : {"antithetic", "control_variate", "upper_bound"}) fields.unsupported(key, "false");
-  for (const auto* key : {"replicates", "tolerance", "training_paths"}) fields.unsupported(key);
+  fields.optional("antithetic", simulation.antithetic);
+  fields.optional("control_variate", simulation.control_variate);
+  fields.optional("replicates", simulation.replicates);
+  fields.optional("tolerance", simulation.tolerance);
+  fields.unsupported("upper_bound", "false");
+  fields.unsupported("training_paths");
   fields.unsupported("precision", "double");
 }
 

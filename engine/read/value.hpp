@@ -62,7 +62,7 @@ inline constexpr int keywords = 0;
 template <>
 inline constexpr auto keywords<Option> = std::array{"call", "put"};
 template <>
-inline constexpr auto keywords<Generator> = std::array{"mrg32k3a", "mt19937"};
+inline constexpr auto keywords<Generator> = std::array{"mrg32k3a", "mt19937", "mt2203", "philox", "sobol"};
 
 // The position of the value among `known`.
 std::optional<std::size_t> read_keyword(const Value& value, const std::vector<std::string_view>& known);

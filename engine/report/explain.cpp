@@ -2,8 +2,9 @@
 #include "engine/report/explain.hpp"
 
 #include <algorithm>
+#include <utility>
 
-#include "engine/cpu/walker.hpp"
+#include "engine/cpu/probes.hpp"
 #include "engine/plan/layout.hpp"
 #include "engine/report/rows.hpp"
 
@@ -31,12 +32,16 @@ class Replay {
     out_.cash_flows.push_back({time, market_.clock.date(time), trade_.quantity * amount, market_.rate.discount(time)});
   }
 
-  void walk(const Batch& batch, const Stages& stages) {
+  void walk(Batch batch, const Book& book, const Stages& stages) {
+    calibrate(batch, book, stages);
     Walker walker(batch, stages, 1);
-    const u64 lane = out_.path / batch.lane_paths();
-    const auto round = static_cast<u32>(out_.path % batch.lane_paths());
-    lane_ = static_cast<u32>(lane % walker.lanes());
-    walker.seek(lane - lane_);
+    const u64 address = out_.path / batch.twins;
+    const u64 replicates = batch.chunking.replicates;
+    const u64 own_lane = address / replicates / batch.lane_samples();  // within its replicate
+    const u64 lane = (own_lane / tile_lanes * replicates + address % replicates) * tile_lanes + own_lane % tile_lanes;
+    const auto round = static_cast<u32>(address / replicates % batch.lane_samples());
+    walker.seek(lane - lane % walker.lanes());
+    lane_ = static_cast<u32>(lane % walker.lanes() + out_.path % batch.twins * walker.lanes());
     for (u32 earlier = 0; earlier < round; ++earlier) walker.walk();
     std::vector<std::size_t> occurrences(batch.events.size());
     walker.walk([&](u32 step, const Batch::Event* placed) {
@@ -49,7 +54,12 @@ class Replay {
     const Event& settlement = trade_.payoff.settlement;
     add_payments(walker, settlement, 0, settlement.times->front());
     out_.value = trade_.quantity * walker.result(settlement.code->value, lane_) + 0.0;
-    if (is_finite(out_.value)) return;
+    if (is_finite(out_.value)) {
+      if (settlement.code->control == Instruction::none) return;
+      const double plain = trade_.quantity * walker.result(settlement.code->plain_value, lane_) + 0.0;
+      out_.control_adjustment = std::exchange(out_.value, plain) - plain;
+      return;
+    }
     const u32 fault = settlement.code->fault;
     out_.status = Status::error;
     out_.faults = {
@@ -92,14 +102,15 @@ Explanation explain_path(const Book& book, const std::optional<std::string>& id,
   const Row row = start_row(trade, index);
   Explanation out = {row.id, path, row.status, row.faults, row.price, {}, {}, {}};
   if (row.status != Status::ok) return out;
-  if (path >= trade.sampling.paths) {
+  if (path >= trade.sampling.paths()) {
     throw JobError("path",
-                   fmt::format("the instrument has paths 0 to {}, and this is {}", trade.sampling.paths - 1, path));
+                   fmt::format("the instrument has paths 0 to {}, and this is {}", trade.sampling.paths() - 1, path));
   }
   for (const u32 asset : trade.payoff.assets) out.assets.push_back(book.market.assets[asset].name);
   Replay replay(book, index, out);
   for (const auto [time, amount] : trade.payoff.owed) replay.pay(time, amount);
-  if (trade.payoff.outlook == Payoff::Outlook::simulated) replay.walk(lay_out({.members = {{index}}}, book), stages);
+  if (trade.payoff.outlook == Payoff::Outlook::simulated)
+    replay.walk(lay_out({.members = {{index}}}, book), book, stages);
   std::stable_sort(out.cash_flows.begin(), out.cash_flows.end(),
                    [](const auto& a, const auto& b) { return a.time < b.time; });
   return out;

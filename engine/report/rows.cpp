@@ -1,4 +1,4 @@
-// Means, standard errors and warnings.
+// Quantities, warnings and the digest.
 #include "engine/report/rows.hpp"
 
 #include <algorithm>
@@ -12,10 +12,15 @@ namespace {
 // With fewer paying paths than this, the sample's variance says little about the true one.
 constexpr u64 fewest_paid = 30;
 
+bool is_random(const BookedTrade& trade, const MarketData& market) {
+  const std::vector<u32>& assets = trade.payoff.assets;
+  return std::any_of(assets.begin(), assets.end(), [&](u32 asset) { return market.assets[asset].is_random(); });
+}
+
 void set_price(Row& row, const BookedTrade& trade, std::size_t index, double mean, double error) {
   row.price = trade.quantity * mean + 0.0;  // never -0
   row.std_error = abs(trade.quantity) * error;
-  row.paths = trade.sampling.paths;
+
   if (!is_finite(row.price) || !is_finite(row.std_error)) fail_row(row, trade, index, "price times quantity overflows");
 }
 
@@ -28,26 +33,40 @@ void fail_row(Row& row, const BookedTrade& trade, std::size_t index, std::string
 Row start_row(const BookedTrade& trade, std::size_t index) {
   if (!trade.faults.empty()) return {.id = trade.id, .status = Status::error, .faults = trade.faults};
   if (trade.payoff.outlook == Payoff::Outlook::expired) return {.id = trade.id, .status = Status::expired};
-  Row row = {.id = trade.id, .warnings = trade.warnings};
+  Row row = {
+      .id = trade.id, .paths = trade.sampling.tolerance > 0 ? 0 : trade.sampling.paths(), .warnings = trade.warnings};
   if (trade.payoff.outlook == Payoff::Outlook::certain) set_price(row, trade, index, trade.payoff.certain_value, 0);
   return row;
 }
 
-void finish_row(Row& row, const BookedTrade& trade, std::size_t index, const MarketData& market, const Tally& tally,
-                double anchor) {
-  const auto paths = static_cast<double>(trade.sampling.paths);
-  const double sum = rounded(tally.deviations);
-  const double variance = max(fma(-sum / paths, sum, rounded(tally.squares)), 0.0) / (paths - 1);
-  const std::vector<u32>& assets = trade.payoff.assets;
-  if (std::any_of(assets.begin(), assets.end(), [&](u32 asset) { return market.assets[asset].is_random(); })) {
-    if (tally.paid < fewest_paid) {
-      row.warnings.push_back(fmt::format("{} of {} paths paid, too few to trust the price or its error; use more paths",
-                                         tally.paid, trade.sampling.paths));
-    } else if (variance == 0) {
-      row.warnings.emplace_back("every path paid the same, so the error of 0 may hide a rare outcome");
+bool meets_tolerance(const BookedTrade& trade, const MarketData& market, const Estimate& estimate) {
+  return trade.sampling.tolerance > 0 && abs(trade.quantity) * estimate.error <= trade.sampling.tolerance &&
+         (estimate.is_settled || !is_random(trade, market));
+}
+
+void finish_row(Row& row, const BookedTrade& trade, std::size_t index, const MarketData& market,
+                const Estimate& estimate) {
+  const Sampling& sampling = trade.sampling;
+  const u64 samples = estimate.samples * sampling.replicates;
+  row.paths = samples * sampling.twins;
+  row.replicates = sampling.replicates > 1 ? sampling.replicates : 0;
+  const auto warn = [&](std::string text) { row.warnings.push_back(std::move(text)); };
+  if (is_random(trade, market)) {
+    if (estimate.paid < fewest_paid) {
+      warn(fmt::format("{} of {} {} paid, too few to trust the price or its error; use more paths", estimate.paid,
+                       samples, sampling.twins == 1 ? "paths" : "antithetic pairs"));
+    } else if (!estimate.varies || estimate.error == 0) {
+      warn(fmt::format("every {} came to the same value, so the error of 0 may hide a rare outcome",
+                       estimate.varies ? "replicate" : "path"));
     }
   }
-  set_price(row, trade, index, anchor + sum / paths, sqrt(variance / paths));
+  if (sampling.tolerance > 0 && !meets_tolerance(trade, market, estimate)) {
+    warn(fmt::format("the cap of {} paths was reached before {}", row.paths,
+                     abs(trade.quantity) * estimate.error > sampling.tolerance
+                         ? "the error fell to the tolerance"
+                         : "enough of them differed to trust the error against the tolerance"));
+  }
+  set_price(row, trade, index, estimate.mean, estimate.error);
 }
 
 std::string digest(const std::vector<Row>& rows) {

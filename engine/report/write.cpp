@@ -32,7 +32,7 @@ int decimals(const Row& row) {
 std::vector<std::string> table_cells(const Row& row) {
   if (row.status != Status::ok) return {row.id, std::string(to_string(row.status))};
   const auto number = [&](double x) { return fmt::format("{:.{}f}", x, decimals(row)); };
-  const double margin = 1.959964 * row.std_error;
+  const double margin = row.margin();
   return {row.id, number(row.price), number(row.std_error),
           fmt::format("{} to {}", number(row.price - margin), number(row.price + margin)), std::to_string(row.paths)};
 }
@@ -66,6 +66,7 @@ std::string to_json(const Results& results) {
       item["message"] = message(row.faults);
     } else {
       item.update(Json{{"price", row.price}, {"std_error", row.std_error}, {"paths", row.paths}});
+      if (row.replicates != 0) item["replicates"] = row.replicates;
     }
     item["greeks"] = Json::array();
     item["warnings"] = row.warnings;

@@ -49,8 +49,10 @@ std::string cash_table(const Explanation& explanation) {
 }  // namespace
 
 std::string to_table(const Explanation& explanation) {
-  const std::string outcome = explanation.status == Status::ok ? fmt::format("value {}", explanation.value)
-                                                               : std::string(to_string(explanation.status));
+  std::string outcome = explanation.status == Status::ok ? fmt::format("value {}", explanation.value)
+                                                         : std::string(to_string(explanation.status));
+  if (explanation.control_adjustment)
+    outcome += fmt::format(", and its control adds {}", *explanation.control_adjustment);
   return fmt::format("{}{}\n{}, path {}: {}\n", explanation.steps.empty() ? "" : steps_table(explanation),
                      cash_table(explanation), printable(explanation.id), explanation.path, outcome);
 }
@@ -65,6 +67,7 @@ std::string to_json(const Explanation& explanation) {
     whole["message"] = message(explanation.faults);
   } else {
     whole["value"] = explanation.value;
+    if (explanation.control_adjustment) whole["control_adjustment"] = *explanation.control_adjustment;
   }
   whole["assets"] = explanation.assets;
   whole["steps"] = Json::array();

@@ -4,9 +4,11 @@ import json
 import math
 import re
 import struct
+import subprocess
+from pathlib import Path
 
 import pytest
-from harness import JOB, digest, edit, run, save
+from harness import JOB, LOCKSTEP, digest, edit, price, run, save
 
 
 @pytest.mark.parametrize(
@@ -80,3 +82,22 @@ def test_draw(generator, kind, code):
     assert draw(generator, kind, 5) != numbers[:5] and draw(generator, kind, 0) == []
     flags = f"--generator {generator} --as {kind} --count 20001 --stream 3 --binary"
     assert list(struct.unpack(f"20001{code}", run("draw", *flags.split(), encoding=None).stdout)) == numbers
+
+
+def test_the_host_example_prints_what_draw_does():
+    example = subprocess.run([Path(LOCKSTEP).with_name("rng_host")], capture_output=True, text=True, check=True)
+    lines = dict(line.split() for line in example.stdout.splitlines())
+    assert len(lines) == 3
+    for generator, normal in lines.items():
+        drawn = run("draw", "--generator", generator, "--seed", 42, "--stream", 7, "--count", 1, "--as", "normal")
+        assert float(drawn.stdout) == float(normal)
+
+
+def test_explained_paths_average_to_the_price():
+    row = price(JOB, "--paths", 3)["results"][1]
+    runs = [run("explain", "job.yaml", "--id", "avg", "--path", n, "--paths", 3, "--format", "json") for n in range(4)]
+    paths = [json.loads(done.stdout) for done in runs[:3]]
+    assert sum(path["value"] for path in paths) / 3 == pytest.approx(row["price"], abs=1e-13)
+    assert [step["time"] for step in paths[0]["steps"]] == [0.25, 0.5]
+    assert runs[3].returncode == 2 and "paths 0 to 2" in runs[3].stderr
+    assert "did you mean avg" in run("explain", "job.yaml", "--id", "avgg").stderr

@@ -24,13 +24,17 @@ void expect_stream(Generator generator, std::uint64_t seed, std::uint64_t stream
   std::array<double, 200> normals{};
   draws.normals(normals);
   for (const double normal : normals) ASSERT_NEAR(normal, curand_normal_double(&state), 1e-14);
+  std::array<double, 5> uniforms{};
+  draws.uniforms(uniforms);
+  for (const double uniform : uniforms) ASSERT_EQ(uniform, curand_uniform_double(&state));
 }
 
-TEST(Curand, Mrg32k3aMatchesForAnySeedStreamAndOffset) {
+TEST(Curand, Mrg32k3aAndPhiloxMatchForAnySeedStreamAndOffset) {
   for (const std::uint64_t seed : {0ULL, 1ULL, 1234ULL, 1ULL << 32, 0xfedcba9876543210ULL, ~0ULL}) {
     for (const std::uint64_t stream : {0ULL, 1ULL, 39934ULL, (1ULL << 40) + 7}) {
       for (const std::uint64_t skip : {0ULL, 1ULL, 341290ULL, ~0ULL}) {
         expect_stream<curandStateMRG32k3a>(Generator::mrg32k3a, seed, stream, skip);
+        expect_stream<curandStatePhilox4_32_10_t>(Generator::philox, seed, stream, skip);
       }
     }
   }

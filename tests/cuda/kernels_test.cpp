@@ -71,24 +71,25 @@ TEST_F(GpuKernel, FunctionsHaveTheBitsOfTheScalarLane) {
 void expect_standard_words(const std::vector<u32>& block_sizes) {
   constexpr u64 skipped = 100'003;
   constexpr u64 first = 2777;
-  const JumpPolynomial jump = jump_polynomial(skipped);
-  const TwisterState seeded = make_mt19937(9);
+  std::array<u64, twister_degree<Mt19937> / 64 + 1> jump = {};
+  std::ranges::copy(characteristic_polynomial(Mt19937()).power_of_x(skipped), jump.begin());
+  const TwisterState<> seeded = make_mt19937(9);
   std::mt19937 oracle(9);
   oracle.discard(skipped);
   std::vector<u32> expected(5000);
   std::generate(expected.begin(), expected.end(), oracle);
 
   const Loaded gpu(twisters_source);
-  DeviceArray<TwisterState> states;
+  DeviceArray<TwisterState<>> states;
   DeviceArray<u32> words;
-  gpu.stream.upload<TwisterState>(states.reserve(2, gpu.stream), {&seeded, 1});
+  gpu.stream.upload<TwisterState<>>(states.reserve(2, gpu.stream), {&seeded, 1});
   for (const u32 block : block_sizes) {
     std::vector<u32> found(expected.size());
     gpu.stream.clear(words.reserve(found.size(), gpu.stream), found.size());
-    TwisterState* jumped = states.data() + 1;
-    gpu.stream.launch(gpu.module.kernel("jump_twisters"), 1, block, states.data(), jumped, jump);
-    gpu.stream.launch(gpu.module.kernel("run_twisters"), 1, block, jumped, words.data(), first);
-    gpu.stream.launch(gpu.module.kernel("run_twisters"), 1, block, jumped, words.data() + first,
+    TwisterState<>* jumped = states.data() + 1;
+    gpu.stream.launch(gpu.module.kernel("jump_mt19937"), 1, block, states.data(), jumped, jump);
+    gpu.stream.launch(gpu.module.kernel("run_mt19937"), 1, block, jumped, words.data(), first);
+    gpu.stream.launch(gpu.module.kernel("run_mt19937"), 1, block, jumped, words.data() + first,
                       u64{found.size() - first});
     gpu.stream.download<u32>(found, words.data());
     ASSERT_TRUE(found == expected) << "block size " << block;

@@ -59,7 +59,7 @@ using GpuSanitized = Gpu;
 
 TEST_F(GpuSanitized, Digests) {
   std::vector<KnownJob> jobs = known_jobs();
-  std::erase_if(jobs, [](const KnownJob& known) { return known.job.book().trades.front().sampling.paths > 2000; });
+  std::erase_if(jobs, [](const KnownJob& known) { return known.job.book().trades.front().sampling.paths() > 2000; });
   expect_known_digests({.device = Device::cuda}, jobs);
 }
 

@@ -28,7 +28,7 @@ void expect_same_values(const Batch& batch, HostKernel* kernel) {
       const double value = kernel({batch.header.data(), batch.rows.data(), batch.tables.data(), batch.terms_of(trade),
                                    normals[lane].data(), batch.steps()});
       ASSERT_EQ(std::bit_cast<u64>(value),
-                std::bit_cast<u64>(walker.result(batch.settlement_of(trade).code->value, lane)));
+                std::bit_cast<u64>(walker.sample(batch.settlement_of(trade).code->value, lane)));
     }
   }
 }

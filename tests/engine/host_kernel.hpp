@@ -23,10 +23,10 @@ struct GivenNormals {
 
 template <class Shape>
 double value_of(const HostPath& given) {
-  Path<Shape> path;
+  Sample<Shape> sample;
   Normals<GivenNormals> normals = {{given.normals}};
-  walk(path, normals, given.header, given.rows, given.tables, given.steps);
-  return Shape::settle(path.states, given.terms);
+  walk(sample, normals, given.header, given.rows, given.tables, given.steps);
+  return settle_sample<Shape>([&](u32 twin) { return sample.paths[twin].states; }, given.terms);
 }
 
 }  // namespace lockstep::test

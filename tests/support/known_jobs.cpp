@@ -10,7 +10,7 @@ std::vector<KnownJob> known_jobs(bool long_runs) {
   std::istringstream lines(read_file(source_file("tests/jobs/digests.txt")));
   std::uint64_t paths = 0;
   for (std::string digest, file, generator; lines >> digest >> file >> paths >> generator;) {
-    if ((paths > 1'000'000) != long_runs) continue;
+    if ((paths > 1'000'000 || (paths > 1000 && file.ends_with("long_path.yaml"))) != long_runs) continue;
     const Simulation overrides = {.paths = paths, .generator = read_generator(generator, file)};
     jobs.push_back({fmt::format("{} {} {}", file, paths, generator), read_job(source_file(file), overrides), digest});
   }

@@ -12,7 +12,7 @@ struct KnownJob {
   std::string digest;
 };
 
-// Those of up to a million paths, or else the others.
+// The quick ones, or else those that take seconds.
 std::vector<KnownJob> known_jobs(bool long_runs = false);
 
 void expect_known_digests(const EngineOptions& options, const std::vector<KnownJob>& jobs);

@@ -30,7 +30,7 @@ struct StoredStates {
   __device__ __forceinline__ double operator[](u32 state) const { return __ldg(first + state * stride); }
 };
 
-// `teams` threads share each trade.
+// `teams` threads share each trade. A thread with several chunks finds them all in one replicate.
 template <class Shape>
 __device__ __forceinline__ void settle_ladder(const Launch& launch, u32 teams) {
   stage_tables();
@@ -41,34 +41,40 @@ __device__ __forceinline__ void settle_ladder(const Launch& launch, u32 teams) {
   double terms[Shape::terms_size];
   LOCKSTEP_UNROLL
   for (u32 i = 0; i < Shape::terms_size; ++i) terms[i] = launch.terms[trade * Shape::terms_size + i];
-  const u32 lane_paths = Shape::shared_streams ? launch.lane_paths : 1;
+  const u32 lane_samples = Shape::shared_streams ? launch.chunking.lane_samples : 1;
   const u64 lanes = launch.chunks * chunk_lanes;
-  Tally& tally = launch.tallies[trade * launch.tally_copies];
+  Tally& tally =
+      launch.tallies[trade * launch.tally_copies + launch.chunking.replicate(launch.chunk(thread / launch.trades))];
   Expansion deviations;
   Expansion squares;
   u64 paid = 0;
+  double largest_squares = 0;
   for (u32 index = thread / launch.trades; index < launch.chunks; index += teams) {
     const u64 chunk = launch.chunk(index);
-    if (chunk >= launch.end_chunk) continue;
-    const u32 wanted = launch.paths_in(chunk);
+    const u32 wanted = launch.samples_in(chunk);
+    if (chunk >= launch.end_chunk || wanted == 0) continue;
     const double* first = launch.states + index * chunk_lanes;
     const auto sum_chunk = [&](const auto& is_wanted) {
       return sum_as_tree<1>(0, [&](u64 lane) {
         TradeSums sums;
-        for (u32 round = 0; round < lane_paths; ++round) {
-          const StoredStates states = {first + round * lanes + lane, lane_paths * lanes};
-          sums.add(Shape::settle(states, terms), terms[Shape::anchor], is_wanted(lane * lane_paths + round));
+        for (u32 round = 0; round < lane_samples; ++round) {
+          const auto states = [&](u32 twin) {
+            return StoredStates{first + (twin * Shape::states * lane_samples + round) * lanes + lane,
+                                lane_samples * lanes};
+          };
+          sums.add(settle_sample<Shape>(states, terms), terms[Shape::anchor], is_wanted(lane * lane_samples + round));
         }
         return sums;
       });
     };
     // Only a job's last chunk can be short, so the others are spared the test.
-    const TradeSums total = wanted == chunk_lanes * lane_paths ? sum_chunk([](u64) { return true; })
-                                                               : sum_chunk([&](u64 path) { return path < wanted; });
+    const TradeSums total = wanted == chunk_lanes * lane_samples ? sum_chunk([](u64) { return true; })
+                                                                 : sum_chunk([&](u64 path) { return path < wanted; });
     paid += total.paid;
     if (is_defined(total.sums)) {
       add_atomically(tally.deviations, deviations.add(total.sums.deviations));
       add_atomically(tally.squares, squares.add(total.sums.squares));
+      largest_squares = max(total.sums.squares, largest_squares);
     } else {
       atomicMax(&tally.undefined_chunk, chunk + 1);
     }
@@ -78,6 +84,7 @@ __device__ __forceinline__ void settle_ladder(const Launch& launch, u32 teams) {
   add_atomically(tally.squares, squares.high);
   add_atomically(tally.squares, squares.low);
   atomicAdd(&tally.paid, paid);
+  atomicMax(&tally.largest_squares, bits_of(largest_squares));
 }
 
 }  // namespace lockstep

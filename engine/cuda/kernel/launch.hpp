@@ -2,7 +2,9 @@
 #pragma once
 
 #include "engine/plan/tally.hpp"
+#include "rng/bridge.hpp"
 #include "rng/mrg32k3a.hpp"
+#include "rng/sobol.hpp"
 
 namespace lockstep {
 
@@ -19,12 +21,12 @@ struct Launch {
   const double* rows;
   const double* tables;
   const double* terms;
-  u64 paths;
+  Chunking chunking;
+  u64 seed;
   u32 steps;
-  u32 lane_paths;
   u32 trades;
 
-  Tally* tallies;  // tally_copies for each trade, to spread the atomic additions
+  Tally* tallies;  // tally_copies for each trade: its replicates, or copies that spread the atomic additions
   u32 tally_copies;
 
   // The launch's chunks are runs of run_chunks that start run_stride apart. Those from end_chunk on are skipped.
@@ -38,17 +40,20 @@ struct Launch {
   const MrgJump* jumps;  // over i streams, then over i * jump_table_size streams
   const u32* words;      // from the twisters, for each tile of the launch in turn
 
-  double* states;  // of a ladder: by state, then path within the lane, then lane
+  const SobolDirections* directions;
+  const SobolScramble* scrambles;
+  const BridgeStep* bridge_steps;
+  const BridgeSplit* bridge_splits;
+
+  double* states;  // of a ladder: by twin, then state, then sample within the lane, then lane
 
   LOCKSTEP_INLINE u64 chunk(u32 index) const {
     return first_chunk + index / run_chunks * run_stride + index % run_chunks;
   }
 
-  // How many of the chunk's paths, in order of lane, are wanted.
-  LOCKSTEP_INLINE u32 paths_in(u64 chunk) const {
-    const u32 whole = chunk_lanes * lane_paths;
-    const u64 first = chunk * whole;
-    return first + whole <= paths ? whole : static_cast<u32>(first < paths ? paths - first : 0);
+  // How many of the chunk's samples, in order of lane, are wanted.
+  LOCKSTEP_INLINE u32 samples_in(u64 chunk) const {
+    return chunking.wanted(chunk, chunk_lanes * chunking.lane_samples);
   }
 };
 

@@ -10,7 +10,8 @@ namespace lockstep {
 // One stream of one generator. Each call goes on where the last one stopped.
 class Draws {
  public:
-  // `skip` counts the generator's integers. Throws JobError for a seed that the generator cannot use.
+  // `skip` counts the generator's integers. For Sobol's points, the stream is a dimension of the first replicate.
+  // Throws JobError for a seed or a stream that the generator lacks.
   Draws(Generator generator, std::uint64_t seed, std::uint64_t stream = 0, std::uint64_t skip = 0);
   Draws(Draws&&) noexcept;
   Draws& operator=(Draws&&) noexcept;
@@ -18,7 +19,7 @@ class Draws {
 
   void integers(std::span<std::uint32_t> out);
   void uniforms(std::span<double> out);
-  void normals(std::span<double> out);  // two from each two uniforms; an odd one is kept for the next call
+  void normals(std::span<double> out);  // in pairs, but for Sobol's; an odd one is kept for the next call
 
  private:
   struct Impl;

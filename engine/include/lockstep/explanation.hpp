@@ -32,6 +32,7 @@ struct Explanation {
   std::vector<std::string> assets;
   std::vector<Step> steps;  // none, if nothing is left to chance
   std::vector<CashFlow> cash_flows;
+  std::optional<double> control_adjustment = {};  // with a control variate, the price is the mean of value plus this
 };
 
 }  // namespace lockstep

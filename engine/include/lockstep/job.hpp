@@ -10,14 +10,18 @@
 
 namespace lockstep {
 
-enum class Generator { mrg32k3a, mt19937 };
+enum class Generator { mrg32k3a, mt19937, mt2203, philox, sobol };
 
 // A key that a trade leaves out comes from its job, and one that the job leaves out has the default in its comment.
 struct Simulation {
-  std::optional<std::uint64_t> paths = {};           // 2^20
+  std::optional<std::uint64_t> paths = {};           // 2^20; with a tolerance it is the cap, 2^32
   std::optional<std::uint64_t> seed = {};            // 0
   std::optional<Generator> generator = {};           // mrg32k3a
   std::optional<std::uint64_t> steps_per_year = {};  // 252
+  std::optional<bool> antithetic = {};               // false
+  std::optional<bool> control_variate = {};          // false
+  std::optional<std::uint64_t> replicates = {};      // 16; only Sobol's points have them
+  std::optional<double> tolerance = {};              // none
 };
 
 struct Basket {

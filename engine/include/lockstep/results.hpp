@@ -27,6 +27,10 @@ struct Row {
   std::uint64_t paths = 0;
   std::vector<std::string> warnings = {};
   std::vector<Fault> faults = {};  // why the status is `error`
+  std::uint64_t replicates = 0;    // if the error was taken across those, and not across paths
+
+  // Half the width of the 95% interval, by Student's t where the error comes from replicates.
+  double margin() const;
 };
 
 // The only part of the results that depends on the machine.

@@ -1,0 +1,147 @@
+// Our generators in kernels that use rng/ as any user's would. Set-up is not timed.
+#include <vector>
+
+#include "bench/gpu.cuh"
+#include "numerics/normal.hpp"
+#include "rng/mrg32k3a_jump.hpp"
+#include "rng/sobol_directions.hpp"
+#include "rng/twister_jump.hpp"
+
+namespace lockstep::bench {
+namespace {
+
+struct PhiloxStream {
+  u64 stream, block;
+};
+
+struct Integers {
+  static constexpr unsigned each = 4;
+  __device__ u32 operator()(Mrg32k3a<>& state) const {
+    return state.word() + state.word() + state.word() + state.word();
+  }
+  __device__ u32 operator()(PhiloxStream& state) const {
+    const PhiloxBlock block = philox_block(1, state.stream, state.block++);
+    return block.words[0] + block.words[1] + block.words[2] + block.words[3];
+  }
+};
+
+struct Normals {
+  static constexpr unsigned each = 2;
+  static __device__ double sum(Pair<double> pair) { return pair.first + pair.second; }
+  __device__ double operator()(Mrg32k3a<>& state) const { return sum(normal_pair(state)); }
+  __device__ double operator()(PhiloxStream& state) const {
+    const PhiloxBlock block = philox_block(1, state.stream, state.block++);
+    return sum(box_muller(block.for_radius(), block.for_angle()));
+  }
+};
+
+template <class Draw>
+void mrg32k3a(benchmark::State& state) {
+  std::vector<Mrg32k3a<>> states = {make_mrg32k3a(1)};
+  for (const MrgJump next = mrg_stream_jump(1); states.size() < drawing_threads;)
+    states.push_back(states.back().jumped(next));
+  measure_draws(state, on_gpu(states.data(), states.size()).get(), Draw());
+}
+
+template <class Draw>
+void philox(benchmark::State& state) {
+  std::vector<PhiloxStream> states;
+  while (states.size() < drawing_threads) states.push_back({states.size(), 0});
+  measure_draws(state, on_gpu(states.data(), states.size()).get(), Draw());
+}
+
+// The rest write to memory, as cuRAND's host API does.
+constexpr u64 count = u64{1} << 29;
+
+template <class Family>
+__device__ void fill(Twister<BlockTeam, Family>& twister, TwisterState<Family>& state, u32* words) {
+  const u64 each = count / gridDim.x;
+  u32* out = words + blockIdx.x * each;
+  twister.load(state);
+  twister.generate(each, [&](u64 i, u32 word) { out[i] = word; });
+  twister.save(state);
+}
+
+template <class Family>
+__global__ void in_shared(Twister<BlockTeam, Family>* /*twisters*/, TwisterState<Family>* states, u32* words) {
+  __shared__ Twister<BlockTeam, Family> twister;
+  fill(twister, states[blockIdx.x], words);
+}
+
+template <class Family>
+__global__ void in_global(Twister<BlockTeam, Family>* twisters, TwisterState<Family>* states, u32* words) {
+  fill(twisters[blockIdx.x], states[blockIdx.x], words);
+}
+
+__global__ void to_normals(const uint2* words, double2* normals) {
+  const u32 i = blockIdx.x * blockDim.x + threadIdx.x;
+  const Pair<double> pair = box_muller(centred_uniform(words[i].x), centred_uniform(words[i].y));
+  normals[i] = {pair.first, pair.second};
+}
+
+template <class Family>
+void twisters(benchmark::State& state, bool shared, unsigned block_size, bool normals) {
+  constexpr u32 blocks = Family::sets > 1 ? Family::sets : 2048;
+  std::vector<TwisterState<Family>> first;
+  for (u32 i = 0; i < blocks; ++i) first.push_back(make_twister<Family>(i, i));
+  const auto states = on_gpu(first.data(), blocks);
+  const auto homes = allocate<Twister<BlockTeam, Family>>(blocks);
+  const auto words = allocate<u32>(count);
+  const auto pairs = allocate<double2>(normals ? count / 2 : 1);
+  measure_on_gpu(state, count, [&] {
+    launch(shared ? in_shared<Family> : in_global<Family>, blocks, block_size, homes.get(), states.get(), words.get());
+    if (normals) launch(to_normals, count / 512, 256, reinterpret_cast<const uint2*>(words.get()), pairs.get());
+  });
+}
+
+constexpr u32 dimensions = 256;
+
+template <class Number>
+__global__ void sobol_points(const SobolDirections* directions, const SobolScramble* scrambles, Number* numbers) {
+  const u32 index = blockIdx.x * blockDim.x + threadIdx.x;
+  for (u32 dimension = 0; dimension < dimensions; ++dimension) {
+    const u32 word = scrambles[dimension](directions[dimension].reversed_point(index));
+    numbers[dimension * (count / dimensions) + index] =
+        sizeof(Number) == 4 ? Number(word) : Number(normal_quantile(centred_uniform(word)));
+  }
+}
+
+template <class Number>
+void sobol(benchmark::State& state) {
+  std::vector<SobolScramble> keys;
+  for (u32 dimension = 0; dimension < dimensions; ++dimension) keys.push_back(SobolScramble::of(1, 0, dimension));
+  const auto scrambles = on_gpu(keys.data(), dimensions);
+  const auto directions = on_gpu(sobol_directions(dimensions), dimensions);
+  const auto numbers = allocate<Number>(count);
+  measure_on_gpu(state, count, [&] {
+    launch<const SobolDirections*, const SobolScramble*>(sobol_points<Number>, count / dimensions / 256, 256,
+                                                         directions.get(), scrambles.get(), numbers.get());
+  });
+}
+
+template <class Family>
+void add_twister(const std::string& name, std::initializer_list<unsigned> block_sizes, unsigned usual) {
+  for (const bool shared : {true, false}) {
+    for (const unsigned size : block_sizes) {
+      add_on_gpu("integers/gpu_memory/" + name + (shared ? "_shared/" : "_global/") + std::to_string(size),
+                 [=](benchmark::State& state) { twisters<Family>(state, shared, size, false); });
+    }
+  }
+  add_on_gpu("normals/gpu_memory/" + name,
+             [=](benchmark::State& state) { twisters<Family>(state, true, usual, true); });
+}
+
+const bool registered = [] {
+  add_on_gpu("integers/gpu/mrg32k3a", &mrg32k3a<Integers>);
+  add_on_gpu("normals/gpu/mrg32k3a", &mrg32k3a<Normals>);
+  add_on_gpu("integers/gpu/philox", &philox<Integers>);
+  add_on_gpu("normals/gpu/philox", &philox<Normals>);
+  add_twister<Mt19937>("mt19937", {32, 64, 128, 256, 512, 1024}, 128);
+  add_twister<Mt2203>("mt2203", {32, 64, 128}, 64);
+  add_on_gpu("integers/gpu_memory/sobol", &sobol<u32>);
+  add_on_gpu("normals/gpu_memory/sobol", &sobol<double>);
+  return true;
+}();
+
+}  // namespace
+}  // namespace lockstep::bench

@@ -1,0 +1,100 @@
+// Pilot paths, the anchor's path, and the search for an undefined one.
+#include "engine/cpu/probes.hpp"
+
+#include <algorithm>
+
+namespace lockstep {
+namespace {
+
+// A weight fitted on n samples adds about 1 / n to the variance. Where few of them pay, the pilot goes on.
+constexpr u64 least_pilot = 512;
+constexpr u64 longest_pilot = 32'768;
+constexpr u64 least_paying = 32;
+
+// Of a payoff on its control, with the means and moments updated as Welford does.
+struct Regression {
+  std::size_t trade;
+  double count = 0, control = 0, payoff = 0, variance = 0, covariance = 0;
+  u64 paying = 0;
+
+  void add(double x, double y) {
+    if (!is_finite(x) || !is_finite(y)) return;
+    const double change = x - control;
+    control += change / ++count;
+    payoff += (y - payoff) / count;
+    variance += change * (x - control);
+    covariance += change * (y - payoff);
+    paying += x != 0 && y != 0 ? 1 : 0;
+  }
+
+  double slope() const {
+    const double ratio = covariance / variance;
+    return paying >= least_paying / 4 && variance > 1e-20 * control * control * count && is_finite(ratio) ? ratio : 0;
+  }
+};
+
+// The weights come from paths of their own, so the price stays unbiased and its error plain.
+void weigh_controls(Batch& batch, const Book& book, const Stages& stages) {
+  std::vector<Regression> open;
+  for (std::size_t trade = 0; trade < batch.trades.size(); ++trade) {
+    if (batch.settlement_of(trade).code->control != Instruction::none) open.push_back({trade});
+  }
+  if (open.empty()) return;
+  Walker walker(batch, stages, make_pilot_source(batch, stages));
+  for (u64 done = walker.lanes(); !open.empty(); done += walker.lanes()) {
+    walker.seek(done - walker.lanes());
+    walker.walk();
+    for (Regression& fit : open) {
+      const Code& code = *batch.settlement_of(fit.trade).code;
+      walker.settle(fit.trade, 0);
+      for (u32 lane = 0; lane < walker.lanes(); ++lane)
+        fit.add(walker.sample(code.control, lane), walker.sample(code.plain_value, lane));
+    }
+    std::erase_if(open, [&](const Regression& fit) {
+      if (done < least_pilot || (fit.paying < least_paying && done < longest_pilot)) return false;
+      const std::vector<Column>& columns = book.trades[batch.trades[fit.trade]].payoff.settlement.columns;
+      const auto column =
+          std::find_if(columns.begin(), columns.end(), [](Column c) { return c.kind == Column::Kind::control_weight; });
+      const std::size_t term =
+          Batch::first_constant + batch.settlement_of(fit.trade).columns + (column - columns.begin());
+      batch.terms[fit.trade * batch.terms_size + term] = fit.slope();
+      return true;
+    });
+  }
+}
+
+}  // namespace
+
+void calibrate(Batch& batch, const Book& book, const Stages& stages) {
+  weigh_controls(batch, book, stages);
+  Walker walker(batch, stages, 1);
+  walker.seek(0);
+  walker.walk();
+  for (std::size_t trade = 0; trade < batch.trades.size(); ++trade) {
+    walker.settle(trade, 0);
+    const double value = walker.sample(batch.settlement_of(trade).code->value, 0);
+    batch.terms[trade * batch.terms_size + Batch::anchor_term] = is_finite(value) ? value : 0;
+  }
+}
+
+double find_fault(const Batch& batch, const Stages& stages, std::size_t trade, u64 chunk) {
+  const u32 fault = batch.settlement_of(trade).code->fault;
+  if (fault == Instruction::none) return 0;
+  Walker walker(batch, stages, 1);
+  const u64 first_lane = chunk * chunk_lanes;
+  const auto offset = static_cast<u32>(first_lane % walker.lanes());
+  const u32 wanted = batch.chunking.wanted(chunk, chunk_lanes * batch.lane_samples());
+  walker.seek(first_lane - offset);
+  for (u32 round = 0; round < batch.lane_samples(); ++round) {
+    walker.walk();
+    walker.settle(trade, round);
+    for (u32 lane = 0; lane * batch.lane_samples() + round < wanted; ++lane) {
+      for (u32 twin = 0; twin < batch.twins; ++twin) {
+        if (const double cause = walker.result(fault, twin * walker.lanes() + offset + lane); cause != 0) return cause;
+      }
+    }
+  }
+  return 0;
+}
+
+}  // namespace lockstep

@@ -1,0 +1,22 @@
+// A mean and its standard error, from tallies.
+#pragma once
+
+#include <span>
+
+#include "engine/plan/tally.hpp"
+
+namespace lockstep {
+
+struct Estimate {
+  double mean = 0, error = 0;
+  u64 samples = 0;          // in each replicate
+  u64 paid = 0;             // in all
+  u64 undefined_chunk = 0;  // see Tally
+  bool varies = false;      // some samples differ
+  bool is_settled = false;  // enough of them do, so that no few carry the variance
+};
+
+// `tallies` has one for each replicate, of `samples` each.
+Estimate estimate(std::span<const Tally> tallies, u64 samples, double anchor);
+
+}  // namespace lockstep

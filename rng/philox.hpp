@@ -1,0 +1,67 @@
+// Philox4x32-10 (Salmon et al. 2011, "Parallel random numbers: as easy as 1, 2, 3"), with cuRAND's streams and outputs.
+#pragma once
+
+#include "rng/box_muller.hpp"
+
+namespace lockstep {
+
+struct PhiloxBlock {
+  u32 words[4];
+
+  // Two uniforms of 53 bits in (0, 1], as cuRAND makes them for a pair of normals.
+  LOCKSTEP_INLINE double for_radius() const { return uniform(words[0], words[1]); }
+  LOCKSTEP_INLINE double for_angle() const { return uniform(words[2], words[3]); }
+
+ private:
+  static LOCKSTEP_INLINE double uniform(u32 low, u32 high) {
+    return fma(static_cast<double>(high >> 11), 0x1p-21, fma(static_cast<double>(low ^ high << 21), 0x1p-53, 0x1p-54));
+  }
+};
+
+// Words 4 index to 4 index + 3 of a stream.
+LOCKSTEP_INLINE PhiloxBlock philox_block(u64 seed, u64 stream, u64 index) {
+  const auto low = [](u64 x) { return static_cast<u32>(x); };
+  const auto high = [](u64 x) { return static_cast<u32>(x >> 32); };
+  PhiloxBlock x = {{low(index), high(index), low(stream), high(stream)}};
+  LOCKSTEP_UNROLL
+  for (u32 round = 0; round < 10; ++round) {
+    const u64 first = u64{x.words[0]} * 0xd2511f53U;
+    const u64 second = u64{x.words[2]} * 0xcd9e8d57U;
+    x = {{high(second) ^ x.words[1] ^ (low(seed) + round * 0x9e3779b9U), low(second),
+          high(first) ^ x.words[3] ^ (high(seed) + round * 0xbb67ae85U), low(first)}};
+  }
+  return x;
+}
+
+// The generator that curand_init(seed, stream, offset) gives.
+class Philox {
+ public:
+  LOCKSTEP_INLINE explicit Philox(u64 seed, u64 stream = 0, u64 offset = 0)
+      : seed_(seed), stream_(stream), index_(offset / 4), left_(0) {
+    for (u32 i = 0; i < offset % 4; ++i) word();
+  }
+
+  LOCKSTEP_INLINE u32 word() {
+    if (left_ == 0) block_ = philox_block(seed_, stream_, index_++);
+    left_ = (left_ + 3) % 4;
+    const u32 next = block_.words[0];
+    block_ = {{block_.words[1], block_.words[2], block_.words[3], 0}};
+    return next;
+  }
+
+  // In (0, 1].
+  LOCKSTEP_INLINE double uniform() { return fma(static_cast<double>(word()), 0x1p-32, 0x1p-32); }
+
+  // A pair takes four words.
+  friend LOCKSTEP_INLINE Pair<double> normal_pair(Philox& generator) {
+    const PhiloxBlock block = {{generator.word(), generator.word(), generator.word(), generator.word()}};
+    return box_muller(block.for_radius(), block.for_angle());
+  }
+
+ private:
+  u64 seed_, stream_, index_;
+  u32 left_;  // of the block's words
+  PhiloxBlock block_ = {};
+};
+
+}  // namespace lockstep
