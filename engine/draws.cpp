@@ -30,6 +30,11 @@ class BufferedTwister {
 
   double uniform() { return centred_uniform(word()); }
 
+  void fill(std::span<u32> out) {
+    for (; used_ != words_.size() && !out.empty(); out = out.subspan(1)) out.front() = word();
+    twister_.generate(out.size(), [&](u64 i, u32 word) { out[i] = word; });
+  }
+
  private:
   Twister<SoloTeam, Family> twister_;
   std::array<u32, 2048> words_ = {};
@@ -102,6 +107,8 @@ Draws& Draws::operator=(Draws&&) noexcept = default;
 Draws::~Draws() = default;
 
 void Draws::integers(std::span<std::uint32_t> out) {
+  if (auto* twister = std::get_if<BufferedTwister<Mt19937>>(&impl_->generator)) return twister->fill(out);
+  if (auto* twister = std::get_if<BufferedTwister<Mt2203>>(&impl_->generator)) return twister->fill(out);
   impl_->fill(out, [](auto& source) { return source.word(); });
 }
 

@@ -135,10 +135,13 @@ LOCKSTEP_INLINE Split<double> split(double x) {
           static_cast<double>(static_cast<int>(offset) >> 20), from_words(0, offset >> 16)};
 }
 
-// How a lane moves to and from memory.
+// How a lane moves to and from memory. Its Words are one register of 64-bit integers, and wide_product takes their low
+// halves.
 template <class Real>
 struct Lanes {
   static constexpr int width = Real::width;
+  using Words = typename Real::Words;
+  static LOCKSTEP_INLINE Words wide_product(Words x, u32 y) { return Real::wide_product(x, y); }
   static LOCKSTEP_INLINE Real load(const double* from) { return Real::load(from); }
   static LOCKSTEP_INLINE void store(double* to, Real x) { x.store(to); }
 };
@@ -146,6 +149,8 @@ struct Lanes {
 template <>
 struct Lanes<double> {
   static constexpr int width = 1;
+  using Words = u64;
+  static LOCKSTEP_INLINE u64 wide_product(u64 x, u32 y) { return u64{static_cast<u32>(x)} * y; }
   static LOCKSTEP_INLINE double load(const double* from) { return *from; }
   static LOCKSTEP_INLINE void store(double* to, double x) { *to = x; }
 };

@@ -24,6 +24,11 @@ struct Avx2 {
   LOCKSTEP_INLINE Avx2(__m256d x) : v(x) {}
   LOCKSTEP_INLINE Avx2(double x) : v(_mm256_set1_pd(x)) {}
 
+  using Words = u64 __attribute__((vector_size(32)));
+  static LOCKSTEP_INLINE Words wide_product(Words x, u32 y) {
+    return Words(_mm256_mul_epu32(__m256i(x), _mm256_set1_epi64x(y)));
+  }
+
   static LOCKSTEP_INLINE Avx2 load(const double* from) { return _mm256_loadu_pd(from); }
   LOCKSTEP_INLINE void store(double* to) const { _mm256_storeu_pd(to, v); }
 

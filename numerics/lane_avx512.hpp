@@ -24,6 +24,11 @@ struct Avx512 {
   LOCKSTEP_INLINE Avx512(__m512d x) : v(x) {}
   LOCKSTEP_INLINE Avx512(double x) : v(_mm512_set1_pd(x)) {}
 
+  using Words = u64 __attribute__((vector_size(64)));
+  static LOCKSTEP_INLINE Words wide_product(Words x, u32 y) {
+    return Words(_mm512_mul_epu32(__m512i(x), _mm512_set1_epi64(y)));
+  }
+
   static LOCKSTEP_INLINE Avx512 load(const double* from) { return _mm512_loadu_pd(from); }
   LOCKSTEP_INLINE void store(double* to) const { _mm512_storeu_pd(to, v); }
 

@@ -25,6 +25,9 @@ struct Twice {
   LOCKSTEP_INLINE Twice(Half left, Half right) : l(left), r(right) {}
   LOCKSTEP_INLINE Twice(double x) : l(x), r(x) {}
 
+  using Words = typename Half::Words;
+  static LOCKSTEP_INLINE Words wide_product(Words x, u32 y) { return Half::wide_product(x, y); }
+
   static LOCKSTEP_INLINE Twice load(const double* from) { return {Half::load(from), Half::load(from + Half::width)}; }
   LOCKSTEP_INLINE void store(double* to) const {
     l.store(to);

@@ -8,6 +8,11 @@ namespace lockstep {
 struct PhiloxBlock {
   u32 words[4];
 
+  template <class... Wide>
+  static LOCKSTEP_INLINE PhiloxBlock of(Wide... x) {
+    return {{static_cast<u32>(x)...}};
+  }
+
   // Two uniforms of 53 bits in (0, 1], as cuRAND makes them for a pair of normals.
   LOCKSTEP_INLINE double for_radius() const { return uniform(words[0], words[1]); }
   LOCKSTEP_INLINE double for_angle() const { return uniform(words[2], words[3]); }
@@ -18,19 +23,25 @@ struct PhiloxBlock {
   }
 };
 
+// Turns a counter into its output. Each word sits in the low half of 64 bits, in as many lanes as `Real` has at once.
+template <class Real>
+LOCKSTEP_INLINE void philox_rounds(typename Lanes<Real>::Words (&x)[4], u64 seed) {
+  LOCKSTEP_UNROLL
+  for (u64 round = 0; round < 10; ++round) {
+    const auto first = Lanes<Real>::wide_product(x[0], 0xd2511f53U);
+    const auto second = Lanes<Real>::wide_product(x[2], 0xcd9e8d57U);
+    x[0] = second >> 32 ^ x[1] ^ (seed + round * 0x9e3779b9U);
+    x[1] = second;
+    x[2] = first >> 32 ^ x[3] ^ ((seed >> 32) + round * 0xbb67ae85U);
+    x[3] = first;
+  }
+}
+
 // Words 4 index to 4 index + 3 of a stream.
 LOCKSTEP_INLINE PhiloxBlock philox_block(u64 seed, u64 stream, u64 index) {
-  const auto low = [](u64 x) { return static_cast<u32>(x); };
-  const auto high = [](u64 x) { return static_cast<u32>(x >> 32); };
-  PhiloxBlock x = {{low(index), high(index), low(stream), high(stream)}};
-  LOCKSTEP_UNROLL
-  for (u32 round = 0; round < 10; ++round) {
-    const u64 first = u64{x.words[0]} * 0xd2511f53U;
-    const u64 second = u64{x.words[2]} * 0xcd9e8d57U;
-    x = {{high(second) ^ x.words[1] ^ (low(seed) + round * 0x9e3779b9U), low(second),
-          high(first) ^ x.words[3] ^ (high(seed) + round * 0xbb67ae85U), low(first)}};
-  }
-  return x;
+  u64 x[4] = {index, index >> 32, stream, stream >> 32};
+  philox_rounds<double>(x, seed);
+  return PhiloxBlock::of(x[0], x[1], x[2], x[3]);
 }
 
 // The generator that curand_init(seed, stream, offset) gives.

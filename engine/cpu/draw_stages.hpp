@@ -57,10 +57,22 @@ struct DrawStages {
   }
 
   static void draw_philox(u64 seed, u64 first_stream, u64 first_block, double* normals, u32 rows, u32 lanes) {
+    using Words = typename Lanes<Real>::Words;
+    alignas(64) u64 streams[tile_lanes];
+    alignas(64) u64 words[4][tile_lanes];
+    for (u64 i = 0; i < lanes; ++i) streams[i] = first_stream + i;
     for (u64 row = 0; row < rows; row += 2) {
+      const Words index = Words{} + (first_block + row / 2);
+      for (u64 i = 0; i < lanes; i += sizeof(Words) / sizeof(u64)) {
+        Words stream;
+        __builtin_memcpy(&stream, streams + i, sizeof stream);
+        Words x[4] = {index, index >> 32, stream, stream >> 32};
+        philox_rounds<Real>(x, seed);
+        for (u32 k = 0; k < 4; ++k) __builtin_memcpy(words[k] + i, &x[k], sizeof stream);
+      }
       double* pair = normals + row * lanes;
       for (u64 i = 0; i < lanes; ++i) {
-        const PhiloxBlock block = philox_block(seed, first_stream + i, first_block + row / 2);
+        const auto block = PhiloxBlock::of(words[0][i], words[1][i], words[2][i], words[3][i]);
         pair[i] = block.for_radius();
         pair[lanes + i] = block.for_angle();
       }

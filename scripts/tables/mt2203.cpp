@@ -1,7 +1,6 @@
 // Finds the parameter sets of mt2203, and writes rng/mt2203_sets.hpp to standard output. It takes a few minutes.
 #include <cstdio>
 #include <random>
-#include <tuple>
 
 #include "rng/twister_jump.hpp"
 #include "scripts/tables/equidistribution.hpp"
@@ -70,25 +69,36 @@ u32 find_matrix(u32 set, const Sieve& sieve, std::mt19937& random) {
   }
 }
 
-// From the top bit down, takes the bits of the masks that equidistribute the outputs best so far.
-Mt2203 find_tempering(u32 matrix, std::mt19937& random) {
-  Mt2203 best = {matrix, 0, 0};
-  u32 settled = 0;  // bits of the first mask
+struct Tempering {
+  Mt2203 family;
+  u32 settled = 0;    // bits of the first mask that a higher output bit already depends on
+  u32 dimension = 0;  // summed over the bits so far
+};
+
+// From the top bit down, keeps the choices of the masks' bits that equidistribute the outputs best so far. The top
+// bits matter most and are the cheapest to test, so more choices are kept for them.
+Mt2203 find_tempering(u32 matrix) {
+  std::vector<Tempering> kept = {{{matrix, 0, 0}}};
   for (u32 bits = 1; bits <= 25; ++bits) {
     const u32 bit = 1U << (32 - bits);
     const u32 carried = bit >> 15 & ~0x7fU;  // the second mask's bit brings this one of the first up
-    const Mt2203 before = best;
-    std::pair<u32, u32> record;
-    for (u32 choice = 0; choice < 8; ++choice) {
-      const u32 first = ((choice & 1) != 0 ? bit : 0) | ((choice & 6) == 6 ? carried : 0);
-      const u32 second = (choice & 2) != 0 && bits <= 17 ? bit : 0;
-      const Mt2203 candidate = {matrix, before.first_mask | (first & ~settled), before.second_mask | second};
-      const std::pair score(equidistribution(candidate, bits), static_cast<u32>(random()));
-      if (score > record) std::tie(record, best) = std::pair(score, candidate);
+    std::vector<Tempering> candidates;
+    for (const auto& [before, settled, dimension] : kept) {
+      for (const u32 first : {bit | carried, bit, carried, 0U}) {
+        for (const u32 second : {bit, 0U}) {
+          if ((first & settled) != 0 || (second != 0 ? bits > 17 : (first & carried) != 0)) continue;
+          const Mt2203 family = {matrix, before.first_mask | first, before.second_mask | second};
+          candidates.push_back(
+              {family, settled | (second != 0 ? carried : 0), dimension + equidistribution(family, bits)});
+        }
+      }
     }
-    if ((best.second_mask & bit) != 0) settled |= carried;
+    std::stable_sort(candidates.begin(), candidates.end(),
+                     [](const auto& a, const auto& b) { return a.dimension > b.dimension; });
+    candidates.resize(std::min<std::size_t>(candidates.size(), bits < 4 ? 216 : (bits < 8 ? 16 : 2)));
+    kept = std::move(candidates);
   }
-  return best;
+  return kept.front().family;
 }
 
 // How far the dimensions fall short of their bound, over all numbers of bits.
@@ -110,7 +120,7 @@ int main() {
   const Sieve sieve;
   for (u32 set = 0; set < Mt2203::sets; ++set) {
     std::mt19937 random(set);
-    const Mt2203 found = find_tempering(find_matrix(set, sieve, random), random);
+    const Mt2203 found = find_tempering(find_matrix(set, sieve, random));
     std::printf("    {0x%08x, 0x%08x, 0x%08x},  // %u\n", found.matrix, found.first_mask, found.second_mask,
                 defect(found));
   }

@@ -1,4 +1,6 @@
 // Generators and variance reduction, alone and together: the same price, a smaller error, and an honest one.
+#include <boost/math/distributions/students_t.hpp>
+
 #include "rng/twister.hpp"
 #include "tests/support/closed_forms.hpp"
 #include "tests/support/random_jobs.hpp"
@@ -57,6 +59,13 @@ TEST(Sampling, TheIntervalCoversThePriceNineteenTimesInTwenty) {
     }
     fmt::print("{}: {} of 400\n", name, covered);
     EXPECT_NEAR(covered, 380, 14) << name;
+  }
+}
+
+TEST(Sampling, TheIntervalOfReplicatesIsStudents) {
+  for (const u64 replicates : {2, 3, 4, 5, 16, 1024}) {
+    const double exact = quantile(boost::math::students_t(static_cast<double>(replicates - 1)), 0.975);
+    EXPECT_NEAR((Row{.id = "", .std_error = 1, .replicates = replicates}.margin()), exact, 0.0015 * exact);
   }
 }
 

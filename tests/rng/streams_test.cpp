@@ -36,8 +36,9 @@ TEST(Streams, NeighboursAreIndependent) {
   }
 }
 
+// Not so for mrg32k3a, whose state cuRAND makes linear in the seed. docs/random.md says so.
 TEST(Streams, NeighbouringSeedsAreIndependent) {
-  for (const Generator generator : {Generator::mrg32k3a, Generator::philox, Generator::mt19937, Generator::mt2203}) {
+  for (const Generator generator : {Generator::philox, Generator::mt19937, Generator::mt2203}) {
     expect_independent(generator, true, 255, 2000);
   }
 }
