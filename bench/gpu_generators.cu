@@ -53,8 +53,8 @@ void philox(benchmark::State& state) {
 // The rest write to memory, as cuRAND's host API does.
 constexpr u64 count = u64{1} << 29;
 
-template <class Family>
-__device__ void fill(Twister<BlockTeam, Family>& twister, TwisterState<Family>& state, u32* words) {
+template <class Family, u32 size>
+__device__ void fill(Twister<BlockTeam<size>, Family>& twister, TwisterState<Family>& state, u32* words) {
   const u64 each = count / gridDim.x;
   u32* out = words + blockIdx.x * each;
   twister.load(state);
@@ -62,14 +62,14 @@ __device__ void fill(Twister<BlockTeam, Family>& twister, TwisterState<Family>& 
   twister.save(state);
 }
 
-template <class Family>
-__global__ void in_shared(Twister<BlockTeam, Family>* /*twisters*/, TwisterState<Family>* states, u32* words) {
-  __shared__ Twister<BlockTeam, Family> twister;
+template <class Family, u32 size>
+__global__ void in_shared(Twister<BlockTeam<size>, Family>* /*twisters*/, TwisterState<Family>* states, u32* words) {
+  __shared__ Twister<BlockTeam<size>, Family> twister;
   fill(twister, states[blockIdx.x], words);
 }
 
-template <class Family>
-__global__ void in_global(Twister<BlockTeam, Family>* twisters, TwisterState<Family>* states, u32* words) {
+template <class Family, u32 size>
+__global__ void in_global(Twister<BlockTeam<size>, Family>* twisters, TwisterState<Family>* states, u32* words) {
   fill(twisters[blockIdx.x], states[blockIdx.x], words);
 }
 
@@ -79,17 +79,18 @@ __global__ void to_normals(const uint2* words, double2* normals) {
   normals[i] = {pair.first, pair.second};
 }
 
-template <class Family>
-void twisters(benchmark::State& state, bool shared, unsigned block_size, bool normals) {
+template <class Family, u32 size>
+void twisters(benchmark::State& state, bool shared, bool normals) {
   constexpr u32 blocks = Family::sets > 1 ? Family::sets : 2048;
   std::vector<TwisterState<Family>> first;
   for (u32 i = 0; i < blocks; ++i) first.push_back(make_twister<Family>(i, i));
   const auto states = on_gpu(first.data(), blocks);
-  const auto homes = allocate<Twister<BlockTeam, Family>>(blocks);
+  const auto homes = allocate<Twister<BlockTeam<size>, Family>>(blocks);
   const auto words = allocate<u32>(count);
   const auto pairs = allocate<double2>(normals ? count / 2 : 1);
   measure_on_gpu(state, count, [&] {
-    launch(shared ? in_shared<Family> : in_global<Family>, blocks, block_size, homes.get(), states.get(), words.get());
+    launch(shared ? in_shared<Family, size> : in_global<Family, size>, blocks, size, homes.get(), states.get(),
+           words.get());
     if (normals) launch(to_normals, count / 512, 256, reinterpret_cast<const uint2*>(words.get()), pairs.get());
   });
 }
@@ -119,16 +120,15 @@ void sobol(benchmark::State& state) {
   });
 }
 
-template <class Family>
-void add_twister(const std::string& name, std::initializer_list<unsigned> block_sizes, unsigned usual) {
+template <class Family, u32... sizes>
+void add_twister(const std::string& name) {
   for (const bool shared : {true, false}) {
-    for (const unsigned size : block_sizes) {
-      add_on_gpu("integers/gpu_memory/" + name + (shared ? "_shared/" : "_global/") + std::to_string(size),
-                 [=](benchmark::State& state) { twisters<Family>(state, shared, size, false); });
-    }
+    const std::string prefix = "integers/gpu_memory/" + name + (shared ? "_shared/" : "_global/");
+    (add_on_gpu(prefix + std::to_string(sizes),
+                [=](benchmark::State& state) { twisters<Family, sizes>(state, shared, false); }),
+     ...);
   }
-  add_on_gpu("normals/gpu_memory/" + name,
-             [=](benchmark::State& state) { twisters<Family>(state, true, usual, true); });
+  add_on_gpu("normals/gpu_memory/" + name, [](benchmark::State& state) { twisters<Family, 32>(state, true, true); });
 }
 
 const bool registered = [] {
@@ -136,8 +136,8 @@ const bool registered = [] {
   add_on_gpu("normals/gpu/mrg32k3a", &mrg32k3a<Normals>);
   add_on_gpu("integers/gpu/philox", &philox<Integers>);
   add_on_gpu("normals/gpu/philox", &philox<Normals>);
-  add_twister<Mt19937>("mt19937", {32, 64, 128, 256, 512, 1024}, 128);
-  add_twister<Mt2203>("mt2203", {32, 64, 128}, 64);
+  add_twister<Mt19937, 32, 64, 128, 224, 512, 1024>("mt19937");
+  add_twister<Mt2203, 32, 64, 128>("mt2203");
   add_on_gpu("integers/gpu_memory/sobol", &sobol<u32>);
   add_on_gpu("normals/gpu_memory/sobol", &sobol<double>);
   return true;

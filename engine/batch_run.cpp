@@ -1,8 +1,9 @@
 // The sizes of the prefixes, and the test after each.
 #include "engine/batch_run.hpp"
 
+#include <algorithm>
 #include <bit>
-#include <numeric>
+#include <utility>
 
 #include "engine/cpu/probes.hpp"
 #include "engine/report/rows.hpp"
@@ -14,9 +15,8 @@ BatchRun::BatchRun(const Group& group, const Book& book, const Stages& stages)
       stages_(stages),
       batch_(lay_out(group, book)),
       tallies_(batch_.tally_count()),
-      open_(batch_.trades.size()) {
-  calibrate(batch_, book, stages);
-  std::iota(open_.begin(), open_.end(), 0);
+      errors_(batch_.trades.size(), infinity()) {
+  calibrate(batch_, stages);
 }
 
 // Whole tiles: powers of two, at which Sobol's points are best, and for the other generators the halfway marks too.
@@ -35,22 +35,38 @@ Work BatchRun::next() {
   return {&batch_, first_tile, batch_.chunking.tiles(samples_) - first_tile, tallies_.data()};
 }
 
-void BatchRun::finish_rows(std::vector<Row>& rows) {
+bool BatchRun::finish(std::size_t position, std::vector<Row>& rows) {
   const std::size_t replicates = batch_.chunking.replicates;
-  std::erase_if(open_, [&](std::size_t i) {
-    const std::size_t index = batch_.trades[i];
-    const BookedTrade& trade = book_.trades[index];
-    const Estimate found =
-        estimate({&tallies_[i * replicates], replicates}, samples_, batch_.terms_of(i)[Batch::anchor_term]);
-    if (found.undefined_chunk != 0) {
-      const double fault = find_fault(batch_, stages_, i, found.undefined_chunk - 1);
-      fail_row(rows[index], trade, index, "on some path, " + trade.payoff.cause(fault));
-      return true;
-    }
-    if (samples_ < batch_.chunking.samples && !meets_tolerance(trade, book_.market, found)) return false;
-    finish_row(rows[index], trade, index, book_.market, found);
+  const std::size_t index = batch_.trades[position];
+  const BookedTrade& trade = book_.trades[index];
+  Estimate found = estimate({&tallies_[position * replicates], replicates}, samples_, batch_.lane_samples(),
+                            batch_.terms_of(position)[Batch::anchor_term]);
+  found.is_controlled = batch_.is_controlled(position);
+  found.error_before = std::exchange(errors_[position], found.error);
+  if (found.undefined_chunk != 0) {
+    const double fault = find_fault(batch_, stages_, position, found.undefined_chunk - 1);
+    fail_row(rows[index], trade, index, "on some path, " + trade.payoff.cause(fault));
     return true;
-  });
+  }
+  if (samples_ < batch_.chunking.samples && !meets_tolerance(trade, book_.market, found)) return false;
+  finish_row(rows[index], trade, index, book_.market, found);
+  return true;
+}
+
+void BatchRun::finish_rows(std::vector<Row>& rows) {
+  for (std::size_t position = batch_.trades.size(); position-- > 0;) {
+    if (!finish(position, rows)) continue;
+    // The last trade takes its place.
+    const auto erase = [&](auto& values, std::size_t each) {
+      if ((position + 1) * each < values.size())
+        std::copy(values.end() - each, values.end(), values.begin() + position * each);
+      values.resize(values.size() - each);
+    };
+    erase(batch_.trades, 1);
+    erase(batch_.terms, batch_.terms_size);
+    erase(tallies_, batch_.chunking.replicates);
+    erase(errors_, 1);
+  }
 }
 
 }  // namespace lockstep

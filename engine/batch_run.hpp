@@ -13,21 +13,22 @@ class BatchRun {
  public:
   BatchRun(const Group& group, const Book& book, const Stages& stages);
 
-  bool is_over() const { return open_.empty(); }
+  bool is_over() const { return batch_.trades.empty(); }
   Work next();
 
-  // Once the work from `next` is done.
+  // Once the work from `next` is done. A trade that has its row leaves the batch.
   void finish_rows(std::vector<Row>& rows);
 
  private:
   u64 next_samples() const;
+  bool finish(std::size_t position, std::vector<Row>& rows);
 
   const Book& book_;
   const Stages& stages_;
   Batch batch_;
   std::vector<Tally> tallies_;
-  std::vector<std::size_t> open_;  // positions in the batch
-  u64 samples_ = 0;                // in each replicate, handed out so far
+  std::vector<double> errors_;  // of each trade, after the prefix before
+  u64 samples_ = 0;             // in each replicate, handed out so far
 };
 
 }  // namespace lockstep

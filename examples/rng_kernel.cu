@@ -12,7 +12,7 @@ using lockstep::box_muller, lockstep::centred_uniform, lockstep::u32, lockstep::
 
 __global__ void draw(u64 seed, u64 stream, Mrg32k3a<> mrg, TwisterState<Mt2203>* state, double* normals) {
   // The whole block runs one twister in shared memory. Its state waits in global memory for the next launch.
-  __shared__ Twister<BlockTeam, Mt2203> twister;
+  __shared__ Twister<BlockTeam<64>, Mt2203> twister;
   __shared__ u32 words[1000];
   twister.load(*state);
   twister.generate(1000, [&](u64 i, u32 word) { words[i] = word; });

@@ -7,11 +7,17 @@
 
 namespace lockstep {
 
+// P(N = k), for N Poisson with a mean of at most 700, up to where it is negligible.
+inline std::vector<double> poisson_masses(double mean) {
+  std::vector<double> masses = {exp(-mean)};
+  for (double k = 1; k < mean + 3 || masses.back() > 1e-24; ++k) masses.push_back(masses.back() * mean / k);
+  return masses;
+}
+
 // Entry k is the z with P(Z > z) = P(N > k), for N Poisson with this mean. There are at least two, and the last is
 // infinite.
 inline std::vector<double> poisson_thresholds(double mean) {
-  std::vector<double> masses = {exp(-mean)};
-  for (double k = 1; k < mean + 3 || masses.back() > 1e-24; ++k) masses.push_back(masses.back() * mean / k);
+  const std::vector<double> masses = poisson_masses(mean);
   // Each tail is summed from its far end.
   std::vector<double> thresholds(masses.size());
   double above = 0;

@@ -28,7 +28,7 @@ template <class Family>
 LOCKSTEP_INLINE u32 recur(const Family& family, u32 oldest, u32 second_oldest, u32 middle) {
   constexpr u32 low = (1U << Family::low_bits) - 1;
   const u32 joined = (oldest & ~low) | (second_oldest & low);
-  return middle ^ (joined >> 1) ^ ((0U - (joined & 1)) & family.matrix);
+  return middle ^ (joined >> 1) ^ ((0U - (second_oldest & 1)) & family.matrix);
 }
 
 template <class Family>
@@ -54,11 +54,19 @@ struct SoloTeam {
 };
 
 #if defined(__CUDACC__)
+// A block of any size. Where `size` gives it, the loops unroll.
+template <u32 size = 0>
 struct BlockTeam {
   template <class Body>
   static __device__ __forceinline__ void each(u32 count, const Body& body) {
-    LOCKSTEP_UNROLL_BY(1)
-    for (u32 i = threadIdx.x; i < count; i += blockDim.x) body(i);
+    if constexpr (size == 0) {
+      LOCKSTEP_UNROLL_BY(1)
+      for (u32 i = threadIdx.x; i < count; i += blockDim.x) body(i);
+    } else {
+      LOCKSTEP_UNROLL
+      for (u32 turn = 0; turn < count / size; ++turn) body(u64{threadIdx.x} + turn * size);
+      if (count % size != 0 && threadIdx.x < count % size) body(u64{threadIdx.x} + count / size * size);
+    }
     __syncthreads();
   }
 };
@@ -67,8 +75,9 @@ struct BlockTeam {
 // All members of the team make the same calls. On a GPU the object lives in shared memory, and `load` and `save`
 // carry it across launches. It also works in place in global memory, more slowly.
 //
-// A word depends on none of the n - m before it (227 for MT19937), so that many are made at once. They go after the
-// state, not over it: no member overwrites what another still reads, and one barrier for each n - m words is enough.
+// A word depends on none of the n - m before it, so a round makes that many at once, less what would split a warp: 224
+// for MT19937 and 32 for MT2203. They go after the state, not over it, so no member overwrites what another still
+// reads, and one barrier a round is enough.
 template <class Team, class Family = Mt19937>
 class Twister {
  public:
@@ -111,21 +120,24 @@ class Twister {
 
  private:
   static constexpr u32 n = Family::n;
-  static constexpr u32 independent = n - Family::m;
-  static constexpr u32 run = 2240;  // words between moves of the state: whole 64-bit terms, and nearly ten full rounds
+  static constexpr u32 independent = (n - Family::m) / 32 * 32;
+  static constexpr u32 run = 2240;  // words between moves of the state: whole 64-bit terms, and whole rounds
 
   // Appends `count` <= run words to the state, and shows each to `visit`.
   template <class Visit>
   LOCKSTEP_INLINE void extend(u32 count, const Visit& visit) {
     const Family family = family_;
-    for (u32 first = 0; first < count; first += independent) {
+    const auto round = [&](u32 first, u32 length) {
       u32* x = words_ + first;
-      Team::each(count - first < independent ? count - first : independent, [&](auto i) {
+      Team::each(length, [&](auto i) {
         const u32 word = recur(family, x[i], x[i + 1], x[i + Family::m]);
         x[i + n] = word;
         visit(first + i, word);
       });
-    }
+    };
+    u32 first = 0;
+    for (; first + independent <= count; first += independent) round(first, independent);
+    if (first < count) round(first, count - first);
   }
 
   // Moves the state that starts `count` words in to the front, in pieces that do not overlap their source.

@@ -9,19 +9,25 @@ namespace {
 // A weight fitted on n samples adds about 1 / n to the variance. Where few of them pay, the pilot goes on.
 constexpr u64 least_pilot = 512;
 constexpr u64 longest_pilot = 32'768;
+constexpr u64 most_pilot_draws = u64{1} << 22;
 constexpr u64 least_paying = 32;
+
+// Of the variance. A weaker control gains nothing, and would hide that a payoff is rare.
+constexpr double least_explained = 0.05;
 
 // Of a payoff on its control, with the means and moments updated as Welford does.
 struct Regression {
   std::size_t trade;
-  double count = 0, control = 0, payoff = 0, variance = 0, covariance = 0;
+  double count = 0, control = 0, payoff = 0, variance = 0, payoff_variance = 0, covariance = 0;
   u64 paying = 0;
 
   void add(double x, double y) {
     if (!is_finite(x) || !is_finite(y)) return;
     const double change = x - control;
     control += change / ++count;
-    payoff += (y - payoff) / count;
+    const double payoff_change = y - payoff;
+    payoff += payoff_change / count;
+    payoff_variance += payoff_change * (y - payoff);
     variance += change * (x - control);
     covariance += change * (y - payoff);
     paying += x != 0 && y != 0 ? 1 : 0;
@@ -29,15 +35,17 @@ struct Regression {
 
   double slope() const {
     const double ratio = covariance / variance;
-    return paying >= least_paying / 4 && variance > 1e-20 * control * control * count && is_finite(ratio) ? ratio : 0;
+    const bool is_sound =
+        paying >= least_paying / 4 && variance > 1e-20 * control * control * count && is_finite(ratio);
+    return is_sound && ratio * covariance > least_explained * payoff_variance ? ratio : 0;
   }
 };
 
 // The weights come from paths of their own, so the price stays unbiased and its error plain.
-void weigh_controls(Batch& batch, const Book& book, const Stages& stages) {
+void weigh_controls(Batch& batch, const Stages& stages) {
   std::vector<Regression> open;
   for (std::size_t trade = 0; trade < batch.trades.size(); ++trade) {
-    if (batch.settlement_of(trade).code->control != Instruction::none) open.push_back({trade});
+    if (batch.settlement_of(trade).weight_term != 0) open.push_back({trade});
   }
   if (open.empty()) return;
   Walker walker(batch, stages, make_pilot_source(batch, stages));
@@ -51,13 +59,10 @@ void weigh_controls(Batch& batch, const Book& book, const Stages& stages) {
         fit.add(walker.sample(code.control, lane), walker.sample(code.plain_value, lane));
     }
     std::erase_if(open, [&](const Regression& fit) {
-      if (done < least_pilot || (fit.paying < least_paying && done < longest_pilot)) return false;
-      const std::vector<Column>& columns = book.trades[batch.trades[fit.trade]].payoff.settlement.columns;
-      const auto column =
-          std::find_if(columns.begin(), columns.end(), [](Column c) { return c.kind == Column::Kind::control_weight; });
-      const std::size_t term =
-          Batch::first_constant + batch.settlement_of(fit.trade).columns + (column - columns.begin());
-      batch.terms[fit.trade * batch.terms_size + term] = fit.slope();
+      if (done < least_pilot ||
+          (fit.paying < least_paying && done < std::min(longest_pilot, most_pilot_draws / batch.path_draws())))
+        return false;
+      batch.terms[fit.trade * batch.terms_size + batch.settlement_of(fit.trade).weight_term] = fit.slope();
       return true;
     });
   }
@@ -65,8 +70,8 @@ void weigh_controls(Batch& batch, const Book& book, const Stages& stages) {
 
 }  // namespace
 
-void calibrate(Batch& batch, const Book& book, const Stages& stages) {
-  weigh_controls(batch, book, stages);
+void calibrate(Batch& batch, const Stages& stages) {
+  weigh_controls(batch, stages);
   Walker walker(batch, stages, 1);
   walker.seek(0);
   walker.walk();

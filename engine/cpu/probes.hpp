@@ -2,12 +2,11 @@
 #pragma once
 
 #include "engine/cpu/walker.hpp"
-#include "engine/job/book.hpp"
 
 namespace lockstep {
 
 // Sets the weight of each trade's control from a pilot run, and then its anchor to the value of sample 0.
-void calibrate(Batch& batch, const Book& book, const Stages& stages);
+void calibrate(Batch& batch, const Stages& stages);
 
 // The number of the cause that some path of the chunk has no value, for Payoff::cause.
 double find_fault(const Batch& batch, const Stages& stages, std::size_t trade, u64 chunk);

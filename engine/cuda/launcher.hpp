@@ -13,9 +13,9 @@ namespace lockstep {
 
 struct Tuning {
   u32 block_size = 128;          // whole warps; small blocks leave the least idle time at the end of a launch
-  u32 twister_block = 256;       // one thread for each of the 227 words that a twister makes at once
+  u32 twister_block = 224;       // one thread for each word of a round
   u32 twister_jump_block = 640;  // one thread for each of its 624 words
-  u32 small_twister_block = 64;  // for the 35 words of mt2203
+  u32 small_twister_block = 32;  // likewise for a round of mt2203
   u32 streams = 4;               // enough for the small launches of a book to fill the GPU
   u32 multiprocessors = 0;
 };

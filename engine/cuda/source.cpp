@@ -79,7 +79,7 @@ std::string settle_function(const Batch& batch) {
   std::string text =
       "  template <class States>\n  static LOCKSTEP_INLINE double settle(const States& state, const double* terms) {\n";
   for (std::size_t i = 0; i < batch.settlements.size(); ++i) {
-    const auto& [code, first_state, columns] = batch.settlements[i];
+    const auto& [code, first_state, columns, weight_term] = batch.settlements[i];
     const std::string guard = fmt::format("if (terms[{}] == {}) ", Batch::settlement_term, i);
     const Inputs inputs = {first_state, "terms", Batch::first_constant, "terms", Batch::first_constant + columns};
     text += fmt::format("    {}{{\n{}      return v{};\n    }}\n", i + 1 < batch.settlements.size() ? guard : "",

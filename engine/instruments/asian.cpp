@@ -33,9 +33,10 @@ void define(const Asian& terms, TermSheet& sheet, PayoffBuilder& payoff) {
   });
 
   if (strike != nullptr) {
-    payoff.resembles([&] { return Likeness{sign(terms.option), *strike, fixings}; });
+    payoff.resembles([&] { return Likeness{terms.option, *strike, fixings}; });
     payoff.settle(payment, [&](Moment& end) { end.pay(intrinsic(terms.option, end[average], *strike)); });
   } else {
+    payoff.resembles([&, expiry = expiry] { return Likeness{terms.option, 0, fixings, false, expiry}; });
     const Variable level = payoff.level_on(expiry);
     payoff.settle(payment, [&](Moment& end) { end.pay(intrinsic(terms.option, end[level], end[average])); });
   }

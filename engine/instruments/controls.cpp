@@ -1,12 +1,17 @@
 // An option on a geometric mean where that is lognormal, and otherwise the forward.
 #include "engine/instruments/controls.hpp"
 
+#include "engine/instruments/instruments.hpp"
 #include "engine/plan/dynamics.hpp"
 #include "engine/plan/merge_times.hpp"
 #include "models/black.hpp"
+#include "models/poisson.hpp"
 
 namespace lockstep {
 namespace {
+
+// Past this variance of its log, an asset's mean lies in paths too rare for a run to see, and would spoil the error.
+constexpr double largest_variance = 2.25;
 
 // An asset, and its part of the level today.
 struct Holding {
@@ -29,70 +34,126 @@ bool pays_cash_by(const AssetData& asset, double time) {
   return !asset.dividends.empty() && !is_before(time, asset.dividends.front().time);
 }
 
-bool is_lognormal(const TermSheet& sheet, double end) {
+// A single asset at a single time may jump too, since it is lognormal for each number of jumps.
+bool is_lognormal(const Likeness& like, double end, const TermSheet& sheet) {
   const Level& level = sheet.exposure().level;
+  const bool may_jump = sheet.single_asset() && like.times.size() == 1 && !like.against;
   const auto is_plain = [&](const Level::Part& part) {
     const AssetData& asset = sheet.asset(part.asset);
-    return std::holds_alternative<Curve>(asset.diffusion) && !asset.jumps && !pays_cash_by(asset, end) &&
-           part.weight.value_or(1) > 0;
+    const bool jumps_fit = !asset.jumps || (may_jump && asset.jumps->intensity * end < 500);
+    return std::holds_alternative<Curve>(asset.diffusion) && jumps_fit && !pays_cash_by(asset, end) &&
+           asset.rough_variance(end) <= largest_variance && part.weight.value_or(1) > 0;
   };
   return (level.kind == Level::Kind::single || level.kind == Level::Kind::basket) &&
          std::all_of(level.parts.begin(), level.parts.end(), is_plain);
 }
 
-// The times, and the pillars of vol before them, which the steps of several assets end at too.
-std::vector<double> steps_of(std::vector<double> times, const TermSheet& sheet) {
-  for (u32 position = 0; position < sheet.exposure().assets.size(); ++position) {
-    merge_before_end(times, std::get<Curve>(sheet.asset(position).diffusion).pillars(), &Curve::Pillar::time);
+// The geometric mean of the holdings, weighted by their values, as a multiple of today's.
+class GeometricBasket {
+ public:
+  GeometricBasket(const TermSheet& sheet, const std::vector<double>& factor)
+      : sheet_(sheet), factor_(factor), holdings_(holdings_of(sheet)) {
+    for (const Holding& holding : holdings_) level_ += holding.value;
   }
-  return times;
+
+  double level() const { return level_; }
+
+  struct Moments {
+    double mean = 0, variance = 0;
+    double expected() const { return exp(mean + variance / 2); }
+  };
+
+  // Of a sum of its logs, where each term has a time and a weight. Jumps are left out.
+  Moments moments(const std::vector<TimedValue>& terms) const {
+    // The steps of several assets end at the pillars of their vols too. Within a step, the loadings are constant.
+    std::vector<double> ends = {terms.back().time};
+    merge_before_end(ends, terms, &TimedValue::time);
+    for (const Holding& holding : holdings_)
+      merge_before_end(ends, variance_of(holding).pillars(), &Curve::Pillar::time);
+    Moments sum;
+    auto later = terms.end();
+    double weight = 0;  // of the terms that a step's move counts in
+    for (std::size_t i = ends.size(); i-- > 0;) {
+      while (later != terms.begin() && !is_before(later[-1].time, ends[i])) weight += (--later)->value / level_;
+      const double start = i == 0 ? 0 : ends[i - 1];
+      std::vector<double> loadings(holdings_.size());
+      for (const Holding& holding : holdings_) {
+        const double variance = max(variance_of(holding).integral(start, ends[i]), 0.0);
+        sum.mean +=
+            weight * holding.value * (sheet_.asset(holding.asset).forward_growth(start, ends[i]) - variance / 2);
+        const double* row = &factor_[holding.asset * (holding.asset + 1) / 2];
+        for (u32 k = 0; k <= holding.asset; ++k) loadings[k] += weight * holding.value * sqrt(variance) * row[k];
+      }
+      for (const double loading : loadings) sum.variance += loading * loading;
+    }
+    return sum;
+  }
+
+  // scale * exp(weight * the sum of its logs at `times`)
+  Variable observe(const std::vector<double>& times, double weight, double scale, PayoffBuilder& payoff) const {
+    const Variable sum = payoff.variable(0);
+    payoff.on(times, [&](Moment& now) {
+      for (const auto [asset, value] : holdings_) now[sum] += weight * value / level_ * now.log_return(asset);
+    });
+    payoff.on({times.back()}, [&](Moment& now) { now[sum] = scale * exp(now[sum]); });
+    return sum;
+  }
+
+ private:
+  const Curve& variance_of(Holding holding) const { return std::get<Curve>(sheet_.asset(holding.asset).diffusion); }
+
+  const TermSheet& sheet_;
+  const std::vector<double>& factor_;
+  std::vector<Holding> holdings_;
+  double level_ = 0;
+};
+
+// Merton's series: Black's formula for each number of jumps.
+double black_with_jumps(double forward, double strike, double variance, double sign, const Jumps& jumps, double time) {
+  const double log_growth = jumps.mean + jumps.vol * jumps.vol / 2;
+  const double compensator = jumps.intensity * time * (exp(log_growth) - 1);
+  double put = 0;  // which is bounded, so that the series may be cut short
+  double count = 0;
+  for (const double mass : poisson_masses(jumps.intensity * time)) {
+    put += mass *
+           black(forward * exp(count * log_growth - compensator), strike, variance + count * jumps.vol * jumps.vol, -1);
+    ++count;
+  }
+  return sign < 0 ? put : put + forward - strike;
 }
 
 // `times` are those of the likeness that are still to come. Its others count at their fixings.
 std::optional<ControlVariate> geometric_option(const Likeness& like, const std::vector<double>& times,
-                                               const TermSheet& sheet, const std::vector<double>& factor,
+                                               const TermSheet& sheet, const GeometricBasket& basket,
                                                PayoffBuilder& payoff) {
   const auto all = static_cast<double>(like.times.size());
-  const auto count = static_cast<double>(times.size());
-  double strike = like.strike;
+  double known = 0;
   for (std::size_t i = 0; i + times.size() < like.times.size(); ++i) {
     const std::optional<double> seen = sheet.level_seen(like.times[i]);
     if (!seen) return std::nullopt;
-    strike -= *seen / all;
+    known += *seen / all;
   }
-  const std::vector<Holding> holdings = holdings_of(sheet);
-  double level = 0;
-  for (const Holding& holding : holdings) level += holding.value;
-
-  // Each step's move counts in this fixing and in all later ones. Within a step, the loadings are constant.
-  double mean = 0;
-  double variance = 0;
-  double start = 0;
-  std::size_t fixed = 0;
-  for (const double end : steps_of(times, sheet)) {
-    const double share = static_cast<double>(times.size() - fixed) / count / level;
-    std::vector<double> loadings(holdings.size());
-    for (const auto [position, value] : holdings) {
-      const AssetData& asset = sheet.asset(position);
-      const double step_variance = max(std::get<Curve>(asset.diffusion).integral(start, end), 0.0);
-      mean += share * value * (asset.forward_growth(start, end) - step_variance / 2);
-      for (u32 k = 0; k <= position; ++k)
-        loadings[k] += share * value * sqrt(step_variance) * factor[position * (position + 1) / 2 + k];
-    }
-    for (const double loading : loadings) variance += loading * loading;
-    if (!is_before(end, times[fixed])) ++fixed;
-    start = end;
+  // The known part comes off a fixed strike. Where the mean is the strike, it damps the rest instead.
+  const double scale = basket.level() * (static_cast<double>(times.size()) / all) + (like.against ? known : 0);
+  const double weight = basket.level() / all / scale;
+  std::vector<TimedValue> terms(times.size());
+  std::transform(times.begin(), times.end(), terms.begin(), [&](double time) { return TimedValue{time, weight}; });
+  const Variable mean = basket.observe(times, weight, scale, payoff);
+  const GeometricBasket::Moments moments = basket.moments(terms);
+  const double forward = scale * moments.expected();
+  if (like.against) {
+    const Variable last = basket.observe({*like.against}, 1, basket.level(), payoff);
+    terms.push_back({*like.against, -1});
+    return ControlVariate{[=, option = like.option](Moment& end) { return intrinsic(option, end[last], end[mean]); },
+                          black(basket.level() * basket.moments({{*like.against, 1}}).expected(), forward,
+                                basket.moments(terms).variance, sign(like.option))};
   }
-
-  const Variable sum = payoff.variable(0);
-  payoff.on(times, [&](Moment& now) {
-    for (const auto [asset, value] : holdings) now[sum] += value / level / count * now.log_return(asset);
-  });
-  const double scale = level * (count / all);
-  payoff.on({times.back()}, [&](Moment& now) { now[sum] = scale * exp(now[sum]); });
-  const double sign = like.sign;
-  return ControlVariate{[=](Moment& end) { return max(0, sign * end[sum] + -sign * strike); },
-                        black(scale * exp(mean + variance / 2), strike, variance, sign)};
+  const double strike = like.strike - known;
+  const std::optional<Jumps>& jumps = sheet.asset(0).jumps;
+  return ControlVariate{
+      [=, option = like.option](Moment& end) { return intrinsic(option, end[mean], strike); },
+      jumps ? black_with_jumps(forward, strike, moments.variance, sign(like.option), *jumps, times.back())
+            : black(forward, strike, moments.variance, sign(like.option))};
 }
 
 // The sum of the holdings over `times`, with the cash dividends that were really paid put back and grown. A dividend
@@ -101,7 +162,8 @@ std::optional<ControlVariate> forward(const std::vector<double>& times, const Te
   std::vector<Holding> holdings = holdings_of(sheet);
   std::erase_if(holdings, [&](Holding holding) {
     const AssetData& asset = sheet.asset(holding.asset);
-    return shape_of(asset).quanto || (asset.jumps && pays_cash_by(asset, times.back()));
+    return shape_of(asset).quanto || asset.rough_variance(times.back()) > largest_variance ||
+           (asset.jumps && pays_cash_by(asset, times.back()));
   });
   if (holdings.empty()) return std::nullopt;
   const Variable sum = payoff.variable(0);
@@ -139,10 +201,12 @@ std::optional<ControlVariate> make_control(const TermSheet& sheet, Supplies& sup
   std::erase_if(times, [](double time) { return !is_future(time); });
   if (times.empty()) return std::nullopt;
   // A vanilla's control would be itself, and its price then no simulation at all.
-  if (!like || (like->is_exact && sheet.single_asset()) || !is_lognormal(sheet, times.back()))
-    return forward(times, sheet, payoff);
+  if (!like || (like->is_exact && sheet.single_asset()) || !is_lognormal(*like, payoff.last_time(), sheet)) {
+    return forward(like && like->against ? std::vector{*like->against} : times, sheet, payoff);
+  }
   const Series factor = supplies.correlation(sheet.exposure().assets);
-  return factor != nullptr ? geometric_option(*like, times, sheet, *factor, payoff) : std::nullopt;
+  return factor != nullptr ? geometric_option(*like, times, sheet, GeometricBasket(sheet, *factor), payoff)
+                           : std::nullopt;
 }
 
 }  // namespace lockstep

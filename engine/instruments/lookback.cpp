@@ -58,7 +58,7 @@ void define(const Lookback& terms, TermSheet& sheet, PayoffBuilder& payoff) {
       watch_extreme(watch, strike != nullptr ? sign(terms.option) : -sign(terms.option), terms.extreme, payoff);
   payoff.resembles([&, expiry = expiry] {
     const double at = strike != nullptr ? *strike : terms.extreme.value_or(sheet.level_seen(0).value_or(0));
-    return Likeness{sign(terms.option), at, {strike != nullptr ? payoff.last_time() : expiry}};
+    return Likeness{terms.option, at, {strike != nullptr ? payoff.last_time() : expiry}};
   });
   if (strike != nullptr) {
     payoff.settle(payment, [&](Moment& end) { end.pay(intrinsic(terms.option, end[extreme], *strike)); });

@@ -45,11 +45,14 @@ std::optional<double> AssetData::observed(double time) const {
   return is_past(time) ? std::nullopt : std::optional(spot);
 }
 
-bool AssetData::is_random() const {
-  if (jumps && jumps->intensity > 0) return true;
-  if (const auto* variance = std::get_if<Curve>(&diffusion)) return variance->integral(limits::years) > 0;
-  const auto* heston = std::get_if<HestonParameters>(&diffusion);
-  return heston == nullptr || heston->v0 + heston->kappa * heston->theta > 0;
+double AssetData::rough_variance(double time) const {
+  double variance = jumps ? jumps->intensity * time * (jumps->mean * jumps->mean + jumps->vol * jumps->vol) : 0;
+  if (const auto* curve = std::get_if<Curve>(&diffusion)) variance += curve->integral(time);
+  if (const auto* table = std::get_if<LocalVolTable>(&diffusion)) variance += table->surface().variance_clock(time);
+  if (const auto* heston = std::get_if<HestonParameters>(&diffusion)) {
+    variance += time * (heston->v0 + (heston->theta - heston->v0) * heston->kappa * time / (2 + heston->kappa * time));
+  }
+  return variance;
 }
 
 AssetData check_asset(const std::string& name, const Asset& asset, const Curve& rate, const Clock& clock,

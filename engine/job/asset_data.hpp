@@ -33,7 +33,8 @@ struct AssetData {
   // The fixing at a time or, without one, the spot unless the time is past.
   std::optional<double> observed(double time) const;
 
-  bool is_random() const;
+  double rough_variance(double time) const;  // of its log
+  bool is_random() const { return rough_variance(limits::years) > 0; }
 };
 
 AssetData check_asset(const std::string& name, const Asset& asset, const Curve& rate, const Clock& clock,

@@ -102,9 +102,8 @@ class Bookkeeper {
                  market.clock.describe(missing->time));
     } else if (payoff.outlook == Payoff::Outlook::simulated) {
       booked.level = exposure.level;
-      if (booked.sampling.control_variate && payoff.settlement.code->control == Instruction::none) {
-        booked.warnings.emplace_back(
-            "no control variate has an exact mean for its assets, so it is priced without one");
+      if (booked.sampling.replicates == 1 && settings(trade.simulation).replicates) {
+        booked.warnings.emplace_back("replicates has no effect, since the generator is not sobol");
       }
       supplies_.provide(booked, place);
       if (place.faults().empty()) check_path_size(payoff, TimeGrid(payoff, booked.sampling, market), market, place);

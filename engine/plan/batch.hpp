@@ -29,7 +29,8 @@ struct Batch {
   struct Settlement {
     const Code* code;
     u32 first_state;
-    u32 columns;  // where they start among a trade's constants
+    u32 columns;      // where they start among a trade's constants
+    u32 weight_term;  // of its control among a trade's terms, or 0
 
     bool operator==(const Settlement&) const = default;
   };
@@ -77,6 +78,9 @@ struct Batch {
   u32 correlation_offset() const { return asset_count() * static_cast<u32>(sizeof(AssetStart) / sizeof(double)); }
   u32 states_offset() const { return correlation_offset() + asset_count() * (asset_count() + 1) / 2; }
   const double* terms_of(std::size_t trade) const { return &terms[trade * terms_size]; }
+  bool is_controlled(std::size_t trade) const {
+    return settlement_of(trade).weight_term != 0 && terms_of(trade)[settlement_of(trade).weight_term] != 0;
+  }
   const Settlement& settlement_of(std::size_t trade) const {
     return settlements[static_cast<std::size_t>(terms_of(trade)[settlement_term])];
   }

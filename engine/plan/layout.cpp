@@ -52,7 +52,11 @@ void write_event(const Event& event, Batch::Event& placed, const Curve& rate, Ba
 }
 
 void write_terms(const Event& settlement, u32 first_state, const Curve& rate, Batch& batch) {
-  const Batch::Settlement placed = {settlement.code, first_state, size_of(*settlement.constants)};
+  Batch::Settlement placed = {settlement.code, first_state, size_of(*settlement.constants), 0};
+  for (u32 i = 0; i < settlement.columns.size(); ++i) {
+    if (settlement.columns[i].kind == Column::Kind::control_weight)
+      placed.weight_term = Batch::first_constant + placed.columns + i;
+  }
   const auto which = std::find(batch.settlements.begin(), batch.settlements.end(), placed) - batch.settlements.begin();
   if (which == std::ssize(batch.settlements)) batch.settlements.push_back(placed);
   const std::size_t start = batch.terms.size();

@@ -6,6 +6,7 @@
 
 #include "engine/program/level.hpp"
 #include "engine/program/pool.hpp"
+#include "lockstep/instruments.hpp"
 
 namespace lockstep {
 
@@ -77,9 +78,11 @@ struct ControlVariate {
 
 // What a payoff is close to: an option on the mean of the level at some times.
 struct Likeness {
-  double sign, strike;
+  Option option;
+  double strike;
   std::vector<double> times;
-  bool is_exact = false;  // it is the payoff itself
+  bool is_exact = false;               // it is the payoff itself
+  std::optional<double> against = {};  // if given, the option is on the level at this time, and the mean is its strike
 };
 
 // Events run in order of time, and in the order they were added at equal times.

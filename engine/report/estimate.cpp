@@ -6,12 +6,16 @@
 namespace lockstep {
 namespace {
 
-// The variance is settled once no chunk holds more than this share of it. For a rare call, about 100 paths have paid.
-constexpr double largest_share = 0.1;
+// The variance is settled once no chunk holds this much more of it than of the samples. For a rare call, about 100
+// paths have then paid.
+constexpr double largest_excess = 0.08;
+
+// A spread below this share of the mean is rounding.
+constexpr double rounding = 1e-13;
 
 }  // namespace
 
-Estimate estimate(std::span<const Tally> tallies, u64 samples, double anchor) {
+Estimate estimate(std::span<const Tally> tallies, u64 samples, u32 lane_samples, double anchor) {
   Tally total;
   for (const Tally& tally : tallies) total.add(tally);
   const auto replicates = static_cast<double>(tallies.size());
@@ -26,9 +30,13 @@ Estimate estimate(std::span<const Tally> tallies, u64 samples, double anchor) {
       variance += miss * miss / (replicates - 1) / replicates;
     }
   }
-  const bool is_spread = std::bit_cast<double>(total.largest_squares) < largest_share * rounded(total.squares);
-  return {anchor + sum / count, sqrt(variance),           samples, total.paid, total.undefined_chunk,
-          squares > 0,          is_spread && variance > 0};
+  const double mean = anchor + sum / count;
+  const bool varies = sqrt(squares / count) > rounding * abs(mean);
+  const double fair_share = chunk_lanes * lane_samples / count;
+  const bool is_spread =
+      std::bit_cast<double>(total.largest_squares) < (largest_excess + 1.5 * fair_share) * rounded(total.squares);
+  return {
+      mean, sqrt(variance), samples, total.paid, total.undefined_chunk, varies, varies && is_spread && variance > 0};
 }
 
 }  // namespace lockstep

@@ -14,9 +14,11 @@ struct Estimate {
   u64 undefined_chunk = 0;  // see Tally
   bool varies = false;      // some samples differ
   bool is_settled = false;  // enough of them do, so that no few carry the variance
+  bool is_controlled = false;
+  double error_before = infinity();  // of the last shorter run
 };
 
 // `tallies` has one for each replicate, of `samples` each.
-Estimate estimate(std::span<const Tally> tallies, u64 samples, double anchor);
+Estimate estimate(std::span<const Tally> tallies, u64 samples, u32 lane_samples, double anchor);
 
 }  // namespace lockstep

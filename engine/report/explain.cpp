@@ -32,8 +32,8 @@ class Replay {
     out_.cash_flows.push_back({time, market_.clock.date(time), trade_.quantity * amount, market_.rate.discount(time)});
   }
 
-  void walk(Batch batch, const Book& book, const Stages& stages) {
-    calibrate(batch, book, stages);
+  void walk(Batch batch, const Stages& stages) {
+    calibrate(batch, stages);
     Walker walker(batch, stages, 1);
     const u64 address = out_.path / batch.twins;
     const u64 replicates = batch.chunking.replicates;
@@ -109,8 +109,7 @@ Explanation explain_path(const Book& book, const std::optional<std::string>& id,
   for (const u32 asset : trade.payoff.assets) out.assets.push_back(book.market.assets[asset].name);
   Replay replay(book, index, out);
   for (const auto [time, amount] : trade.payoff.owed) replay.pay(time, amount);
-  if (trade.payoff.outlook == Payoff::Outlook::simulated)
-    replay.walk(lay_out({.members = {{index}}}, book), book, stages);
+  if (trade.payoff.outlook == Payoff::Outlook::simulated) replay.walk(lay_out({.members = {{index}}}, book), stages);
   std::stable_sort(out.cash_flows.begin(), out.cash_flows.end(),
                    [](const auto& a, const auto& b) { return a.time < b.time; });
   return out;

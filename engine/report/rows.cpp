@@ -40,8 +40,14 @@ Row start_row(const BookedTrade& trade, std::size_t index) {
 }
 
 bool meets_tolerance(const BookedTrade& trade, const MarketData& market, const Estimate& estimate) {
-  return trade.sampling.tolerance > 0 && abs(trade.quantity) * estimate.error <= trade.sampling.tolerance &&
-         (estimate.is_settled || !is_random(trade, market));
+  const double tolerance = trade.sampling.tolerance / abs(trade.quantity);
+  if (trade.sampling.tolerance == 0 || estimate.error > tolerance) return false;
+  if (!is_random(trade, market)) return true;
+  // The error of a few replicates is noisy, and a run that stopped at its first low one would understate it.
+  if (trade.sampling.replicates > 1 && estimate.error_before > 1.5 * tolerance) return false;
+  // A payoff may all but equal its control. What no path has shown yet is then too rare to matter.
+  const double unseen = 10 * abs(estimate.mean) / static_cast<double>(estimate.samples * trade.sampling.replicates);
+  return (estimate.is_settled && estimate.paid >= fewest_paid) || (estimate.is_controlled && unseen <= tolerance);
 }
 
 void finish_row(Row& row, const BookedTrade& trade, std::size_t index, const MarketData& market,
@@ -55,16 +61,21 @@ void finish_row(Row& row, const BookedTrade& trade, std::size_t index, const Mar
     if (estimate.paid < fewest_paid) {
       warn(fmt::format("{} of {} {} paid, too few to trust the price or its error; use more paths", estimate.paid,
                        samples, sampling.twins == 1 ? "paths" : "antithetic pairs"));
+    } else if (estimate.is_controlled && !estimate.is_settled) {
+      warn("the payoff strays from its control on few paths or none, so the error may hide a rare outcome");
     } else if (!estimate.varies || estimate.error == 0) {
       warn(fmt::format("every {} came to the same value, so the error of 0 may hide a rare outcome",
                        estimate.varies ? "replicate" : "path"));
+    }
+    if (sampling.control_variate && !estimate.is_controlled) {
+      warn("priced without a control variate: none has both an exact mean and a close tie to this payoff");
     }
   }
   if (sampling.tolerance > 0 && !meets_tolerance(trade, market, estimate)) {
     warn(fmt::format("the cap of {} paths was reached before {}", row.paths,
                      abs(trade.quantity) * estimate.error > sampling.tolerance
                          ? "the error fell to the tolerance"
-                         : "enough of them differed to trust the error against the tolerance"));
+                         : "the error could be trusted to meet the tolerance"));
   }
   set_price(row, trade, index, estimate.mean, estimate.error);
 }

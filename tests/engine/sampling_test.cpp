@@ -127,6 +127,7 @@ TEST(Tolerance, WaitsForRareOutcomesAndWarnsAtTheCap) {
   const Row row = trade("type: digital, option: call, strike: 35, expiry: 1", {.tolerance = 0.01});
   EXPECT_TRUE(is_worth(row, flat.discount(1) - rare, rare / 2));
   EXPECT_THAT(trade(call, {.paths = 100'000, .tolerance = 1e-3}).warnings, ElementsAre(HasSubstr("cap of 100000")));
+  EXPECT_THAT(trade(call, {.paths = 20'000, .tolerance = 1}).warnings, IsEmpty());
   EXPECT_LT(trade(call, {.tolerance = 1e-3}, "model: {type: black_scholes, vol: 0}").paths, 100'000);
 }
 
@@ -135,6 +136,42 @@ TEST(Control, AKnockOutThatCannotHappenIsItsVanilla) {
       trade("type: barrier, option: call, strike: 100, expiry: 1, knock: out, lower: 1, monitoring: {count: 4}",
             {.paths = 1000, .control_variate = true});
   EXPECT_TRUE(is_worth(row, flat.vanilla(100, 1), 0));
+}
+
+TEST(Control, ARareDifferenceFromItIsNeverSilent) {
+  const auto with_strike = [](int strike, const Simulation& simulation) {
+    return trade(fmt::format("type: european, option: call, strike: {}, expiry: 1", strike), simulation);
+  };
+  EXPECT_THAT(with_strike(30, {.paths = 10'000, .control_variate = true}).warnings,
+              ElementsAre(HasSubstr("rare outcome")));
+  EXPECT_THAT(with_strike(220, {.paths = 2000, .control_variate = true}).warnings,
+              testing::Contains(HasSubstr("too few")));
+  EXPECT_TRUE(is_worth(with_strike(40, {.control_variate = true, .tolerance = 2e-5}), flat.vanilla(40, 1), 2e-5));
+  const Row touched =
+      trade("type: barrier, option: call, strike: 100, expiry: 1, knock: in, lower: 85, touched: true, monitoring: [1]",
+            {.control_variate = true, .tolerance = 0.01});
+  EXPECT_TRUE(is_worth(touched, flat.vanilla(100, 1), 1e-12));
+  EXPECT_LT(touched.paths, 100'000);
+}
+
+TEST(Control, IsNotUsedWhereItsMeanLiesInRarePaths) {
+  const Row row = trade("type: european, option: put, strike: 100, expiry: 10",
+                        {.paths = 10'000, .control_variate = true}, "model: {type: black_scholes, vol: 150%}");
+  EXPECT_TRUE(is_worth(row, Flat{.yield = 0, .vol = 1.5}.vanilla(100, 10, -1), 0.1));
+}
+
+TEST(Control, FloatingAsiansAndMertonBarriersHaveTheirOwn) {
+  const std::string merton = fmt::format("model: {}", models[4]);
+  const std::string seasoned = fmt::format("fixings: {{-0.5: 93}}, {}", flat_asset);
+  for (const auto& [keys, asset] :
+       {std::pair("type: asian, option: put, strike: floating, expiry: 1, fixings: [-0.5, 0.25, 0.5, 0.75]", seasoned),
+        {"type: barrier, option: call, strike: 100, expiry: 1, knock: out, lower: 80, monitoring: {count: 4}",
+         merton}}) {
+    const Row plain = trade(keys, {.generator = Generator::sobol}, asset);
+    const double plain_error = trade(keys, {}, asset).std_error;
+    EXPECT_TRUE(
+        is_worth(trade(keys, {.control_variate = true}, asset), plain.price, plain_error / 5, 4 * plain.std_error));
+  }
 }
 
 TEST(Control, TheForwardIsExactEvenWhereDividendsAreCutShort) {
@@ -146,7 +183,7 @@ TEST(Control, TheForwardIsExactEvenWhereDividendsAreCutShort) {
 TEST(Control, WithoutAnExactMeanThereIsAWarning) {
   const std::string asset = fmt::format("quanto: {{rate: 0, fx_vol: 10%, correlation: 0.5}}, model: {}", models[2]);
   const Row row = trade(call, {.paths = 1000, .control_variate = true}, asset);
-  EXPECT_THAT(row.warnings, ElementsAre(HasSubstr("no control")));
+  EXPECT_THAT(row.warnings, ElementsAre(HasSubstr("without a control")));
   EXPECT_EQ(row.price, trade(call, {.paths = 1000}, asset).price);
 }
 

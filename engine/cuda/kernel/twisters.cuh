@@ -11,7 +11,7 @@ struct Polynomial {
 
 extern "C" __global__ void __launch_bounds__(1024)
     jump_mt19937(const TwisterState<>* from, TwisterState<>* to, const __grid_constant__ Polynomial polynomial) {
-  __shared__ Twister<BlockTeam> twister;
+  __shared__ Twister<BlockTeam<>> twister;
   __shared__ TwisterState<> scratch;
   twister.load(from[blockIdx.x]);
   twister.jump(polynomial.bits, scratch);
@@ -21,7 +21,7 @@ extern "C" __global__ void __launch_bounds__(1024)
 // The twisters write `count` words each, one after another, and do so `turns` times.
 template <class Family>
 __device__ __forceinline__ void run_twisters(TwisterState<Family>* states, u32* words, u64 count, u32 turns) {
-  __shared__ Twister<BlockTeam, Family> twister;
+  __shared__ Twister<BlockTeam<>, Family> twister;
   twister.load(states[blockIdx.x]);
   for (u64 turn = 0; turn < turns; ++turn) {
     u32* out = words + (turn * gridDim.x + blockIdx.x) * count;
