@@ -9,9 +9,12 @@
 
 #define __CUDACC__
 #define __launch_bounds__(threads)
-extern const uint3 threadIdx, blockIdx, blockDim, gridDim;
+#define LOCKSTEP_STAGED_TABLES
+extern const uint3 threadIdx, blockIdx;
+extern const dim3 blockDim, gridDim;
 using std::min;
 void __syncthreads();
+double normcdf(double x);
 template <class T, class U>
 T atomicAdd(T* to, U value);
 template <class T>

@@ -63,7 +63,7 @@ struct DrawStages {
     for (u64 i = 0; i < lanes; ++i) streams[i] = first_stream + i;
     for (u64 row = 0; row < rows; row += 2) {
       const Words index = Words{} + (first_block + row / 2);
-      for (u64 i = 0; i < lanes; i += sizeof(Words) / sizeof(u64)) {
+      for (u64 i = 0; i < lanes; i += sizeof(Words) / 8) {
         Words stream;
         __builtin_memcpy(&stream, streams + i, sizeof stream);
         Words x[4] = {index, index >> 32, stream, stream >> 32};

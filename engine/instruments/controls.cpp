@@ -24,6 +24,7 @@ std::vector<Holding> holdings_of(const TermSheet& sheet) {
   std::vector<Level::Part> parts = level.parts;
   for (u32 asset = 0; level.parts.empty() && asset < sheet.exposure().assets.size(); ++asset) parts.push_back({asset});
   std::vector<Holding> holdings;
+  holdings.reserve(parts.size());
   for (const Level::Part& part : parts) {
     holdings.push_back({part.asset, level.scale(part, sheet.asset(part.asset).spot).number().value_or(0)});
   }
