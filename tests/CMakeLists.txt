@@ -30,4 +30,4 @@ include(GoogleTest)
 gtest_discover_tests(lockstep_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
 add_test(NAME command_line COMMAND ${LOCKSTEP_PYTEST} -q -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/cli)
 set_tests_properties(command_line PROPERTIES
-  ENVIRONMENT "LOCKSTEP=$<TARGET_FILE:lockstep_cli>;LOCKSTEP_LIBRARY=$<TARGET_FILE:lockstep>")
+  ENVIRONMENT "LOCKSTEP=$<TARGET_FILE:lockstep_cli>;LOCKSTEP_LIBRARY=$<TARGET_FILE:lockstep>:$<TARGET_FILE:lockstep_rng>")

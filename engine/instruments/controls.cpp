@@ -1,35 +1,16 @@
 // An option on a geometric mean where that is lognormal, and otherwise the forward.
 #include "engine/instruments/controls.hpp"
 
+#include "engine/instruments/geometric_basket.hpp"
 #include "engine/instruments/instruments.hpp"
 #include "engine/plan/dynamics.hpp"
-#include "engine/plan/merge_times.hpp"
 #include "models/black.hpp"
-#include "models/poisson.hpp"
 
 namespace lockstep {
 namespace {
 
 // Past this variance of its log, an asset's mean lies in paths too rare for a run to see, and would spoil the error.
 constexpr double largest_variance = 2.25;
-
-// An asset, and its part of the level today.
-struct Holding {
-  u32 asset;
-  double value;
-};
-
-std::vector<Holding> holdings_of(const TermSheet& sheet) {
-  const Level& level = sheet.exposure().level;
-  std::vector<Level::Part> parts = level.parts;
-  for (u32 asset = 0; level.parts.empty() && asset < sheet.exposure().assets.size(); ++asset) parts.push_back({asset});
-  std::vector<Holding> holdings;
-  holdings.reserve(parts.size());
-  for (const Level::Part& part : parts) {
-    holdings.push_back({part.asset, level.scale(part, sheet.asset(part.asset).spot).number().value_or(0)});
-  }
-  return holdings;
-}
 
 bool pays_cash_by(const AssetData& asset, double time) {
   return !asset.dividends.empty() && !is_before(time, asset.dividends.front().time);
@@ -47,80 +28,6 @@ bool is_lognormal(const Likeness& like, double end, const TermSheet& sheet) {
   };
   return (level.kind == Level::Kind::single || level.kind == Level::Kind::basket) &&
          std::all_of(level.parts.begin(), level.parts.end(), is_plain);
-}
-
-// The geometric mean of the holdings, weighted by their values, as a multiple of today's.
-class GeometricBasket {
- public:
-  GeometricBasket(const TermSheet& sheet, const std::vector<double>& factor)
-      : sheet_(sheet), factor_(factor), holdings_(holdings_of(sheet)) {
-    for (const Holding& holding : holdings_) level_ += holding.value;
-  }
-
-  double level() const { return level_; }
-
-  struct Moments {
-    double mean = 0, variance = 0;
-    double expected() const { return exp(mean + variance / 2); }
-  };
-
-  // Of a sum of its logs, where each term has a time and a weight. Jumps are left out.
-  Moments moments(const std::vector<TimedValue>& terms) const {
-    // The steps of several assets end at the pillars of their vols too. Within a step, the loadings are constant.
-    std::vector<double> ends = {terms.back().time};
-    merge_before_end(ends, terms, &TimedValue::time);
-    for (const Holding& holding : holdings_)
-      merge_before_end(ends, variance_of(holding).pillars(), &Curve::Pillar::time);
-    Moments sum;
-    auto later = terms.end();
-    double weight = 0;  // of the terms that a step's move counts in
-    for (std::size_t i = ends.size(); i-- > 0;) {
-      while (later != terms.begin() && !is_before(later[-1].time, ends[i])) weight += (--later)->value / level_;
-      const double start = i == 0 ? 0 : ends[i - 1];
-      std::vector<double> loadings(holdings_.size());
-      for (const Holding& holding : holdings_) {
-        const double variance = max(variance_of(holding).integral(start, ends[i]), 0.0);
-        sum.mean +=
-            weight * holding.value * (sheet_.asset(holding.asset).forward_growth(start, ends[i]) - variance / 2);
-        const double* row = &factor_[holding.asset * (holding.asset + 1) / 2];
-        for (u32 k = 0; k <= holding.asset; ++k) loadings[k] += weight * holding.value * sqrt(variance) * row[k];
-      }
-      for (const double loading : loadings) sum.variance += loading * loading;
-    }
-    return sum;
-  }
-
-  // scale * exp(weight * the sum of its logs at `times`)
-  Variable observe(const std::vector<double>& times, double weight, double scale, PayoffBuilder& payoff) const {
-    const Variable sum = payoff.variable(0);
-    payoff.on(times, [&](Moment& now) {
-      for (const auto [asset, value] : holdings_) now[sum] += weight * value / level_ * now.log_return(asset);
-    });
-    payoff.on({times.back()}, [&](Moment& now) { now[sum] = scale * exp(now[sum]); });
-    return sum;
-  }
-
- private:
-  const Curve& variance_of(Holding holding) const { return std::get<Curve>(sheet_.asset(holding.asset).diffusion); }
-
-  const TermSheet& sheet_;
-  const std::vector<double>& factor_;
-  std::vector<Holding> holdings_;
-  double level_ = 0;
-};
-
-// Merton's series: Black's formula for each number of jumps.
-double black_with_jumps(double forward, double strike, double variance, double sign, const Jumps& jumps, double time) {
-  const double log_growth = jumps.mean + jumps.vol * jumps.vol / 2;
-  const double compensator = jumps.intensity * time * (exp(log_growth) - 1);
-  double put = 0;  // which is bounded, so that the series may be cut short
-  double count = 0;
-  for (const double mass : poisson_masses(jumps.intensity * time)) {
-    put += mass *
-           black(forward * exp(count * log_growth - compensator), strike, variance + count * jumps.vol * jumps.vol, -1);
-    ++count;
-  }
-  return sign < 0 ? put : put + forward - strike;
 }
 
 // `times` are those of the likeness that are still to come. Its others count at their fixings.
@@ -151,10 +58,10 @@ std::optional<ControlVariate> geometric_option(const Likeness& like, const std::
   }
   const double strike = like.strike - known;
   const std::optional<Jumps>& jumps = sheet.asset(0).jumps;
-  return ControlVariate{
-      [=, option = like.option](Moment& end) { return intrinsic(option, end[mean], strike); },
-      jumps ? black_with_jumps(forward, strike, moments.variance, sign(like.option), *jumps, times.back())
-            : black(forward, strike, moments.variance, sign(like.option))};
+  return ControlVariate{[=, option = like.option](Moment& end) { return intrinsic(option, end[mean], strike); },
+                        jumps ? black_with_jumps(forward, strike, moments.variance, sign(like.option),
+                                                 jumps->intensity * times.back(), jumps->mean, jumps->vol)
+                              : black(forward, strike, moments.variance, sign(like.option))};
 }
 
 // The sum of the holdings over `times`, with the cash dividends that were really paid put back and grown. A dividend

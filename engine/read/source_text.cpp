@@ -57,6 +57,10 @@ SourceText::SourceText(std::istream& stream, std::string name, std::size_t& job_
   }
   if (text_.find('\0') != std::string::npos) return;  // UTF-16, which only the parser can read
   if (text_.starts_with(byte_order_mark)) text_.erase(0, byte_order_mark.size());
+  // A carriage return alone ends a line in YAML, but not in this parser.
+  for (std::size_t at = 0; (at = text_.find('\r', at)) != std::string::npos; ++at) {
+    if (text_[at + 1] != '\n') text_[at] = '\n';
+  }
   const std::size_t first = text_.find_first_not_of(" \t\r\n");
   if (first != std::string::npos && (text_[first] == '{' || text_[first] == '[')) {
     // After "--- " a brace cannot begin a key, so the scanner need not queue a whole JSON file.
@@ -102,8 +106,9 @@ std::string SourceText::hint(std::size_t position) const {
   const auto has = [](std::string_view text, std::string_view part) {
     return text.find(part) != std::string_view::npos;
   };
-  if (has(line.substr(0, line.size() - 1), "\r")) return "; end lines with LF or CRLF, not CR alone";
-  if (has(before, "\n\u00a0")) return "; indent with plain spaces, not no-break ones";
+  if (has(before, "\n\u00a0") || has(before, ":\u00a0"))
+    return "; use plain spaces, not no-break ones, to indent and after a colon";
+  if (line.starts_with('`')) return "; remove the Markdown fence";
   return marked_line_ < 0 && has(line, "\t") ? "; indent with spaces, not tabs" : "";
 }
 

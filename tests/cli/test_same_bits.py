@@ -8,11 +8,11 @@ from collections import defaultdict
 import pytest
 from harness import JOB, digest
 
-LIBRARY = os.path.abspath(os.environ["LOCKSTEP_LIBRARY"])
+LIBRARIES = [os.path.abspath(path) for path in os.environ["LOCKSTEP_LIBRARY"].split(":")]
 
 
 @pytest.mark.parametrize("flags", ["", "--simd scalar", "--threads 1", "--threads 5 --block-size 96 --cuda-streams 3"])
-@pytest.mark.parametrize("generator", ["mrg32k3a", "mt19937"])
+@pytest.mark.parametrize("generator", ["mrg32k3a", "mt19937", "sobol"])
 def test_same_digest_when_the_c_library_has_no_fma(generator, flags):
     sampling = ["--generator", generator, "--paths", 20_001]
     environment = {**os.environ, "GLIBC_TUNABLES": "glibc.cpu.hwcaps=-AVX2,-FMA,-FMA4"}
@@ -21,8 +21,9 @@ def test_same_digest_when_the_c_library_has_no_fma(generator, flags):
 
 @pytest.fixture(scope="module")
 def symbols():
-    """The object, name and kind of each external symbol in the library."""
-    listing = subprocess.check_output(["nm", "--portability", "--print-file-name", "--extern-only", LIBRARY], text=True)
+    """The object, name and kind of each external symbol in the libraries."""
+    command = ["nm", "--portability", "--print-file-name", "--extern-only"]
+    listing = subprocess.check_output([*command, *LIBRARIES], text=True)
     found = re.findall(r"\[([^\[\]]+)\]: (\S+) (\S)", listing)
     assert found
     return found

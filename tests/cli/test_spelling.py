@@ -28,7 +28,9 @@ def test_spelling(old, new):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
-@pytest.mark.parametrize("job", [JOB, JOB.replace("\n", "\r\n"), JOB.rstrip(), f"---\n{JOB}...\n"], ids=range(4))
+@pytest.mark.parametrize(
+    "job", [JOB, JOB.replace("\n", "\r\n"), JOB.replace("\n", "\r"), JOB.rstrip(), f"---\n{JOB}...\n"], ids=range(5)
+)
 def test_file_as_editors_save_it(job, encoding):
     assert digest(job.encode(encoding)) == digest()
 
