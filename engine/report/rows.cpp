@@ -20,7 +20,6 @@ bool is_random(const BookedTrade& trade, const MarketData& market) {
 void set_price(Row& row, const BookedTrade& trade, std::size_t index, double mean, double error) {
   row.price = trade.quantity * mean + 0.0;  // never -0
   row.std_error = abs(trade.quantity) * error;
-
   if (!is_finite(row.price) || !is_finite(row.std_error)) fail_row(row, trade, index, "price times quantity overflows");
 }
 

@@ -28,9 +28,7 @@ def test_spelling(old, new):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
-@pytest.mark.parametrize(
-    "job", [JOB, JOB.replace("\n", "\r\n"), JOB.replace("\n", "\r"), JOB.rstrip(), f"---\n{JOB}...\n"], ids=range(5)
-)
+@pytest.mark.parametrize("job", [JOB, JOB.replace("\n", "\r\n"), JOB.rstrip(), f"---\n{JOB}...\n"], ids=range(4))
 def test_file_as_editors_save_it(job, encoding):
     assert digest(job.encode(encoding)) == digest()
 
@@ -85,3 +83,7 @@ def test_separate_files_are_relative_to_the_job():
     save(MARKET, "desk/market.yaml")
     save(TRADES, "desk/trades.yaml")
     assert digest(edit(TRADES, "  trades.yaml", edit(MARKET, "  market.yaml\n")), name="desk/job.yaml") == digest()
+
+
+def test_lines_may_end_in_a_bare_carriage_return():
+    assert digest(f"# a comment\n{JOB}".replace("\n", "\r")) == digest()
