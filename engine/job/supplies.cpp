@@ -43,8 +43,7 @@ void Supplies::provide(BookedTrade& trade, const Place& place) {
   trade.correlation = rows;
   if (!note.empty()) trade.warnings.push_back(note);
 
-  double end = 0;
-  for (const Event& event : trade.payoff.events) end = max(end, event.times->back());
+  const double end = trade.payoff.last_time();
   for (const u32 index : assets) {
     AssetData& asset = book_.market.assets[index];
     auto* table = std::get_if<LocalVolTable>(&asset.diffusion);

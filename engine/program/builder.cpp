@@ -117,12 +117,6 @@ void PayoffBuilder::continuously(double end, const Body& body) {
   payoff_.events.back().continuous = true;
 }
 
-double PayoffBuilder::last_time() const {
-  double last = -infinity();
-  for (const Event& event : payoff_.events) last = max(last, event.times->back());
-  return last;
-}
-
 void PayoffBuilder::settle(double payment, const Body& body) {
   const std::optional<ControlVariate> control = make_control_ ? make_control_() : std::nullopt;
   Moment end(*this);

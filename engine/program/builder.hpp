@@ -109,7 +109,7 @@ class PayoffBuilder {
     if (make_control_) likeness_ = describe();
   }
   const std::optional<Likeness>& likeness() const { return likeness_; }
-  double last_time() const;  // of the events so far
+  double last_time() const { return payoff_.last_time(); }  // of the events so far
 
   // The trade can end before its last date. Once it is certain to pay nothing more, it has expired.
   void may_end_early() { payoff_.may_end_early = true; }

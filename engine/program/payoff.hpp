@@ -73,6 +73,12 @@ struct Payoff {
   Event settlement;
   std::vector<std::string> causes;  // why a path may have no value
 
+  double last_time() const {
+    double last = -infinity();
+    for (const Event& event : events) last = max(last, event.times->back());
+    return last;
+  }
+
   std::string cause(double fault) const {
     return fault > 0 ? causes.at(static_cast<std::size_t>(fault) - 1) : "the payoff overflows or is not a number";
   }
