@@ -1,11 +1,20 @@
 cmake_minimum_required(VERSION 3.22)
-project(lockstep VERSION 0.1.0 LANGUAGES CXX)
+project(lockstep VERSION 0.1.0 LANGUAGES CXX
+  DESCRIPTION "Monte Carlo option pricing with the same bits on every GPU and CPU")
 
 option(LOCKSTEP_CUDA "Build the GPU backend if the CUDA Toolkit is found" ON)
+option(LOCKSTEP_COMMAND "Build the lockstep command (needs CLI11)" ${PROJECT_IS_TOP_LEVEL})
+option(LOCKSTEP_UNITY "Compile each folder as one unit, which halves a full build" ${PROJECT_IS_TOP_LEVEL})
 option(LOCKSTEP_TESTS "Build the tests (needs GoogleTest)" OFF)
 option(LOCKSTEP_BENCHMARKS "Build the benchmarks (needs Google Benchmark)" OFF)
 
-if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+if(NOT PROJECT_IS_TOP_LEVEL)
+  # The host's settings reach this folder. These come after them on the command line, as the floating-point flags do.
+  add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-O3>)
+  add_compile_definitions(NDEBUG)
+  set(CMAKE_CXX_VISIBILITY_PRESET default)
+  set(CMAKE_UNITY_BUILD OFF)
+elseif(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
 set(CMAKE_CXX_STANDARD 20)
@@ -15,8 +24,9 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
+include(GNUInstallDirs)
 include(cmake/dependencies.cmake)
-include(cmake/instruction_sets.cmake)
+include(cmake/sources.cmake)
 
 # For everything that includes the engine's own headers. The floating-point flags come with the generators.
 add_library(lockstep_internals INTERFACE)
@@ -30,7 +40,12 @@ endif()
 
 add_subdirectory(rng)
 add_subdirectory(engine)
-add_subdirectory(cli)
+if(LOCKSTEP_COMMAND)
+  add_subdirectory(cli)
+endif()
+if(SKBUILD)  # pip is building the Python package
+  add_subdirectory(python)
+endif()
 if(LOCKSTEP_TESTS)
   enable_testing()
   add_subdirectory(examples)
@@ -38,4 +53,9 @@ if(LOCKSTEP_TESTS)
 endif()
 if(LOCKSTEP_BENCHMARKS)
   add_subdirectory(bench)
+endif()
+
+include(cmake/install.cmake)
+if(PROJECT_IS_TOP_LEVEL)
+  include(cmake/packages.cmake)
 endif()

@@ -15,14 +15,21 @@ extern const dim3 blockDim, gridDim;
 using std::min;
 void __syncthreads();
 double normcdf(double x);
+unsigned __match_any_sync(unsigned lanes, unsigned value);
+unsigned __ffs(unsigned bits);
+int __popc(unsigned bits);
 template <class T, class U>
 T atomicAdd(T* to, U value);
 template <class T>
 T atomicMax(T* to, T value);
 template <class T>
+T atomicXor(T* to, T value);
+template <class T>
 T __ldg(const T* from);
 template <class T>
 T __ldcs(const T* from);
+template <class T>
+T __shfl_sync(unsigned lanes, T value, int source);
 template <class T>
 T __shfl_xor_sync(unsigned lanes, T value, unsigned stride);
 template <class T>

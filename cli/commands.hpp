@@ -1,6 +1,7 @@
 // The commands, each of which returns the exit status.
 #pragma once
 
+#include <iostream>
 #include <optional>
 #include <string>
 
@@ -21,6 +22,14 @@ struct OutputArguments {
   std::string file = "-";  // standard output
 };
 
+struct PriceArguments {
+  JobArguments job;
+  EngineOptions options;
+  OutputArguments output;
+  std::optional<std::string> checkpoint, report;
+  std::string command;  // all of it, as a shell would take it
+};
+
 struct PathArguments {
   std::optional<std::string> id;
   std::string number = "0";
@@ -33,9 +42,10 @@ struct DrawArguments {
   bool binary = false;
 };
 
-Job load_job(const JobArguments& arguments);
+Job load_job(const JobArguments& arguments, std::istream& standard_input = std::cin);
 
-int price(const JobArguments& job, const EngineOptions& options, const OutputArguments& arguments);
+// In a cluster, rank 0 alone writes.
+int price(const Job& job, const PriceArguments& arguments, Cluster* cluster = nullptr);
 int explain(const JobArguments& job, const PathArguments& path, const EngineOptions& options,
             const OutputArguments& arguments);
 int check(const JobArguments& job);

@@ -24,11 +24,13 @@ std::vector<Contender> contenders(const Machine& machine, const EngineOptions& a
     all.back().options.threads = threads;
   }
   if (asked.device == Device::cuda) all.push_back({fmt::format("cuda:{}", asked.gpu), asked});
-  for (int i = 0; asked.device == Device::automatic && i < std::ssize(machine.gpus); ++i) {
+  const bool each_gpu = asked.device == Device::automatic || asked.device == Device::all;
+  for (int i = 0; each_gpu && i < std::ssize(machine.gpus); ++i) {
     all.push_back({fmt::format("cuda:{} ({})", i, machine.gpus[i].name), asked});
     all.back().options.device = Device::cuda;
     all.back().options.gpu = i;
   }
+  if (asked.device == Device::all) all.push_back({"all", asked});
   return all;
 }
 

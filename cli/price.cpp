@@ -2,7 +2,6 @@
 #include <fmt/core.h>
 
 #include <boost/algorithm/string/case_conv.hpp>
-#include <iostream>
 
 #include "cli/commands.hpp"
 #include "cli/terminal.hpp"
@@ -10,28 +9,50 @@
 namespace lockstep::cli {
 namespace {
 
-// Where the text of a command goes. It is checked first, so that a long run need not come before a refusal.
+namespace fs = std::filesystem;
+
+// A destination is checked first, so that a long run need not come before a refusal.
+void check_destination(const std::string& option, const std::string& file, const Job& job) {
+  if (file.empty()) throw JobError(option, "needs the name of a file");
+  for (const fs::path& own : job.files()) {
+    if (std::error_code ignored; fs::equivalent(own, file, ignored)) throw JobError(option, "is the job's own file");
+  }
+  if (file != "-") check_can_save(file);
+}
+
+// The files that `price` writes must have names, and no two may be the same.
+void check_files(const PriceArguments& arguments) {
+  std::map<fs::path, std::string> options;
+  const auto add = [&](const std::string& option, const std::string& file) {
+    if (file.empty() || file == "-") throw JobError(option, "needs the name of a file");
+    const auto [first, is_new] = options.try_emplace(save_target(file), option);
+    if (!is_new) throw JobError(option, "is the same file as " + first->second);
+  };
+  if (arguments.output.file != "-") add("--output", arguments.output.file);
+  if (arguments.checkpoint) add("--checkpoint", *arguments.checkpoint);
+  if (arguments.report) add("--report", *arguments.report);
+}
+
+void save_whole(const std::string& file, const std::string& text) {
+  const Interruptible until_saved;
+  save(file, text);
+}
+
+// Where the text of a command goes.
 class Output {
  public:
   Output(const OutputArguments& arguments, const Job& job) : arguments_(arguments) {
-    if (arguments.file.empty()) throw JobError("--output", "needs the name of a file");
-    for (const std::filesystem::path& file : job.files()) {
-      if (std::error_code ignored; std::filesystem::equivalent(file, arguments.file, ignored)) {
-        throw JobError("--output", "is the job's own file");
-      }
-    }
-    if (arguments.file != "-") check_can_save(arguments.file);
+    check_destination("--output", arguments.file, job);
   }
 
   bool wants(const std::string& format) const {
     if (!arguments_.format.empty()) return arguments_.format == format;
-    return boost::to_lower_copy(std::filesystem::path(arguments_.file).extension().string()) == '.' + format;
+    return boost::to_lower_copy(fs::path(arguments_.file).extension().string()) == '.' + format;
   }
 
   void write(const std::string& text) const {
     if (arguments_.file == "-") return print(text);
-    const Interruptible until_saved;
-    save(arguments_.file, text);
+    save_whole(arguments_.file, text);
   }
 
  private:
@@ -40,21 +61,36 @@ class Output {
 
 }  // namespace
 
-Job load_job(const JobArguments& arguments) {
+Job load_job(const JobArguments& arguments, std::istream& standard_input) {
   Simulation overrides;
   if (arguments.paths) overrides.paths = read_whole_number(*arguments.paths, "--paths");
   if (arguments.seed) overrides.seed = read_whole_number(*arguments.seed, "--seed");
   if (arguments.generator) overrides.generator = read_generator(*arguments.generator, "--generator");
-  return arguments.file == "-" ? read_job(std::cin, "<stdin>", overrides) : read_job(arguments.file, overrides);
+  return arguments.file == "-" ? read_job(standard_input, "<stdin>", overrides) : read_job(arguments.file, overrides);
 }
 
-int price(const JobArguments& job, const EngineOptions& options, const OutputArguments& arguments) {
-  const Job loaded = load_job(job);
-  const Output output(arguments, loaded);
-  Engine engine(options);
-  const Results results = engine.price(loaded, Interruptible().control());
+int price(const Job& job, const PriceArguments& arguments, Cluster* cluster) {
+  std::optional<Output> output;
+  if (cluster == nullptr || cluster->rank() == 0) {
+    output.emplace(arguments.output, job);
+    check_files(arguments);
+    if (arguments.report) check_destination("--report", *arguments.report, job);
+  }
+  const bool reports = output && arguments.report;
+  Engine engine(arguments.options);
+  const auto [results, page] = [&] {
+    Interruptible until_priced;
+    Control control = until_priced.control();
+    control.checkpoint = arguments.checkpoint.value_or("");
+    control.cluster = cluster;
+    if (!output) control.progress = {};
+    return reports ? engine.report(job, control, arguments.command) : Report{engine.price(job, control), {}};
+  }();
+  if (!output) return success;
   const bool faulty = report_faults(results);
-  output.write(output.wants("json") ? to_json(results) : (output.wants("csv") ? to_csv(results) : to_table(results)));
+  output->write(output->wants("json") ? to_json(results)
+                                      : (output->wants("csv") ? to_csv(results) : to_table(results)));
+  if (reports) save_whole(*arguments.report, page);
   return faulty ? faulty_trades : success;
 }
 

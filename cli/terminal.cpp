@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <cstdio>
+#include <ctime>
 
 #include "cli/commands.hpp"
 
@@ -14,14 +15,37 @@ namespace {
 // A signal handler can reach only globals.
 std::atomic<bool> cancellable = false;
 std::atomic<bool> cancelled = false;
+std::atomic<std::time_t> cancelled_at = 0;
 
 void on_interrupt(int /*signal*/) {
-  if (!cancellable || cancelled.exchange(true)) ::_exit(interrupted);
+  // Some programs send one interrupt twice, so only a later one cuts the cleaning up short.
+  const std::time_t now = std::time(nullptr);
+  if (!cancelled.exchange(true)) cancelled_at = now;
+  if (!cancellable || now > cancelled_at + 1) ::_exit(interrupted);
 }
 
 }  // namespace
 
-void handle_interrupts() { std::signal(SIGINT, on_interrupt); }
+void interrupt_on(int signal) { std::signal(signal, on_interrupt); }
+
+void handle_signals() {
+  interrupt_on(SIGINT);
+  std::signal(SIGXFSZ, SIG_IGN);  // so that a file-size limit is an error to clean up after
+}
+
+Outcome outcome_of_exception() {
+  try {
+    throw;
+  } catch (const JobError& error) {
+    return {refused, fmt::format("{}\n", error.what())};
+  } catch (const Cancelled&) {
+    return {interrupted, "lockstep: interrupted\n"};
+  } catch (const std::bad_alloc&) {
+    return {failure, "lockstep: out of memory\n"};
+  } catch (const std::exception& error) {
+    return {failure, fmt::format("lockstep: {}\n", error.what())};
+  }
+}
 
 void print(std::string_view text) {
   if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
@@ -35,8 +59,11 @@ void report(std::span<const Fault> faults) {
 
 bool report_faults(const Results& results) {
   bool any = false;
+  const Row* base = nullptr;
   for (const Row& row : results.rows) {
-    report(row.faults);
+    // A trade's scenarios repeat the faults of its base row.
+    if (base == nullptr || base->id != row.id) base = &row;
+    if (base == &row || base->faults.empty()) report(row.faults);
     any = any || row.status == Status::error;
   }
   return any;

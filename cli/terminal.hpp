@@ -35,6 +35,15 @@ class Interruptible {
   bool drawn_ = false;
 };
 
-void handle_interrupts();
+void handle_signals();
+void interrupt_on(int signal);  // as on Ctrl-C
+
+struct Outcome {
+  int status;
+  std::string message = {};  // for standard error
+};
+
+// Within a catch block.
+Outcome outcome_of_exception();
 
 }  // namespace lockstep::cli

@@ -1,7 +1,6 @@
 # Finds the libraries. scripts/setup.sh names their Debian and Ubuntu packages.
 find_package(Threads REQUIRED)
 find_package(Boost 1.74 CONFIG REQUIRED)
-find_package(CLI11 REQUIRED)
 find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
@@ -9,6 +8,9 @@ find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 find_package(yaml-cpp REQUIRED)
 if(NOT TARGET yaml-cpp::yaml-cpp)  # its name before 0.8
   add_library(yaml-cpp::yaml-cpp ALIAS yaml-cpp)
+endif()
+if(LOCKSTEP_COMMAND)
+  find_package(CLI11 REQUIRED)
 endif()
 
 set(LOCKSTEP_HAS_CUDA OFF)
@@ -18,9 +20,10 @@ if(LOCKSTEP_CUDA)
 endif()
 if(LOCKSTEP_HAS_CUDA)
   message(STATUS "Lockstep: GPU backend with CUDA ${CUDAToolkit_VERSION}")
-  # NVRTC is loaded by name at run time, and found through the programs' run path.
+  # NVRTC is loaded by name at run time, and found through the run path of whatever holds the engine.
   get_filename_component(nvrtc_folder "${CUDA_nvrtc_LIBRARY}" DIRECTORY)
   list(APPEND CMAKE_BUILD_RPATH ${nvrtc_folder})
+  list(APPEND CMAKE_INSTALL_RPATH ${nvrtc_folder})
 else()
   message(STATUS "Lockstep: CPU only")
 endif()

@@ -12,7 +12,6 @@
 #include "rng/twister_jump.hpp"
 
 namespace lockstep {
-namespace {
 
 // A twister that gives one word at a time.
 template <class Family>
@@ -63,8 +62,6 @@ class SobolDimension {
   SobolScramble scramble_;
   const SobolDirections* directions_;
 };
-
-}  // namespace
 
 struct Draws::Impl {
   std::variant<Mrg32k3a<>, BufferedTwister<Mt19937>, BufferedTwister<Mt2203>, Philox, SobolDimension> generator;

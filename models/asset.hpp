@@ -11,10 +11,13 @@ namespace lockstep {
 enum class Diffusion : u32 { black_scholes, local_vol, heston };
 
 // What the market does to a price at the end of a step, whatever the model.
-struct alignas(16) Adjustments {
-  double quanto;    // the drift, for each unit of the step's deviation
-  double dividend;  // as a share of the spot
+template <class Number>
+struct alignas(16) BasicAdjustments {
+  Number quanto;    // the drift, for each unit of the step's deviation
+  Number dividend;  // as a share of the spot
 };
+
+using Adjustments = BasicAdjustments<double>;
 
 // What decides the code of a step. A kernel has it as a constant.
 struct AssetShape {
@@ -25,6 +28,12 @@ struct AssetShape {
   bool moderate;  // the log return cannot leave the range of exp_moderate
 
   bool operator==(const AssetShape&) const = default;
+
+  // Whether a step's number is a position in the tables, and not a double.
+  LOCKSTEP_INLINE constexpr bool is_position(u32 index) const {
+    return (diffusion == Diffusion::local_vol && index + 1 == jumps_offset()) ||
+           (jumps && index + 1 == adjustments_offset());
+  }
 
   // The normals that a step takes. The first is the one that is correlated with other assets.
   LOCKSTEP_INLINE constexpr u32 factors() const { return diffusion_factors() + (jumps ? JumpStep::factors : 0); }
@@ -49,22 +58,28 @@ struct AssetShape {
 template <class Real, class Own>
 LOCKSTEP_INLINE void advance(AssetShape shape, const double* step, const double* tables, AssetPath<Real>& path,
                              Real shock, const Own& own) {
+  using Number = Given<Real>;
   // Dividends can take a price to 0 for good. Its bridge then lies where exp gives 0, but stays finite.
   const auto on_bridge = [&] { return shape.dividends ? max(path.log_return, -800.0) : path.log_return; };
-  const auto* adjustments = reinterpret_cast<const Adjustments*>(step + shape.adjustments_offset());
+  const auto* adjustments = reinterpret_cast<const BasicAdjustments<Number>*>(step + shape.adjustments_offset());
   path.bridge_start = on_bridge();
   switch (shape.diffusion) {
-    case Diffusion::black_scholes: reinterpret_cast<const BlackScholesStep*>(step)->advance(path, shock); break;
-    case Diffusion::local_vol: reinterpret_cast<const LocalVolStep*>(step)->advance(path, shock, tables); break;
-    case Diffusion::heston: reinterpret_cast<const HestonStep*>(step)->advance(path, shock, own(1)); break;
+    case Diffusion::black_scholes:
+      reinterpret_cast<const BasicBlackScholesStep<Number>*>(step)->advance(path, shock);
+      break;
+    case Diffusion::local_vol:
+      reinterpret_cast<const BasicLocalVolStep<Number>*>(step)->advance(path, shock, tables);
+      break;
+    case Diffusion::heston: reinterpret_cast<const BasicHestonStep<Number>*>(step)->advance(path, shock, own(1)); break;
   }
-  if (shape.quanto) path.log_return = fma(sqrt_moderate(path.bridge_variance), adjustments->quanto, path.log_return);
+  if (shape.quanto) path.log_return = fma(sqrt(path.bridge_variance), adjustments->quanto, path.log_return);
   path.bridge_end = on_bridge();
   if (shape.jumps) {
     const u32 first = shape.diffusion_factors();
-    reinterpret_cast<const JumpStep*>(step + shape.jumps_offset())->advance(path, own(first), own(first + 1), tables);
+    reinterpret_cast<const BasicJumpStep<Number>*>(step + shape.jumps_offset())
+        ->advance(path, own(first), own(first + 1), tables);
   }
-  if (shape.dividends && adjustments->dividend != 0) {
+  if (shape.dividends && !any(adjustments->dividend == 0.0)) {
     path.log_return = log(max(exp(path.log_return) - adjustments->dividend, 0.0));
   }
 }
@@ -80,8 +95,8 @@ template <class Real, class Independent>
 LOCKSTEP_INLINE Real correlate(const double* factor, u32 asset, const Independent& independent) {
   if (asset == 0) return independent(0);
   const double* row = factor + asset * (asset + 1) / 2;
-  Real sum = independent(0) * row[0];
-  for (u32 other = 1; other <= asset; ++other) sum = fma(independent(other), row[other], sum);
+  Real sum = independent(0) * given<Real>(row[0]);
+  for (u32 other = 1; other <= asset; ++other) sum = fma(independent(other), given<Real>(row[other]), sum);
   return sum;
 }
 

@@ -1,7 +1,7 @@
 // What one path holds for one asset.
 #pragma once
 
-#include "numerics/lane.hpp"
+#include "numerics/single.hpp"
 
 namespace lockstep {
 
@@ -9,6 +9,15 @@ namespace lockstep {
 struct AssetStart {
   double spot, log_spot, variance;
 };
+
+// A path that is taken up under way is given by the steps that it has taken, then a pair for each asset.
+LOCKSTEP_INLINE constexpr u64 restart_size(u32 assets) { return 1 + 2 * u64{assets}; }
+
+// An asset's log return and variance where a path starts: today, unless there is a restart.
+LOCKSTEP_INLINE Pair<double> path_start(const double* restart, const AssetStart* starts, u32 asset) {
+  if (restart == nullptr) return {-0.0, starts[asset].variance};  // adding to -0 compiles away
+  return {restart[1 + 2 * asset], restart[2 + 2 * asset]};
+}
 
 template <class Real>
 struct AssetPath {

@@ -27,7 +27,7 @@ LOCKSTEP_INLINE Real corridor_survival(Real start, Real end, Real variance) {
     const Real products[4] = {(n + start) * (n + end), (n + 1) * (n + 1 + move), (n + 1 - start) * (n + 1 - end),
                               (n + 1) * (n + 1 - move)};
     for (int i = 0; i < 4; ++i) {
-      const Real image = exp_moderate(max(products[i] * scale, -moderate_exponent));
+      const Real image = exp_moderate(max(products[i] * scale, -Format<Real>::moderate_exponent));
       sum = select(needed, fma(image, i % 2 == 0 ? -1.0 : 1.0, sum), sum);
     }
   }

@@ -10,17 +10,18 @@ namespace {
 
 constexpr double slices_per_span = 8;
 constexpr double deviations_covered = 5;  // further out, the vol is flat
-constexpr double least_density = 0.04;    // over Black's; it holds the local vol to five times the forward implied one
+constexpr double density_floor = 0.04;    // over Black's; it holds the local vol to five times the forward implied one
 constexpr double least_growth = 1e-4;     // of variance in time, over its average so far
 constexpr double largest_vol = 10;
 
-Smile::Point implied(const Span& span, double time, double moneyness) {
+Smile::Point between(const Span& span, double time, const Smile::Point& a, const Smile::Point& b) {
   const double share = (time - span.start) / (span.end - span.start);
-  const auto between = [&](double a, double b) { return a + share * (b - a); };
-  const Smile::Point a = span.from(moneyness);
-  const Smile::Point b = span.to(moneyness);
-  return {max(between(a.variance, b.variance), 1e-12 * time), between(a.slope, b.slope),
-          between(a.curvature, b.curvature)};
+  const auto mixed = [&](double first, double last) { return first + share * (last - first); };
+  return {max(mixed(a.variance, b.variance), 1e-12 * time), mixed(a.slope, b.slope), mixed(a.curvature, b.curvature)};
+}
+
+Smile::Point implied(const Span& span, double time, double moneyness) {
+  return between(span, time, span.from(moneyness), span.to(moneyness));
 }
 
 // The moneyness that lies deviations_covered from the forward, at its own implied variance.
@@ -35,32 +36,40 @@ double reach(const Span& span, double time, double side) {
 }
 
 double local_variance(const Span& span, double time, double moneyness) {
-  const Smile::Point point = implied(span, time, moneyness);
-  const double growth = (span.to(moneyness).variance - span.from(moneyness).variance) / (span.end - span.start);
-  return max(growth, least_growth * point.variance / time) / max(relative_density(moneyness, point), least_density);
+  const Smile::Point from = span.from(moneyness);
+  const Smile::Point to = span.to(moneyness);
+  const Smile::Point point = between(span, time, from, to);
+  const double growth = (to.variance - from.variance) / (span.end - span.start);
+  return max(growth, least_growth * point.variance / time) / max(relative_density(moneyness, point), density_floor);
 }
 
-// The price is `owed` in dividends plus a smooth part with this forward, and only that part has a vol.
-LocalVolTable::Slice tabulate(const Span& span, double start, double end, double forward, double owed) {
+// The vol at a price, which is `owed` in dividends plus a smooth part with this forward. Only that part has a vol.
+double vol_at(const Span& span, double time, double price, double forward, double owed, double& moneyness) {
+  const double smooth = max(price - owed, 1e-15 * price);
+  moneyness = log(smooth / forward);
+  return min(sqrt(local_variance(span, time, moneyness)) * smooth / price, largest_vol);
+}
+
+// On the cells of `mesh`, if there is one, and then with no roughness.
+LocalVolTable::Slice tabulate(const Span& span, double start, double end, double forward, double owed,
+                              const LocalVolTable::Slice* mesh) {
   constexpr u32 cells = LocalVolStep::cells;
-  const double low = log(forward * exp(reach(span, end, -1)) + owed);
-  const double high = log(forward * exp(reach(span, end, 1)) + owed);
+  const auto edge = [&](double side) { return log(forward * exp(reach(span, end, side)) + owed); };
   // Cell i runs from node i - 1 to node i, and node i stands at position i + 1/2.
-  const double scale = (cells - 2) / max(high - low, 1e-9);
-  LocalVolTable::Slice slice = {end, scale, 0.5 - low * scale, {}, 0};
+  const double low = mesh != nullptr ? mesh->low : edge(-1);
+  const double scale = mesh != nullptr ? mesh->scale : (cells - 2) / max(edge(1) - low, 1e-9);
+  LocalVolTable::Slice slice = {end, low, scale, 0.5 - low * scale, {}, 0};
   double weight = 0;
   double weights = 0;
   double left = 0;
   for (u32 i = 0; i < cells; ++i) {
     double right = left;
-    if (i + 1 < cells) {
-      const double price = exp(low + i / scale);
-      const double smooth = max(price - owed, 1e-15 * price);
-      const double moneyness = log(smooth / forward);
-      right = min(sqrt(local_variance(span, (start + end) / 2, moneyness)) * smooth / price, largest_vol);
+    double moneyness = 0;
+    if (i + 1 < cells) right = vol_at(span, (start + end) / 2, exp(low + i / scale), forward, owed, moneyness);
+    if (i + 1 < cells && mesh == nullptr) {
       const Smile::Point point = implied(span, end, moneyness);
       weight = exp(-moneyness * moneyness / (2 * point.variance)) *
-               std::clamp(relative_density(moneyness, point), least_density, 1.0);
+               std::clamp(relative_density(moneyness, point), density_floor, 1.0);
     }
     const double slope = i == 0 ? 0 : right - left;
     slice.cells.insert(slice.cells.end(), {right - slope * (i + 0.5), slope});
@@ -87,7 +96,18 @@ std::size_t LocalVolTable::extend(double time) {
                                                [&](TimedValue other) { return !is_before(start, other.time); });
     if (dividend != surface_.dividends.end()) end = min(end, dividend->time);
     const double forward = surface_.forward(quoted ? span->end : start);
-    Slice slice = tabulate(*span, start, end, max(forward, 1e-6), surface_.forward(start) - forward);
+    const Slice* mesh = mesh_ != nullptr ? &mesh_->slices_.at(slices_.size()) : nullptr;
+    if (mesh != nullptr) {
+      const Span& other = mesh_->surface_.spans[span - surface_.spans.begin()];
+      const bool is_same = other.from.knots() == span->from.knots() && other.to.knots() == span->to.knots() &&
+                           mesh_->surface_.forward(end) == surface_.forward(end) &&
+                           mesh_->surface_.forward(span->end) == surface_.forward(span->end);
+      if (is_same) {
+        slices_.push_back(*mesh);
+        continue;
+      }
+    }
+    Slice slice = tabulate(*span, start, end, max(forward, 1e-6), surface_.forward(start) - forward, mesh);
     if (!slices_.empty()) slice.roughness += slices_.back().roughness;
     slices_.push_back(std::move(slice));
   }

@@ -11,6 +11,7 @@ class LocalVolTable {
   // The vol against y, the log of the deflated price, at the middle of a stretch of time.
   struct Slice {
     double end;
+    double low;                 // the y of the first node
     double scale, offset;       // from y to the position among the cells
     std::vector<double> cells;  // see LocalVolStep
     double roughness;           // see below; from today to its end
@@ -19,6 +20,10 @@ class LocalVolTable {
   explicit LocalVolTable(ImpliedSurface surface) : surface_(std::move(surface)) {}
 
   const ImpliedSurface& surface() const { return surface_; }
+
+  // Its slices will have the cells of that table's, which must reach as far and outlive it. Their vols can then be
+  // compared.
+  void keep_mesh_of(const LocalVolTable& other) { mesh_ = &other; }
 
   // Makes the slices up to `time` that are not there yet, and returns their number. Each depends on the surface alone.
   std::size_t extend(double time);
@@ -35,6 +40,7 @@ class LocalVolTable {
  private:
   ImpliedSurface surface_;
   std::vector<Slice> slices_;
+  const LocalVolTable* mesh_ = nullptr;
 };
 
 }  // namespace lockstep

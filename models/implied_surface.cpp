@@ -12,7 +12,7 @@ namespace {
 using Knot = Smile::Knot;
 
 // In vol. A fit can share an arbitrage of twice its tolerance between the quotes on both sides of it.
-constexpr double tolerance = 1e-3;
+constexpr double vol_tolerance = 1e-3;
 constexpr double negligible = 1e-6;
 
 double out_of_the_money(double moneyness) { return moneyness < 0 ? -1 : 1; }
@@ -95,6 +95,7 @@ ImpliedSurface fit_surface(std::span<const Quotes> quotes, std::vector<TimedValu
     const double owed = surface.forward(start) - forward;
     Smile from = spans.empty() ? Smile() : less_dividends(spans.back().to, forward, owed);
     std::vector<Knot> knots;
+    knots.reserve(row.strikes.size());
     for (std::size_t j = 0; j < row.strikes.size(); ++j) {
       knots.push_back({log(row.strikes[j] / forward), row.vols[j] * row.vols[j] * row.expiry});
     }
@@ -114,8 +115,8 @@ ImpliedSurface fit_surface(std::span<const Quotes> quotes, std::vector<TimedValu
                                  calendar > butterfly
                                      ? "calendar arbitrage: the option is cheaper than the earlier expiry allows"
                                      : "butterfly arbitrage: the option is dearer than the strikes on both sides allow",
-                                 max(calendar, butterfly) > 2 * tolerance && abs(moneyness) < 3 * deviation});
-      } else if (abs(excess(to(moneyness).variance)) > tolerance && abs(moneyness) < 2 * deviation) {
+                                 max(calendar, butterfly) > 2 * vol_tolerance && abs(moneyness) < 3 * deviation});
+      } else if (abs(excess(to(moneyness).variance)) > vol_tolerance && abs(moneyness) < 2 * deviation) {
         surface.flaws.push_back(
             {spans.size(), j, "no smooth smile without arbitrage comes within 0.1 vol points of the quote", false});
       }

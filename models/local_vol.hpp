@@ -6,26 +6,38 @@
 
 namespace lockstep {
 
-struct alignas(16) LocalVolStep {
+template <class Number>
+struct alignas(16) BasicLocalVolStep {
   static constexpr u32 factors = 1;
   static constexpr u32 cells = 256;
   static constexpr double least_steps = 64;  // in a trade
 
   // The position u = scale * log return + offset lies in cell round(u), where the vol is first + second * u.
-  double scale, offset;
-  double root_time;
-  double bend;  // time * scale
-  double carry;
+  Number scale, offset;
+  Number root_time;
+  Number bend;  // time * scale
+  Number carry;
   u64 table;  // where the cells start
+
+  // Where the vol is too steep for the step, the Milstein term would do harm, so it is bounded.
+  static constexpr double steepest = 0.2;
+
+  template <class Real>
+  struct Local {
+    Real u, slope, vol, deviation, twice_curvature;
+  };
+
+  template <class Real>
+  LOCKSTEP_INLINE Local<Real> at(Real log_return, const double* tables) const {
+    const Real u = min(max(fma(log_return, scale, offset), 0.0), cells - 1.0);
+    const Pair<Real> cell = lookup_pair(tables + table, u + Format<Real>::rounding_shift);
+    const Real vol = fma(cell.second, u, cell.first);
+    return {u, cell.second, vol, vol * root_time, min(max(vol * cell.second * bend, -steepest), steepest)};
+  }
 
   template <class Real>
   LOCKSTEP_INLINE void advance(AssetPath<Real>& path, Real shock, const double* tables) const {
-    const Real u = min(max(fma(path.log_return, scale, offset), 0.0), cells - 1.0);
-    const Pair<Real> cell = lookup_pair(tables + table, u + rounding_shift);
-    const Real vol = fma(cell.second, u, cell.first);
-    const Real deviation = vol * root_time;
-    // Where the vol is too steep for the step, the Milstein term would do harm, so it is bounded.
-    const Real twice_curvature = min(max(vol * cell.second * bend, -0.2), 0.2);
+    const auto [u, slope, vol, deviation, twice_curvature] = at(path.log_return, tables);
     path.bridge_variance = deviation * deviation;
     path.bridge_skew = twice_curvature + twice_curvature;
     const Real drift = carry - quadratic_compensator(path.bridge_variance * 0.5, twice_curvature);
@@ -33,5 +45,7 @@ struct alignas(16) LocalVolStep {
     path.log_return = path.log_return + move;
   }
 };
+
+using LocalVolStep = BasicLocalVolStep<double>;
 
 }  // namespace lockstep

@@ -8,10 +8,10 @@ namespace lockstep {
 // Short steps keep an argument below this, and then need no division and no logarithm.
 inline constexpr double short_step = 1.0 / 64;
 
-// (-log(1 - x) - x) / (2 x^2) for |x| <= short_step, within 5e-9.
+// (-log(1 - x) - x) / (2 x^2) for |x| <= short_step, within 6e-9. The constants are short, to fit in an instruction.
 template <class Real>
 LOCKSTEP_INLINE Real log_series(Real x) {
-  return fma(fma(fma(x, 1.0 / 10, 1.0 / 8), x, 1.0 / 6), x, 1.0 / 4);
+  return fma(fma(fma(x, 0x1.9999ap-4, 1.0 / 8), x, 0x1.55555p-3), x, 1.0 / 4);
 }
 
 // log E[exp(a Z + c (Z^2 - 1))], given a^2 / 2 and 2 c < 1: what to take off a step so that the forward is kept.
@@ -25,6 +25,17 @@ LOCKSTEP_INLINE Real quadratic_compensator(Real half_square, Real twice_curvatur
   if (!any(large)) return series;
   const Real rest = 1.0 - x;
   return select(large, fma(minus_two_log(rest), 0.25, fma(x, -0.5, half_square / rest)), series);
+}
+
+// Its derivatives by its two arguments.
+template <class Real>
+LOCKSTEP_INLINE Pair<Real> quadratic_compensator_slopes(Real half_square, Real twice_curvature) {
+  const Real x = twice_curvature;
+  const Real square = x * x;
+  Real inverse = fma(fma(square, 1.0 + square, 1.0), x, fma(square, 1.0 + square, 1.0));  // 1 / (1 - x)
+  const auto large = short_step < abs(x);
+  if (any(large)) inverse = select(large, 1.0 / (1.0 - x), inverse);
+  return {inverse, inverse * fma(half_square, inverse, x * 0.5)};
 }
 
 }  // namespace lockstep

@@ -10,6 +10,7 @@ class Smile {
  public:
   struct Knot {
     double moneyness, variance;
+    bool operator==(const Knot&) const = default;
   };
   struct Point {
     double variance, slope, curvature;

@@ -1,9 +1,9 @@
-// The numbers behind the elementary functions. Written by scripts/tables/elementary.py.
+// The numbers behind the elementary functions of a double. Written by scripts/tables/elementary.py.
 #pragma once
 
 namespace lockstep {
 
-// Minimax polynomials, constant term first. For sine and cosine, |a| <= 1/2.
+// Minimax polynomials, constant term first. For sine and cosine, |a| <= 1/8.
 // For the quantiles, w = -log(4 Phi(x) Phi(-x)).
 struct Coefficients {
   double sixteen_over_ln2 = 0x1.71547652b82fep+4;
@@ -16,12 +16,12 @@ struct Coefficients {
   // (-2 log(1 - s / 2) - s) / s^2 for -1/16 <= s <= 1/17; approximation error 8.9e-18.
   double log[8] = {0x1.fffffffffffd9p-3, 0x1.5555555555a26p-4, 0x1.0000000093618p-5,  0x1.99999987f5097p-7,
                    0x1.555543176c454p-8, 0x1.2492d6c93794ep-9, 0x1.006a051ae895fp-10, 0x1.c4bfcad54a5d5p-12};
-  // sin(a pi / 2) / a in a^2; approximation error 3.3e-18.
-  double sine[7] = {0x1.921fb54442d18p+0,  -0x1.4abbce625be41p-1,  0x1.466bc677586ffp-4, -0x1.32d2cce2d5323p-8,
-                    0x1.50782fca377d2p-13, -0x1.e30063a0b427fp-19, 0x1.e3eed6752ba23p-25};
-  // (cos(a pi / 2) - 1) / a^2 in a^2; approximation error 5.1e-17.
-  double cosine[6] = {-0x1.3bd3cc9be45a5p+0, 0x1.03c1f081b14bfp-2,   -0x1.55d3c7dcb6126p-6,
-                      0x1.e1f4fbfc24046p-11, -0x1.a6ca00a8a1cdep-16, 0x1.f3ef4957e6b5ep-22};
+  // sin(2 pi a) / a in a^2; approximation error 3.3e-18.
+  double sine[7] = {0x1.921fb54442d18p+2, -0x1.4abbce625be41p+5, 0x1.466bc677586ffp+6, -0x1.32d2cce2d5323p+6,
+                    0x1.50782fca377d2p+5, -0x1.e30063a0b427fp+3, 0x1.e3eed6752ba23p+1};
+  // (cos(2 pi a) - 1) / a^2 in a^2; approximation error 5.1e-17.
+  double cosine[6] = {-0x1.3bd3cc9be45a5p+4, 0x1.03c1f081b14bfp+6,  -0x1.55d3c7dcb6126p+6,
+                      0x1.e1f4fbfc24046p+5,  -0x1.a6ca00a8a1cdep+4, 0x1.f3ef4957e6b5ep+2};
   // (a + 4) exp(a^2 / 2) Phi(-a) in (a - 4) / (a + 4); approximation error 2.1e-17.
   double normal_tail[23] = {
       0x1.82b4bb8c94dcep-1,  -0x1.373e3a893c28ap-1,  0x1.8c6dbf2cfc30ep-2,   -0x1.7dff2bff6842fp-3,
@@ -36,8 +36,8 @@ struct Coefficients {
                               0x1.b4fcb901e3997p-13,  -0x1.eaafc37b1565fp-15, 0x1.2b6a5dfb60644p-17,
                               -0x1.a1afbfd5e4280p-21, 0x1.07eaf44833c34p-25,  0x1.245b1ac5ed044p-32,
                               -0x1.8e62a8ce0d0f5p-35};
-  // 1 / sqrt(x) near 1; approximation error 2.6e-05.
-  double inverse_root[3] = {0x1.e05e0f5d93d80p+0, -0x1.4072df7863fcfp+0, 0x1.80535ec44e80dp-2};
+  // 1 / sqrt(1 + x); approximation error 2.6e-05.
+  double inverse_root[3] = {0x1.00000796437b4p+0, -0x1.0092602c79791p-1, 0x1.80535ec44e80ep-2};
   // x / (2 Phi(x) - 1) in w - 3, for w <= 6; approximation error 5.8e-18.
   double quantile_centre[24] = {
       0x1.25e47a9d5da59p+1,   0x1.5deb0f5218a74p-2,   -0x1.09e91f88fdf6dp-7,  -0x1.35fee3cbde07ep-10,
@@ -62,9 +62,9 @@ struct Coefficients {
       -0x1.251ba50aaa8cfp-47, -0x1.ff0199ad14be5p-45, 0x1.520d90d84b1f4p-48,  0x1.f7139accde981p-49};
 };
 
-// Sixteen doubles are one AVX-512 permute, and one row of a GPU's shared-memory banks.
+// Sixteen entries are one AVX-512 permute, and lie in one row of a GPU's shared-memory banks.
 struct alignas(64) Tables {
-  // 2^(i / 16), with i * 2^48 taken from its bit pattern.
+  // 2^(i / 16), with i / 16 taken from the exponent's bits.
   double power_of_two[16] = {0x1.0000000000000p+0, 0x1.fb5586cf9890fp-1, 0x1.f72b83c7d517bp-1, 0x1.f387a6e756238p-1,
                              0x1.f06fe0a31b715p-1, 0x1.edea64c123422p-1, 0x1.ebfdad5362a27p-1, 0x1.eab07dd485429p-1,
                              0x1.ea09e667f3bcdp-1, 0x1.ea11473eb0187p-1, 0x1.eace5422aa0dbp-1, 0x1.ec49182a3f090p-1,

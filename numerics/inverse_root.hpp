@@ -5,13 +5,14 @@
 
 namespace lockstep {
 
-// For x in [2^-900, 2^900]; within 1e-13, relatively.
+// For a normal number up to 2^900, or 2^100 in single precision; within 1e-13 or a few ulp, relatively.
 template <class Real>
 LOCKSTEP_INLINE Real inverse_root(Real x) {
   const Real rough = rough_inverse_root(x);
-  const Real better = rough * horner(coefficients().inverse_root, x * rough * rough);
+  const Real better = rough * horner(coefficients<Real>().inverse_root, fma(x * rough, rough, -1.0));
+  if constexpr (is_single<Real>) return better;
   const Real error = fma(x * better, -better, 1.0);
-  return fma(fma(error, 0.375, 0.5), better * error, better);
+  return fma(fma(error, LOCKSTEP_KEPT(uniform, 0.375), 0.5), better * error, better);
 }
 
 }  // namespace lockstep

@@ -1,9 +1,11 @@
 // The scalar lane: the exactly rounded primitives that every formula is written in, for one double.
 //
-// A formula is a template over a lane type `Real`: `double` in a CUDA thread or on any CPU, or a vector of doubles.
-// Every lane gives the same bits for every primitive, provided the compiler fuses nothing by itself
+// A formula is a template over a lane type `Real`: `double` or `Single` in a CUDA thread or on any CPU, or a vector.
+// Every lane of one precision gives the same bits for every primitive, provided the compiler fuses nothing by itself
 // (-ffp-contract=off, -fmad=false). NVRTC compiles these headers too, so they include no standard header.
 #pragma once
+
+#include "numerics/format.hpp"
 
 #if defined(__CUDACC__)
 #define LOCKSTEP_INLINE __host__ __device__ __forceinline__
@@ -26,13 +28,80 @@
 
 namespace lockstep {
 
-using u32 = unsigned int;
-using u64 = unsigned long long;
-using i64 = long long;
+// How a lane moves to and from memory, where numbers are doubles. Its Words are one register of 64-bit integers, and
+// wide_product takes their low halves.
+template <class Real>
+struct Lanes {
+  using Element = typename Real::Element;
+  static constexpr int width = Real::width;
+  using Words = typename Real::Words;
+  static LOCKSTEP_INLINE Words wide_product(Words x, u32 y) { return Real::wide_product(x, y); }
+  static LOCKSTEP_INLINE Real load(const double* from) { return Real::load(from); }
+  static LOCKSTEP_INLINE void store(double* to, Real x) { x.store(to); }
+};
 
-// Adding this rounds a number below 2^51 to the nearest integer, and leaves that integer in the low bits.
-inline constexpr double rounding_shift = 0x1.8p52;
-inline constexpr double largest_double = 0x1.fffffffffffffp1023;
+template <class Real, class Number = Real>
+struct OneLane {
+  using Element = Number;
+  static constexpr int width = 1;
+  using Words = u64;
+  static LOCKSTEP_INLINE u64 wide_product(u64 x, u32 y) {
+#if defined(__CUDA_ARCH__)
+    // As two halves, this becomes one instruction; the assembler adds a zero to mul.wide.
+    asm("{ .reg .u32 l, h; mul.lo.u32 l, %1, %2; mul.hi.u32 h, %1, %2; mov.b64 %0, {l, h}; }"
+        : "=l"(x)
+        : "r"(static_cast<u32>(x)), "r"(y));
+    return x;
+#else
+    return u64{static_cast<u32>(x)} * y;
+#endif
+  }
+  static LOCKSTEP_INLINE Real load(const double* from) { return *from; }
+  static LOCKSTEP_INLINE void store(double* to, Real x) { *to = static_cast<double>(x); }
+};
+
+template <>
+struct Lanes<double> : OneLane<double> {};
+
+template <class Real>
+using Element = typename Lanes<Real>::Element;
+
+template <class Real>
+using Format = FormatOf<Element<Real>>;
+
+template <class Real>
+inline constexpr bool is_single = sizeof(Element<Real>) == sizeof(float);
+
+template <class Real>
+inline constexpr bool is_scalar = Lanes<Real>::width == 1;
+
+inline constexpr double rounding_shift = FormatOf<double>::rounding_shift;
+inline constexpr double largest_double = FormatOf<double>::largest;
+
+// Where a GPU is to keep a constant that it would otherwise build at every use. Its uniform registers are free to read,
+// but hold only 31 doubles, which the elementary functions all but fill.
+enum class Keep { uniform, per_thread };
+
+#if defined(__CUDACC__)
+template <u64 value>
+static __constant__ u64 uniform_constant = value;
+template <u64 value>
+static __device__ u64 global_constant = value;
+#endif
+
+template <u64 value, Keep where = Keep::uniform>
+LOCKSTEP_INLINE u64 opaque() {
+#if defined(__CUDA_ARCH__)
+  if constexpr (where == Keep::uniform)
+    return uniform_constant<value>;
+  else
+    return __ldg(&global_constant<value>);
+#else
+  return value;
+#endif
+}
+#define LOCKSTEP_KEPT(where, number) \
+  __builtin_bit_cast(double, (opaque<__builtin_bit_cast(u64, double{number}), Keep::where>()))
 
 #if defined(__CUDA_ARCH__)
 
@@ -43,13 +112,22 @@ LOCKSTEP_INLINE double fma(double a, double b, double c) { return __fma_rn(a, b,
 LOCKSTEP_INLINE double abs(double x) { return ::fabs(x); }
 LOCKSTEP_INLINE double sqrt(double x) { return __dsqrt_rn(x); }
 
+// Spelt out, since the compiler would turn a comparison with a constant into its own minimum, which costs twice as
+// much.
+LOCKSTEP_INLINE double select_less(double x, double y, double a, double b) {
+  asm("{ .reg .pred p; setp.lt.f64 p, %1, %2; selp.f64 %0, %0, %3, p; }" : "+d"(a) : "d"(x), "d"(y), "d"(b));
+  return a;
+}
+LOCKSTEP_INLINE double min(double a, double b) { return select_less(a, b, a, b); }
+LOCKSTEP_INLINE double max(double a, double b) { return select_less(b, a, a, b); }
+
 // The square root of +0 or of a number in [2^-900, 2^900], correctly rounded, with no branch to a slow path:
 // a third-order step refines the hardware's reciprocal root, and the exact remainder settles the last bit.
 LOCKSTEP_INLINE double sqrt_moderate(double x) {
   double estimate;
   asm("rsqrt.approx.ftz.f64 %0, %1;" : "=d"(estimate) : "d"(from_words(::max(high_word(x), 0x00100000U), 0)));
   const double error = fma(-(estimate * estimate), x, 1.0);
-  const double inverse = fma(fma(error, 0.375, 0.5), estimate * error, estimate);
+  const double inverse = fma(fma(error, LOCKSTEP_KEPT(uniform, 0.375), 0.5), estimate * error, estimate);
   const double root = x * inverse;
   return fma(fma(-root, root, x), from_words(high_word(inverse) - 0x00100000U, low_word(inverse)), root);
 }
@@ -64,21 +142,25 @@ LOCKSTEP_INLINE double abs(double x) { return __builtin_fabs(x); }
 LOCKSTEP_INLINE double sqrt(double x) { return __builtin_sqrt(x); }
 LOCKSTEP_INLINE double sqrt_moderate(double x) { return sqrt(x); }
 
-#endif
-
-LOCKSTEP_INLINE u64 bits_of(double x) { return u64{high_word(x)} << 32 | low_word(x); }
-LOCKSTEP_INLINE double infinity() { return from_words(0x7ff00000U, 0); }
-LOCKSTEP_INLINE double not_a_number() { return from_words(0x7ff80000U, 0); }
-
 // Both give `b` when the two are equal or either is NaN.
 LOCKSTEP_INLINE double min(double a, double b) { return a < b ? a : b; }
 LOCKSTEP_INLINE double max(double a, double b) { return a > b ? a : b; }
+
+#endif
+
+LOCKSTEP_INLINE u64 bits_of(double x) { return u64{high_word(x)} << 32 | low_word(x); }
+LOCKSTEP_INLINE double with_high_word(double x, u32 high) { return from_words(high, low_word(x)); }
+LOCKSTEP_INLINE double infinity() { return from_words(0x7ff00000U, 0); }
+LOCKSTEP_INLINE double not_a_number() { return from_words(0x7ff80000U, 0); }
 
 LOCKSTEP_INLINE double select(bool condition, double a, double b) { return condition ? a : b; }
 LOCKSTEP_INLINE bool any(bool condition) { return condition; }
 
 // The entry of a 16-entry table that the low four bits of `key` name.
-LOCKSTEP_INLINE double lookup(const double* table, double key) { return table[low_word(key) & 15]; }
+template <class Real>
+LOCKSTEP_INLINE Real lookup(const Element<Real>* table, Real key) {
+  return table[low_word(key) & 15];
+}
 
 template <class Real>
 struct Pair {
@@ -102,58 +184,54 @@ LOCKSTEP_INLINE auto sparsely(Mask wanted, const Function& function, Real... arg
   return function(wanted, arguments...);
 }
 
-// Adds the low 16 bits of `key` to the top 16 bits of `x`.
-LOCKSTEP_INLINE double add_to_top_bits(double x, double key) {
-  return from_words(high_word(x) + (low_word(key) << 16), low_word(x));
+// Adds `key`, whose low four bits are a fraction, to the exponent of `x`.
+template <class Real>
+LOCKSTEP_INLINE Real add_to_top_bits(Real x, Real key) {
+  return with_high_word(x, high_word(x) + (low_word(key) << (Format<Real>::exponent_shift - 4)));
 }
 
-// Whether bit 0 of `key` is set.
-LOCKSTEP_INLINE bool is_odd(double key) { return (low_word(key) & 1) != 0; }
+// Whether bit 0 is set.
+LOCKSTEP_INLINE bool is_odd(u32 word) {
+#if defined(__CUDA_ARCH__)
+  asm("and.b32 %0, %0, 1;" : "+r"(word));  // out of the compiler's sight, this fuses with the test
+  return word != 0;
+#else
+  return (word & 1) != 0;
+#endif
+}
+LOCKSTEP_INLINE bool is_odd(double key) { return is_odd(low_word(key)); }
 
 // Negates `x` if bit 1 of `key` is set.
-LOCKSTEP_INLINE double flip_sign(double x, double key) {
-  return from_words(high_word(x) ^ (low_word(key) << 30 & 0x80000000U), low_word(x));
+template <class Real>
+LOCKSTEP_INLINE Real flip_sign(Real x, Real key) {
+  return with_high_word(x, high_word(x) ^ (low_word(key) << 30 & 0x80000000U));
 }
-
-inline constexpr u32 inverse_root_word = 0x5fe6eb50U;
 
 // 1 / sqrt(x) within 3.5%, for a positive normal number: halving the high word halves the logarithm.
-LOCKSTEP_INLINE double rough_inverse_root(double x) { return from_words(inverse_root_word - (high_word(x) >> 1), 0); }
-
-// x = mantissa * 2^exponent, with the mantissa in [0.75 - 1/64, 1.5 - 1/32). `key` names its cell, one of 16.
 template <class Real>
-struct Split {
-  Real mantissa, exponent, key;
-};
-
-inline constexpr u32 lowest_mantissa_word = 0x3fe78000U;
-
-// For a positive normal number.
-LOCKSTEP_INLINE Split<double> split(double x) {
-  const u32 offset = high_word(x) - lowest_mantissa_word;
-  return {from_words(high_word(x) - (offset & 0xfff00000U), low_word(x)),
-          static_cast<double>(static_cast<int>(offset) >> 20), from_words(0, offset >> 16)};
+LOCKSTEP_INLINE Real rough_inverse_root(Real x) {
+  return with_high_word(Real(0.0), Format<Real>::inverse_root_word - (high_word(x) >> 1));
 }
 
-// How a lane moves to and from memory. Its Words are one register of 64-bit integers, and wide_product takes their low
-// halves.
+// x = mantissa * 2^exponent, with the mantissa in [0.75 - 1/64, 1.5 - 1/32). That range has 16 cells, and `cell` holds
+// the mantissa's entry in each of two tables.
 template <class Real>
-struct Lanes {
-  static constexpr int width = Real::width;
-  using Words = typename Real::Words;
-  static LOCKSTEP_INLINE Words wide_product(Words x, u32 y) { return Real::wide_product(x, y); }
-  static LOCKSTEP_INLINE Real load(const double* from) { return Real::load(from); }
-  static LOCKSTEP_INLINE void store(double* to, Real x) { x.store(to); }
+struct Split {
+  Real mantissa, exponent;
+  Pair<Real> cell;
 };
 
-template <>
-struct Lanes<double> {
-  static constexpr int width = 1;
-  using Words = u64;
-  static LOCKSTEP_INLINE u64 wide_product(u64 x, u32 y) { return u64{static_cast<u32>(x)} * y; }
-  static LOCKSTEP_INLINE double load(const double* from) { return *from; }
-  static LOCKSTEP_INLINE void store(double* to, double x) { *to = x; }
-};
+// For a positive normal number.
+template <class Real>
+LOCKSTEP_INLINE Split<Real> split(Real x, const Element<Real>* first, const Element<Real>* second) {
+  constexpr u32 shift = Format<Real>::exponent_shift;
+  const u32 offset = high_word(x) - Format<Real>::lowest_mantissa_word;
+  const int exponent = static_cast<int>(offset) >> shift;
+  const u32 cell = offset >> (shift - 4) & 15;
+  return {with_high_word(x, high_word(x) + exponent * (0U - (1U << shift))),
+          static_cast<Element<Real>>(exponent),
+          {first[cell], second[cell]}};
+}
 
 template <class Real>
 LOCKSTEP_INLINE Real load(const double* from) {
@@ -167,7 +245,7 @@ LOCKSTEP_INLINE void store(double* to, Real x) {
 
 template <class Real>
 LOCKSTEP_INLINE auto is_finite(Real x) {
-  return abs(x) <= largest_double;
+  return abs(x) <= Format<Real>::largest;
 }
 
 }  // namespace lockstep

@@ -1,13 +1,32 @@
-// The AVX-512 lane: the primitives of lane.hpp for eight doubles. Needs AVX-512 F and DQ.
+// The lanes of AVX-512 F and DQ. That of doubles is written out, to keep its masks in mask registers.
 #pragma once
 
 #include <immintrin.h>
 
-#include "numerics/lane.hpp"
+#include "numerics/lane_vector.hpp"
 
 namespace lockstep {
 
+struct Avx512Set {
+  static constexpr int bytes = 64;
+  using Words = u64 __attribute__((vector_size(bytes)));
+  using Indexes = int __attribute__((vector_size(bytes)));
+
+  static LOCKSTEP_INLINE __m512 fma(__m512 a, __m512 b, __m512 c) { return _mm512_fmadd_ps(a, b, c); }
+  static LOCKSTEP_INLINE __m512 sqrt(__m512 x) { return _mm512_sqrt_ps(x); }
+  static LOCKSTEP_INLINE bool any(Words mask) { return _mm512_movepi32_mask(__m512i(mask)) != 0; }
+  static LOCKSTEP_INLINE Words wide_product(Words x, u32 y) {
+    return Words(_mm512_mul_epu32(__m512i(x), _mm512_set1_epi64(y)));
+  }
+  static LOCKSTEP_INLINE __m512 lookup(const float* table, Indexes key) {
+    return _mm512_permutexvar_ps(__m512i(key), _mm512_loadu_ps(table));
+  }
+};
+
+using Avx512Single = Vector<Avx512Set, float>;
+
 struct Avx512 {
+  using Element = double;
   static constexpr int width = 8;
   __m512d v;
 
@@ -24,10 +43,8 @@ struct Avx512 {
   LOCKSTEP_INLINE Avx512(__m512d x) : v(x) {}
   LOCKSTEP_INLINE Avx512(double x) : v(_mm512_set1_pd(x)) {}
 
-  using Words = u64 __attribute__((vector_size(64)));
-  static LOCKSTEP_INLINE Words wide_product(Words x, u32 y) {
-    return Words(_mm512_mul_epu32(__m512i(x), _mm512_set1_epi64(y)));
-  }
+  using Words = Avx512Set::Words;
+  static LOCKSTEP_INLINE Words wide_product(Words x, u32 y) { return Avx512Set::wide_product(x, y); }
 
   static LOCKSTEP_INLINE Avx512 load(const double* from) { return _mm512_loadu_pd(from); }
   LOCKSTEP_INLINE void store(double* to) const { _mm512_storeu_pd(to, v); }
@@ -52,7 +69,7 @@ struct Avx512 {
     return _mm512_permutex2var_pd(_mm512_loadu_pd(table), key.bits(), _mm512_loadu_pd(table + 8));
   }
   friend LOCKSTEP_INLINE Pair<Avx512> lookup_pair(const double* table, Avx512 key) {
-    // Plain loads, for the reason in lane_avx2.hpp. The keys go through memory, which leaves the vector units free.
+    // Plain loads, for the reason in lane_vector.hpp. The keys go through memory, which leaves the vector units free.
     volatile __m512i keys = key.bits();
     const auto pair = [&](int lane) { return table + 2 * u64{static_cast<u32>(keys[lane])}; };
     const auto four = [&](int first) {
@@ -71,13 +88,17 @@ struct Avx512 {
     return _mm512_castsi512_pd(x.bits() ^ (_mm512_slli_epi64(key.bits(), 62) & Avx512(-0.0).bits()));
   }
   friend LOCKSTEP_INLINE Avx512 rough_inverse_root(Avx512 x) {
-    return _mm512_castsi512_pd((i64{inverse_root_word} << 32) - _mm512_maskz_srli_epi32(0xaaaa, x.bits(), 1));
+    return _mm512_castsi512_pd((i64{Format<double>::inverse_root_word} << 32) -
+                               _mm512_maskz_srli_epi32(0xaaaa, x.bits(), 1));
   }
-  friend LOCKSTEP_INLINE Split<Avx512> split(Avx512 x) {
-    const __m512i offset = _mm512_sub_epi64(x.bits(), _mm512_set1_epi64(i64{lowest_mantissa_word} << 32));
+  friend LOCKSTEP_INLINE Split<Avx512> split(Avx512 x, const double* first, const double* second) {
+    const __m512i offset =
+        _mm512_sub_epi64(x.bits(), _mm512_set1_epi64(i64{Format<double>::lowest_mantissa_word} << 32));
     const __m512i exponent = _mm512_srai_epi64(offset, 52);
+    const Avx512 key = _mm512_castsi512_pd(_mm512_srli_epi64(offset, 48));
     return {_mm512_castsi512_pd(_mm512_sub_epi64(x.bits(), _mm512_slli_epi64(exponent, 52))),
-            _mm512_cvtepi64_pd(exponent), _mm512_castsi512_pd(_mm512_srli_epi64(offset, 48))};
+            _mm512_cvtepi64_pd(exponent),
+            {lookup(first, key), lookup(second, key)}};
   }
 
  private:

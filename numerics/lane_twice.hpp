@@ -1,12 +1,13 @@
 // Two lanes side by side as one. Their instructions alternate, which hides the latency of a long polynomial.
 #pragma once
 
-#include "numerics/lane.hpp"
+#include "numerics/single.hpp"
 
 namespace lockstep {
 
 template <class Half>
 struct Twice {
+  using Element = typename Half::Element;
   static constexpr int width = 2 * Half::width;
   Half l, r;
 
@@ -24,6 +25,8 @@ struct Twice {
   Twice() = default;
   LOCKSTEP_INLINE Twice(Half left, Half right) : l(left), r(right) {}
   LOCKSTEP_INLINE Twice(double x) : l(x), r(x) {}
+  LOCKSTEP_INLINE Twice(Single x) requires is_single<Half> : l(x), r(x) {}
+  LOCKSTEP_INLINE Twice(Narrowed x) requires is_single<Half> : l(x), r(x) {}
 
   using Words = typename Half::Words;
   static LOCKSTEP_INLINE Words wide_product(Words x, u32 y) { return Half::wide_product(x, y); }
@@ -50,7 +53,7 @@ struct Twice {
   friend LOCKSTEP_INLINE Twice min(Twice a, Twice b) { return {min(a.l, b.l), min(a.r, b.r)}; }
   friend LOCKSTEP_INLINE Twice max(Twice a, Twice b) { return {max(a.l, b.l), max(a.r, b.r)}; }
 
-  friend LOCKSTEP_INLINE Twice lookup(const double* table, Twice key) {
+  friend LOCKSTEP_INLINE Twice lookup(const Element* table, Twice key) {
     return {lookup(table, key.l), lookup(table, key.r)};
   }
   friend LOCKSTEP_INLINE Pair<Twice> lookup_pair(const double* table, Twice key) {
@@ -74,10 +77,12 @@ struct Twice {
   friend LOCKSTEP_INLINE Twice rough_inverse_root(Twice x) {
     return {rough_inverse_root(x.l), rough_inverse_root(x.r)};
   }
-  friend LOCKSTEP_INLINE Split<Twice> split(Twice x) {
-    const Split<Half> left = split(x.l);
-    const Split<Half> right = split(x.r);
-    return {{left.mantissa, right.mantissa}, {left.exponent, right.exponent}, {left.key, right.key}};
+  friend LOCKSTEP_INLINE Split<Twice> split(Twice x, const Element* first, const Element* second) {
+    const Split<Half> a = split(x.l, first, second);
+    const Split<Half> b = split(x.r, first, second);
+    return {{a.mantissa, b.mantissa},
+            {a.exponent, b.exponent},
+            {{a.cell.first, b.cell.first}, {a.cell.second, b.cell.second}}};
   }
 };
 

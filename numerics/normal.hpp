@@ -15,14 +15,14 @@ LOCKSTEP_INLINE Real normal_cdf(Real x) {
   const Real gaussian = exp(square * -0.5);
   // The rounding error of the square would be magnified a^2 / 2 times.
   const Real corrected = fma(gaussian, fma(a, a, -square) * -0.5, gaussian);
-  const Real tail = horner(coefficients().normal_tail, (a - 4.0) * inverse) * inverse * corrected;
+  const Real tail = horner(coefficients<Real>().normal_tail, (a - 4.0) * inverse) * inverse * corrected;
   return select(x < 0.0, tail, 1.0 - tail);
 }
 
 // The x with Phi(x) = p, for every p; within 8 ulp. The variable w follows Giles, "Approximating the erfinv function".
 template <class Real>
 LOCKSTEP_INLINE Real normal_quantile(Real p) {
-  const Coefficients& c = coefficients();
+  const auto& c = coefficients<Real>();
   const Real w = -log(4.0 * p * (1.0 - p));
   const Real centre = fma(p, 2.0, -1.0) * horner(c.quantile_centre, w - 3.0);
   const auto in_tail = 6.0 < w;

@@ -10,25 +10,40 @@ struct SinCos {
   Real sin, cos;
 };
 
-// For |turns| < 2^46, where it has the bits of sincos_turns.
+// The low two bits of `key` count quarter turns, and `rest` is at most an eighth of a turn.
 template <class Real>
-LOCKSTEP_INLINE SinCos<Real> sincos_turns_moderate(Real turns) {
-  const Coefficients& c = coefficients();
-  const Real key = fma(turns, 4.0, rounding_shift);
-  const Real rest = fma(turns, 4.0, rounding_shift - key);
-  const Real square = rest * rest;
-  const Real sine = rest * horner(c.sine, square);
+struct Angle {
+  Real key, rest;
+};
+
+// For |turns| < 2^19.
+template <class Real>
+LOCKSTEP_INLINE Angle<Real> angle_of(Real turns) {
+  constexpr double shift = Format<Real>::rounding_shift / 4;
+  const Real key = turns + shift;
+  return {key, turns + (shift - key)};
+}
+
+// `radius` times the sine and the cosine.
+template <class Real>
+LOCKSTEP_INLINE SinCos<Real> polar(Real radius, Angle<Real> angle) {
+  const auto& c = coefficients<Real>();
+  const Real square = angle.rest * angle.rest;
+  const Real sine = angle.rest * horner(c.sine, square);
   const Real cosine = fma(horner(c.cosine, square), square, 1.0);
-  const auto odd = is_odd(key);
-  return {flip_sign(select(odd, cosine, sine), key), flip_sign(select(odd, flip_sign(sine, 0x2p-1074), cosine), key)};
+  const Real minus_sine = flip_sign(sine, Real(Format<Real>::rounding_shift + 2));
+  const Real signed_radius = flip_sign(radius, angle.key);
+  const auto odd = is_odd(angle.key);
+  return {signed_radius * select(odd, cosine, sine), signed_radius * select(odd, minus_sine, cosine)};
 }
 
 // Of 2 pi `turns`, for every number; within 2 ulp. Infinities give NaN.
 template <class Real>
 LOCKSTEP_INLINE SinCos<Real> sincos_turns(Real turns) {
-  const Real shift = select(turns < 0.0, -0x1p52, 0x1p52);
-  const Real whole = select(abs(turns) < 0x1p52, (turns + shift) - shift, turns);
-  return sincos_turns_moderate(turns - whole);
+  constexpr double least_whole = Format<Real>::rounding_shift / 1.5;
+  const Real shift = select(turns < 0.0, -least_whole, least_whole);
+  const Real whole = select(abs(turns) < least_whole, (turns + shift) - shift, turns);
+  return polar<Real>(1.0, angle_of(turns - whole));
 }
 
 }  // namespace lockstep

@@ -4,7 +4,7 @@
 // rotates the two into those of its halves. The right half waits on a stack.
 #pragma once
 
-#include "numerics/lane.hpp"
+#include "numerics/single.hpp"
 
 namespace lockstep {
 
@@ -21,18 +21,20 @@ struct BridgeStep {
 // Times the largest normal drawn, this bounds a step's: it is a unit-length mix of at most 21 of them.
 inline constexpr double largest_bridge_gain = 4.6;
 
-// The step's normal. `stack` has a slot every `stride` doubles, and draw(rank) gives a new normal.
-template <class Real, class Draw>
-LOCKSTEP_INLINE Real bridge_normal(BridgeStep step, const BridgeSplit* splits, double* stack, u64 stride,
+// The step's normal. `stack` has a slot every `stride` cells, and draw(rank) gives a new normal.
+template <class Real, class Cell, class Draw>
+LOCKSTEP_INLINE Real bridge_normal(BridgeStep step, const BridgeSplit* splits, Cell* stack, u64 stride,
                                    const Draw& draw) {
-  double* slot = stack + step.top * stride;
+  Cell* slot = stack + step.top * stride;
   Real whole = load<Real>(slot);
   LOCKSTEP_UNROLL_BY(1)
   for (u32 i = step.first_split; i != step.end_split; ++i, slot += stride) {
     const BridgeSplit split = splits[i];
     const Real fresh = draw(split.rank);
-    store(slot, fma(whole, split.right, fresh * -split.left));
-    whole = fma(whole, split.left, fresh * split.right);
+    const Real left = given<Real>(split.left);
+    const Real right = given<Real>(split.right);
+    store(slot, fma(whole, right, fresh * -left));
+    whole = fma(whole, left, fresh * right);
   }
   return whole;
 }

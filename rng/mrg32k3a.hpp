@@ -2,6 +2,7 @@
 // with the seeding, streams and outputs of cuRAND's device API.
 #pragma once
 
+#include "rng/box_muller.hpp"
 #include "rng/residue.hpp"
 
 namespace lockstep {
@@ -12,26 +13,64 @@ struct MrgJump {
   u32 second[3][3];
 };
 
-template <class Real = double>
+// Its state is in integers unless `in_doubles`. Both give the same outputs.
+template <class Real = double, bool in_doubles = !is_scalar<Real>>
 struct Mrg32k3a {
   static constexpr u32 first_modulus = 4294967087U;
   static constexpr u32 second_modulus = 4294944443U;
   static constexpr int stream_bits = 76;  // streams start 2^76 draws apart
-  using First = Residue<Real, first_modulus>;
-  using Second = Residue<Real, second_modulus>;
+  using First = Residue<Real, first_modulus, in_doubles>;
+  using Second = Residue<Real, second_modulus, in_doubles>;
 
   First first[3];  // oldest first
   Second second[3];
 
+  static constexpr double to_uniform = 2.3283065498378288e-10;
+
   // The next output of the recurrence: a whole number from 1 to first_modulus.
-  LOCKSTEP_INLINE Real next() {
-    push(first, First::template difference<1403580, 810728>(first[1], first[0]));
-    push(second, Second::template difference<527612, 1370589>(second[2], second[0]));
-    return first[2].positive_distance(second[2]);
+  LOCKSTEP_INLINE Real next() { return next_in_units() * (1 / unit); }
+
+  template <class Lane>
+  static LOCKSTEP_INLINE Lane uniform_of(Lane output) {
+    return output * to_uniform;
   }
 
-  // In (0, 1]; it does reach 1.
-  LOCKSTEP_INLINE Real uniform() { return next() * 2.3283065498378288e-10; }
+  // In (0, 1]; it does reach 1. Only a state in integers gives another precision than its own.
+  template <class Result = Real>
+  LOCKSTEP_INLINE Result uniform() {
+    if constexpr (is_single<Result>) {
+      return uniform_of(Result(static_cast<float>(next_in_units())));
+    } else {
+      return next_in_units() * LOCKSTEP_KEPT(per_thread, to_uniform / unit);
+    }
+  }
+
+  // That of uniform() turns. Its quarters come off exactly, so whole turns need not come off first.
+  LOCKSTEP_INLINE Angle<Real> angle() {
+    step();
+    const Real output = first[2].distance(second[2]);
+    const Real key =
+        fma(output, LOCKSTEP_KEPT(per_thread, to_uniform / unit), LOCKSTEP_KEPT(uniform, rounding_shift / 4));
+    const Real rest = fma(key - rounding_shift / 4, LOCKSTEP_KEPT(uniform, first_modulus * -unit), output);
+    return {key, rest * LOCKSTEP_KEPT(per_thread, to_uniform / unit)};
+  }
+
+  friend LOCKSTEP_INLINE Pair<Real> normal_pair(Mrg32k3a& generator) {
+    const Real for_radius = generator.uniform();
+    return box_muller(for_radius, generator.angle());
+  }
+
+  // The same state in another form.
+  template <class Other>
+  LOCKSTEP_INLINE Other as() const {
+    Other other;
+    LOCKSTEP_UNROLL
+    for (int i = 0; i < 3; ++i) {
+      other.first[i] = Other::First::from_stored(first[i].stored());
+      other.second[i] = Other::Second::from_stored(second[i].stored());
+    }
+    return other;
+  }
 
   // The output stretched over 32 bits, as curand() gives it.
   LOCKSTEP_INLINE u32 word() { return static_cast<u32>(next() * 1.000000048662); }
@@ -47,6 +86,18 @@ struct Mrg32k3a {
   }
 
  private:
+  static constexpr double unit = First::unit;
+
+  LOCKSTEP_INLINE auto next_in_units() {
+    step();
+    return first[2].positive_distance(second[2]);
+  }
+
+  LOCKSTEP_INLINE void step() {
+    push(first, First::template difference<1403580, 810728>(first[1], first[0]));
+    push(second, Second::template difference<527612, 1370589>(second[2], second[0]));
+  }
+
   template <class Component>
   static LOCKSTEP_INLINE void push(Component (&state)[3], Component newest) {
     state[0] = state[1];

@@ -13,6 +13,8 @@ LOCKSTEP_INLINE constexpr u32 paths_per_stream(u64 draws) {
   return paths;
 }
 
+// In single precision Philox makes a uniform of each word, and so two pairs of a block where it makes one in double.
+
 // With a twister, one stream serves tiles of 256 paths in turn: draw j of path p is normal number
 // (p / 256 * draws + j) * 256 + p % 256.
 inline constexpr u32 twister_tile = 256;
@@ -24,7 +26,10 @@ inline constexpr u32 twister_tile = 256;
 //
 // Antithetic paths 2 q and 2 q + 1 take the draws of address q, and their negatives.
 
-// Pilot paths take Philox's streams from here on, one each.
-inline constexpr u64 first_pilot_stream = u64{1} << 63;
+// Paths that are not priced take Philox's streams from these on, whatever the job's generator.
+inline constexpr u64 first_pilot_stream = u64{4} << 61;
+inline constexpr u64 first_training_stream = u64{5} << 61;
+inline constexpr u64 first_outer_stream = u64{6} << 61;  // of an upper bound
+inline constexpr u64 first_nested_stream = u64{7} << 61;
 
 }  // namespace lockstep

@@ -23,22 +23,45 @@ struct PhiloxBlock {
   }
 };
 
-// Turns a counter into its output. Each word sits in the low half of 64 bits, in as many lanes as `Real` has at once.
-template <class Real>
-LOCKSTEP_INLINE void philox_rounds(typename Lanes<Real>::Words (&x)[4], u64 seed) {
+// How many a block gives.
+LOCKSTEP_INLINE constexpr u32 philox_normals(bool in_single) { return in_single ? 4 : 2; }
+
+// Word 0 or 1 of a round's key.
+LOCKSTEP_INLINE u32 philox_key(u64 seed, u32 round, u32 word) {
+  return static_cast<u32>(seed >> 32 * word) + round * (word == 0 ? 0x9e3779b9U : 0xbb67ae85U);
+}
+
+// All of them, worked out beforehand. As a kernel's argument, they cost no instruction.
+struct PhiloxKeys {
+  u32 words[10][2];
+
+  static LOCKSTEP_INLINE PhiloxKeys of(u64 seed) {
+    PhiloxKeys keys = {};
+    for (u32 i = 0; i < 20; ++i) keys.words[i / 2][i % 2] = philox_key(seed, i / 2, i % 2);
+    return keys;
+  }
+};
+
+LOCKSTEP_INLINE u32 philox_key(const PhiloxKeys& keys, u32 round, u32 word) { return keys.words[round][word]; }
+
+// Turns a counter into its output, given a seed or its keys. Each word sits in the low half of 64 bits, in as many
+// lanes as `Real` has at once.
+template <class Real, class Seed>
+LOCKSTEP_INLINE void philox_rounds(typename Lanes<Real>::Words (&x)[4], const Seed& seed) {
   LOCKSTEP_UNROLL
-  for (u64 round = 0; round < 10; ++round) {
+  for (u32 round = 0; round < 10; ++round) {
     const auto first = Lanes<Real>::wide_product(x[0], 0xd2511f53U);
     const auto second = Lanes<Real>::wide_product(x[2], 0xcd9e8d57U);
-    x[0] = second >> 32 ^ x[1] ^ (seed + round * 0x9e3779b9U);
+    x[0] = second >> 32 ^ x[1] ^ static_cast<u64>(philox_key(seed, round, 0));
     x[1] = second;
-    x[2] = first >> 32 ^ x[3] ^ ((seed >> 32) + round * 0xbb67ae85U);
+    x[2] = first >> 32 ^ x[3] ^ static_cast<u64>(philox_key(seed, round, 1));
     x[3] = first;
   }
 }
 
 // Words 4 index to 4 index + 3 of a stream.
-LOCKSTEP_INLINE PhiloxBlock philox_block(u64 seed, u64 stream, u64 index) {
+template <class Seed>
+LOCKSTEP_INLINE PhiloxBlock philox_block(const Seed& seed, u64 stream, u64 index) {
   u64 x[4] = {index, index >> 32, stream, stream >> 32};
   philox_rounds<double>(x, seed);
   return PhiloxBlock::of(x[0], x[1], x[2], x[3]);

@@ -1,32 +1,17 @@
-// Arithmetic modulo a prime just below 2^32: in integers for one lane, and in exact doubles for a vector.
+// Arithmetic modulo a prime just below 2^32: in integers, or in exact doubles where those are faster.
 #pragma once
 
-#include "numerics/lane.hpp"
+#include "rng/remainder.hpp"
 
 namespace lockstep {
 
 namespace detail {
 
-#if defined(__CUDACC__)
-template <u64 value>
-static __constant__ u64 device_constant = value;
-#endif
-
-// A constant that the GPU's compiler cannot see, and so cannot move out of a multiply-add into two additions.
-template <u64 value>
-LOCKSTEP_INLINE u64 opaque() {
-#if defined(__CUDA_ARCH__)
-  return device_constant<value>;
-#else
-  return value;
-#endif
-}
-
 LOCKSTEP_INLINE u64 multiply_add(u32 a, u32 b, u64 c) {
 #if defined(__CUDA_ARCH__)
   // Written with a carry, this stays one instruction; the assembler splits mad.wide into three.
-  asm("{ .reg .u32 l, h; mov.b64 {l, h}, %0; mad.lo.cc.u32 l, %1, %2, l; madc.hi.u32 h, %1, %2, h; mov.b64 %0, {l, h}; "
-      "}"
+  asm("{ .reg .u32 l, h; mov.b64 {l, h}, %0; mad.lo.cc.u32 l, %1, %2, l; madc.hi.u32 h, %1, %2, h; "
+      "mov.b64 %0, {l, h}; }"
       : "+l"(c)
       : "r"(a), "r"(b));
   return c;
@@ -37,67 +22,82 @@ LOCKSTEP_INLINE u64 multiply_add(u32 a, u32 b, u64 c) {
 
 }  // namespace detail
 
-// A vector keeps the residue of least magnitude, so that its product with a 21-bit multiplier is exact.
-template <class Real, u32 modulus>
+// In memory, a residue is a double with this taken off. It is the middle of MRG32k3a's second modulus.
+inline constexpr double residue_centre = 2147472221;
+
+// Doubles keep that number too. It is small enough for its product with a 21-bit multiplier to be exact, and the
+// nearest remainder gives it directly. With a larger modulus than the centre's own, the residue may be a little below
+// 0.
+template <class Real, u32 modulus, bool in_doubles = true>
 class Residue {
  public:
   Residue() = default;
 
-  // From, and to, a form that is a plain number in memory. Every integer in [0, modulus) is such a form.
-  static LOCKSTEP_INLINE Residue from_stored(Real stored) { return Residue(stored); }
-  LOCKSTEP_INLINE Real stored() const { return value_; }
+  static LOCKSTEP_INLINE Residue from_stored(Real stored) { return Residue(stored * unit); }
+  LOCKSTEP_INLINE Real stored() const { return centred_ * (1 / unit); }
 
   // a x - b y
   template <u32 a, u32 b>
   static LOCKSTEP_INLINE Residue difference(Residue x, Residue y) {
-    return Residue(reduce(fma(x.value_, double{a}, y.value_ * -double{b})));
+    constexpr auto offset = static_cast<double>((i64{a} - b - 1) * static_cast<i64>(residue_centre) % modulus);
+    return Residue(nearest_remainder<modulus>(
+        fma(x.centred_, double{a}, fma(y.centred_, -double{b}, LOCKSTEP_KEPT(uniform, offset * unit)))));
   }
 
   // row[0] x[0] + row[1] x[1] + row[2] x[2]
   static LOCKSTEP_INLINE Residue dot(const u32 (&row)[3], const Residue (&x)[3]) {
-    Real sum = 0.0;
+    Real sum = -residue_centre * unit;
     LOCKSTEP_UNROLL
     for (int i = 0; i < 3; ++i) {
-      const Real product = x[i].value_ * static_cast<double>(row[i]);
-      sum = sum + (reduce(product) + fma(x[i].value_, static_cast<double>(row[i]), -product));
+      const Real value = x[i].centred_ + residue_centre * unit;
+      const Real product = value * static_cast<double>(row[i]);
+      sum = sum + (nearest_remainder<modulus>(product) + fma(value, static_cast<double>(row[i]), -product));
     }
-    return Residue(reduce(sum));
+    return Residue(nearest_remainder<modulus>(sum));
   }
 
-  // (this - y) modulo this one's modulus, with y taken in [0, its modulus) and the result in [1, modulus].
+  // In units: this - y, give or take this one's modulus, and within that of 0. y's modulus is the centre's own.
+  static constexpr double unit = remainder_unit;
+  template <u32 smaller>
+  LOCKSTEP_INLINE Real distance(Residue<Real, smaller> y) const {
+    return centred_ - y.centred_;
+  }
+
+  // Likewise, but in [1, modulus].
   template <u32 smaller>
   LOCKSTEP_INLINE Real positive_distance(Residue<Real, smaller> y) const {
-    const Real distance = wrap(value_, modulus) - wrap(y.stored(), smaller);
-    return select(distance <= 0.0, distance + double{modulus}, distance);
+    return wrap_upwards<modulus>(distance(y));
   }
 
  private:
-  LOCKSTEP_INLINE explicit Residue(Real value) : value_(value) {}
-  static LOCKSTEP_INLINE Real wrap(Real x, double by) { return select(x < 0.0, x + by, x); }
-  static LOCKSTEP_INLINE Real reduce(Real x) {
-    return fma(fma(x, 1.0 / modulus, rounding_shift) - rounding_shift, -double{modulus}, x);
-  }
+  template <class, u32, bool>
+  friend class Residue;
 
-  Real value_;
+  LOCKSTEP_INLINE explicit Residue(Real centred) : centred_(centred) {}
+
+  Real centred_;
 };
 
-// One lane keeps the residue plus `gap` = 2^32 - modulus. That number is the low word of p + gap + gap * quotient,
+// An integer keeps the residue plus `gap` = 2^32 - modulus. That number is the low word of p + gap + gap * quotient,
 // whose high word is the quotient again, so a reduction is a few multiply-adds and no comparison.
 template <u32 modulus>
-class Residue<double, modulus> {
+class Residue<double, modulus, false> {
  public:
   Residue() = default;
   LOCKSTEP_INLINE explicit Residue(u32 value) : raised_(value + gap) {}
   LOCKSTEP_INLINE u32 value() const { return raised_ - gap; }
 
-  static LOCKSTEP_INLINE Residue from_stored(double stored) { return Residue(static_cast<u32>(stored)); }
-  LOCKSTEP_INLINE double stored() const { return value(); }
+  static LOCKSTEP_INLINE Residue from_stored(double stored) {
+    return Residue(static_cast<u32>(stored + residue_centre));
+  }
+  LOCKSTEP_INLINE double stored() const { return value() - residue_centre; }
 
   template <u32 a, u32 b>
   static LOCKSTEP_INLINE Residue difference(Residue x, Residue y) {
-    // ~y.raised_ is modulus - 1 - y; the constant restores the 1 and takes the gap out of x.
-    return reduce<a + b>(detail::multiply_add(
-        a, x.raised_, detail::multiply_add(b, ~y.raised_, detail::opaque<u64{b} + gap - u64{a} * gap>())));
+    // ~y.raised_ is modulus - 1 - y; the constant restores the 1 and takes the gap out of x. In plain sight, it would
+    // be moved out of the multiply-add into two additions.
+    return reduce<a + b>(
+        detail::multiply_add(a, x.raised_, detail::multiply_add(b, ~y.raised_, opaque<u64{b} + gap - u64{a} * gap>())));
   }
 
   static LOCKSTEP_INLINE Residue dot(const u32 (&row)[3], const Residue (&x)[3]) {
@@ -111,8 +111,14 @@ class Residue<double, modulus> {
     return reduce<3 * (gap + 1)>(sum);
   }
 
+  static constexpr double unit = 1;
   template <u32 smaller>
-  LOCKSTEP_INLINE double positive_distance(Residue<double, smaller> y) const {
+  LOCKSTEP_INLINE double distance(Residue<double, smaller, false> y) const {
+    return positive_distance(y);
+  }
+
+  template <u32 smaller>
+  LOCKSTEP_INLINE u32 positive_distance(Residue<double, smaller, false> y) const {
     const u32 other = y.value() + gap;
     const u32 distance = raised_ - other;
     return raised_ <= other ? distance + modulus : distance;

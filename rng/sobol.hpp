@@ -1,6 +1,7 @@
 // Scrambled Sobol points. The scramble and the padding are part of a path's address, so they never change.
 #pragma once
 
+#include "numerics/normal.hpp"
 #include "rng/philox.hpp"
 #include "rng/uniform.hpp"
 
@@ -53,6 +54,14 @@ struct alignas(8) SobolScramble {
 // The word of a dimension past the table.
 LOCKSTEP_INLINE u32 sobol_padding(u64 seed, u32 replicate, u32 index, u32 dimension) {
   return philox_block(seed, (u64{1} << 61) + (u64{replicate} << 32) + index, dimension).words[0];
+}
+
+// The quantile of a word's centred uniform, given the word as a signed number. That keeps the upper tail as fine as the
+// lower in single precision.
+template <class Real>
+LOCKSTEP_INLINE Real sobol_normal(Real signed_word) {
+  const Real lower = normal_quantile(abs(cell_centre(signed_word)));
+  return select(signed_word < 0.0, -lower, lower);
 }
 
 }  // namespace lockstep

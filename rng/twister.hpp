@@ -27,8 +27,14 @@ inline constexpr u32 twister_degree = 32 * Family::n - Family::low_bits;
 template <class Family>
 LOCKSTEP_INLINE u32 recur(const Family& family, u32 oldest, u32 second_oldest, u32 middle) {
   constexpr u32 low = (1U << Family::low_bits) - 1;
-  const u32 joined = (oldest & ~low) | (second_oldest & low);
-  return middle ^ (joined >> 1) ^ ((0U - (second_oldest & 1)) & family.matrix);
+  u32 joined = (oldest & ~low) | (second_oldest & low);
+  u32 twist = (0U - (second_oldest & 1)) & family.matrix;
+#if defined(__CUDA_ARCH__)
+  // The same, in two instructions fewer than the compiler finds.
+  asm("lop3.b32 %0, %1, %2, %3, 0xd8;" : "=r"(joined) : "r"(oldest), "r"(second_oldest), "n"(low));
+  asm("mul.lo.u32 %0, %1, %2;" : "=r"(twist) : "r"(second_oldest & 1), "r"(u32{family.matrix}));
+#endif
+  return middle ^ (joined >> 1) ^ twist;
 }
 
 template <class Family>
@@ -72,6 +78,8 @@ struct BlockTeam {
 };
 #endif
 
+inline constexpr u32 twister_run = 2240;  // words between moves of the state: whole 64-bit terms, and whole rounds
+
 // All members of the team make the same calls. On a GPU the object lives in shared memory, and `load` and `save`
 // carry it across launches. It also works in place in global memory, more slowly.
 //
@@ -107,21 +115,29 @@ class Twister {
   // Advances J words, given the bits of x^J modulo the characteristic polynomial (Haramoto et al. 2008): the state
   // J words on is the sum of the states i words on, over that polynomial's terms x^i. `sum` is scratch space.
   LOCKSTEP_INLINE void jump(const u64* polynomial, State& sum) {
+    sum_jump_parts(polynomial, 0, jump_parts, sum);
+    Team::each(n, [&](auto i) { words_[i] = sum.words[i]; });
+  }
+
+  // Several teams may share a jump: its result is the exclusive or of all parts' sums. The twister's own state is lost.
+  static constexpr u32 jump_parts = (twister_degree<Family> - 1) / twister_run + 1;
+  LOCKSTEP_INLINE void sum_jump_parts(const u64* polynomial, u32 first_part, u32 end_part, State& sum) {
     Team::each(n, [&](auto i) { sum.words[i] = 0; });
-    for (u32 done = 0; done < twister_degree<Family>; done += run) {
+    for (u32 done = 0; done < end_part * run; done += run) {
       extend(run, [](auto, u32) {});
-      for (u32 first = 0; first < run && done + first < twister_degree<Family>; first += 64) {
+      for (u32 first = 0; done >= first_part * run && first < run && done + first < twister_degree<Family>;
+           first += 64) {
         add_states(polynomial[(done + first) / 64], words_ + first, sum);
       }
       drop(run);
     }
-    Team::each(n, [&](auto i) { words_[i] = sum.words[i]; });
   }
 
  private:
   static constexpr u32 n = Family::n;
   static constexpr u32 independent = (n - Family::m) / 32 * 32;
-  static constexpr u32 run = 2240;  // words between moves of the state: whole 64-bit terms, and whole rounds
+  static constexpr u32 run = twister_run;
+  static constexpr u32 own_words = 5;  // of a sum, for each member on a GPU
 
   // Appends `count` <= run words to the state, and shows each to `visit`.
   template <class Visit>
@@ -151,13 +167,23 @@ class Twister {
   // Adds the state that starts at x + t to `sum`, for each bit t of `terms`.
   static LOCKSTEP_INLINE void add_states(u64 terms, const u32* x, State& sum) {
 #if defined(__CUDA_ARCH__)
-    Team::each(n, [&](auto i) {
-      u32 word = sum.words[i];
+    // Neighbouring words share their reads. An odd number of them keeps a warp's reads in different banks.
+    Team::each((n + own_words - 1) / own_words, [&](auto member) {
+      const auto first = static_cast<u32>(member) * own_words;
+      u32 words[own_words] = {};
+      u32 read[64 + own_words - 1];
       LOCKSTEP_UNROLL
-      for (int t = 0; t < 64; ++t) {
-        if ((terms >> t & 1) != 0) word ^= x[i + t];
+      for (u32 t = 0; t < 64 + own_words - 1; ++t) read[t] = (x + first)[t];
+      LOCKSTEP_UNROLL
+      for (u32 t = 0; t < 64; ++t) {
+        const u32 mask = static_cast<int>(static_cast<u32>(terms >> t / 32 * 32) << (31 - t % 32)) >> 31;
+        LOCKSTEP_UNROLL
+        for (u32 k = 0; k < own_words; ++k) words[k] ^= read[t + k] & mask;
       }
-      sum.words[i] = word;
+      LOCKSTEP_UNROLL
+      for (u32 k = 0; k < own_words; ++k) {
+        if (first + k < n) sum.words[first + k] ^= words[k];
+      }
     });
 #else
     // The loops the other way round, so that the inner one is vectorised.
@@ -168,7 +194,7 @@ class Twister {
 #endif
   }
 
-  u32 words_[n + run];
+  u32 words_[n + run + own_words];
   Family family_;
 };
 

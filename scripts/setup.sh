@@ -5,6 +5,12 @@ engine_packages=(g++ cmake ninja-build libboost-dev libcli11-dev libeigen3-dev l
   nlohmann-json3-dev)
 test_packages=(libgtest-dev libgmock-dev libbenchmark-dev)
 peer_packages=(libquantlib0-dev libgsl-dev)
+mpi_packages=(libopenmpi-dev openmpi-bin)
+python_packages=(python3-dev python3-venv)
+packing_packages=(dpkg-dev file)
+host_packages=(pkg-config locales)  # for the programs in tests/install
+browser_packages=()  # for the report's tests; on Ubuntu, chromium is a snap, which cannot read their folders
+if grep -qsx ID=debian /etc/os-release; then browser_packages=(chromium); fi
 
 # Elsewhere than on Debian and Ubuntu, CMake names what is missing.
 install_packages() {

@@ -2,14 +2,15 @@ find_package(GTest REQUIRED)
 find_program(LOCKSTEP_PYTEST NAMES pytest-3 pytest)  # without it, that test fails
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER sources EXCLUDE REGEX "/fuzz/")
+list(FILTER sources EXCLUDE REGEX "/tests/(fuzz|install)/")
 if(NOT LOCKSTEP_HAS_CUDA)
   list(FILTER sources EXCLUDE REGEX "/cuda/")
 endif()
 lockstep_instruction_sets(sources)
 
 add_executable(lockstep_tests ${sources})
-target_link_libraries(lockstep_tests PRIVATE lockstep lockstep_internals GTest::gtest_main GTest::gmock ${CMAKE_DL_LIBS})
+lockstep_unite_folders(lockstep_tests)
+target_link_libraries(lockstep_tests PRIVATE lockstep_core lockstep_internals GTest::gtest_main GTest::gmock ${CMAKE_DL_LIBS})
 target_compile_definitions(lockstep_tests PRIVATE
   LOCKSTEP_SOURCE_DIR="${PROJECT_SOURCE_DIR}" LOCKSTEP_COMPILER="${CMAKE_CXX_COMPILER}")
 # The engine does the work, so a light optimisation of the tests themselves is enough, and builds faster.
@@ -23,11 +24,20 @@ foreach(target job script)
   else()
     add_library(fuzz_${target} OBJECT fuzz/${target}.cpp)
   endif()
-  target_link_libraries(fuzz_${target} PRIVATE lockstep lockstep_internals)
+  target_link_libraries(fuzz_${target} PRIVATE lockstep_core lockstep_internals)
 endforeach()
 
 include(GoogleTest)
 gtest_discover_tests(lockstep_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
 add_test(NAME command_line COMMAND ${LOCKSTEP_PYTEST} -q -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/cli)
 set_tests_properties(command_line PROPERTIES
-  ENVIRONMENT "LOCKSTEP=$<TARGET_FILE:lockstep_cli>;LOCKSTEP_LIBRARY=$<TARGET_FILE:lockstep>:$<TARGET_FILE:lockstep_rng>")
+  ENVIRONMENT "LOCKSTEP=$<TARGET_FILE:lockstep_cli>;LOCKSTEP_LIBRARY=$<TARGET_FILE:lockstep_core>:$<TARGET_FILE:lockstep_rng>")
+
+add_test(NAME install COMMAND ${LOCKSTEP_PYTEST} -q -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/install)
+set_tests_properties(install PROPERTIES
+  ENVIRONMENT "LOCKSTEP=$<TARGET_FILE:lockstep_cli>;LOCKSTEP_BUILD=${PROJECT_BINARY_DIR};CXX=${CMAKE_CXX_COMPILER}")
+
+# With this build's compiler and launcher, ccache has the engine's objects already.
+add_test(NAME python COMMAND ${PROJECT_SOURCE_DIR}/scripts/test-python)
+set_tests_properties(python PROPERTIES
+  ENVIRONMENT "CXX=${CMAKE_CXX_COMPILER};CMAKE_CXX_COMPILER_LAUNCHER=${CMAKE_CXX_COMPILER_LAUNCHER}")

@@ -5,11 +5,12 @@
 
 #include "engine/cpu/stages.hpp"
 #include "engine/cpu/thread_pool.hpp"
-#include "engine/plan/batch.hpp"
 #include "engine/plan/progress.hpp"
+#include "engine/plan/work.hpp"
 
 namespace lockstep {
 
-void run_on_cpu(std::span<const Work> work, const Stages& stages, ThreadPool& threads, Progress& progress);
+void run_on_cpu(std::span<const Work> work, const Stages& stages, ThreadPool& threads, int most_threads,
+                Progress& progress);
 
 }  // namespace lockstep

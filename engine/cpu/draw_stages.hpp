@@ -2,26 +2,27 @@
 #pragma once
 
 #include "engine/cpu/stages.hpp"
-#include "rng/box_muller.hpp"
+#include "rng/philox.hpp"
 
 namespace lockstep {
 
 template <class Real>
 struct DrawStages {
   static constexpr u32 width = Lanes<Real>::width;
-  using Mrg = Mrg32k3a<Real>;
 
-  static LOCKSTEP_INLINE Mrg load_mrg(const double* state, u64 lanes) {
+  template <class Double>
+  static LOCKSTEP_INLINE Mrg32k3a<Double> load_mrg(const double* state, u64 lanes) {
+    using Mrg = Mrg32k3a<Double>;
     Mrg generator;
     LOCKSTEP_UNROLL
     for (u32 k = 0; k < 3; ++k) {
-      generator.first[k] = Mrg::First::from_stored(load<Real>(state + k * lanes));
-      generator.second[k] = Mrg::Second::from_stored(load<Real>(state + (k + 3) * lanes));
+      generator.first[k] = Mrg::First::from_stored(load<Double>(state + k * lanes));
+      generator.second[k] = Mrg::Second::from_stored(load<Double>(state + (k + 3) * lanes));
     }
     return generator;
   }
 
-  static LOCKSTEP_INLINE void store_mrg(double* state, u64 lanes, const Mrg& generator) {
+  static LOCKSTEP_INLINE void store_mrg(double* state, u64 lanes, const auto& generator) {
     LOCKSTEP_UNROLL
     for (u32 k = 0; k < 3; ++k) {
       store(state + k * lanes, generator.first[k].stored());
@@ -29,40 +30,76 @@ struct DrawStages {
     }
   }
 
-  // Turns each two uniforms `gap` apart into normals, `count` times.
-  static LOCKSTEP_INLINE void to_normals(double* uniforms, u64 gap, u32 count) {
-    for (u32 i = 0; i < count; i += width) {
-      const Pair<Real> pair = box_muller(load<Real>(uniforms + i), load<Real>(uniforms + gap + i));
-      store(uniforms + i, pair.first);
-      store(uniforms + gap + i, pair.second);
+  // For a word below 2^52. A cast would take compilers twice the vector instructions.
+  static LOCKSTEP_INLINE double to_double(u64 word) {
+    return __builtin_bit_cast(double, word | bits_of(0x1p52)) - 0x1p52;
+  }
+
+  // Box-Muller, in place, on `count` numbers in each of two rows. radius(i) gives a uniform, and angle(i) an Angle. In
+  // two passes, each keeps its constants in registers.
+  template <class Radius, class Turn>
+  static LOCKSTEP_INLINE void to_normals(double* first, double* second, u32 count, const Radius& radius,
+                                         const Turn& angle) {
+    for (u64 i = 0; i < count; i += width) store(first + i, minus_two_log(radius(i)));
+    for (u64 i = 0; i < count; i += width) {
+      const Pair<Real> pair = normals_at(load<Real>(first + i), angle(i));
+      store(first + i, pair.first);
+      store(second + i, pair.second);
     }
+  }
+
+  // Likewise, where uniform(number) gives a number's uniform.
+  template <class Uniform>
+  static LOCKSTEP_INLINE void to_normals(double* first, double* second, u32 count, const Uniform& uniform) {
+    to_normals(
+        first, second, count, [&](u64 i) { return uniform(load<Real>(first + i)); },
+        [&](u64 i) { return angle_of(uniform(load<Real>(second + i))); });
   }
 
   static void jump_mrg(double* state, const MrgJump& jump, u32 lanes) {
-    for (u32 i = 0; i < lanes; i += width) store_mrg(state + i, lanes, load_mrg(state + i, lanes).jumped(jump));
+    for (u32 i = 0; i < lanes; i += width) store_mrg(state + i, lanes, load_mrg<Real>(state + i, lanes).jumped(jump));
   }
 
-  // Uniforms first and normals after: two short loops keep more in flight than one long one.
+  // `State` is a lane of doubles that is narrow enough for the generator's state to stay in registers.
+  template <class State>
   static void draw_mrg(double* state, double* normals, u32 rows, u32 lanes) {
+    alignas(64) double keys[tile_lanes];
     for (u64 row = 0; row < rows; row += 2) {
-      double* pair = normals + row * lanes;
-      for (u32 i = 0; i < lanes; i += width) {
-        Mrg generator = load_mrg(state + i, lanes);
-        store(pair + i, generator.uniform());
-        store(pair + lanes + i, generator.uniform());
+      double* const first = normals + row * lanes;
+      double* const second = first + lanes;
+      for (u64 i = 0; i < lanes; i += Lanes<State>::width) {
+        auto generator = load_mrg<State>(state + i, lanes);
+        store(first + i, generator.next());
+        if constexpr (is_single<Real>) {
+          store(second + i, generator.next());
+        } else {
+          const Angle<State> angle = generator.angle();
+          store(keys + i, angle.key);
+          store(second + i, angle.rest);
+        }
         store_mrg(state + i, lanes, generator);
       }
-      to_normals(pair, lanes, lanes);
+      const auto uniform = [](Real output) { return Mrg32k3a<>::uniform_of(output); };
+      if constexpr (is_single<Real>) {
+        to_normals(first, second, lanes, uniform);
+      } else {
+        to_normals(
+            first, second, lanes, [&](u64 i) { return uniform(load<Real>(first + i)); },
+            [&](u64 i) {
+              return Angle<Real>{load<Real>(keys + i), load<Real>(second + i)};
+            });
+      }
     }
   }
 
-  static void draw_philox(u64 seed, u64 first_stream, u64 first_block, double* normals, u32 rows, u32 lanes) {
+  static void draw_philox(u64 seed, u64 first_stream, u64 first_row, double* normals, u32 rows, u32 lanes) {
     using Words = typename Lanes<Real>::Words;
+    constexpr u64 block_rows = philox_normals(is_single<Real>);
     alignas(64) u64 streams[tile_lanes];
     alignas(64) u64 words[4][tile_lanes];
     for (u64 i = 0; i < lanes; ++i) streams[i] = first_stream + i;
-    for (u64 row = 0; row < rows; row += 2) {
-      const Words index = Words{} + (first_block + row / 2);
+    for (u64 row = 0; row < rows; row += block_rows) {
+      const Words index = Words{} + (first_row + row) / block_rows;
       for (u64 i = 0; i < lanes; i += sizeof(Words) / 8) {
         Words stream;
         __builtin_memcpy(&stream, streams + i, sizeof stream);
@@ -71,33 +108,43 @@ struct DrawStages {
         for (u32 k = 0; k < 4; ++k) __builtin_memcpy(words[k] + i, &x[k], sizeof stream);
       }
       double* pair = normals + row * lanes;
-      for (u64 i = 0; i < lanes; ++i) {
-        const auto block = PhiloxBlock::of(words[0][i], words[1][i], words[2][i], words[3][i]);
-        pair[i] = block.for_radius();
-        pair[lanes + i] = block.for_angle();
+      if constexpr (is_single<Real>) {
+        for (u64 k = 0; k < 4; k += 2, pair += u64{2} * lanes) {
+          for (u64 i = 0; i < lanes; ++i) {
+            pair[i] = to_double(words[k][i] & 0xffffffff);
+            pair[lanes + i] = to_double(words[k + 1][i] & 0xffffffff);
+          }
+          to_normals(pair, pair + lanes, lanes, [](Real word) { return cell_centre(word); });
+        }
+      } else {
+        for (u64 i = 0; i < lanes; ++i) {
+          const auto block = PhiloxBlock::of(words[0][i], words[1][i], words[2][i], words[3][i]);
+          pair[i] = block.for_radius();
+          pair[lanes + i] = block.for_angle();
+        }
+        to_normals(pair, pair + lanes, lanes, [](Real uniform) { return uniform; });
       }
-      to_normals(pair, lanes, lanes);
     }
   }
 
   static void draw_sobol(const SobolRun& run, BridgeStep step, u32 draw, double* stack, double* normals, u32 lanes) {
     constexpr u32 most_splits = 21;
-    alignas(64) double uniforms[most_splits][tile_lanes];
+    alignas(64) double words[most_splits][tile_lanes];
     for (u32 k = 0; k < step.end_split - step.first_split; ++k) {
       const u32 dimension = run.splits[step.first_split + k].rank * run.step_draws + draw;
       if (dimension >= sobol_dimensions) {
         for (u32 i = 0; i < lanes; ++i)
-          uniforms[k][i] = centred_uniform(sobol_padding(run.seed, run.replicate, run.first_index + i, dimension));
+          words[k][i] = static_cast<int>(sobol_padding(run.seed, run.replicate, run.first_index + i, dimension));
         continue;
       }
       const SobolScramble scramble = run.scrambles[dimension];
       const u32 shared = run.directions[dimension].reversed_point(run.first_index & ~255U);
       const u32* own = run.directions[dimension].sums[0] + (run.first_index & 255);
-      for (u64 i = 0; i < lanes; ++i) uniforms[k][i] = centred_uniform(scramble(shared ^ own[i]));
+      for (u64 i = 0; i < lanes; ++i) words[k][i] = static_cast<int>(scramble(shared ^ own[i]));
     }
     for (u32 i = 0; i < lanes; i += width) {
       u32 k = 0;
-      const auto next = [&](u32 /*rank*/) { return normal_quantile(load<Real>(uniforms[k++] + i)); };
+      const auto next = [&](u32 /*rank*/) { return sobol_normal(load<Real>(words[k++] + i)); };
       store(normals + i, bridge_normal<Real>(step, run.splits, stack + i, lanes, next));
     }
   }
@@ -129,10 +176,12 @@ struct DrawStages {
       twister.generate(count * twister_tile, [&](u64 i, u32 word) { words[i] = word; });
       for (u64 row = 0; row < count; ++row, normals += twister_tile) {
         for (u64 i = 0; i < half; ++i) {
-          halves[i] = centred_uniform(words[row * twister_tile + 2 * i]);
-          halves[half + i] = centred_uniform(words[row * twister_tile + 2 * i + 1]);
+          u64 two = 0;
+          __builtin_memcpy(&two, words + row * twister_tile + 2 * i, sizeof two);
+          halves[i] = to_double(two & 0xffffffff);
+          halves[half + i] = to_double(two >> 32);
         }
-        to_normals(halves, half, half);
+        to_normals(halves, halves + half, half, [](Real word) { return cell_centre(word); });
         for (u64 i = 0; i < half; ++i) {
           normals[2 * i] = halves[i];
           normals[2 * i + 1] = halves[half + i];

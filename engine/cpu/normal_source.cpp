@@ -12,14 +12,23 @@
 namespace lockstep {
 namespace {
 
+constexpr u32 pilot_lanes = 128;
+
 // More lanes spread the cost of interpreting; fewer stay in the L1 cache.
-constexpr u64 most_lanes = 128;
+u64 most_lanes(const Batch& batch) {
+  return batch.step_draws <= 2 && batch.twins == 1 && batch.lane_samples() == 1 && !batch.sweep ? 256 : 128;
+}
 
 // Each lane is a stream.
 class MrgSource final : public NormalSource {
  public:
-  MrgSource(u64 seed, const Stages& stages, u32 lanes)
-      : seed_(seed), stages_(stages), lanes_(lanes), starts_(mrg_rows, lanes), states_(mrg_rows, lanes) {}
+  MrgSource(const Batch& batch, const Stages& stages, u32 lanes)
+      : seed_(batch.seed),
+        stages_(stages),
+        walk_(stages.walk(batch.is_single)),
+        lanes_(lanes),
+        starts_(mrg_rows, lanes),
+        states_(mrg_rows, lanes) {}
 
   u32 lanes() const override { return lanes_; }
 
@@ -33,7 +42,7 @@ class MrgSource final : public NormalSource {
     states_ = starts_;
   }
 
-  void fill(double* rows, u32 count) override { stages_.draw_mrg(states_[0], rows, count + count % 2, lanes_); }
+  void fill(double* rows, u32 count) override { walk_.draw_mrg(states_[0], rows, count + count % 2, lanes_); }
 
  private:
   void place_first_streams() {
@@ -50,6 +59,7 @@ class MrgSource final : public NormalSource {
 
   u64 seed_;
   const Stages& stages_;
+  const WalkStages& walk_;
   u32 lanes_;
   Rows starts_, states_;
   std::optional<u64> first_lane_;
@@ -60,34 +70,34 @@ class MrgSource final : public NormalSource {
 // Likewise.
 class PhiloxSource final : public NormalSource {
  public:
-  PhiloxSource(u64 seed, u64 first_stream, const Stages& stages, u32 lanes)
-      : seed_(seed), first_stream_(first_stream), stages_(stages), lanes_(lanes) {}
+  PhiloxSource(const Batch& batch, u64 first_stream, const Stages& stages, u32 lanes)
+      : seed_(batch.seed), first_stream_(first_stream), walk_(stages.walk(batch.is_single)), lanes_(lanes) {}
 
   u32 lanes() const override { return lanes_; }
 
   void seek(u64 first_lane) override {
     stream_ = first_stream_ + first_lane;
-    block_ = 0;
+    row_ = 0;
   }
 
   void fill(double* rows, u32 count) override {
-    stages_.draw_philox(seed_, stream_, block_, rows, count + count % 2, lanes_);
-    block_ += count / 2;
+    walk_.draw_philox(seed_, stream_, row_, rows, count, lanes_);
+    row_ += count;
   }
 
  private:
   u64 seed_, first_stream_;
-  const Stages& stages_;
+  const WalkStages& walk_;
   u32 lanes_;
-  u64 stream_ = 0, block_ = 0;
+  u64 stream_ = 0, row_ = 0;
 };
 
 // A tile's lanes come from one stream, and tiles take the family's streams in turn.
 template <class Family>
 class TwisterSource final : public NormalSource {
  public:
-  TwisterSource(const Batch& batch, TwisterStages<Family> stages)
-      : seed_(batch.seed), path_draws_(batch.path_draws()), stages_(stages) {}
+  TwisterSource(const Batch& batch, TwisterJump<Family> jump, TwisterDraw<Family> draw)
+      : seed_(batch.seed), path_draws_(batch.path_draws()), jump_(jump), draw_(draw) {}
 
   u32 lanes() const override { return twister_tile; }
 
@@ -102,7 +112,7 @@ class TwisterSource final : public NormalSource {
       position_ = 0;
     }
     if (target - position_ > longest_twister_walk<Family>) {
-      stages_.jump(twister_, characteristic_polynomial(family_).power_of_x(target - position_).data());
+      jump_(twister_, characteristic_polynomial(family_).power_of_x(target - position_).data());
     } else {
       twister_.generate(target - position_, [](u64, u32) {});
     }
@@ -110,13 +120,14 @@ class TwisterSource final : public NormalSource {
   }
 
   void fill(double* rows, u32 count) override {
-    stages_.draw(twister_, rows, count);
+    draw_(twister_, rows, count);
     position_ += u64{count} * twister_tile;
   }
 
  private:
   u64 seed_, path_draws_;
-  TwisterStages<Family> stages_;
+  TwisterJump<Family> jump_;
+  TwisterDraw<Family> draw_;
   Twister<SoloTeam, Family> twister_;
   Family family_ = {};
   std::optional<u32> stream_;
@@ -153,8 +164,9 @@ class SobolSource final : public NormalSource {
       const u32 draw = drawn_ % run_.step_draws;
       double* stack = stacks_[std::size_t{draw} * batch_.bridge.slots];
       if (drawn_ < run_.step_draws) std::fill_n(stack, lanes_, 0.0);
-      stages_.draw_sobol(run_, batch_.bridge.steps[drawn_ / run_.step_draws], draw, stack,
-                         rows + std::size_t{row} * lanes_, lanes_);
+      stages_.walk(batch_.is_single)
+          .draw_sobol(run_, batch_.bridge.steps[drawn_ / run_.step_draws], draw, stack,
+                      rows + std::size_t{row} * lanes_, lanes_);
     }
   }
 
@@ -170,19 +182,21 @@ class SobolSource final : public NormalSource {
 }  // namespace
 
 std::unique_ptr<NormalSource> make_normal_source(const Batch& batch, const Stages& stages, u64 wanted_lanes) {
-  const auto lanes = static_cast<u32>(std::clamp<u64>(std::bit_ceil(wanted_lanes), chunk_lanes, most_lanes));
+  const auto lanes = static_cast<u32>(std::clamp<u64>(std::bit_ceil(wanted_lanes), chunk_lanes, most_lanes(batch)));
+  const WalkStages& walk = stages.walk(batch.is_single);
   switch (batch.generator) {
-    case Generator::mt19937: return std::make_unique<TwisterSource<Mt19937>>(batch, stages.mt19937);
-    case Generator::mt2203: return std::make_unique<TwisterSource<Mt2203>>(batch, stages.mt2203);
-    case Generator::philox: return std::make_unique<PhiloxSource>(batch.seed, 0, stages, lanes);
+    case Generator::mt19937:
+      return std::make_unique<TwisterSource<Mt19937>>(batch, stages.jump_mt19937, walk.draw_mt19937);
+    case Generator::mt2203: return std::make_unique<TwisterSource<Mt2203>>(batch, stages.jump_mt2203, walk.draw_mt2203);
+    case Generator::philox: return std::make_unique<PhiloxSource>(batch, batch.first_stream, stages, lanes);
     case Generator::sobol: return std::make_unique<SobolSource>(batch, stages, lanes);
     case Generator::mrg32k3a: break;
   }
-  return std::make_unique<MrgSource>(batch.seed, stages, lanes);
+  return std::make_unique<MrgSource>(batch, stages, lanes);
 }
 
 std::unique_ptr<NormalSource> make_pilot_source(const Batch& batch, const Stages& stages) {
-  return std::make_unique<PhiloxSource>(batch.seed, first_pilot_stream, stages, most_lanes);
+  return std::make_unique<PhiloxSource>(batch, first_pilot_stream, stages, pilot_lanes);
 }
 
 }  // namespace lockstep

@@ -15,7 +15,8 @@ class NormalSource {
   // Goes to the start of the lanes from `first_lane`, a multiple of lanes(). Going on to the next ones is cheap.
   virtual void seek(u64 first_lane) = 0;
 
-  // There must be room for one more row than asked for. Only the last call for a lane may ask for an odd number.
+  // Generators make up to four rows at once. So there must be room for three more than asked for, and only the last
+  // call for a lane may ask for a number that splits what its generator makes.
   virtual void fill(double* rows, u32 count) = 0;
 };
 

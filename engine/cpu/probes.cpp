@@ -3,6 +3,8 @@
 
 #include <algorithm>
 
+#include "engine/plan/precision.hpp"
+
 namespace lockstep {
 namespace {
 
@@ -42,14 +44,15 @@ struct Regression {
 };
 
 // The weights come from paths of their own, so the price stays unbiased and its error plain.
-void weigh_controls(Batch& batch, const Stages& stages) {
+void weigh_controls(Batch& batch, const Stages& stages, Progress& progress) {
   std::vector<Regression> open;
   for (std::size_t trade = 0; trade < batch.trades.size(); ++trade) {
     if (batch.settlement_of(trade).weight_term != 0) open.push_back({trade});
   }
   if (open.empty()) return;
-  Walker walker(batch, stages, make_pilot_source(batch, stages));
+  Walker walker(batch, stages, make_pilot_source(batch, stages), &progress);
   for (u64 done = walker.lanes(); !open.empty(); done += walker.lanes()) {
+    progress.poll();
     walker.seek(done - walker.lanes());
     walker.walk();
     for (Regression& fit : open) {
@@ -70,9 +73,10 @@ void weigh_controls(Batch& batch, const Stages& stages) {
 
 }  // namespace
 
-void calibrate(Batch& batch, const Stages& stages) {
-  weigh_controls(batch, stages);
-  Walker walker(batch, stages, 1);
+void calibrate(Batch& batch, const Sampling& sampling, const Stages& stages, Progress& progress) {
+  set_precision(batch, sampling);
+  weigh_controls(batch, stages, progress);
+  Walker walker(batch, stages, 1, &progress);
   walker.seek(0);
   walker.walk();
   for (std::size_t trade = 0; trade < batch.trades.size(); ++trade) {

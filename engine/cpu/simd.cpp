@@ -4,13 +4,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 
 namespace lockstep {
-
-std::string_view to_string(Simd simd) {
-  return std::array{"auto", "scalar", "avx2", "avx512"}.at(static_cast<std::size_t>(simd));
-}
 
 std::vector<Simd> supported_simd() {
   std::vector<Simd> supported = {Simd::scalar};
@@ -19,6 +14,8 @@ std::vector<Simd> supported_simd() {
   if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl")) {
     supported.push_back(Simd::avx512);
   }
+#elif defined(__aarch64__)
+  supported.push_back(Simd::neon);
 #endif
   return supported;
 }
@@ -35,6 +32,8 @@ const Stages& stages_of([[maybe_unused]] Simd supported) {
 #if defined(__x86_64__)
   if (supported == Simd::avx512) return avx512_stages();
   if (supported == Simd::avx2) return avx2_stages();
+#elif defined(__aarch64__)
+  if (supported == Simd::neon) return neon_stages();
 #endif
   return scalar_stages();
 }

@@ -4,9 +4,9 @@
 // no standard header, so that they share no inline function with code built for another instruction set.
 #pragma once
 
-#include "engine/plan/tally.hpp"
+#include "engine/plan/sweep_layout.hpp"
 #include "engine/program/operation.hpp"
-#include "models/asset.hpp"
+
 #include "rng/bridge.hpp"
 #include "rng/mrg32k3a.hpp"
 #include "rng/sobol.hpp"
@@ -18,6 +18,13 @@ namespace lockstep {
 struct Operand {
   const double* values;
   u32 index_mask;  // all ones for a row, and 0 for one value
+
+  LOCKSTEP_INLINE double operator[](u32 lane) const { return values[lane & index_mask]; }
+
+  template <class Real>
+  LOCKSTEP_INLINE Real at(u32 lane) const {
+    return load<Real>(values + (lane & index_mask));
+  }
 };
 
 // The rows of one asset, in this order.
@@ -40,7 +47,7 @@ struct Frame {
   double* assets;       // asset_rows for each
   bool* grown;          // whether an asset's growth row is up to date
   const double* draws;  // the payoff's own
-  double* temporaries;  // a row for each instruction
+  double* temporaries;  // a row for each slot
   Operand* results;     // of each instruction
 };
 
@@ -55,10 +62,9 @@ struct Invocation {
 inline constexpr u32 mrg_rows = 6;
 
 template <class Family>
-struct TwisterStages {
-  void (*jump)(Twister<SoloTeam, Family>& twister, const u64* polynomial);
-  void (*draw)(Twister<SoloTeam, Family>& twister, double* normals, u32 rows);  // of a whole tile
-};
+using TwisterJump = void (*)(Twister<SoloTeam, Family>& twister, const u64* polynomial);
+template <class Family>
+using TwisterDraw = void (*)(Twister<SoloTeam, Family>& twister, double* normals, u32 rows);  // of a whole tile
 
 // Consecutive points of one replicate, which differ only in the low byte of their index.
 struct SobolRun {
@@ -70,32 +76,83 @@ struct SobolRun {
   u32 step_draws;
 };
 
-struct Stages {
-  void (*jump_mrg)(double* state, const MrgJump& jump, u32 lanes);
-  void (*draw_mrg)(double* state, double* normals, u32 rows, u32 lanes);  // an even number of rows
+// Where the adjoints of a run of lanes are summed; see SweepLayout.
+struct Bins {
+  i64* row;
+  u32 shared;  // the bin of all lanes, or sweep_bins if each has its own
+  u32* is_lost;
+};
 
-  void (*draw_philox)(u64 seed, u64 first_stream, u64 first_block, double* normals, u32 rows, u32 lanes);  // likewise
-  TwisterStages<Mt19937> mt19937;
-  TwisterStages<Mt2203> mt2203;
+// One asset's step back.
+struct Retreat {
+  AssetShape shape;
+  const double* step;
+  const HestonSlopes* slopes;
+  const double* tables;
+  const float* before;  // a row of log returns, then any of variances
+  const double* after;  // asset_rows
+  const double* shocks;
+  const double* own;
+  bool has_bridge;
+  double* bars;
+  double* shock_bars;
+  Bins sums;   // the first of the asset's
+  i64* cells;  // the first of the tables'
+};
+
+struct SweepStages {
+  void (*narrow)(const double* from, float* to, u64 count);
+  void (*widen)(const float* from, double* to, u64 count);
+  void (*retreat)(const Retreat& retreat, u32 lanes);
+  void (*add_product)(const double* a, const double* b, double* sums, u32 lanes);
+  void (*add_rounded)(const double* values, Bins bins, u32 lanes);
+  void (*add_fixed)(const double* values, Bins bins, u32 lanes);
+};
+
+// Those that have a precision. Rows hold doubles in either.
+struct WalkStages {
+  void (*draw_mrg)(double* state, double* normals, u32 rows, u32 lanes);  // an even number of rows
+  void (*draw_philox)(u64 seed, u64 first_stream, u64 first_row, double* normals, u32 rows, u32 lanes);  // whole blocks
+  TwisterDraw<Mt19937> draw_mt19937;
+  TwisterDraw<Mt2203> draw_mt2203;
   // One draw of one step. `stack` is the bridge's, for that draw.
   void (*draw_sobol)(const SobolRun& run, BridgeStep step, u32 draw, double* stack, double* normals, u32 lanes);
-  // Each row of `lanes`, and then its negatives.
-  void (*mirror)(const double* normals, double* mirrored, u32 rows, u32 lanes);
 
+  void (*fill)(double* row, double given, u32 lanes);
   void (*correlate)(const double* factor, u32 asset, const double* const* independent, double* shocks, u32 lanes);
   void (*advance)(AssetShape shape, const double* step, const double* tables, double* asset, const double* shocks,
                   const double* own, bool keep_bridge, u32 lanes);
   void (*interpret)(const Frame& frame, const Invocation& invocation);
+};
 
-  // Adds the first `valid` values to `sums`: a row each of deviations, squares and counts of paths that paid.
-  // With twins, the second paths of the pairs follow the `lanes` first ones.
-  void (*accumulate)(Operand values, bool twins, double anchor, u32 valid, double* sums, u32 lanes);
-  // Adds the rows, chunk by chunk, to the tally, and clears them.
-  void (*tally)(double* sums, u64 first_chunk, Tally& tally, u32 lanes);
+struct Stages {
+  WalkStages doubles, singles;
+
+  LOCKSTEP_INLINE const WalkStages& walk(bool is_single) const { return is_single ? singles : doubles; }
+
+  void (*jump_mrg)(double* state, const MrgJump& jump, u32 lanes);
+  TwisterJump<Mt19937> jump_mt19937;
+  TwisterJump<Mt2203> jump_mt2203;
+  // Each row of `lanes`, and then its negatives.
+  void (*mirror)(const double* normals, double* mirrored, u32 rows, u32 lanes);
+
+  // Adds the first `valid` values to `sums`, a row of deviations and one of squares, which the first round starts anew.
+  // With twins, the second paths of the pairs follow the `lanes` first ones. Returns how many values are not 0.
+  u32 (*accumulate)(Operand values, bool twins, double anchor, u32 valid, bool is_first, double* sums, u32 lanes);
+  // Adds the row of deviations to a trade's bins.
+  void (*bin)(const double* sums, i64* bins, u32 lanes);
+  // Adds the rows, chunk by chunk, to the tally.
+  void (*tally)(const double* sums, u64 first_chunk, Tally& tally, u32 lanes);
+
+  // Adds a tile to a regression's sums; see engine/exercise/regression.hpp.
+  void (*regress)(const Operand* rows, u32 terms, i64* sums);
+
+  SweepStages sweep;
 };
 
 const Stages& scalar_stages();
 const Stages& avx2_stages();
 const Stages& avx512_stages();
+const Stages& neon_stages();
 
 }  // namespace lockstep

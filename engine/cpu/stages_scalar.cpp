@@ -1,8 +1,8 @@
 // The stages for any processor.
-#include "engine/cpu/path_stages.hpp"
+#include "engine/cpu/stage_table.hpp"
 
 namespace lockstep {
 
-const Stages& scalar_stages() { return stages_for<double>; }
+const Stages& scalar_stages() { return stages_for<double, Single>; }
 
 }  // namespace lockstep

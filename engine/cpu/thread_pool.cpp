@@ -2,12 +2,26 @@
 #include "engine/cpu/thread_pool.hpp"
 
 #include <algorithm>
-#include <atomic>
-#include <utility>
 
 #include "numerics/float_environment.hpp"
 
 namespace lockstep {
+namespace {
+
+// With the lock let go. The progress keeps any failure.
+bool succeeds(const std::function<void()>& task, Progress& progress, std::unique_lock<std::mutex>& lock) {
+  lock.unlock();
+  bool succeeded = true;
+  try {
+    progress.share_failure(task);
+  } catch (...) {
+    succeeded = false;
+  }
+  lock.lock();
+  return succeeded;
+}
+
+}  // namespace
 
 ThreadPool::~ThreadPool() {
   {
@@ -18,48 +32,45 @@ ThreadPool::~ThreadPool() {
   for (std::thread& thread : threads_) thread.join();
 }
 
-void ThreadPool::call(int member, std::unique_lock<std::mutex>& lock) {
-  ++running_;
-  lock.unlock();
-  std::exception_ptr failure;
-  try {
-    (*task_)(member);
-  } catch (...) {
-    failure = std::current_exception();
-  }
-  lock.lock();
-  if (!failure_) failure_ = failure;
-  if (--running_ == 0) finished_.notify_one();
-}
-
 void ThreadPool::serve() {
   const DefaultFloatEnvironment environment;
   std::unique_lock lock(mutex_);
   while (true) {
-    started_.wait(lock, [&] { return stopping_ || vacancies_ > 0; });
+    started_.wait(lock, [&] { return stopping_ || !wanting_help_.empty(); });
     if (stopping_) return;
-    call(vacancies_--, lock);
+    Call& call = *wanting_help_.front();
+    if (--call.vacancies == 0) wanting_help_.pop_front();
+    ++call.helpers;
+    succeeds(call.task, call.progress, lock);
+    if (--call.helpers == 0) finished_.notify_all();
   }
 }
 
-void ThreadPool::run(int threads, const std::function<void(int)>& task) {
-  const int helpers = std::clamp(threads, 1, size_) - 1;
-  while (std::ssize(threads_) < helpers) threads_.emplace_back([this] { serve(); });
+void ThreadPool::run(int threads, const std::function<void()>& task, Progress& progress) {
+  Call call = {task, progress, std::clamp(threads, 1, size_) - 1};
+  if (call.vacancies == 0) return task();
   std::unique_lock lock(mutex_);
-  task_ = &task;
-  vacancies_ = helpers;
-  if (helpers > 0) started_.notify_all();
-  call(0, lock);
-  vacancies_ = 0;
-  finished_.wait(lock, [&] { return running_ == 0; });
-  if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
+  while (std::ssize(threads_) < call.vacancies) threads_.emplace_back([this] { serve(); });
+  wanting_help_.push_back(&call);
+  started_.notify_all();
+  bool is_sound = succeeds(task, progress, lock);
+  wanting_help_.remove(&call);
+  while (!finished_.wait_for(lock, Progress::patience, [&] { return call.helpers == 0; })) {
+    is_sound = is_sound && succeeds([&] { progress.poll(); }, progress, lock);
+  }
+  lock.unlock();
+  progress.poll();
 }
 
-void ThreadPool::for_each(std::size_t count, const std::function<void(std::size_t)>& task) {
+void ThreadPool::for_each(std::size_t count, const std::function<void(std::size_t)>& task, Progress& progress) {
   std::atomic<std::size_t> next = 0;
-  run(static_cast<int>(std::min<std::size_t>(count, size_)), [&](int) {
-    for (std::size_t i = next++; i < count; i = next++) task(i);
-  });
+  const auto part = [&] {
+    for (std::size_t i = next++; i < count; i = next++) {
+      progress.poll();
+      task(i);
+    }
+  };
+  run(static_cast<int>(std::min<std::size_t>(count, size_)), part, progress);
 }
 
 }  // namespace lockstep

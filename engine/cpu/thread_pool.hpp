@@ -1,12 +1,12 @@
-// Threads that wait between calls, and are started only when first needed.
+// Threads that wait between calls, are started only when first needed, and help any number of callers at once.
 #pragma once
 
 #include <condition_variable>
-#include <exception>
 #include <functional>
-#include <mutex>
-#include <thread>
+#include <list>
 #include <vector>
+
+#include "engine/plan/progress.hpp"
 
 namespace lockstep {
 
@@ -17,28 +17,31 @@ class ThreadPool {
   ThreadPool& operator=(const ThreadPool&) = delete;
   ~ThreadPool();
 
-  int size() const { return size_; }
+  int size() const { return size_; }  // with one caller's own thread
 
-  // Calls task(0) on this thread and task(i) on up to `threads` - 1 others, and waits for them. A thread that wakes
-  // after task(0) has returned is not called. Rethrows the first exception.
-  void run(int threads, const std::function<void(int)>& task);
+  // Calls `task` on this thread and on up to `threads` - 1 others, and waits for them. A thread that comes free after
+  // this one's call has returned is not used. Rethrows the first exception.
+  void run(int threads, const std::function<void()>& task, Progress& progress);
 
   // Calls task(i) for each i below `count`, on all threads.
-  void for_each(std::size_t count, const std::function<void(std::size_t)>& task);
+  void for_each(std::size_t count, const std::function<void(std::size_t)>& task, Progress& progress);
 
  private:
+  struct Call {
+    const std::function<void()>& task;
+    Progress& progress;
+    int vacancies;
+    int helpers = 0;
+  };
+
   void serve();
-  void call(int member, std::unique_lock<std::mutex>& lock);
 
   int size_;
-  std::vector<std::thread> threads_;
   std::mutex mutex_;
+  std::vector<std::thread> threads_;
   std::condition_variable started_, finished_;
-  const std::function<void(int)>* task_ = nullptr;
-  int vacancies_ = 0;
-  int running_ = 0;
+  std::list<Call*> wanting_help_;
   bool stopping_ = false;
-  std::exception_ptr failure_;
 };
 
 }  // namespace lockstep

@@ -1,43 +1,48 @@
 // The order of the stages.
 #include "engine/cpu/walker.hpp"
 
-#include <algorithm>
+#include "engine/plan/sweep.hpp"
+#include "rng/philox.hpp"
 
 namespace lockstep {
 namespace {
 
 using Cadence = Batch::Event::Cadence;
 
-std::size_t longest_code(const Batch& batch) {
-  std::size_t longest = 0;
-  for (const Batch::Event& event : batch.events) longest = std::max(longest, event.code->instructions.size());
-  for (const Batch::Settlement& end : batch.settlements) longest = std::max(longest, end.code->instructions.size());
-  return longest;
-}
+// In Black-Scholes steps of one path: some 10 ms on the slowest instruction set.
+constexpr double poll_cost = 512;
 
-bool reads_bridge(const Batch::Event& event) {
-  return std::any_of(event.code->instructions.begin(), event.code->instructions.end(),
-                     [](const Instruction& instruction) { return instruction.op == Op::bridge_end; });
+template <class Measure>
+std::size_t largest(const Batch& batch, const Measure& measure) {
+  std::size_t most = 0;
+  for (const Batch::Event& event : batch.events) most = std::max<std::size_t>(most, measure(*event.code));
+  for (const Batch::Settlement& end : batch.settlements) most = std::max<std::size_t>(most, measure(*end.code));
+  if (!batch.sweep) return most;
+  for (const Sweep::Back& back : batch.sweep->events) most = std::max<std::size_t>(most, measure(*back.code));
+  return std::max<std::size_t>(most, measure(*batch.sweep->settlement.code));
 }
 
 }  // namespace
 
-Walker::Walker(const Batch& batch, const Stages& stages, std::unique_ptr<NormalSource> source)
+Walker::Walker(const Batch& batch, const Stages& stages, std::unique_ptr<NormalSource> source, Progress* progress)
     : batch_(batch),
       stages_(stages),
+      walk_(stages.walk(batch.is_single)),
+      progress_(progress),
+      steps_between_polls_(1 + static_cast<u32>(poll_cost * batch.steps() / std::max(batch.path_cost, 1.0))),
       source_(std::move(source)),
       lanes_(source_->lanes()),
       width_(lanes_ * batch.twins),
-      buffered_steps_(2 * std::max(1U, 4 / batch.step_draws)),  // even, so that no Box-Muller pair is split
-      keep_bridge_(std::any_of(batch.events.begin(), batch.events.end(), reads_bridge)),
-      normals_(buffered_steps_ * batch.step_draws + 1, lanes_),
+      buffered_steps_(std::max(philox_normals(batch.is_single), 512 / std::max(width_, 128U) / batch.step_draws * 2)),
+      keep_bridge_(batch.sweep ? batch.sweep->layout.has_bridge : batch.reads_bridge()),
+      normals_(buffered_steps_ * batch.step_draws + 3, lanes_),
       mirrored_(batch.twins == 2 ? buffered_steps_ * batch.step_draws : 0, width_),
       shocks_(1, width_),
       assets_(batch.assets.size() * asset_rows, width_),
       states_(std::size_t{batch.lane_samples()} * batch.states, width_),
-      sums_(3, lanes_),
-      temporaries_(longest_code(batch), width_),
-      results_(longest_code(batch)),
+      sums_(2, lanes_),
+      temporaries_(largest(batch, std::mem_fn(&Code::slots)), width_),
+      results_(largest(batch, [](const Code& code) { return code.instructions.size(); })),
       independent_(batch.assets.size()),
       grown_(std::make_unique<bool[]>(batch.assets.size())),
       frame_{width_,          batch.assets.data(), reinterpret_cast<const AssetStart*>(batch.header.data()),
@@ -47,7 +52,12 @@ Walker::Walker(const Batch& batch, const Stages& stages, std::unique_ptr<NormalS
 void Walker::seek(u64 first_lane) {
   source_->seek(first_lane);
   round_ = 0;
-  steps_to_draw_ = u64{batch_.lane_samples()} * batch_.steps();
+  if (!batch_.restarts.empty()) {
+    restart_ =
+        &batch_.restarts[batch_.chunking.replicate(first_lane / chunk_lanes) * restart_size(batch_.asset_count())];
+    first_step_ = static_cast<u32>(*restart_);
+  }
+  steps_to_draw_ = u64{batch_.lane_samples()} * (batch_.steps() - first_step_);
   steps_drawn_ = 0;
 }
 
@@ -64,16 +74,20 @@ void Walker::next_normals() {
   --steps_drawn_;
 }
 
+// Given the independent normals up to its own.
+const double* Walker::shocks_of(u32 asset) {
+  if (asset == 0) return independent_[0];
+  walk_.correlate(&batch_.header[batch_.correlation_offset()], asset, independent_.data(), shocks_[0], width_);
+  return shocks_[0];
+}
+
 void Walker::advance_assets(const double* row) {
   const double* own = step_normals_;
   for (u32 asset = 0; asset < batch_.asset_count(); ++asset) {
     const AssetShape shape = batch_.assets[asset];
     independent_[asset] = own;
-    if (asset > 0) {
-      stages_.correlate(&batch_.header[batch_.correlation_offset()], asset, independent_.data(), shocks_[0], width_);
-    }
-    stages_.advance(shape, row, batch_.tables.data(), assets_[std::size_t{asset} * asset_rows],
-                    asset > 0 ? shocks_[0] : own, own, keep_bridge_, width_);
+    walk_.advance(shape, row, batch_.tables.data(), assets_[std::size_t{asset} * asset_rows], shocks_of(asset), own,
+                  keep_bridge_, width_);
     grown_[asset] = false;
     own += std::size_t{shape.factors()} * width_;
     row += shape.step_size();
@@ -81,60 +95,83 @@ void Walker::advance_assets(const double* row) {
   frame_.draws = own;
 }
 
-void Walker::run(const Code& code, const double* constants, const double* columns, u32 round, u32 first_state) {
-  stages_.interpret(frame_, {code.instructions.data(), static_cast<u32>(code.instructions.size()), constants, columns,
-                             states_[round * batch_.states + first_state]});
+void Walker::run(const WalkStages& stages, const Code& code, const double* constants, const double* columns, u32 round,
+                 u32 first_state) {
+  stages.interpret(frame_, {code.instructions.data(), static_cast<u32>(code.instructions.size()), constants, columns,
+                            states_[round * batch_.states + first_state]});
+}
+
+void Walker::start_paths() {
+  const auto fill = [&](double* row, double value) { walk_.fill(row, value, width_); };
+  for (u32 asset = 0; asset < batch_.asset_count(); ++asset) {
+    const auto [log_return, variance] = path_start(restart_, frame_.starts, asset);
+    fill(assets_[asset * asset_rows + log_return_row], log_return);
+    if (batch_.assets[asset].diffusion == Diffusion::heston) fill(assets_[asset * asset_rows + variance_row], variance);
+  }
+  for (u32 state = 0; state < batch_.states; ++state) {
+    fill(states_[round_ * batch_.states + state], batch_.header[batch_.states_offset() + state]);
+  }
+}
+
+bool Walker::is_due(const Batch::Event& event, u32 step) const {
+  if (event.cadence == Cadence::flagged)
+    return batch_.rows[std::size_t{step} * batch_.row_size + event.columns - 1] != 0;
+  return event.cadence == Cadence::every_step || step + 1 == batch_.steps();
 }
 
 void Walker::walk(const Watcher& watcher) {
-  for (u32 asset = 0; asset < batch_.asset_count(); ++asset) {
-    std::fill_n(assets_[asset * asset_rows + log_return_row], width_, 0.0);
-    std::fill_n(assets_[asset * asset_rows + variance_row], width_, frame_.starts[asset].variance);
-  }
-  for (u32 state = 0; state < batch_.states; ++state) {
-    std::fill_n(states_[round_ * batch_.states + state], width_, batch_.header[batch_.states_offset() + state]);
-  }
-  const double* row = batch_.rows.data();
-  for (u32 step = 0; step < batch_.steps(); ++step, row += batch_.row_size) {
-    next_normals();
-    advance_assets(row);
-    if (watcher) watcher(step, nullptr);
-    for (const Batch::Event& event : batch_.events) {
-      if (event.cadence == Cadence::flagged && row[event.columns - 1] == 0) continue;
-      if (event.cadence == Cadence::last_step && step + 1 < batch_.steps()) continue;
-      run(*event.code, batch_.header.data() + event.constants, row + event.columns, round_, event.first_state);
-      if (watcher) watcher(step, &event);
-    }
-  }
-  ++round_;
+  walk([](u32, const Batch::Event&) {},
+       [&](u32 step, const Batch::Event* event) {
+         if (watcher) watcher(step, event);
+       });
 }
 
 void Walker::settle(std::size_t trade, u32 round) {
   const Batch::Settlement& settlement = batch_.settlement_of(trade);
   const double* constants = batch_.terms_of(trade) + Batch::first_constant;
-  run(*settlement.code, constants, constants + settlement.columns, round, settlement.first_state);
+  run(stages_.doubles, *settlement.code, constants, constants + settlement.columns, round, settlement.first_state);
 }
 
-void Walker::run_tile(u64 tile, Tally* tallies) {
-  const Chunking& chunking = batch_.chunking;
-  const u32 lane_samples = chunking.lane_samples;
-  for (u64 chunk = tile * tile_chunks; chunk < (tile + 1) * tile_chunks; chunk += lanes_ / chunk_lanes) {
-    const u32 wanted = chunking.wanted(chunk, lanes_ * lane_samples);
-    if (wanted == 0) return;
-    const u32 rounds = std::min(lane_samples, wanted);
-    seek(chunk * chunk_lanes);
-    for (u32 round = 0; round < rounds; ++round) walk();
-    Tally* tally = tallies + chunking.replicate(chunk);
-    for (std::size_t trade = 0; trade < batch_.trades.size(); ++trade, tally += chunking.replicates) {
-      const u32 value = batch_.settlement_of(trade).code->value;
-      for (u32 round = 0; round < rounds; ++round) {
-        settle(trade, round);
-        const u32 valid = wanted == lanes_ * lane_samples ? lanes_ : (wanted - round + lane_samples - 1) / lane_samples;
-        stages_.accumulate(results_[value], batch_.twins == 2, batch_.terms_of(trade)[Batch::anchor_term], valid,
-                           sums_[0], lanes_);
-      }
-      stages_.tally(sums_[0], chunk, *tally, lanes_);
+void Walker::count_outcomes(u32 round, u32 valid, i64* counters) {
+  for (const auto [state, first_counter] : batch_.counts) {
+    const double* outcomes = states_[round * batch_.states + state];
+    for (u32 twin = 0; twin < batch_.twins; ++twin, outcomes += lanes_) {
+      for (u32 lane = 0; lane < valid; ++lane) ++counters[first_counter + static_cast<u32>(outcomes[lane])];
     }
+  }
+}
+
+u32 Walker::valid_lanes(u32 wanted, u32 round) const {
+  const u32 lane_samples = batch_.lane_samples();
+  return wanted == lanes_ * lane_samples ? lanes_ : (wanted - round + lane_samples - 1) / lane_samples;
+}
+
+void Walker::run_lanes(u64 chunk, u32 wanted, Tally* tallies, i64* counters) {
+  const u32 rounds = std::min(batch_.lane_samples(), wanted);
+  for (u32 round = 0; round < rounds; ++round) {
+    walk();
+    count_outcomes(round, valid_lanes(wanted, round), counters);
+  }
+  Tally* tally = tallies + batch_.chunking.replicate(chunk);
+  for (std::size_t trade = 0; trade < batch_.trades.size(); ++trade, tally += batch_.chunking.replicates) {
+    if (trade % 16 == 15 && progress_ != nullptr) progress_->poll();
+    const u32 value = batch_.settlement_of(trade).code->value;
+    for (u32 round = 0; round < rounds; ++round) {
+      settle(trade, round);
+      tally->paid += stages_.accumulate(results_[value], batch_.twins == 2, batch_.terms_of(trade)[Batch::anchor_term],
+                                        valid_lanes(wanted, round), round == 0, sums_[0], lanes_);
+    }
+    if (batch_.is_binned) stages_.bin(sums_[0], counters + batch_.shared_counters + trade * bin_counters, lanes_);
+    stages_.tally(sums_[0], chunk, *tally, lanes_);
+  }
+}
+
+void Walker::run_tile(u64 tile, Tally* tallies, i64* counters) {
+  for (u64 chunk = tile * tile_chunks; chunk < (tile + 1) * tile_chunks; chunk += lanes_ / chunk_lanes) {
+    const u32 wanted = batch_.chunking.wanted(chunk, lanes_ * batch_.lane_samples());
+    if (wanted == 0) return;
+    seek(chunk * chunk_lanes);
+    run_lanes(chunk, wanted, tallies, counters);
   }
 }
 

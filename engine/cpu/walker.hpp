@@ -5,20 +5,24 @@
 
 #include "engine/cpu/normal_source.hpp"
 #include "engine/cpu/rows.hpp"
+#include "engine/plan/progress.hpp"
 
 namespace lockstep {
 
 class Walker {
  public:
-  Walker(const Batch& batch, const Stages& stages, std::unique_ptr<NormalSource> source);
-  Walker(const Batch& batch, const Stages& stages, u64 wanted_lanes)
-      : Walker(batch, stages, make_normal_source(batch, stages, wanted_lanes)) {}
+  // A long walk polls `progress`, if there is one.
+  Walker(const Batch& batch, const Stages& stages, std::unique_ptr<NormalSource> source, Progress* progress = nullptr);
+  Walker(const Batch& batch, const Stages& stages, u64 wanted_lanes, Progress* progress = nullptr)
+      : Walker(batch, stages, make_normal_source(batch, stages, wanted_lanes), progress) {}
+
+  virtual ~Walker() = default;
 
   const Batch& batch() const { return batch_; }
   u32 lanes() const { return lanes_; }
 
-  // Adds a tile to the tallies of the batch's trades.
-  void run_tile(u64 tile, Tally* tallies);
+  // Adds a tile to the tallies and counters of the batch's trades.
+  void run_tile(u64 tile, Tally* tallies, i64* counters);
 
   // The rest is for following single paths. The second path of an antithetic pair is lanes() after the first.
 
@@ -33,9 +37,8 @@ class Walker {
   void settle(std::size_t trade, u32 round);
 
   // Of the event or settlement that ran last.
-  double result(u32 instruction, u32 lane) const {
-    return results_[instruction].values[lane & results_[instruction].index_mask];
-  }
+  Operand results(u32 instruction) const { return results_[instruction]; }
+  double result(u32 instruction, u32 lane) const { return results_[instruction][lane]; }
   double sample(u32 instruction, u32 lane) const {
     return batch_.twins == 1 ? result(instruction, lane)
                              : pair_mean(result(instruction, lane), result(instruction, lanes_ + lane));
@@ -43,13 +46,28 @@ class Walker {
   double draw(u32 index, u32 lane) const { return step_normals_[std::size_t{index} * width_ + lane]; }
   double asset(u32 index, AssetRow row, u32 lane) { return assets_[index * asset_rows + row][lane]; }
 
- private:
+ protected:
+  // Of the lanes from `chunk` on, of which `wanted` samples count.
+  virtual void run_lanes(u64 chunk, u32 wanted, Tally* tallies, i64* counters);
+  u32 valid_lanes(u32 wanted, u32 round) const;
+
+  // before(step, event) is called before each event too.
+  template <class Before, class After>
+  void walk(const Before& before, const After& after);
+  void start_paths();
+  bool is_due(const Batch::Event& event, u32 step) const;
+  const double* shocks_of(u32 asset);
+  void count_outcomes(u32 round, u32 valid, i64* counters);
   void next_normals();
   void advance_assets(const double* row);
-  void run(const Code& code, const double* constants, const double* columns, u32 round, u32 first_state);
+  void run(const WalkStages& stages, const Code& code, const double* constants, const double* columns, u32 round,
+           u32 first_state);
 
   const Batch& batch_;
   const Stages& stages_;
+  const WalkStages& walk_;
+  Progress* progress_;
+  u32 steps_between_polls_;
   std::unique_ptr<NormalSource> source_;
   u32 lanes_;
   u32 width_;  // of a row: the paths of all lanes
@@ -61,10 +79,38 @@ class Walker {
   std::unique_ptr<bool[]> grown_;
   Frame frame_;
 
+  const double* restart_ = nullptr;
+  u32 first_step_ = 0;
   u32 round_ = 0;
   u64 steps_to_draw_ = 0;  // in the lanes' remaining paths
   u32 steps_drawn_ = 0;    // and not yet used
   const double* step_normals_ = nullptr;
 };
+
+template <class Before, class After>
+void Walker::walk(const Before& before, const After& after) {
+  start_paths();
+  const double* row = &batch_.rows[std::size_t{first_step_} * batch_.row_size];
+  u32 next_poll = first_step_ + steps_between_polls_;
+  for (u32 step = first_step_; step < batch_.steps(); ++step, row += batch_.row_size) {
+    if (step == next_poll && progress_ != nullptr) {
+      progress_->poll();
+      next_poll += steps_between_polls_;
+    }
+    next_normals();
+    advance_assets(row);
+    after(step, nullptr);
+    for (const Batch::Event& event : batch_.events) {
+      if (!is_due(event, step)) continue;
+      before(step, event);
+      run(walk_, *event.code, batch_.header.data() + event.constants, row + event.columns, round_, event.first_state);
+      after(step, &event);
+    }
+  }
+  ++round_;
+}
+
+// The walker that does the batch's work.
+std::unique_ptr<Walker> make_walker(const Batch& batch, const Stages& stages, Progress* progress);
 
 }  // namespace lockstep

@@ -1,12 +1,14 @@
-// Finds GPUs, and provides each batch with a kernel that has been seen to agree with the CPU.
+// Provides each batch with a kernel that has been seen to agree with the CPU.
 #include "engine/cuda/backend.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>
+#include <future>
 #include <unordered_map>
 
+#include "engine/cpu/training.hpp"
 #include "engine/cpu/walker.hpp"
 #include "engine/cuda/compiler.hpp"
 #include "engine/cuda/launcher.hpp"
@@ -15,12 +17,19 @@
 namespace lockstep {
 namespace {
 
+// An engine that has seen more kernels than this starts again from the disk cache.
+constexpr std::size_t most_modules = 1024;
+
+// Fewer small batches of one shape are launched singly, and so share their kernel with large ones.
+constexpr std::size_t least_packed = 8;
+
 Tuning tuning_for(const EngineOptions& options, const Gpu& gpu) {
   Tuning tuning;
   tuning.multiprocessors = gpu.multiprocessors;
+  if (options.gpu_memory_bytes > 0) tuning.memory_limit = options.gpu_memory_bytes;
   if (options.cuda_streams > 0) tuning.streams = options.cuda_streams;
   if (options.block_size > 0) {
-    tuning.twister_block = tuning.twister_jump_block = tuning.small_twister_block = options.block_size;
+    tuning.twister_jump_block = tuning.small_twister_block = options.block_size;
     // The hardware runs whole warps whatever is asked for, and the pricing kernel uses every lane of them.
     tuning.block_size = (options.block_size + chunk_lanes - 1) / chunk_lanes * chunk_lanes;
   }
@@ -34,7 +43,7 @@ bool agree(const Tally& a, const Tally& b) {
 
 class CudaBackend final : public GpuBackend {
  public:
-  CudaBackend(const EngineOptions& options, const Gpu& gpu, const Stages& stages, ThreadPool& threads)
+  CudaBackend(const EngineOptions& options, const Gpu& gpu, const Stages& stages, int threads)
       : stages_(stages),
         threads_(threads),
         tuning_(tuning_for(options, gpu)),
@@ -54,135 +63,182 @@ class CudaBackend final : public GpuBackend {
 
   void run(std::span<const Work> work, Progress& progress) override {
     const Context::Scope scope(context_);
-    const std::vector<std::string> sources = sources_of(work);
-    const Module* twisters = load_twisters(work);
-    compile(uncompiled(work, sources), twisters, progress);
-    std::vector<KernelWork> items;
-    for (std::size_t i = 0; i < work.size(); ++i) items.push_back({work[i], &modules_.at(sources[i]), twisters});
-    launcher_->run(items, progress);
+    begin_call(progress);
+    const std::vector<Choice> choices = choose_kernels(work);
+    const Module* twisters = load_twisters(work, progress);
+    compile(uncompiled(choices), twisters, progress);
+    std::vector<KernelWork> items(work.size());
+    for (const Choice& choice : choices) {
+      const Module& kernels = modules_.at(*choice.source);
+      for (const Work* item : choice.work) items[item - work.data()] = {*item, &kernels, twisters, choice.is_packed};
+    }
+    launch([&](Launcher& launcher) { launcher.run(items, progress); }, progress);
   }
 
-  double expected_seconds(std::span<const Work> work) override {
+  Rule train(const Training& training, Progress& progress) override {
     const Context::Scope scope(context_);
-    const std::vector<std::string> sources = sources_of(work);
-    const std::size_t kernels = uncompiled(work, sources).size();
-    double seconds = 1e-4 + (kernels == 0 ? 0 : 0.5 * std::max(1.0, static_cast<double>(kernels) / threads_.size()));
-    // Most GPUs have a small share of an H100's double-precision speed.
-    for (const Work& item : work) seconds += 2e-5 + item.cost() * 4e-9 / tuning_.multiprocessors;
-    return seconds;
+    begin_call(progress);
+    Rule rule;
+    const auto train_with = [&](const Module& kernels, u64 tiles) {
+      launch([&](Launcher& launcher) { rule = launcher.train(training, tiles, kernels, progress); }, progress);
+    };
+    const std::string source = training_source(training);
+    if (!is_at_hand(source)) {
+      start_compiling(source);
+      ThreadPool alone(1);
+      const Rule expected = train_on_cpu(training, 1, stages_, alone, progress);
+      adopt(source, progress, [&](const Module& kernels) {
+        train_with(kernels, 1);
+        return rule == expected;
+      });
+    }
+    train_with(modules_.at(source), training.tiles());
+    return rule;
   }
+
+  std::pair<double, double> expected_seconds(const Training& training) override {
+    const Context::Scope scope(context_);
+    return {is_at_hand(training_source(training)) ? 0 : 0.5,
+            3e-5 * (training.dates() + 3) + training.cost() / pace().speed};
+  }
+
+  std::pair<double, double> expected_seconds(std::span<const Work> work) override {
+    const Context::Scope scope(context_);
+    const std::size_t kernels = uncompiled(choose_kernels(work)).size();
+    return {kernels == 0 ? 0 : 0.5 * std::max(1.0, static_cast<double>(kernels) / threads_),
+            1e-4 + 5e-6 * static_cast<double>(work.size()) + cost_of(work) / pace().speed};
+  }
+
+  // Most GPUs have a small share of an H100's double-precision speed.
+  Pace pace() const override { return {2.5e8 * tuning_.multiprocessors, u64{2} * tuning_.multiprocessors}; }
 
  private:
-  struct Needed {
-    const std::string* source;
-    const Batch* batch;
+  // A kernel, and the work that it is for.
+  struct Choice {
+    std::vector<const Work*> work;
+    bool is_packed = false;
+    const std::string* source = nullptr;
   };
 
-  std::vector<std::string> sources_of(std::span<const Work> work) const {
-    std::vector<std::string> sources;
+  void begin_call(Progress& progress) {
+    if (!launcher_) launcher_.emplace(tuning_);
+    launcher_->settle_down(progress);
+    if (modules_.size() > most_modules) modules_.clear();
+  }
+
+  // Short of memory, it lets go of what earlier jobs left, and makes do with one stream and little scratch memory.
+  void launch(const std::function<void(Launcher&)>& task, Progress& progress) {
+    try {
+      task(*launcher_);
+    } catch (const OutOfGpuMemory&) {
+      launcher_->settle_down(progress);
+      launcher_.reset();
+      Tuning frugal = tuning_;
+      frugal.streams = 1;
+      frugal.tape_bytes = frugal.scratch_bytes /= 16;
+      task(*std::make_unique<Launcher>(frugal));
+      launcher_.emplace(tuning_);
+    }
+  }
+
+  // In memory, or now loaded from the disk cache.
+  bool is_at_hand(const std::string& source) {
+    if (modules_.contains(source)) return true;
+    const std::optional<std::string> cubin = compiler_.find(source);
+    if (cubin) modules_.emplace(source, *cubin);
+    return cubin.has_value();
+  }
+
+  // Users bring their own compiler and driver, so a new kernel is kept only if a trial matches the CPU.
+  void adopt(const std::string& source, Progress& progress, const std::function<bool(const Module&)>& agrees) {
+    progress.wait_for(start_compiling(source));
+    const std::string cubin = compiling_.extract(source).mapped().get();
+    Module module(cubin);
+    if (!agrees(module)) {
+      throw DeviceError("a newly compiled kernel disagrees with the CPU, so it was not used; price on the CPU");
+    }
+    compiler_.keep(source, cubin);
+    modules_.emplace(source, std::move(module));
+  }
+
+  // On a thread of its own, which goes on if the call is cancelled, so that the next call finds the result.
+  std::future<std::string>& start_compiling(const std::string& source) {
+    std::future<std::string>& cubin = compiling_[source];
+    if (!cubin.valid()) cubin = std::async(std::launch::async, [this, source] { return compiler_.compile(source); });
+    return cubin;
+  }
+
+  std::vector<Choice> choose_kernels(std::span<const Work> work) {
+    if (sources_.size() > most_modules) sources_.clear();
+    std::map<std::pair<std::string, bool>, Choice> alike;
+    for (const Work& item : work) alike[{shape_key(*item.batch), may_be_packed(item)}].work.push_back(&item);
     // Blocks of up to 256 threads leave a thread all the registers that it can use, so three kernels serve all sizes.
     const u32 bound = std::bit_ceil(std::max(256U, tuning_.block_size));
-    for (const Work& item : work) sources.push_back(kernel_source(*item.batch, bound));
-    return sources;
+    std::vector<Choice> choices;
+    for (auto& [key, choice] : alike) {
+      choice.is_packed = key.second && choice.work.size() >= least_packed;
+      std::string& source = sources_[{key.first, choice.is_packed}];
+      if (source.empty()) source = kernel_source(*choice.work.front()->batch, bound, choice.is_packed);
+      choice.source = &source;
+      choices.push_back(std::move(choice));
+    }
+    return choices;
   }
 
   // Loads what the disk cache has, and returns the rest, once each.
-  std::vector<Needed> uncompiled(std::span<const Work> work, const std::vector<std::string>& sources) {
-    std::vector<Needed> needed;
-    for (std::size_t i = 0; i < work.size(); ++i) {
-      const auto same = [&](const Needed& other) { return *other.source == sources[i]; };
-      if (modules_.contains(sources[i]) || std::any_of(needed.begin(), needed.end(), same)) continue;
-      if (const std::optional<std::string> cubin = compiler_.find(sources[i])) {
-        modules_.emplace(sources[i], *cubin);
-      } else {
-        needed.push_back({&sources[i], work[i].batch});
-      }
+  std::vector<Choice> uncompiled(const std::vector<Choice>& choices) {
+    std::vector<Choice> needed;
+    for (const Choice& choice : choices) {
+      const auto same = [&](const Choice& other) { return *other.source == *choice.source; };
+      if (!is_at_hand(*choice.source) && std::none_of(needed.begin(), needed.end(), same)) needed.push_back(choice);
     }
     return needed;
   }
 
-  // The check of the first kernel that reads their words covers the twisters too.
-  const Module* load_twisters(std::span<const Work> work) {
+  // MT2203's words are checked with the first kernel that reads them. That trial is too short to make a jump.
+  const Module* load_twisters(std::span<const Work> work, Progress& progress) {
     const auto uses_them = [](const Work& item) { return is_twister(item.batch->generator); };
     if (std::none_of(work.begin(), work.end(), uses_them)) return nullptr;
-    if (!modules_.contains(twisters_source)) {
-      std::optional<std::string> cubin = compiler_.find(twisters_source);
-      if (!cubin) compiler_.keep(twisters_source, cubin.emplace(compiler_.compile(twisters_source)));
-      modules_.emplace(twisters_source, *cubin);
-    }
+    const auto jumps_rightly = [&](const Module& twisters) { return launcher_->jumps_rightly(twisters); };
+    if (!is_at_hand(twisters_source)) adopt(twisters_source, progress, jumps_rightly);
     return &modules_.at(twisters_source);
   }
 
-  // Users bring their own compiler and driver, so a new kernel is kept only if its first tile matches the CPU's.
-  void compile(const std::vector<Needed>& needed, const Module* twisters, Progress& progress) {
-    if (needed.empty()) return;
-    std::vector<std::string> cubins(needed.size());
-    std::vector<std::vector<Tally>> expected(needed.size());
-    threads_.for_each(needed.size(), [&](std::size_t i) {
-      progress.advance(0);
-      cubins[i] = compiler_.compile(*needed[i].source);
-      expected[i].resize(needed[i].batch->tally_count());
-      Walker(*needed[i].batch, stages_, tile_lanes).run_tile(0, expected[i].data());
-    });
-    for (std::size_t i = 0; i < needed.size(); ++i) {
-      Module module(cubins[i]);
-      std::vector<Tally> found(expected[i].size());
-      const KernelWork trial = {{needed[i].batch, 0, 1, found.data()}, &module, twisters};
-      Progress uncounted;
-      launcher_->run({&trial, 1}, uncounted);
-      if (!std::equal(found.begin(), found.end(), expected[i].begin(), agree)) {
-        throw DeviceError("a newly compiled kernel disagrees with the CPU, so it was not used; price on the CPU");
-      }
-      compiler_.keep(*needed[i].source, cubins[i]);
-      modules_.emplace(*needed[i].source, std::move(module));
+  // The trial is of the first tile.
+  void compile(const std::vector<Choice>& needed, const Module* twisters, Progress& progress) {
+    for (std::size_t i = 0, started = 0; i < needed.size(); ++i) {
+      for (; started < std::min(i + threads_, needed.size()); ++started) start_compiling(*needed[started].source);
+      const Work tile = {needed[i].work.front()->batch, 0, 1, nullptr, nullptr};
+      PrivateWork expected({&tile, 1});
+      make_walker(*tile.batch, stages_, &progress)->run_tile(0, expected.tallies().data(), expected.counters().data());
+      adopt(*needed[i].source, progress, [&](const Module& kernels) {
+        PrivateWork found({&tile, 1});
+        const KernelWork trial = {found.work().front(), &kernels, twisters, needed[i].is_packed};
+        launch([&](Launcher& launcher) { launcher.run({&trial, 1}, progress); }, progress);
+        // Backends count lost adjoints in their own ways.
+        for (PrivateWork* sums : {&found, &expected}) {
+          if (tile.batch->sweep) sums->counters()[0] = sums->counters()[0] != 0 ? 1 : 0;
+        }
+        return std::ranges::equal(found.tallies(), expected.tallies(), agree) &&
+               std::ranges::equal(found.counters(), expected.counters());
+      });
     }
   }
 
   const Stages& stages_;
-  ThreadPool& threads_;
+  int threads_;
   Tuning tuning_;
   Compiler compiler_;
+  std::unordered_map<std::string, std::future<std::string>> compiling_;  // by source
   Context context_;
-  std::unordered_map<std::string, Module> modules_;  // by source
+  std::unordered_map<std::string, Module> modules_;              // by source
+  std::map<std::pair<std::string, bool>, std::string> sources_;  // by shape, and whether packed
   std::optional<Launcher> launcher_;
 };
 
-Gpu describe(int ordinal) {
-  CUdevice device = 0;
-  check(driver().cuDeviceGet(&device, ordinal));
-  const auto attribute = [&](CUdevice_attribute which) {
-    int value = 0;
-    check(driver().cuDeviceGetAttribute(&value, which, device));
-    return value;
-  };
-  std::array<char, 256> name{};
-  std::size_t memory = 0;
-  check(driver().cuDeviceGetName(name.data(), name.size(), device));
-  check(driver().cuDeviceTotalMem(&memory, device));
-  return {name.data(),
-          10 * attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
-              attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR),
-          attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT), memory};
-}
-
 }  // namespace
 
-std::vector<Gpu> list_gpus() {
-  check(driver().cuInit(0));
-  int version = 0;
-  check(driver().cuDriverGetVersion(&version));
-  if (version / 1000 < CUDA_VERSION / 1000) {
-    throw DeviceError(
-        fmt::format("the driver supports CUDA {}, and this build needs {}", version / 1000, CUDA_VERSION / 1000));
-  }
-  int count = 0;
-  check(driver().cuDeviceGetCount(&count));
-  std::vector<Gpu> gpus(count);
-  for (int i = 0; i < count; ++i) gpus[i] = describe(i);
-  return gpus;
-}
-
-std::unique_ptr<GpuBackend> open_gpu(const EngineOptions& options, const Stages& stages, ThreadPool& threads) {
+std::unique_ptr<GpuBackend> open_gpu(const EngineOptions& options, const Stages& stages, int threads) {
   const std::vector<Gpu> gpus = list_gpus();
   if (options.gpu < 0 || options.gpu >= std::ssize(gpus)) {
     throw DeviceError(fmt::format("there is no cuda:{}; this machine has {} GPU(s)", options.gpu, gpus.size()));

@@ -4,9 +4,8 @@
 #include <span>
 
 #include "engine/cpu/stages.hpp"
-#include "engine/cpu/thread_pool.hpp"
-#include "engine/plan/batch.hpp"
-#include "engine/plan/progress.hpp"
+#include "engine/exercise/training.hpp"
+#include "engine/plan/work.hpp"
 
 namespace lockstep {
 
@@ -14,14 +13,20 @@ class GpuBackend {
  public:
   virtual ~GpuBackend() = default;
 
+  // It adds to the tallies only if all the work is done.
   virtual void run(std::span<const Work> work, Progress& progress) = 0;
 
-  // Roughly, with the kernels that would have to be compiled.
-  virtual double expected_seconds(std::span<const Work> work) = 0;
+  virtual Rule train(const Training& training, Progress& progress) = 0;
+
+  // Roughly, to compile the kernels that it lacks and to run them.
+  virtual std::pair<double, double> expected_seconds(std::span<const Work> work) = 0;
+  virtual std::pair<double, double> expected_seconds(const Training& training) = 0;
+  virtual Pace pace() const = 0;  // a first guess
 };
 
-// Both throw DeviceError where there is no usable GPU. The CPU's stages check each new kernel, and its threads compile.
+// Both throw DeviceError where there is no usable GPU. The CPU's stages check each new kernel, and up to
+// `threads` kernels are compiled at once.
 std::vector<Gpu> list_gpus();
-std::unique_ptr<GpuBackend> open_gpu(const EngineOptions& options, const Stages& stages, ThreadPool& threads);
+std::unique_ptr<GpuBackend> open_gpu(const EngineOptions& options, const Stages& stages, int threads);
 
 }  // namespace lockstep

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "engine/cuda/libraries.hpp"
-#include "engine/report/sha256.hpp"
+#include "engine/job/sha256.hpp"
 #include "lockstep/write.hpp"
 
 namespace lockstep {

@@ -1,4 +1,4 @@
-// The twisters fill a bounded buffer, which the pricing kernel then reads.
+// Places the twisters, and keeps them going from one launch to the next.
 #include <algorithm>
 
 #include "engine/cuda/launcher.hpp"
@@ -7,20 +7,54 @@
 namespace lockstep {
 namespace {
 
-constexpr u64 least_twister_words = u64{1} << 19;  // fewer are made sooner than a jump
+constexpr u64 least_twister_words = u64{1} << 17;  // fewer are used sooner than a jump is made
+constexpr std::size_t most_polynomials = 256;
 
 }  // namespace
 
-u64 Launcher::most_buffered_tiles(const Batch& batch) const {
-  return std::clamp<u64>(scratch_bytes / (batch.path_draws() * tile_lanes * sizeof(u32)), 1, most_tiles(batch));
+// They do not depend on the seed, and a job takes the same few in every round and for every bump.
+const JumpPolynomial& Launcher::jump_polynomial(u64 words) {
+  if (const auto found = polynomials_.find(words); found != polynomials_.end()) return found->second;
+  const Gf2Modulus modulus = characteristic_polynomial(Mt19937());
+  const auto half = words % 2 == 0 ? polynomials_.find(words / 2) : polynomials_.end();
+  const Gf2Polynomial power = half != polynomials_.end()
+                                  ? modulus.squared({std::begin(half->second.bits), std::end(half->second.bits)})
+                                  : modulus.power_of_x(words);
+  if (polynomials_.size() == most_polynomials) polynomials_.clear();
+  JumpPolynomial& kept = polynomials_[words];
+  std::ranges::copy(power, kept.bits);
+  return kept;
 }
 
-// Each twister owns an equal span of the tiles, and every round fills the buffer with the next few of each span.
+// From the first `count` states to the cleared ones after the first `ready`.
+void Launcher::launch_jumps(const Module& twisters, const Stream& stream, TwisterState<>* states, u32 ready, u32 count,
+                            u64 words) {
+  stream.launch(twisters.kernel("jump_mt19937"), Grid(count, Twister<SoloTeam>::jump_parts), tuning_.twister_jump_block,
+                states, states + ready, jump_polynomial(words));
+}
+
+bool Launcher::jumps_rightly(const Module& twisters) {
+  constexpr u64 words = u64{1} << 20;
+  Queue& queue = queues_.front();
+  std::array<TwisterState<>, 2> both = {make_mt19937(1)};
+  TwisterState<>* const states = queue.twisters.reserve(both.size(), queue.stream);
+  queue.stream.upload<TwisterState<>>(states, both);
+  launch_jumps(twisters, queue.stream, states, 1, 1, words);
+  queue.stream.download<TwisterState<>>(both, states);
+  // Only the top bit of the oldest word is part of the state.
+  const TwisterState<> expected = make_mt19937(1, 0, words);
+  return std::equal(both[1].words + 1, both[1].words + Mt19937::n, expected.words + 1) &&
+         (both[1].words[0] ^ expected.words[0]) >> Mt19937::low_bits == 0;
+}
+
+// Each twister owns an equal span of the tiles, and every launch takes the next few of each span.
 void Launcher::launch_mt19937(const KernelWork& item, Launch launch, Progress& progress) {
   const Work& work = item.work;
   const u64 tile_words = work.batch->path_draws() * tile_lanes;
-  const u64 room = most_buffered_tiles(*work.batch);
-  const u64 wanted = std::min({room, u64{4} * tuning_.multiprocessors, work.tiles * tile_words / least_twister_words});
+  const u64 room = most_tiles(*work.batch);
+  const u64 wanted =
+      std::min({room, tuning_.scratch_bytes / sizeof(TwisterState<>),
+                u64{tuning_.twisters_each} * tuning_.multiprocessors, work.tiles * tile_words / least_twister_words});
   const u64 span = divide_up(work.tiles, std::max<u64>(wanted, 1));
   const auto twisters = static_cast<u32>(divide_up(work.tiles, span));
   const u64 round_tiles = std::min(span, room / twisters);
@@ -28,28 +62,19 @@ void Launcher::launch_mt19937(const KernelWork& item, Launch launch, Progress& p
   Queue& queue = next_queue();
   queue.busy = true;
   const Stream& stream = queue.stream;
-  TwisterState<>* states = queue.twisters.reserve(twisters, stream);
-  u32* words = queue.words.reserve(twisters * round_tiles * tile_words, stream);
+  TwisterState<>* states = launch.twisters = queue.twisters.reserve(twisters, stream);
+  stream.clear(states, twisters);
   const TwisterState<> first = make_mt19937(work.batch->seed, 0, work.first_tile * tile_words);
   stream.upload<TwisterState<>>(states, {&first, 1});
-  const Gf2Modulus modulus = characteristic_polynomial(Mt19937());
-  Gf2Polynomial power;
-  std::array<u64, twister_degree<Mt19937> / 64 + 1> jump = {};
   for (u32 ready = 1; ready < twisters; ready *= 2) {
-    power = ready == 1 ? modulus.power_of_x(span * tile_words) : modulus.squared(power);
-    std::copy(power.begin(), power.end(), jump.begin());
-    stream.launch(item.twisters->kernel("jump_mt19937"), std::min(ready, twisters - ready), tuning_.twister_jump_block,
-                  states, states + ready, jump);
+    progress.poll();
+    launch_jumps(*item.twisters, stream, states, ready, std::min(ready, twisters - ready), ready * span * tile_words);
   }
 
-  launch.words = words;
   launch.run_stride = span * tile_chunks;
   for (u64 done = 0; done < span; done += round_tiles) {
-    const u64 tiles = std::min(round_tiles, span - done);
-    stream.launch(item.twisters->kernel("run_mt19937"), twisters, tuning_.twister_block, states, words,
-                  tiles * tile_words);
     launch.first_chunk = (work.first_tile + done) * tile_chunks;
-    launch.run_chunks = static_cast<u32>(tiles) * tile_chunks;
+    launch.run_chunks = static_cast<u32>(std::min(round_tiles, span - done)) * tile_chunks;
     launch.chunks = launch.run_chunks * twisters;
     launch_paths(item, launch, queue, progress);
   }
@@ -59,9 +84,11 @@ void Launcher::launch_mt19937(const KernelWork& item, Launch launch, Progress& p
 void Launcher::launch_mt2203(const KernelWork& item, Launch launch, Progress& progress) {
   const Work& work = item.work;
   const u64 tile_words = work.batch->path_draws() * tile_lanes;
-  const u64 room = std::min(most_buffered_tiles(*work.batch), work.tiles);
+  const u64 room = std::clamp<u64>(tuning_.scratch_bytes / (tile_words * sizeof(u32)), 1,
+                                   std::min(most_tiles(*work.batch), work.tiles));
   std::vector<TwisterState<Mt2203>> first;
   for (u64 tile = work.first_tile; tile < work.first_tile + std::min<u64>(work.tiles, Mt2203::sets); ++tile) {
+    progress.poll();
     first.push_back(make_mt2203(work.batch->seed, tile % Mt2203::sets, tile / Mt2203::sets * tile_words));
   }
   Queue& queue = next_queue();

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "engine/cuda/source.hpp"
-#include "engine/program/pool.hpp"
+#include "engine/plan/sweep.hpp"
 #include "rng/mrg32k3a_jump.hpp"
 #include "rng/sobol_directions.hpp"
 
@@ -14,6 +14,7 @@ namespace {
 
 // In Black-Scholes steps: some 15 ms on an H100, which bounds the wait for progress or cancellation.
 constexpr double launch_cost = 0x1p32;
+constexpr std::size_t most_grid_rows = 65'535;
 constexpr u64 least_split_tiles = 64;  // fewer are not worth a launch of their own
 
 // Copies keep the atomic additions of a large run from queueing on one cache line. Replicates do that as well.
@@ -29,12 +30,45 @@ void each_array(const Batch& batch, Launch& launch, const Visit& visit) {
   visit(batch.rows, launch.rows);
   visit(batch.tables, launch.tables);
   visit(batch.terms, launch.terms);
+  visit(batch.restarts, launch.restarts);
+  visit(batch.slopes, launch.slopes);
   visit(batch.scrambles, launch.scrambles);
   visit(batch.bridge.steps, launch.bridge_steps);
   visit(batch.bridge.splits, launch.bridge_splits);
 }
 
+// At some tiles of a generator that runs in the kernel.
+Launch aimed(Launch launch, const Batch& batch, u64 first_tile, u64 tiles) {
+  launch.first_chunk = first_tile * tile_chunks;
+  launch.chunks = launch.run_chunks = static_cast<u32>(tiles) * tile_chunks;
+  if (batch.generator == Generator::mrg32k3a)
+    launch.first_stream = make_mrg32k3a(batch.seed, launch.first_chunk * chunk_lanes);
+  return launch;
+}
+
+// Of a ladder's states, or of a sweep's tape.
+u64 lane_scratch_doubles(const Batch& batch) {
+  if (batch.sweep) return batch.twins * batch.sweep->layout.tape_bytes(batch.steps()) / sizeof(double);
+  return is_ladder(batch) ? u64{batch.twins} * batch.states * batch.lane_samples() : 0;
+}
+
+std::size_t padded_bytes(const auto& array) { return (std::span(array).size_bytes() + 15) / 16 * 16; }
+
+std::size_t array_bytes(const Batch& batch) {
+  std::size_t bytes = 0;
+  Launch unused;
+  each_array(batch, unused, [&](const auto& array, auto&) { bytes += padded_bytes(array); });
+  return bytes;
+}
+
 }  // namespace
+
+// Under a limit, the streams' three kinds of scratch memory take an eighth each, and the batches a quarter.
+Launcher::Launcher(const Tuning& tuning) : tuning_(tuning), budget_{tuning.memory_limit} {
+  tuning_.scratch_bytes = std::min(tuning.scratch_bytes, tuning.memory_limit / 8 / tuning.streams);
+  tuning_.tape_bytes = std::min(tuning.tape_bytes, tuning.memory_limit / 8 / tuning.streams);
+  while (queues_.size() < tuning.streams) queues_.emplace_back(budget_);
+}
 
 const MrgJump* Launcher::stream_jumps() {
   if (jumps_.data() != nullptr) return jumps_.data();
@@ -59,21 +93,23 @@ const SobolDirections* Launcher::directions(u32 dimensions) {
 }
 
 std::vector<Launch> Launcher::upload(std::span<const KernelWork> items) {
-  const auto padded = [](const auto& array) { return (std::span(array).size_bytes() + 15) / 16 * 16; };
   std::vector<Launch> launches(items.size());
   std::size_t size = 0;
   u32 dimensions = 0;
-  tally_count_ = 0;
+  tally_count_ = counter_count_ = 0;
   for (const KernelWork& item : items) {
     const Batch& batch = *item.work.batch;
-    each_array(batch, launches.front(), [&](const auto& array, auto&) { size += padded(array); });
+    size += array_bytes(batch);
     tally_count_ += batch.trades.size() * tally_copies(item.work);
+    counter_count_ += batch.counter_count();
     if (batch.generator == Generator::sobol) dimensions = std::max(dimensions, batch.dimensions());
   }
   const Stream& stream = queues_.front().stream;
   char* const device = arrays_.reserve(size, stream);
   Tally* tallies = tallies_.reserve(tally_count_, stream);
   stream.clear(tallies, tally_count_);
+  i64* counters = counters_.reserve(counter_count_, stream);
+  if (counter_count_ != 0) stream.clear(counters, counter_count_);
 
   std::string bytes;
   bytes.reserve(size);
@@ -84,16 +120,21 @@ std::vector<Launch> Launcher::upload(std::span<const KernelWork> items) {
     each_array(batch, launch, [&]<class T>(const std::vector<T>& array, const T*& pointer) {
       const std::size_t start = bytes.size();
       pointer = reinterpret_cast<const T*>(device + start);
-      bytes.append(bytes_of(std::span(array))).resize(start + padded(array));
+      bytes.append(bytes_of(std::span(array))).resize(start + padded_bytes(array));
     });
     launch.chunking = batch.chunking;
     launch.seed = batch.seed;
+    launch.philox_keys = PhiloxKeys::of(batch.seed);
+    launch.first_philox_stream = batch.first_stream;
+    launch.seed_adjoint = batch.sweep ? 1 / batch.sweep->unit : 0;
+    launch.shared_counters = batch.shared_counters;
+    launch.counters = std::exchange(counters, counters + batch.counter_count());
     launch.steps = batch.steps();
     launch.trades = static_cast<u32>(batch.trades.size());
     launch.tallies = tallies;
     launch.tally_copies = tally_copies(work);
     launch.end_chunk = (work.first_tile + work.tiles) * tile_chunks;
-    launch.jumps = stream_jumps();
+    launch.jumps = batch.generator == Generator::mrg32k3a ? stream_jumps() : nullptr;
     launch.directions = directions(dimensions);
     tallies += std::size_t{launch.trades} * launch.tally_copies;
   }
@@ -104,29 +145,35 @@ std::vector<Launch> Launcher::upload(std::span<const KernelWork> items) {
 
 u64 Launcher::most_tiles(const Batch& batch) const {
   u64 tiles = std::max(static_cast<u64>(launch_cost / batch.tile_cost()), u64{4} * tuning_.multiprocessors);
-  if (is_ladder(batch)) {
-    tiles = std::min<u64>(
-        tiles, scratch_bytes / (sizeof(double) * batch.twins * batch.states * batch.lane_samples() * tile_lanes));
-  }
+  if (const u64 doubles = lane_scratch_doubles(batch))
+    tiles = std::min(
+        tiles, (batch.sweep ? tuning_.tape_bytes : tuning_.scratch_bytes) / (sizeof(double) * doubles * tile_lanes));
   return std::clamp<u64>(tiles, 1, jump_table_size * jump_table_size / tile_lanes);
+}
+
+// Waits if the stream has much to do already, and books more for it.
+void Launcher::make_room(Queue& queue, double cost, Progress& progress) {
+  if (queue.pending_cost > launch_cost / 2) {
+    queue.stream.wait(progress);
+    progress.advance(std::exchange(queue.pending_cost, 0));
+  }
+  queue.pending_cost += cost;
+  queue.busy = true;
 }
 
 void Launcher::launch_paths(const KernelWork& item, Launch launch, Queue& queue, Progress& progress) {
   const Batch& batch = *item.work.batch;
-  if (queue.pending_cost > launch_cost / 2) {
-    queue.stream.wait();
-    progress.advance(std::exchange(queue.pending_cost, 0));
-    progress.report();
-  }
-  queue.pending_cost += batch.tile_cost() * launch.chunks / tile_chunks;
-  queue.busy = true;
-
+  make_room(queue, batch.tile_cost() * launch.chunks / tile_chunks, progress);
   const u64 lanes = u64{launch.chunks} * chunk_lanes;
   const u32 block = tuning_.block_size;
   const auto blocks = [&](u64 threads) { return static_cast<u32>(divide_up(threads, block)); };
-  if (is_ladder(batch))
-    launch.states = queue.states.reserve(lanes * batch.twins * batch.states * batch.lane_samples(), queue.stream);
-  queue.stream.launch(item.kernels->kernel("price"), blocks(lanes), block, launch);
+  if (const u64 doubles = lane_scratch_doubles(batch))
+    launch.states = queue.states.reserve(lanes * doubles, queue.stream);
+  if (batch.generator == Generator::mt19937) {
+    queue.stream.launch(item.kernels->kernel("price"), launch.chunks / launch.run_chunks, twister_tile, launch);
+  } else {
+    queue.stream.launch(item.kernels->kernel("price"), blocks(lanes), block, launch);
+  }
   if (is_ladder(batch)) {
     const u32 period = batch.chunking.replicates * tile_chunks;
     const u32 teams = std::min((tuning_.multiprocessors * 4096 / launch.trades / period + 1) * period, launch.chunks);
@@ -139,45 +186,103 @@ void Launcher::launch_inline(const KernelWork& item, Launch launch, Progress& pr
   const u64 share = std::max(divide_up(work.tiles, queues_.size()), least_split_tiles);
   const u64 tiles = std::min(share, most_tiles(*work.batch));
   for (u64 done = 0; done < work.tiles; done += tiles) {
-    launch.first_chunk = (work.first_tile + done) * tile_chunks;
-    launch.chunks = launch.run_chunks = static_cast<u32>(std::min(tiles, work.tiles - done)) * tile_chunks;
-    if (work.batch->generator == Generator::mrg32k3a)
-      launch.first_stream = make_mrg32k3a(work.batch->seed, launch.first_chunk * chunk_lanes);
-    launch_paths(item, launch, next_queue(), progress);
+    launch_paths(item, aimed(launch, *work.batch, work.first_tile + done, std::min(tiles, work.tiles - done)),
+                 next_queue(), progress);
+  }
+}
+
+// Batches with the same kernel and the same number of tiles are the rows of one grid.
+void Launcher::launch_packs(std::span<const KernelWork> items, std::span<const Launch> launches, Progress& progress) {
+  std::vector<std::size_t> order;
+  for (std::size_t i = 0; i < items.size(); ++i) {
+    if (items[i].is_packed) order.push_back(i);
+  }
+  if (order.empty()) return;
+  const auto kind = [&](std::size_t i) { return std::pair(items[i].kernels, items[i].work.tiles); };
+  std::ranges::stable_sort(order, {}, kind);
+  std::vector<Launch> sorted;
+  sorted.reserve(order.size());
+  for (const std::size_t i : order)
+    sorted.push_back(aimed(launches[i], *items[i].work.batch, items[i].work.first_tile, items[i].work.tiles));
+  const Stream& stream = queues_.front().stream;
+  stream.upload<Launch>(packs_.reserve(sorted.size(), stream), sorted);
+  stream.wait();
+  for (std::size_t first = 0, end = 0; first < order.size(); first = end) {
+    double cost = 0;
+    for (; end < order.size() && kind(order[end]) == kind(order[first]) && cost < launch_cost &&
+           end - first < most_grid_rows;
+         ++end) {
+      cost += items[order[end]].work.cost();
+    }
+    Queue& queue = next_queue();
+    make_room(queue, cost, progress);
+    const Grid grid(static_cast<u32>(divide_up(sorted[first].chunks * chunk_lanes, tuning_.block_size)),
+                    static_cast<u32>(end - first));
+    queue.stream.launch(items[order[first]].kernels->kernel("price"), grid, tuning_.block_size, packs_.data() + first);
   }
 }
 
 void Launcher::download(std::span<const KernelWork> items, std::span<const Launch> launches) {
   std::vector<Tally> tallies(tally_count_);
   queues_.front().stream.download<Tally>(tallies, tallies_.data());
+  std::vector<i64> counters(counter_count_);
+  if (!counters.empty()) queues_.front().stream.download<i64>(counters, counters_.data());
   auto copy = tallies.begin();
   for (std::size_t i = 0; i < items.size(); ++i) {
+    add_counters(counters.data() + (launches[i].counters - counters_.data()), items[i].work);
     const u32 copies = launches[i].tally_copies / launches[i].chunking.replicates;
     for (u32 k = 0; k < launches[i].trades * launches[i].tally_copies; ++k)
       items[i].work.tallies[k / copies].add(*copy++);
   }
 }
 
+void Launcher::drain(Progress& progress, bool counts) {
+  for (Queue& queue : queues_) {
+    if (queue.busy) queue.stream.wait(progress);
+    queue.busy = false;
+    const double cost = std::exchange(queue.pending_cost, 0);
+    if (counts) progress.advance(cost);
+  }
+}
+
 void Launcher::run(std::span<const KernelWork> items, Progress& progress) {
-  // A call that was cancelled or failed may have left launches running.
-  const auto drain = [&](bool counts) {
-    for (Queue& queue : queues_) {
-      if (std::exchange(queue.busy, false)) queue.stream.wait();
-      const double cost = std::exchange(queue.pending_cost, 0);
-      if (counts) progress.advance(cost);
+  const auto fitting = [&](std::span<const KernelWork> rest) {
+    std::size_t count = 0;
+    for (u64 bytes = 0; count < rest.size(); ++count) {
+      const Work& work = rest[count].work;
+      bytes += sizeof(Launch) + array_bytes(*work.batch) +
+               work.batch->trades.size() * tally_copies(work) * sizeof(Tally) +
+               work.batch->counter_count() * sizeof(i64);
+      if (count > 0 && bytes > budget_.limit / 4) break;
     }
+    return count;
   };
-  drain(false);
+  if (fitting(items) == items.size()) return run_together(items, progress);
+  std::vector<Work> work;
+  for (const KernelWork& item : items) work.push_back(item.work);
+  const PrivateWork own(work);
+  std::vector<KernelWork> redirected(items.begin(), items.end());
+  for (std::size_t i = 0; i < items.size(); ++i) redirected[i].work = own.work()[i];
+  for (std::span<const KernelWork> rest = redirected; !rest.empty(); rest = rest.subspan(fitting(rest))) {
+    run_together(rest.first(fitting(rest)), progress);
+  }
+  own.deliver();
+}
+
+void Launcher::run_together(std::span<const KernelWork> items, Progress& progress) {
   launches_ = 0;
   const std::vector<Launch> launches = upload(items);
+  launch_packs(items, launches, progress);
   for (std::size_t i = 0; i < items.size(); ++i) {
+    if (items[i].is_packed) continue;
+    progress.poll();
     switch (items[i].work.batch->generator) {
       case Generator::mt19937: launch_mt19937(items[i], launches[i], progress); break;
       case Generator::mt2203: launch_mt2203(items[i], launches[i], progress); break;
       default: launch_inline(items[i], launches[i], progress);
     }
   }
-  drain(true);
+  drain(progress, true);
   download(items, launches);
 }
 

@@ -1,44 +1,61 @@
 // Cuts work into launches, spreads them over streams, and brings the tallies back.
 #pragma once
 
+#include <map>
 #include <vector>
 
 #include "engine/cuda/kernel/launch.hpp"
 #include "engine/cuda/resources.hpp"
-#include "engine/plan/batch.hpp"
-#include "engine/plan/progress.hpp"
+#include "engine/exercise/training.hpp"
+#include "engine/plan/work.hpp"
 #include "rng/twister.hpp"
 
 namespace lockstep {
 
 struct Tuning {
   u32 block_size = 128;          // whole warps; small blocks leave the least idle time at the end of a launch
-  u32 twister_block = 224;       // one thread for each word of a round
-  u32 twister_jump_block = 640;  // one thread for each of its 624 words
-  u32 small_twister_block = 32;  // likewise for a round of mt2203
+  u32 twisters_each = 4;         // blocks of mt19937 on a multiprocessor; each costs a jump
+  u32 twister_jump_block = 128;  // one thread for five of its 624 words
+  u32 small_twister_block = 32;  // one thread for each word of a round of mt2203
   u32 streams = 4;               // enough for the small launches of a book to fill the GPU
   u32 multiprocessors = 0;
+  u64 scratch_bytes = u64{192} << 20;  // of each stream, for a ladder's states, and again for mt2203's words
+  u64 tape_bytes = u64{768} << 20;     // in place of the states; long paths need this much to fill the GPU
+  u64 memory_limit = ~u64{0};
 };
 
 struct KernelWork {
   Work work;
   const Module* kernels;
   const Module* twisters;  // if the batch needs them
+  bool is_packed = false;
 };
 
 inline u64 divide_up(u64 a, u64 b) { return (a + b - 1) / b; }
 
 class Launcher {
  public:
-  explicit Launcher(const Tuning& tuning) : tuning_(tuning), queues_(tuning.streams) {}
+  explicit Launcher(const Tuning& tuning);
+  Launcher(const Launcher&) = delete;
+  Launcher& operator=(const Launcher&) = delete;
 
+  // Waits for the launches of a call that was cancelled.
+  void settle_down(Progress& progress) { drain(progress, false); }
+
+  // It adds to the tallies only if all the work is done.
   void run(std::span<const KernelWork> items, Progress& progress);
 
- private:
-  static constexpr u64 scratch_bytes = u64{192} << 20;  // for a ladder's states, and for twisters' words
+  // Whether a jump of MT19937 lands where the CPU's does.
+  bool jumps_rightly(const Module& twisters);
 
+  // On the first `tiles` of its paths.
+  Rule train(const Training& training, u64 tiles, const Module& kernels, Progress& progress);
+
+ private:
   // A stream, and the scratch memory of its launches.
   struct Queue {
+    explicit Queue(MemoryBudget& budget) : stream(budget) {}
+
     Stream stream;
     DeviceArray<double> states;
     DeviceArray<u32> words;
@@ -48,8 +65,12 @@ class Launcher {
     bool busy = false;
   };
 
+  void drain(Progress& progress, bool counts);
+  void run_together(std::span<const KernelWork> items, Progress& progress);
   std::vector<Launch> upload(std::span<const KernelWork> items);
   void launch_inline(const KernelWork& item, Launch launch, Progress& progress);
+  void launch_packs(std::span<const KernelWork> items, std::span<const Launch> launches, Progress& progress);
+  void make_room(Queue& queue, double cost, Progress& progress);
   void launch_mt2203(const KernelWork& item, Launch launch, Progress& progress);
   void launch_mt19937(const KernelWork& item, Launch launch, Progress& progress);
   void launch_paths(const KernelWork& item, Launch launch, Queue& queue, Progress& progress);
@@ -57,19 +78,26 @@ class Launcher {
 
   Queue& next_queue() { return queues_[launches_++ % queues_.size()]; }
   u64 most_tiles(const Batch& batch) const;
-  u64 most_buffered_tiles(const Batch& batch) const;
+  const JumpPolynomial& jump_polynomial(u64 words);
+  void launch_jumps(const Module& twisters, const Stream& stream, TwisterState<>* states, u32 ready, u32 count,
+                    u64 words);
   const MrgJump* stream_jumps();
   const SobolDirections* directions(u32 dimensions);
 
   Tuning tuning_;
+  MemoryBudget budget_;
   std::vector<Queue> queues_;
   std::size_t launches_ = 0;
   DeviceArray<char> arrays_;
   DeviceArray<Tally> tallies_;
+  DeviceArray<i64> counters_;
+  DeviceArray<double> trace_;
+  DeviceArray<Launch> packs_;
   DeviceArray<MrgJump> jumps_;
   DeviceArray<SobolDirections> directions_;
-  u32 dimensions_ = 0;  // in directions_
-  std::size_t tally_count_ = 0;
+  std::map<u64, JumpPolynomial> polynomials_;  // by the words that they jump
+  u32 dimensions_ = 0;                         // in directions_
+  std::size_t tally_count_ = 0, counter_count_ = 0;
 };
 
 }  // namespace lockstep

@@ -4,8 +4,6 @@
 #include <dlfcn.h>
 #include <fmt/core.h>
 
-#include "lockstep/errors.hpp"
-
 namespace lockstep {
 
 SharedLibrary::SharedLibrary(const char* name) : handle_(::dlopen(name, RTLD_NOW | RTLD_LOCAL)) {
@@ -30,6 +28,7 @@ const Nvrtc& nvrtc() {
 
 void check(CUresult result) {
   if (result == CUDA_SUCCESS) return;
+  if (result == CUDA_ERROR_OUT_OF_MEMORY) throw OutOfGpuMemory("the GPU is out of memory");
   const char* text = nullptr;
   driver().cuGetErrorString(result, &text);
   throw DeviceError(fmt::format("CUDA error {}: {}", static_cast<int>(result), text != nullptr ? text : "unknown"));

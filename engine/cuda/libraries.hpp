@@ -4,6 +4,8 @@
 #include <cuda.h>
 #include <nvrtc.h>
 
+#include "lockstep/errors.hpp"
+
 namespace lockstep {
 
 // Stays loaded for the life of the process. Throws DeviceError.
@@ -31,6 +33,7 @@ struct Driver {
   LOCKSTEP_ENTRY(cuDeviceGetCount);
   LOCKSTEP_ENTRY(cuDeviceGet);
   LOCKSTEP_ENTRY(cuDeviceGetName);
+  LOCKSTEP_ENTRY(cuDeviceGetUuid_v2);
   LOCKSTEP_ENTRY(cuDeviceGetAttribute);
   LOCKSTEP_ENTRY(cuDeviceTotalMem);
   LOCKSTEP_ENTRY(cuDevicePrimaryCtxRetain);
@@ -48,6 +51,7 @@ struct Driver {
   LOCKSTEP_ENTRY(cuStreamCreate);
   LOCKSTEP_ENTRY(cuStreamDestroy);
   LOCKSTEP_ENTRY(cuStreamSynchronize);
+  LOCKSTEP_ENTRY(cuStreamQuery);
   LOCKSTEP_ENTRY(cuLaunchKernel);
 };
 
@@ -71,6 +75,12 @@ struct Nvrtc {
 
 const Driver& driver();
 const Nvrtc& nvrtc();
+
+// On the GPU, or under the engine's own limit.
+class OutOfGpuMemory : public DeviceError {
+ public:
+  using DeviceError::DeviceError;
+};
 
 // Each throws DeviceError for a failure.
 void check(CUresult result);

@@ -1,12 +1,15 @@
 // Owners of the driver's objects. All but Context are made, used and destroyed while a Context::Scope is open.
 #pragma once
 
+#include <fmt/core.h>
+
 #include <array>
 #include <memory>
 #include <span>
 #include <string>
 
 #include "engine/cuda/libraries.hpp"
+#include "engine/plan/progress.hpp"
 #include "numerics/lane.hpp"
 
 namespace lockstep {
@@ -43,15 +46,37 @@ class Context {
 
 inline CUdeviceptr device_address(const void* pointer) { return reinterpret_cast<CUdeviceptr>(pointer); }
 
+// Counts the memory that an engine holds on one GPU.
+struct MemoryBudget {
+  u64 limit = ~u64{0};
+  u64 used = 0;
+};
+
+struct Grid {
+  Grid(u32 across, u32 down = 1) : blocks(across), rows(down) {}
+
+  u32 blocks, rows;
+};
+
 class Stream {
  public:
-  Stream() {
+  // The arrays that it uses count against `budget`.
+  explicit Stream(MemoryBudget& budget) : budget_(&budget) {
     CUstream stream = nullptr;
     check(driver().cuStreamCreate(&stream, CU_STREAM_NON_BLOCKING));
     stream_.reset(stream);
   }
 
+  MemoryBudget& budget() const { return *budget_; }
+
   void wait() const { check(driver().cuStreamSynchronize(stream_.get())); }
+
+  // It spins, as the driver's own wait does, but a call can be cancelled meanwhile.
+  void wait(Progress& progress) const {
+    CUresult state = CUDA_SUCCESS;
+    while ((state = driver().cuStreamQuery(stream_.get())) == CUDA_ERROR_NOT_READY) progress.poll();
+    check(state);
+  }
 
   // The host's memory is free for other use once these return.
   template <class T>
@@ -71,15 +96,17 @@ class Stream {
   }
 
   template <class... Arguments>
-  void launch(CUfunction kernel, u32 blocks, u32 block_size, Arguments... arguments) const {
+  void launch(CUfunction kernel, Grid grid, u32 block_size, Arguments... arguments) const {
     std::array<void*, sizeof...(Arguments)> pointers = {&arguments...};
-    check(driver().cuLaunchKernel(kernel, blocks, 1, 1, block_size, 1, 1, 0, stream_.get(), pointers.data(), nullptr));
+    check(driver().cuLaunchKernel(kernel, grid.blocks, grid.rows, 1, block_size, 1, 1, 0, stream_.get(),
+                                  pointers.data(), nullptr));
   }
 
  private:
   struct Destroy {
     void operator()(CUstream stream) const { driver().cuStreamDestroy(stream); }
   };
+  MemoryBudget* budget_;
   std::unique_ptr<CUstream_st, Destroy> stream_;
 };
 
@@ -89,16 +116,21 @@ class DeviceArray {
  public:
   // Waits for `user`, the stream that may still be using the old memory.
   T* reserve(std::size_t count, const Stream& user) {
-    if (count > capacity_) {
-      user.wait();
-      memory_.reset();
-      capacity_ = 0;
-      CUdeviceptr address = 0;
-      check(driver().cuMemAlloc(&address, count * sizeof(T)));
-      memory_.reset(
-          reinterpret_cast<T*>(address));  // NOLINT(performance-no-int-to-ptr): the driver's form of a pointer
-      capacity_ = count;
+    const u64 bytes = count * sizeof(T);
+    if (memory_ && bytes <= memory_.get_deleter().bytes) return memory_.get();
+    user.wait();
+    memory_.reset();
+    MemoryBudget& budget = user.budget();
+    if (bytes > budget.limit - budget.used) {
+      throw OutOfGpuMemory(
+          fmt::format("the job needs at least {:.3g} MiB on the GPU, and the engine's limit is {:.3g} MiB",
+                      static_cast<double>(budget.used + bytes) / 0x1p20, static_cast<double>(budget.limit) / 0x1p20));
     }
+    CUdeviceptr address = 0;
+    check(driver().cuMemAlloc(&address, std::max<u64>(bytes, 1)));
+    budget.used += bytes;
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): the driver's form of a pointer
+    memory_ = {reinterpret_cast<T*>(address), Free{&budget, bytes}};
     return memory_.get();
   }
 
@@ -106,10 +138,15 @@ class DeviceArray {
 
  private:
   struct Free {
-    void operator()(T* memory) const { driver().cuMemFree(device_address(memory)); }
+    MemoryBudget* budget;
+    u64 bytes;
+
+    void operator()(T* memory) const {
+      driver().cuMemFree(device_address(memory));
+      budget->used -= bytes;
+    }
   };
   std::unique_ptr<T, Free> memory_;
-  std::size_t capacity_ = 0;
 };
 
 class Module {

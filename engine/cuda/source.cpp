@@ -1,4 +1,4 @@
-// Turns programs into straight-line C++, and chooses what to unroll.
+// Turns programs into straight-line C++.
 #include "engine/cuda/source.hpp"
 
 #include <fmt/format.h>
@@ -7,14 +7,12 @@
 #include <array>
 
 #include "engine/cuda/kernel/launch.hpp"
+#include "engine/plan/sweep.hpp"
 
 namespace lockstep {
 namespace {
 
 using Cadence = Batch::Event::Cadence;
-
-// Past this, assets are a loop over local memory: unrolled, thirty take seconds to compile.
-constexpr u32 most_unrolled_assets = 8;
 
 // Where a code finds its inputs, as text.
 struct Inputs {
@@ -23,22 +21,25 @@ struct Inputs {
   u32 first_constant;
   std::string_view columns;
   u32 first_column;
+  std::string_view type = "double";  // of its values
 };
 
 std::string input(Op op, u32 which, const Inputs& inputs) {
   const auto asset = [&](std::string_view member) { return fmt::format("path.assets[{}].{}", which, member); };
   const auto start = [&](std::string_view member) {
-    return fmt::format("reinterpret_cast<const AssetStart*>(header)[{}].{}", which, member);
+    return fmt::format("given<Real>(reinterpret_cast<const AssetStart*>(header)[{}].{})", which, member);
   };
   switch (op) {
     case Op::literal: return fmt::format("{}.0", which);
-    case Op::constant: return fmt::format("{}[{}]", inputs.constants, inputs.first_constant + which);
-    case Op::column: return fmt::format("{}[{}]", inputs.columns, inputs.first_column + which);
-    case Op::state: return fmt::format("state[{}]", inputs.first_state + which);
+    case Op::constant:
+      return fmt::format("given<{}>({}[{}])", inputs.type, inputs.constants, inputs.first_constant + which);
+    case Op::column: return fmt::format("given<{}>({}[{}])", inputs.type, inputs.columns, inputs.first_column + which);
+    case Op::state: return fmt::format("{}(state[{}])", inputs.type, inputs.first_state + which);
     case Op::draw: return fmt::format("path.draws[{}]", which);
     case Op::log_spot: return start("log_spot");
     case Op::growth: return fmt::format("growth(asset({}), {})", which, asset("log_return"));
     case Op::log_return: return asset("log_return");
+    case Op::variance: return asset("variance");
     case Op::bridge_start: return asset("bridge_start");
     case Op::bridge_end: return asset("bridge_end");
     case Op::bridge_variance: return asset("bridge_variance");
@@ -50,42 +51,112 @@ std::string input(Op op, u32 which, const Inputs& inputs) {
 std::string statements(const Code& code, const Inputs& inputs) {
   std::string text;
   for (std::size_t i = 0; i < code.instructions.size(); ++i) {
-    const auto& [op, operands, stores] = code.instructions[i];
+    const auto& [op, operands, stores, slot] = code.instructions[i];
     const std::string value = operand_count(op) == 0
                                   ? input(op, operands[0], inputs)
                                   : fmt::format("apply<Op{{{}}}>(v{})", static_cast<u32>(op),
                                                 fmt::join(operands, operands + operand_count(op), ", v"));
-    text += fmt::format("      [[maybe_unused]] const double v{} = {};\n", i, value);
+    text += fmt::format("      [[maybe_unused]] const {} v{} = {};\n", inputs.type, i, value);
     if (stores != Instruction::none) text += fmt::format("      state[{}] = v{};\n", inputs.first_state + stores, i);
   }
+  for (const u32 output : code.outputs)
+    text += fmt::format("      *path.trace = v{};\n      path.trace += tile_lanes;\n", output);
+  return text;
+}
+
+std::string when_due(const Batch::Event& event, const std::string& body) {
+  const std::string guard = fmt::format("if (high_word(row[{}]) != 0) ", event.columns - 1);
+  return fmt::format("    {}{{\n{}    }}\n", event.cadence == Cadence::flagged ? guard : "", body);
+}
+
+// `pattern` copies state {1} to or from double {0} of the tape.
+std::string taped_states(const Sweep::Back& back, std::string_view pattern) {
+  std::string text;
+  u32 index = back.first_double;
+  for (const u32 state : back.states_read) text += fmt::format(fmt::runtime(pattern), index++ * chunk_lanes, state);
   return text;
 }
 
 std::string events_function(const Batch& batch, bool last) {
   std::string text = fmt::format(
       "  template <class Path>\n  static LOCKSTEP_INLINE void {}(Path& path, const double* header, const double* row) "
-      "{{\n    [[maybe_unused]] double* state = path.states;\n",
+      "{{\n    [[maybe_unused]] Real* state = path.states;\n",
       last ? "last_events" : "events");
-  for (const Batch::Event& event : batch.events) {
+  for (std::size_t i = 0; i < batch.events.size(); ++i) {
+    const Batch::Event& event = batch.events[i];
     if ((event.cadence == Cadence::last_step) != last) continue;
-    const std::string guard = fmt::format("if (high_word(row[{}]) != 0) ", event.columns - 1);
-    text += fmt::format("    {}{{\n{}    }}\n", event.cadence == Cadence::flagged ? guard : "",
-                        statements(*event.code, {event.first_state, "header", event.constants, "row", event.columns}));
+    text += when_due(
+        event,
+        (batch.sweep ? taped_states(batch.sweep->events[i], "      path.doubles[{0}] = state[{1}];\n") : "") +
+            statements(*event.code, {event.first_state, "header", event.constants, "row", event.columns, "Real"}));
   }
   return text + "  }\n";
+}
+
+std::string events_back_function(const Batch& batch, bool last) {
+  std::string text = fmt::format(
+      "  template <class Path, class Sums>\n  static __device__ __forceinline__ void {}_back(\n"
+      "Path& path, double* state, const double* header, const double* row, const Sums& sums) {{\n",
+      last ? "last_events" : "events");
+  for (std::size_t i = batch.events.size(); i-- > 0;) {
+    const Batch::Event& event = batch.events[i];
+    const Sweep::Back& back = batch.sweep->events[i];
+    if ((event.cadence == Cadence::last_step) != last) continue;
+    std::string body = taped_states(back, "      state[{1}] = path.doubles[{0}];\n") +
+                       statements(*back.code, {0, "header", back.first_constant, "row", event.columns});
+    for (u32 k = 0; k < back.columns.size(); ++k) {
+      body += fmt::format("      sums.step({}, state[{}]);\n", back.first_sum + k,
+                          batch.sweep->layout.first_event_column() + k);
+    }
+    text += when_due(event, body);
+  }
+  return text + "  }\n";
+}
+
+std::string sweep_members(const Batch& batch) {
+  const SweepLayout& at = batch.sweep->layout;
+  const Sweep::Back& end = batch.sweep->settlement;
+  return fmt::format(
+      "  static constexpr SweepLayout layout = {{{}, {}, {}, {}, {}, {}, {}, {}, {}, {}}};\n{}{}"
+      "  static LOCKSTEP_INLINE void settle_back(double* state, const double* header, const double* terms) {{\n"
+      "{}  }}\n",
+      at.states, at.event_columns, at.settlement_columns, at.assets, at.step_floats, at.step_doubles, at.last_doubles,
+      at.step_sums, at.heston_assets, at.has_bridge, events_back_function(batch, false),
+      events_back_function(batch, true),
+      statements(*end.code,
+                 {0, "header", end.first_constant, "terms", Batch::first_constant + batch.settlements[0].columns}));
 }
 
 std::string settle_function(const Batch& batch) {
   std::string text =
       "  template <class States>\n  static LOCKSTEP_INLINE double settle(const States& state, const double* terms) {\n";
   for (std::size_t i = 0; i < batch.settlements.size(); ++i) {
-    const auto& [code, first_state, columns, weight_term] = batch.settlements[i];
+    const auto& [code, first_state, columns, weight_term, first_counter, counters] = batch.settlements[i];
     const std::string guard = fmt::format("if (terms[{}] == {}) ", Batch::settlement_term, i);
     const Inputs inputs = {first_state, "terms", Batch::first_constant, "terms", Batch::first_constant + columns};
     text += fmt::format("    {}{{\n{}      return v{};\n    }}\n", i + 1 < batch.settlements.size() ? guard : "",
                         statements(*code, inputs), code->value);
   }
   return text + "  }\n";
+}
+
+std::string outcomes_function(const Batch& batch) {
+  std::string text =
+      "  template <class Count>\n  static LOCKSTEP_INLINE void outcomes([[maybe_unused]] const Real* state, "
+      "[[maybe_unused]] const Count& count) {\n";
+  for (const auto [state, first_counter] : batch.counts)
+    text += fmt::format("    count({}, double(state[{}]));\n", first_counter, state);
+  return text + "  }\n";
+}
+
+std::string whole_source(std::string_view header, const std::string& body) {
+  return fmt::format(
+      "#define LOCKSTEP_STAGED_TABLES\n#include \"engine/cuda/kernel/{}\"\nnamespace lockstep {{\n{}}}\n", header,
+      body);
+}
+
+std::string kernel_head(u32 block_size, std::string_view least_blocks = {}) {
+  return fmt::format("extern \"C\" __global__ void __launch_bounds__({}{})", block_size, least_blocks);
 }
 
 // A run of like assets is one line, so that a loop over them has nothing to look up.
@@ -102,62 +173,60 @@ std::string asset_function(const Batch& batch) {
   return text + "  }\n";
 }
 
-// Six draws bring MRG32k3a's state back to the same registers, and leave no half-used pair.
-u32 unrolled_steps(const Batch& batch) {
-  std::size_t instructions = 0;
-  for (const Batch::Event& event : batch.events) {
-    if (event.cadence != Cadence::last_step) instructions += event.code->instructions.size();
-  }
-  if (batch.steps() == 1 || batch.generator == Generator::sobol || batch.step_draws > 7 || instructions > 200) return 1;
-  if (batch.step_draws <= 2 && instructions <= 40) return 6 / batch.step_draws;
-  return 1 + batch.step_draws % 2;
-}
-
 }  // namespace
 
-bool is_ladder(const Batch& batch) { return batch.trades.size() > most_fused_trades; }
-
-std::string shape_source(const Batch& batch) {
-  u32 most_factors = 0;
-  for (const AssetShape shape : batch.assets) most_factors = std::max(most_factors, shape.factors());
-  const bool shared_streams = batch.lane_samples() > 1;
-  const std::initializer_list<std::pair<const char*, u32>> constants = {
-      {"assets", batch.asset_count()},
-      {"twins", batch.twins},
-      {"bridge_slots", (batch.bridge.slots + 3) / 4 * 4},
-      {"padded", batch.generator == Generator::sobol && batch.path_draws() > sobol_dimensions},
-      {"most_factors", most_factors},
-      {"own_draws", batch.own_draws},
-      {"step_draws", batch.step_draws},
-      {"states", batch.states},
-      {"row_size", batch.row_size},
-      {"terms_size", batch.terms_size},
-      {"anchor", Batch::anchor_term},
-      {"correlation", batch.correlation_offset()},
-      {"first_states", batch.states_offset()},
-      {"one_step", batch.steps() == 1},
-      {"shared_streams", shared_streams},
-      {"fused_trades", is_ladder(batch) ? 0 : (batch.trades.size() == 1 ? 1 : most_fused_trades)},
-      {"unrolled_assets", batch.asset_count() <= most_unrolled_assets ? batch.asset_count() : 1},
-      {"unrolled_steps", unrolled_steps(batch)},
-      {"unrolled_paths", shared_streams && batch.path_draws() == 1 ? 2 : 1},
-  };
-  std::string text = "struct Shape {\n";
-  for (const auto& [name, value] : constants) text += fmt::format("  static constexpr u32 {} = {};\n", name, value);
-  return text + asset_function(batch) + events_function(batch, false) + events_function(batch, true) +
-         settle_function(batch) + "};\n";
+std::string shape_key(const Batch& batch) {
+  Key key;
+  key.add(batch.generator, batch.is_single, batch.events.size(), batch.settlements.size());
+  for (const auto& [name, value] : shape_constants(batch)) key.add(value);
+  key.add_all(batch.assets);
+  key.add_all(batch.counts);
+  std::string codes;
+  for (const auto& [code, cadence, first_state, constants, columns] : batch.events) {
+    key.add(cadence, first_state, constants, columns);
+    codes += code->digest;
+  }
+  for (const Batch::Settlement& settlement : batch.settlements) {
+    key.add(settlement.first_state, settlement.columns);
+    codes += settlement.code->digest;
+  }
+  return key.bytes() + codes + (batch.sweep ? sweep_members(batch) : "");
 }
 
-std::string kernel_source(const Batch& batch, u32 block_size) {
-  constexpr std::array sources = {"MrgSource", "TwisterSource", "TwisterSource", "PhiloxSource", "SobolSource<Shape>"};
-  const std::string kernel = fmt::format("extern \"C\" __global__ void __launch_bounds__({})", block_size);
+std::string shape_source(const Batch& batch) {
+  std::string text = fmt::format("struct Shape {{\n  using Real = {};\n", batch.is_single ? "Single" : "double");
+  for (const auto& [name, value] : shape_constants(batch))
+    text += fmt::format("  static constexpr u32 {} = {};\n", name, value);
+  return text + asset_function(batch) + events_function(batch, false) + events_function(batch, true) +
+         settle_function(batch) + outcomes_function(batch) + (batch.sweep ? sweep_members(batch) : "") + "};\n";
+}
+
+std::string kernel_source(const Batch& batch, u32 block_size, bool is_packed) {
+  constexpr std::array sources = {"Mrg", "Mt19937", "Mt2203", "Philox", "Sobol"};
+  const std::string kernel = kernel_head(block_size, block_size == 256 && wants_two_blocks(batch) ? ", 2" : "");
   const std::string settle =
       kernel + " settle(const __grid_constant__ Launch launch, u32 teams) { settle_ladder<Shape>(launch, teams); }\n";
-  return fmt::format(
-      "#define LOCKSTEP_STAGED_TABLES\n#include \"engine/cuda/kernel/ladder.cuh\"\nnamespace lockstep {{\n{}"
-      "{} price(const __grid_constant__ Launch launch) {{ price_paths<Shape, {}>(launch); }}\n{}}}\n",
-      shape_source(batch), kernel, sources.at(static_cast<std::size_t>(batch.generator)),
-      is_ladder(batch) ? settle : "");
+  return whole_source(
+      batch.sweep ? "sweep.cuh" : "ladder.cuh",
+      fmt::format("{}{} price(const {}) {{ {}_paths<Shape, {}Source<Shape>>({}); }}\n{}", shape_source(batch), kernel,
+                  is_packed ? "Launch* __restrict__ launches" : "__grid_constant__ Launch launch",
+                  batch.sweep ? "sweep" : "price", sources.at(static_cast<std::size_t>(batch.generator)),
+                  is_packed ? "launches[blockIdx.y]" : "launch", is_ladder(batch) ? settle : ""));
+}
+
+std::string training_source(const Training& training) {
+  const std::string step = fmt::format(
+      "struct Step {{\n  static constexpr u32 terms = {}, features = {};\n  template <class Path>\n"
+      "  static LOCKSTEP_INLINE void run(Path& path, double* state, const double* numbers) {{\n{}  }}\n}};\n",
+      training.terms(), training.features(),
+      statements(training.step_code(), {0, "numbers", 0, "numbers", training.first_column()}));
+  return whole_source(
+      "train.cuh",
+      fmt::format(
+          "{}{}{} trace(const __grid_constant__ Launch launch, u64 size) {{ trace_paths<Shape>(launch, size); }}\n"
+          "{} back(const __grid_constant__ StepBack step, const double* trace, double* lasting, i64* sums) {{ "
+          "step_back<Step>(step, trace, lasting, sums); }}\n",
+          shape_source(training.batch()), step, kernel_head(tile_pairs), kernel_head(tile_lanes)));
 }
 
 }  // namespace lockstep

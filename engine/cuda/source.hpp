@@ -2,18 +2,24 @@
 // and no number of the user's does.
 #pragma once
 
-#include "engine/plan/batch.hpp"
+#include "engine/cuda/source_shape.hpp"
+#include "engine/exercise/training.hpp"
 
 namespace lockstep {
 
 // A struct named Shape, for engine/cuda/kernel/walk.hpp. It is plain C++, and compiles for the host too.
 std::string shape_source(const Batch& batch);
 
-// The kernel `price` and, for a ladder, the kernel `settle`, for blocks of up to `block_size` threads.
-std::string kernel_source(const Batch& batch, u32 block_size);
+// The kernel `price` and, for a ladder, the kernel `settle`, for blocks of up to `block_size` threads. A packed one
+// takes an array of launches, one for each row of its grid.
+std::string kernel_source(const Batch& batch, u32 block_size, bool is_packed = false);
+
+// Batches with the same key have the same source. It is far quicker to make.
+std::string shape_key(const Batch& batch);
+
+// The kernels `trace` and `back`.
+std::string training_source(const Training& training);
 
 inline constexpr const char* twisters_source = "#include \"engine/cuda/kernel/twisters.cuh\"\n";
-
-bool is_ladder(const Batch& batch);
 
 }  // namespace lockstep

@@ -71,6 +71,9 @@ void define(const Autocallable& terms, TermSheet& sheet, PayoffBuilder& payoff) 
   const std::optional<Watch> watch = check_knock_in(terms, expiry, sheet);
   if (!sheet.sound()) return;
 
+  sheet.doubt_level(sheet["autocall_level"], std::ranges::min(call_levels));
+  sheet.doubt_level(sheet["coupon_level"], std::ranges::min(coupon_levels));
+  sheet.doubt_level(sheet["put_strike"], terms.put_strike);
   std::fill_n(call_levels.begin(), terms.first_call - 1, infinity());
   std::vector<double> payments(dates.size(), payment);
   std::transform(dates.begin(), dates.end() - 1, payments.begin(), lagged);
@@ -79,13 +82,15 @@ void define(const Autocallable& terms, TermSheet& sheet, PayoffBuilder& payoff) 
             : payoff.variable(1);
   const Variable alive = payoff.variable(1);
   const Variable missed = payoff.variable(0);
+  const Variable call = payoff.outcome(dates);
   payoff.on(dates, [&](Moment& now) {
     const Expr earns = now.level() >= now.each(coupon_levels);
     const Expr due = now[missed] + now.each(coupons);
-    const Expr called = now[alive] && now.level() >= now.each(call_levels);
-    now.pay(notional * ((now[alive] && (earns && due)) + called), payments);
+    const Expr calls = now.level() >= now.each(call_levels);
+    now.pay(notional * (now[alive] && (earns && due) + calls), payments);
+    now[call] = select(now[alive] && calls, now.ordinal(dates.size()), now[call]);
     if (terms.memory) now[missed] = select(earns, 0, due);
-    now[alive] = select(called, 0, now[alive]);
+    now[alive] = select(calls, 0, now[alive]);
   });
   const Variable level = payoff.level_on(expiry);
   payoff.may_end_early();

@@ -42,11 +42,16 @@ void define(const Cliquet& terms, TermSheet& sheet, PayoffBuilder& payoff) {
   const Bounds global = {terms.global_floor, terms.global_cap};
   local.check(sheet["local_floor"], sheet["local_cap"]);
   global.check(sheet["global_floor"], sheet["global_cap"]);
+  sheet.doubt_share(sheet["local_floor"], terms.local_floor.value_or(0), 1);
+  sheet.doubt_share(sheet["local_cap"], terms.local_cap.value_or(0), 1);
+  sheet.doubt_share(sheet["global_floor"], terms.global_floor.value_or(0), 1);
+  sheet.doubt_share(sheet["global_cap"], terms.global_cap.value_or(0), 5);
   if (is_past(payment)) return;
   const std::vector<double> resets = sheet.period_ends(sheet["resets"], terms.resets, expiry, start);
   if (!sheet.sound()) return;
 
   const Variable previous = payoff.level_on(start);
+  payoff.mark_start();
   const Variable sum = payoff.variable(0);
   payoff.on(resets, [&](Moment& now) {
     now.require(!equal(now[previous], 0), "a return is taken from a level of 0");

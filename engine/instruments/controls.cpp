@@ -1,20 +1,12 @@
 // An option on a geometric mean where that is lognormal, and otherwise the forward.
 #include "engine/instruments/controls.hpp"
 
-#include "engine/instruments/geometric_basket.hpp"
 #include "engine/instruments/instruments.hpp"
 #include "engine/plan/dynamics.hpp"
 #include "models/black.hpp"
 
 namespace lockstep {
 namespace {
-
-// Past this variance of its log, an asset's mean lies in paths too rare for a run to see, and would spoil the error.
-constexpr double largest_variance = 2.25;
-
-bool pays_cash_by(const AssetData& asset, double time) {
-  return !asset.dividends.empty() && !is_before(time, asset.dividends.front().time);
-}
 
 // A single asset at a single time may jump too, since it is lognormal for each number of jumps.
 bool is_lognormal(const Likeness& like, double end, const TermSheet& sheet) {
@@ -23,8 +15,8 @@ bool is_lognormal(const Likeness& like, double end, const TermSheet& sheet) {
   const auto is_plain = [&](const Level::Part& part) {
     const AssetData& asset = sheet.asset(part.asset);
     const bool jumps_fit = !asset.jumps || (may_jump && asset.jumps->intensity * end < 500);
-    return std::holds_alternative<Curve>(asset.diffusion) && jumps_fit && !pays_cash_by(asset, end) &&
-           asset.rough_variance(end) <= largest_variance && part.weight.value_or(1) > 0;
+    return std::holds_alternative<Curve>(asset.diffusion) && jumps_fit && !asset.pays_cash_by(end) &&
+           asset.rough_variance(end) <= largest_control_variance && part.weight.value_or(1) > 0;
   };
   return (level.kind == Level::Kind::single || level.kind == Level::Kind::basket) &&
          std::all_of(level.parts.begin(), level.parts.end(), is_plain);
@@ -58,21 +50,17 @@ std::optional<ControlVariate> geometric_option(const Likeness& like, const std::
   }
   const double strike = like.strike - known;
   const std::optional<Jumps>& jumps = sheet.asset(0).jumps;
-  return ControlVariate{[=, option = like.option](Moment& end) { return intrinsic(option, end[mean], strike); },
-                        jumps ? black_with_jumps(forward, strike, moments.variance, sign(like.option),
-                                                 jumps->intensity * times.back(), jumps->mean, jumps->vol)
-                              : black(forward, strike, moments.variance, sign(like.option))};
+  return ControlVariate{
+      [=, option = like.option](Moment& end) { return intrinsic(option, end[mean], strike); },
+      jumps ? black_with_jumps(forward, strike, moments.variance, sign(like.option), jumps->intensity * times.back(),
+                               jumps->intensity * times.back(), jumps->mean, jumps->vol)
+            : black(forward, strike, moments.variance, sign(like.option))};
 }
 
 // The sum of the holdings over `times`, with the cash dividends that were really paid put back and grown. A dividend
 // may be cut short by a low price, so its stated amount would not give an exact mean.
 std::optional<ControlVariate> forward(const std::vector<double>& times, const TermSheet& sheet, PayoffBuilder& payoff) {
-  std::vector<Holding> holdings = holdings_of(sheet);
-  std::erase_if(holdings, [&](Holding holding) {
-    const AssetData& asset = sheet.asset(holding.asset);
-    return shape_of(asset).quanto || asset.rough_variance(times.back()) > largest_variance ||
-           (asset.jumps && pays_cash_by(asset, times.back()));
-  });
+  const std::vector<Holding> holdings = holdings_with_forwards(sheet, times.back());
   if (holdings.empty()) return std::nullopt;
   const Variable sum = payoff.variable(0);
   double mean = 0;
@@ -102,6 +90,16 @@ std::optional<ControlVariate> forward(const std::vector<double>& times, const Te
 }
 
 }  // namespace
+
+std::vector<Holding> holdings_with_forwards(const TradeMarket& market, double end) {
+  std::vector<Holding> holdings = holdings_of(market);
+  std::erase_if(holdings, [&](Holding holding) {
+    const AssetData& asset = market.asset(holding.asset);
+    return shape_of(asset).quanto || asset.rough_variance(end) > largest_control_variance ||
+           (asset.jumps && asset.pays_cash_by(end));
+  });
+  return holdings;
+}
 
 std::optional<ControlVariate> make_control(const TermSheet& sheet, Supplies& supplies, PayoffBuilder& payoff) {
   const std::optional<Likeness>& like = payoff.likeness();

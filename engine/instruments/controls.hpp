@@ -1,11 +1,18 @@
 // Chooses a trade's control variate, among those whose mean is exact.
 #pragma once
 
+#include "engine/instruments/geometric_basket.hpp"
 #include "engine/job/supplies.hpp"
 #include "engine/job/term_sheet.hpp"
 #include "engine/program/builder.hpp"
 
 namespace lockstep {
+
+// Past this variance of its log, an asset's mean lies in paths too rare for a run to see, and would spoil the error.
+inline constexpr double largest_control_variance = 2.25;
+
+// Those whose mean up to `end` is exact and fit for a control.
+std::vector<Holding> holdings_with_forwards(const TradeMarket& market, double end);
 
 // Adds the control's events. They fall on the trade's own steps, so its paths stay the same.
 std::optional<ControlVariate> make_control(const TermSheet& sheet, Supplies& supplies, PayoffBuilder& payoff);

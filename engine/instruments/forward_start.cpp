@@ -15,9 +15,11 @@ void define(const ForwardStart& terms, TermSheet& sheet, PayoffBuilder& payoff) 
   const auto [expiry, payment] = sheet.maturity(terms.expiry, terms.payment);
   const double start = sheet.start(terms.start, expiry);
   sheet["moneyness"].non_negative(terms.moneyness);
+  sheet.doubt_share(sheet["moneyness"], terms.moneyness, 10);
   if (!sheet.sound() || is_past(payment)) return;
 
   const Variable first = payoff.level_on(start);
+  payoff.mark_start();
   const Variable last = payoff.level_on(expiry);
   payoff.settle(payment,
                 [&](Moment& end) { end.pay(intrinsic(terms.option, end[last], terms.moneyness * end[first])); });

@@ -1,7 +1,7 @@
 // A trade's underlying as holdings of assets, and their geometric mean, which is lognormal where they are.
 #pragma once
 
-#include "engine/job/term_sheet.hpp"
+#include "engine/job/trade_market.hpp"
 #include "engine/plan/merge_times.hpp"
 #include "engine/program/builder.hpp"
 
@@ -13,7 +13,7 @@ struct Holding {
   double value;
 };
 
-inline std::vector<Holding> holdings_of(const TermSheet& sheet) {
+inline std::vector<Holding> holdings_of(const TradeMarket& sheet) {
   const Level& level = sheet.exposure().level;
   std::vector<Level::Part> parts = level.parts;
   for (u32 asset = 0; level.parts.empty() && asset < sheet.exposure().assets.size(); ++asset) parts.push_back({asset});
@@ -28,7 +28,7 @@ inline std::vector<Holding> holdings_of(const TermSheet& sheet) {
 // The geometric mean of the holdings, weighted by their values, as a multiple of today's.
 class GeometricBasket {
  public:
-  GeometricBasket(const TermSheet& sheet, const std::vector<double>& factor)
+  GeometricBasket(const TradeMarket& sheet, const std::vector<double>& factor)
       : sheet_(sheet), factor_(factor), holdings_(holdings_of(sheet)) {
     for (const Holding& holding : holdings_) level_ += holding.value;
   }
@@ -66,9 +66,20 @@ class GeometricBasket {
     return sum;
   }
 
+  Expr log_return(Moment& now) const {
+    Expr sum = 0;
+    for (const auto [asset, value] : holdings_) sum += value / level_ * now.log_return(asset);
+    return sum;
+  }
+
   // scale * exp(weight * the sum of its logs at `times`)
   Variable observe(const std::vector<double>& times, double weight, double scale, PayoffBuilder& payoff) const {
     const Variable sum = payoff.variable(0);
+    if (holdings_.size() == 1 && times.size() == 1 && weight == 1) {
+      // The payoff's own bits, so that the two cancel exactly where they are equal.
+      payoff.on(times, [&](Moment& now) { now[sum] = scale * now.growth(holdings_.front().asset); });
+      return sum;
+    }
     payoff.on(times, [&](Moment& now) {
       for (const auto [asset, value] : holdings_) now[sum] += weight * value / level_ * now.log_return(asset);
     });
@@ -79,7 +90,7 @@ class GeometricBasket {
  private:
   const Curve& variance_of(Holding holding) const { return std::get<Curve>(sheet_.asset(holding.asset).diffusion); }
 
-  const TermSheet& sheet_;
+  const TradeMarket& sheet_;
   const std::vector<double>& factor_;
   std::vector<Holding> holdings_;
   double level_ = 0;

@@ -5,6 +5,7 @@
 
 #include "engine/job/term_sheet.hpp"
 #include "engine/program/builder.hpp"
+#include "engine/program/vanilla.hpp"
 #include "engine/read/fields.hpp"
 
 namespace lockstep {
@@ -19,6 +20,8 @@ void read_keys(Fields& fields, Cliquet& terms);
 void read_keys(Fields& fields, VarianceSwap& terms);
 void read_keys(Fields& fields, Autocallable& terms);
 void read_keys(Fields& fields, Script& terms);
+void read_keys(Fields& fields, Bermudan& terms);
+void read_keys(Fields& fields, American& terms);
 
 void define(const European& terms, TermSheet& sheet, PayoffBuilder& payoff);
 void define(const Digital& terms, TermSheet& sheet, PayoffBuilder& payoff);
@@ -30,24 +33,20 @@ void define(const Cliquet& terms, TermSheet& sheet, PayoffBuilder& payoff);
 void define(const VarianceSwap& terms, TermSheet& sheet, PayoffBuilder& payoff);
 void define(const Autocallable& terms, TermSheet& sheet, PayoffBuilder& payoff);
 void define(const Script& terms, TermSheet& sheet, PayoffBuilder& payoff);
+void define(const Bermudan& terms, TermSheet& sheet, PayoffBuilder& payoff);
+void define(const American& terms, TermSheet& sheet, PayoffBuilder& payoff);
 
 Observed observed_by(const Script& terms, const MarketData& market);
 
-// 1 for a call and -1 for a put. It is data, so that both share a kernel.
-inline double sign(Option option) { return option == Option::call ? 1 : -1; }
-
-inline Expr moneyness(Option option, Expr level, Expr strike) { return sign(option) * level + -sign(option) * strike; }
-
-// In this order, max passes a NaN on.
-inline Expr intrinsic(Option option, Expr level, Expr strike) { return max(0, moneyness(option, level, strike)); }
-
 // Only a spread can be struck below 0.
 inline double check_strike(double strike, const TermSheet& sheet) {
+  sheet.doubt_level(sheet["strike"], strike);
   return sheet.is_spread() ? sheet["strike"].finite(strike) : sheet["strike"].non_negative(strike);
 }
 
 // Likewise a barrier, or an extreme so far.
 inline double check_level(double level, const TermSheet& sheet, const Place& place) {
+  sheet.doubt_level(place, level);
   return sheet.is_spread() ? place.finite(level) : place.positive(level);
 }
 

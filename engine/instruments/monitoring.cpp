@@ -62,16 +62,10 @@ Watch check_monitoring(const Monitoring& monitoring, double expiry, bool past_is
   const auto* schedule = std::get_if<Schedule>(&monitoring);
   if (schedule == nullptr) {
     if (!sheet.single_asset()) place.fail("continuous monitoring needs a single asset; give a schedule");
-    return {true, {}, expiry};
+    return {true, {}, expiry, sheet.sound() && (sheet.asset(0).jumps || sheet.asset(0).pays_cash_by(expiry))};
   }
   // On its last day, a schedule that would start today has only its end left.
-  const bool from_today = std::visit(
-      [](const auto& form) {
-        if constexpr (requires { form.start; }) return !form.start && !form.end;
-        return false;
-      },
-      *schedule);
-  const bool last_day = past_is_known && from_today && expiry <= time_tolerance;
+  const bool last_day = past_is_known && runs_from_today(*schedule) && expiry <= time_tolerance;
   Watch watch = {false, last_day ? std::vector{expiry} : sheet.observations(place, *schedule, expiry), expiry};
   if (past_is_known) std::erase_if(watch.times, is_past);
   return watch;
@@ -96,7 +90,8 @@ Variable watch_barriers(const Corridor& corridor, const Watch& watch, bool touch
       const Expr middle = (bridge.start + bridge.end) * 0.5;
       bridge.variance = bridge.variance_towards(barriers.nearest(middle) - middle);
       const Expr survival = barriers.survival(bridge.start, bridge.end, bridge.variance);
-      const Expr chance = barriers.contains(bridge.after) && survival;
+      const Expr chance =
+          watch.has_gaps ? (equal(bridge.after, bridge.end) || barriers.contains(bridge.after)) && survival : survival;
       survive(now, chance, rebate ? std::optional(interest_on_touch(barriers, bridge, survival, now)) : std::nullopt);
     });
   }

@@ -10,6 +10,7 @@ struct Watch {
   bool continuous = false;
   std::vector<double> times;  // if not continuous
   double end = 0;
+  bool has_gaps = false;  // the price may jump, or drop by a dividend
 };
 
 // With `past_is_known`, times before today are left out, so that they need no fixings.

@@ -30,6 +30,7 @@ void define(const VarianceSwap& terms, TermSheet& sheet, PayoffBuilder& payoff) 
   const Variable previous = payoff.variable(0);
   const Variable squares = payoff.variable(0);
   payoff.on({start}, [&](Moment& now) { now[previous] = log(now.level()); });
+  payoff.mark_start();
   payoff.on(fixings, [&](Moment& now) {
     const Expr current = log(now.level());
     const Expr change = current - now[previous];

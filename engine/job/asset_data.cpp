@@ -38,11 +38,11 @@ void check_model(const WithJumps& model, const Clock& clock, const Place& place,
 
 }  // namespace
 
-std::optional<double> AssetData::observed(double time) const {
+std::optional<double> AssetData::observed(double time, bool is_start) const {
   const auto found =
       std::partition_point(fixings.begin(), fixings.end(), [&](TimedValue f) { return is_before(f.time, time); });
   if (found != fixings.end() && !is_before(time, found->time)) return found->value;
-  return is_past(time) ? std::nullopt : std::optional(spot);
+  return is_past(time) ? std::nullopt : std::optional(is_start ? unshifted_spot : spot);
 }
 
 double AssetData::rough_variance(double time) const {
@@ -55,11 +55,12 @@ double AssetData::rough_variance(double time) const {
   return variance;
 }
 
-AssetData check_asset(const std::string& name, const Asset& asset, const Curve& rate, const Clock& clock,
-                      const Place& place) {
+AssetData check_asset(const std::string& name, std::shared_ptr<const Asset> quotes, const Curve& rate,
+                      const Clock& clock, const Place& place) {
   AssetData data;
+  const Asset& asset = *(data.quotes = std::move(quotes));
   data.name = name;
-  data.spot = place["spot"].positive(asset.spot);
+  data.spot = data.unshifted_spot = place["spot"].positive(asset.spot);
   data.rate = rate;
   data.yield = check_rates(asset.dividend_yield, clock, place["dividend_yield"]);
   if (asset.quanto) {

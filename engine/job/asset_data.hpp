@@ -9,8 +9,10 @@ namespace lockstep {
 
 struct AssetData {
   std::string name;
+  std::shared_ptr<const Asset> quotes;  // that it was made from
   double spot = 0;
-  Curve rate;  // of its own currency
+  double unshifted_spot = 0;  // the job's own
+  Curve rate;                 // of its own currency
   Curve yield;
   double quanto = 0;                  // its drift gains this times its vol
   std::vector<TimedValue> fixings;    // in order of time
@@ -19,7 +21,8 @@ struct AssetData {
   // In the order of Diffusion. Black-Scholes has a curve of implied vols squared.
   std::variant<Curve, LocalVolTable, HestonParameters> diffusion;
   std::optional<Jumps> jumps;
-  std::string warning;  // for every trade that simulates it
+  std::string warning;        // for every trade that simulates it
+  std::vector<Fault> faults;  // that a shift has caused; they fail every trade on it
 
   // The log of the forward's growth in its own currency, before cash dividends.
   double carry(double start, double end) const { return rate.integral(start, end) - yield.integral(start, end); }
@@ -31,13 +34,15 @@ struct AssetData {
   }
 
   // The fixing at a time or, without one, the spot unless the time is past.
-  std::optional<double> observed(double time) const;
+  std::optional<double> observed(double time, bool is_start = false) const;  // a start keeps the unshifted spot
+
+  bool pays_cash_by(double time) const { return !dividends.empty() && !is_before(time, dividends.front().time); }
 
   double rough_variance(double time) const;  // of its log
   bool is_random() const { return rough_variance(limits::years) > 0; }
 };
 
-AssetData check_asset(const std::string& name, const Asset& asset, const Curve& rate, const Clock& clock,
-                      const Place& place);
+AssetData check_asset(const std::string& name, std::shared_ptr<const Asset> quotes, const Curve& rate,
+                      const Clock& clock, const Place& place);
 
 }  // namespace lockstep

@@ -3,6 +3,7 @@
 
 #include <functional>
 
+#include "engine/job/job_file.hpp"
 #include "engine/job/market_data.hpp"
 #include "engine/job/sampling.hpp"
 #include "engine/program/level.hpp"
@@ -20,26 +21,42 @@ struct BookedTrade {
   Location location;
   std::vector<Fault> faults;  // with any, the payoff means nothing
   std::vector<std::string> warnings;
+  std::size_t position = 0;  // in the job
+  double rounding = 0;       // in single precision, a bound on the bias of one unit's price
+
+  // For a trade that is valued again, for risk.
+  const MarketData* grid_market = nullptr;  // that decides its steps, so that it keeps its draws
+  const MarketData* rule_market = nullptr;  // in which its exercise rule was trained
+  double tie_width = 0;                     // see season
+  double elapsed = 0;                       // the years by which its first period is shortened
+  double sweep_scale = 0;                   // if its adjoints are wanted, a typical size of its value
 };
 
 struct Book {
+  std::shared_ptr<const JobSpec> spec;  // as it was given
+  std::vector<Scenario> scenarios;      // with each point of a grid
   MarketData market;
   Pool pool;  // owns what the payoffs point at
   std::vector<BookedTrade> trades;
   std::vector<std::filesystem::path> files;
+  std::vector<JobFile> texts;  // of those files
+
+  bool wants(Greek greek) const {
+    return std::find(spec->greeks.begin(), spec->greeks.end(), greek) != spec->greeks.end();
+  }
 };
 
 // What the reader knows of a job beyond its content.
 struct Origin {
   Faults job{limits::job_faults};
   std::map<std::size_t, Faults> trades;
-  std::vector<std::filesystem::path> files = {};
+  std::vector<JobFile> files = {};
   std::function<Location(std::string_view place, std::optional<std::size_t> offset)> locate =
       [](std::string_view, std::optional<std::size_t> offset) { return Location{.offset = offset}; };
 };
 
 // Throws JobError with every fault found, if any lies outside the instruments.
-std::shared_ptr<const Book> make_book(const JobSpec& spec, const Simulation& overrides, Origin origin);
+std::shared_ptr<const Book> make_book(JobSpec spec, const Simulation& overrides, Origin origin);
 
 inline std::string trade_place(std::size_t index) { return fmt::format("instruments[{}]", index); }
 

@@ -79,7 +79,8 @@ double Clock::years(const Time& time, const Place& place) const {
     if (std::isnan(result)) place.fail("a time is required");
   }
   if (std::abs(result) > limits::years) {
-    place.fail("{} is more than {} years away; a plain number counts years", to_string(time), limits::years);
+    place.fail("{} is more than {} years away; a plain number counts years, and a date is written like 2027-06-15",
+               to_string(time), limits::years);
     return unset;
   }
   return std::abs(result) <= time_tolerance ? 0 : result;

@@ -1,6 +1,7 @@
 // The market's correlations, in whichever form they were given.
 #pragma once
 
+#include <memory>
 #include <unordered_map>
 
 #include "engine/job/place.hpp"
@@ -21,14 +22,28 @@ class Correlations {
   // Of two different assets, by position in the market.
   std::optional<double> between(u32 a, u32 b) const;
 
+  // Where the job gives that, from `correlation` on.
+  std::string place_of(u32 a, u32 b) const;
+
+  // Moves what is given at such a place.
+  void shift(u32 a, u32 b, double amount) { shift_ = {key(a, b), amount}; }
+
  private:
+  struct Entry {
+    double value;
+    u32 row, column;  // in the matrix or the list
+  };
+
   static u64 key(u32 a, u32 b) { return u64{std::min(a, b)} << 32 | std::max(a, b); }
 
   // Returns what is wrong with the entry, if anything.
-  std::string add(u32 a, u32 b, double value);
+  std::string add(u32 a, u32 b, Entry given);
 
   std::optional<double> all_;
-  std::unordered_map<u64, double> pairs_;
+  bool is_matrix_ = false;
+  std::shared_ptr<std::unordered_map<u64, Entry>> pairs_ =
+      std::make_shared<std::unordered_map<u64, Entry>>();  // copies share them
+  std::pair<u64, double> shift_ = {};
 };
 
 }  // namespace lockstep

@@ -9,6 +9,7 @@ namespace lockstep::limits {
 inline constexpr std::size_t mebibyte = std::size_t{1} << 20;
 
 inline constexpr std::size_t job_bytes = 64 * mebibyte;     // with the files that it names
+inline constexpr std::size_t kept_bytes = 2 * mebibyte;     // of each file, for a report
 inline constexpr std::size_t parsed_values = 16'000'000;    // keys and values as written
 inline constexpr std::size_t expanded_values = 32'000'000;  // with each alias counted in full
 inline constexpr std::size_t inline_entries = 2'000'000;    // that the YAML scanner must hold at once
@@ -25,7 +26,10 @@ inline constexpr std::size_t job_times = 200'000'000;            // in all sched
 inline constexpr std::size_t program_bytes = 512 * mebibyte;     // of the distinct schedules, programs and tables
 inline constexpr std::size_t path_draws = std::size_t{1} << 20;  // normals that one path takes
 inline constexpr std::size_t step_bytes = 256 * mebibyte;        // of the data for one trade's steps
+inline constexpr std::size_t traced_bytes = 2048 * mebibyte;     // of the paths returned by one call
 inline constexpr std::uint64_t paths = std::uint64_t{1} << 40;
+inline constexpr std::uint64_t training_paths = 100'000'000;
+inline constexpr std::uint64_t training_bytes = 4096 * mebibyte;
 inline constexpr std::uint64_t replicates = 1024;
 inline constexpr std::uint64_t sobol_points = std::uint64_t{1} << 32;  // in one replicate
 inline constexpr std::uint64_t steps_per_year = 100'000;
@@ -34,6 +38,13 @@ inline constexpr double vol = 5;
 inline constexpr double rate = 1;
 inline constexpr double per_year = 1000;  // kappa, and the intensity of jumps
 inline constexpr double payment_lag = 260;
+
+inline constexpr std::size_t scenarios = 10'000;  // with each point of a grid
+inline constexpr std::size_t rows = 2'000'000;
+inline constexpr std::size_t risk_assets = 64;  // of a trade, for cross_gamma and inputs
+inline constexpr std::uint64_t sweep_paths = std::uint64_t{1} << 32;
+inline constexpr std::size_t tape_bytes = 768 * 1024;       // of one path or antithetic pair
+inline constexpr std::size_t sweep_bytes = 256 * mebibyte;  // of one trade's sums
 
 inline constexpr std::size_t script_bytes = 65'536;  // in all its events
 inline constexpr std::size_t script_events = 500;

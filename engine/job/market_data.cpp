@@ -59,10 +59,12 @@ MarketData check_market(const Market& market, std::optional<Date> valuation_date
   const Place place = job["market"];
   MarketData data;
   data.clock = check_dates(market, valuation_date, job);
+  data.rate_quotes = market.rate;
   data.rate = check_rates(market.rate, data.clock, place["rate"]);
   if (market.assets.empty()) place["assets"].fail("at least one asset is required");
   for (const auto& [name, asset] : market.assets) {
-    data.assets.push_back(check_asset(name, asset, data.rate, data.clock, place["assets"][name]));
+    data.assets.push_back(
+        check_asset(name, std::make_shared<Asset>(asset), data.rate, data.clock, place["assets"][name]));
   }
   if (market.correlation) data.correlations = Correlations(*market.correlation, data, place["correlation"]);
   data.repair_correlation = market.repair_correlation;

@@ -8,7 +8,9 @@ namespace lockstep {
 
 struct MarketData {
   Clock clock;
+  TermStructure rate_quotes;
   Curve rate;
+  std::vector<Fault> faults;      // that a shift of the rate has caused
   std::vector<AssetData> assets;  // in order of name
   Correlations correlations;
   bool repair_correlation = false;

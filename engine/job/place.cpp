@@ -80,9 +80,10 @@ std::string suggestion(std::string_view word, const std::vector<std::string_view
   const auto distance = [&](std::string_view other) { return edit_distance(word, other.substr(0, 60)); };
   std::pair<std::size_t, std::string_view> nearest = {distance(known.front()), known.front()};
   for (const std::string_view other : known) nearest = std::min(nearest, {distance(other), other});
-  const bool lists_all = !is_near(word, nearest.second) && known.size() > 1 && known.size() <= 24;
-  return fmt::format("; did you mean {}?{}", nearest.second,
-                     lists_all ? fmt::format(" (of {})", fmt::join(known, ", ")) : "");
+  const bool is_likely = 3 * nearest.first <= std::max(word.size(), nearest.second.size()) ||
+                         std::ranges::is_permutation(word, nearest.second);
+  if (is_likely || known.size() == 1 || known.size() > 24) return fmt::format("; did you mean {}?", nearest.second);
+  return fmt::format("; the choices are {}, of which {} is spelt most like it", fmt::join(known, ", "), nearest.second);
 }
 
 Place Place::operator[](std::string_view key) const {
@@ -100,7 +101,7 @@ double Place::positive(double x) const {
 }
 
 double Place::non_negative(double x) const {
-  if (finite(x) < 0) fail("must not be negative, and is {}", x);
+  if (finite(x) < 0) fail("must not be negative, and is {:.14g}", x);
   return x;
 }
 

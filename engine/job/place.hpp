@@ -38,7 +38,7 @@ std::string printable(std::string_view text);
 // Whether one word could be a misspelling of the other.
 bool is_near(std::string_view a, std::string_view b);
 
-// "; did you mean X?" for the nearest of `known`, with a list of them all if none is near.
+// "; did you mean X?" for the nearest of `known`, or a list of them all if that is not a likely slip.
 std::string suggestion(std::string_view word, const std::vector<std::string_view>& known);
 
 class Place {

@@ -12,7 +12,8 @@ Simulation overlay(const Simulation& base, const Simulation& top) {
   using S = Simulation;
   return {pick(&S::paths),          pick(&S::seed),       pick(&S::generator),
           pick(&S::steps_per_year), pick(&S::antithetic), pick(&S::control_variate),
-          pick(&S::replicates),     pick(&S::tolerance)};
+          pick(&S::replicates),     pick(&S::tolerance),  pick(&S::training_paths),
+          pick(&S::upper_bound),    pick(&S::precision)};
 }
 
 Sampling resolve(const Simulation& keys) {
@@ -30,7 +31,10 @@ Sampling resolve(const Simulation& keys) {
           keys.steps_per_year.value_or(252),
           keys.tolerance.value_or(0),
           generator,
-          keys.control_variate.value_or(false)};
+          keys.control_variate.value_or(false),
+          keys.training_paths.value_or(Sampling().training_paths),
+          keys.upper_bound.value_or(false),
+          keys.precision == Precision::single_precision};
 }
 
 void check_simulation(const Simulation& keys, const Simulation& whole, const Place& place) {
@@ -40,6 +44,8 @@ void check_simulation(const Simulation& keys, const Simulation& whole, const Pla
   if (keys.steps_per_year)
     place["steps_per_year"].within(static_cast<double>(*keys.steps_per_year), 1, limits::steps_per_year);
   if (keys.replicates) place["replicates"].within(static_cast<double>(*keys.replicates), 2, limits::replicates);
+  if (keys.training_paths)
+    place["training_paths"].within(static_cast<double>(*keys.training_paths), 2, limits::training_paths);
   if (keys.tolerance) place["tolerance"].positive(*keys.tolerance);
   const Sampling sampling = resolve(whole);
   if (keys.seed || keys.generator) check_seed(sampling.generator, sampling.seed, place["seed"]);

@@ -16,6 +16,9 @@ struct Sampling {
   double tolerance;  // 0 for none
   Generator generator;
   bool control_variate;
+  u64 training_paths = u64{1} << 17;
+  bool upper_bound = false;
+  bool is_single = false;
 
   u64 paths() const { return samples * replicates * twins; }
 };

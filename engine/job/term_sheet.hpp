@@ -1,10 +1,9 @@
 // What an instrument uses to check its terms and to place them in time.
 #pragma once
 
-#include <algorithm>
-
+#include "engine/job/sampling.hpp"
 #include "engine/job/schedules.hpp"
-#include "engine/job/underlying.hpp"
+#include "engine/job/trade_market.hpp"
 
 namespace lockstep {
 
@@ -12,43 +11,50 @@ struct Maturity {
   double expiry, payment;
 };
 
-class TermSheet {
+// Whether the schedule gives neither its start nor its end.
+inline bool runs_from_today(const Schedule& schedule) {
+  return std::visit(
+      [](const auto& form) {
+        if constexpr (requires { form.start; }) return !form.start && !form.end;
+        return false;
+      },
+      schedule);
+}
+
+class TermSheet : public TradeMarket {
  public:
-  TermSheet(Place place, Schedules& schedules, const MarketData& market, const Exposure& exposure, bool has_market)
-      : place_(std::move(place)),
+  TermSheet(Place place, Schedules& schedules, const TradeMarket& market, const Sampling& sampling, bool has_market)
+      : TradeMarket(market),
+        place_(std::move(place)),
         schedules_(schedules),
-        market_(market),
-        exposure_(exposure),
+        sampling_(sampling),
         has_market_(has_market) {}
 
   Place operator[](std::string_view key) const { return place_[key]; }
-  const Clock& clock() const { return market_.clock; }
-  const MarketData& market() const { return market_; }
-  const Exposure& exposure() const { return exposure_; }
-  bool single_asset() const { return exposure_.level.kind == Level::Kind::single; }
-
-  bool has_initial() const { return !exposure_.level.initials.empty() || exposure_.assets.empty(); }
-  bool is_spread() const {
-    const std::vector<Level::Part>& parts = exposure_.level.parts;
-    return std::any_of(parts.begin(), parts.end(), [](const Level::Part& part) { return part.weight.value_or(1) < 0; });
-  }
-
-  const AssetData& asset(u32 position) const { return market_.assets[exposure_.assets[position]]; }
-
-  // The level at a time up to today, unless a fixing is missing.
-  std::optional<double> level_seen(double time) const {
-    bool is_known = true;
-    const auto price = [&](u32 position) {
-      const std::optional<double> seen = asset(position).observed(time);
-      is_known = is_known && seen;
-      return seen.value_or(0);
-    };
-    const Expr level = exposure_.level.of(price, [](u32) { return 1.0; });
-    return is_known ? level.number() : std::nullopt;
-  }
+  const Sampling& sampling() const { return sampling_; }
 
   // Whether the payoff can be built: no fault has been found in the trade or in its market.
   bool sound() const { return has_market_ && place_.faults().empty(); }
+
+  // Warns of a share of 1 that is so large that it may be in percent, or an amount.
+  void doubt_share(const Place& place, double share, double largest) const {
+    if (abs(share) > largest)
+      warn(place,
+           fmt::format("is {0}, or {1:.14g}%; {0}% is written {0}% or {2:.14g}", share, 100 * share, share / 100));
+  }
+
+  // Likewise of a strike or a barrier that looks like a share where an amount is needed, or the other way round.
+  void doubt_level(const Place& place, double level) const {
+    if (!sound() || is_spread() || exposure().assets.empty()) return;
+    const double today = level_at_spots();
+    if (has_initial() && level < 1e5 * today) doubt_share(place, level, 10 * max(today, 1.0));
+    if (!has_initial() && level >= 0.2 && level <= 5 && today > 20 * level) {
+      warn(place, fmt::format("is {}, and the underlying is at {:.6g}; a share of a level needs the key initial", level,
+                              today));
+    }
+  }
+
+  const std::vector<std::string>& warnings() const { return warnings_; }
 
   Maturity maturity(const Time& expiry, const std::optional<Time>& payment) const {
     const double expires = clock().years(expiry, place_["expiry"]);
@@ -84,11 +90,17 @@ class TermSheet {
   }
 
  private:
+  void warn(const Place& place, const std::string& text) const {
+    const std::string& path = place.path();
+    if (warnings_.size() < limits::trade_faults)
+      warnings_.push_back(path.substr(place_.path().size() + 1) + ' ' + text);
+  }
+
   Place place_;
   Schedules& schedules_;
-  const MarketData& market_;
-  const Exposure& exposure_;
+  const Sampling& sampling_;
   bool has_market_;
+  mutable std::vector<std::string> warnings_;  // kept aside, as the faults are
 };
 
 }  // namespace lockstep

@@ -1,10 +1,12 @@
 // Trades that are priced on the same paths in one pass, as plain arrays.
 #pragma once
 
+#include <algorithm>
+
 #include "engine/plan/tally.hpp"
 #include "engine/program/payoff.hpp"
 #include "lockstep/job.hpp"
-#include "models/asset.hpp"
+#include "models/asset_adjoint.hpp"
 #include "rng/bridge_plan.hpp"
 #include "rng/sobol.hpp"
 #include "rng/twister.hpp"
@@ -14,6 +16,8 @@ namespace lockstep {
 inline bool is_twister(Generator generator) {
   return generator == Generator::mt19937 || generator == Generator::mt2203;
 }
+
+struct Sweep;
 
 struct Batch {
   struct Event {
@@ -29,10 +33,16 @@ struct Batch {
   struct Settlement {
     const Code* code;
     u32 first_state;
-    u32 columns;      // where they start among a trade's constants
-    u32 weight_term;  // of its control among a trade's terms, or 0
+    u32 columns;                  // where they start among a trade's constants
+    u32 weight_term;              // of its control among a trade's terms, or 0
+    u32 first_counter, counters;  // those that it shares with the trade's siblings
 
     bool operator==(const Settlement&) const = default;
+  };
+
+  // Each path adds 1 to the counter that a state variable names.
+  struct Count {
+    u32 state, first_counter;
   };
 
   // The start of a trade's terms.
@@ -42,7 +52,8 @@ struct Batch {
 
   // The shape: all that a kernel's source depends on.
   Generator generator = {};
-  u32 twins = 1;  // the paths in a sample
+  bool is_single = false;  // see engine/plan/precision.hpp
+  u32 twins = 1;           // the paths in a sample
   std::vector<AssetShape> assets;
   u32 own_draws = 0;   // the payoffs', after the assets' in each step
   u32 step_draws = 0;  // in all
@@ -51,14 +62,26 @@ struct Batch {
   u32 terms_size = 0;
   std::vector<Event> events;
   std::vector<Settlement> settlements;
+  std::vector<Count> counts;
+  u32 shared_counters = 0;
+  bool is_binned = false;  // each trade has bin_counters, after the shared ones
 
   u64 seed = 0;
+  u64 first_stream = 0;  // of Philox
   Chunking chunking = {};
   std::vector<double> times;   // the end of each step
   std::vector<double> header;  // each asset's AssetStart, the correlation factor, the first states, event constants
   std::vector<double> rows;    // for each step: each asset's step, then the events' flags and columns
   std::vector<double> tables;  // what the assets' steps look up
   std::vector<double> terms;   // for each trade
+
+  // If there are any, each replicate takes up a path under way: the steps that it has taken, then each asset's log
+  // return and variance.
+  std::vector<double> restarts;
+
+  // With a sweep, the batch gives its counters alone. See engine/plan/sweep.hpp.
+  std::shared_ptr<const Sweep> sweep;
+  std::vector<HestonSlopes> slopes;
 
   // For Sobol's points.
   BridgePlan bridge;
@@ -75,6 +98,14 @@ struct Batch {
   double tile_cost() const { return path_cost * twins * lane_samples() * tile_lanes; }
   std::size_t tally_count() const { return trades.size() * chunking.replicates; }  // by trade, then replicate
 
+  std::size_t counter_count() const { return shared_counters + (is_binned ? trades.size() * bin_counters : 0); }
+
+  bool reads_bridge() const {
+    const auto reads = [](const Instruction& instruction) { return instruction.op == Op::bridge_end; };
+    return std::ranges::any_of(
+        events, [&](const Event& event) { return std::ranges::any_of(event.code->instructions, reads); });
+  }
+
   u32 correlation_offset() const { return asset_count() * static_cast<u32>(sizeof(AssetStart) / sizeof(double)); }
   u32 states_offset() const { return correlation_offset() + asset_count() * (asset_count() + 1) / 2; }
   const double* terms_of(std::size_t trade) const { return &terms[trade * terms_size]; }
@@ -84,24 +115,6 @@ struct Batch {
   const Settlement& settlement_of(std::size_t trade) const {
     return settlements[static_cast<std::size_t>(terms_of(trade)[settlement_term])];
   }
-};
-
-// Some tiles of a batch, and the tallies of its trades to add them to.
-struct Work {
-  const Batch* batch;
-  u64 first_tile, tiles;
-  Tally* tallies;
-
-  // The tiles in the order that suits one thread: with mt2203, all of one stream and then all of the next.
-  u64 tile(u64 index) const {
-    if (batch->generator != Generator::mt2203) return first_tile + index;
-    const u64 each = tiles / Mt2203::sets;
-    const u64 in_longer = tiles % Mt2203::sets * (each + 1);
-    if (index < in_longer) return first_tile + index / (each + 1) + index % (each + 1) * Mt2203::sets;
-    return first_tile + tiles % Mt2203::sets + (index - in_longer) / each + (index - in_longer) % each * Mt2203::sets;
-  }
-
-  double cost() const { return batch->tile_cost() * static_cast<double>(tiles); }
 };
 
 }  // namespace lockstep

@@ -13,8 +13,8 @@ namespace {
 // Writes one asset's steps, in order of time.
 class StepWriter {
  public:
-  StepWriter(const AssetData& asset, std::vector<double>& tables)
-      : asset_(asset), shape_(shape_of(asset)), tables_(tables) {}
+  StepWriter(const AssetData& asset, std::vector<double>& tables, bool for_single)
+      : asset_(asset), shape_(shape_of(asset)), tables_(tables), for_single_(for_single) {}
 
   void write(double start, double end, double* step) {
     double carry = asset_.forward_growth(start, end);
@@ -38,7 +38,8 @@ class StepWriter {
   // Whether the log return stays moderate for shocks up to this size.
   bool is_moderate(double largest_shock) const {
     return shape_.diffusion == Diffusion::black_scholes && !shape_.jumps && !shape_.dividends &&
-           drifts_ + largest_shock * deviations_ < moderate_exponent;
+           drifts_ + largest_shock * deviations_ <
+               (for_single_ ? FormatOf<float>::moderate_exponent : FormatOf<double>::moderate_exponent);
   }
 
  private:
@@ -62,8 +63,8 @@ class StepWriter {
             slice_start_};
   }
 
-  static HestonStep diffusion(const HestonParameters& model, double carry, double start, double end) {
-    return HestonStep::over(model, carry, end - start);
+  HestonStep diffusion(const HestonParameters& model, double carry, double start, double end) const {
+    return HestonStep::over(model, carry, end - start, for_single_);
   }
 
   u64 thresholds(double expected) {
@@ -82,6 +83,7 @@ class StepWriter {
   const AssetData& asset_;
   AssetShape shape_;
   std::vector<double>& tables_;
+  bool for_single_;
   std::size_t next_dividend_ = 0;
   double drifts_ = 0, deviations_ = 0;  // summed in size
   const LocalVolTable::Slice* slice_ = nullptr;
@@ -120,17 +122,16 @@ double step_cost(const MarketData& market, const std::vector<u32>& assets) {
 }
 
 void write_dynamics(const MarketData& market, const std::vector<u32>& assets, const std::vector<double>& correlation,
-                    Batch& batch) {
+                    std::span<const double> edges, bool for_single, Batch& batch) {
   std::size_t column = 0;
   auto loading = correlation.begin();
   for (u32 i = 0; i < batch.asset_count(); ++i) {
     const AssetData& asset = market.assets[assets[i]];
     const auto* heston = std::get_if<HestonParameters>(&asset.diffusion);
     batch.header.insert(batch.header.end(), {asset.spot, log(asset.spot), heston != nullptr ? heston->v0 : 0});
-    StepWriter writer(asset, batch.tables);
+    StepWriter writer(asset, batch.tables, for_single);
     for (std::size_t step = 0; step < batch.steps(); ++step) {
-      writer.write(step == 0 ? 0 : batch.times[step - 1], batch.times[step],
-                   &batch.rows[step * batch.row_size + column]);
+      writer.write(edges[step], edges[step + 1], &batch.rows[step * batch.row_size + column]);
     }
     column += batch.assets[i].step_size();
     double largest_shock = 0;

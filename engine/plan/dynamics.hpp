@@ -16,7 +16,8 @@ std::size_t dynamics_bytes(const MarketData& market, const std::vector<u32>& ass
 double step_cost(const MarketData& market, const std::vector<u32>& assets);
 
 // Given a batch with its times, shapes and empty rows, writes the assets' part of its header, rows and tables.
+// Step i runs from edge i to the next.
 void write_dynamics(const MarketData& market, const std::vector<u32>& assets, const std::vector<double>& correlation,
-                    Batch& batch);
+                    std::span<const double> edges, bool for_single, Batch& batch);
 
 }  // namespace lockstep

@@ -3,9 +3,9 @@
 
 #include <algorithm>
 
+#include "engine/job/sha256.hpp"
 #include "engine/plan/dynamics.hpp"
 #include "engine/plan/time_grid.hpp"
-#include "engine/report/sha256.hpp"
 
 namespace lockstep {
 namespace {
@@ -17,22 +17,26 @@ constexpr std::size_t most_instructions = 1000;
 constexpr std::size_t most_column_values = std::size_t{1} << 22;
 constexpr std::size_t most_siblings = 2048;  // bounds the memory for tallies
 
-Key draws_key(const BookedTrade& trade) {
+Key draws_key(const Book& book, std::size_t index, std::span<const Position> starts) {
+  const BookedTrade& trade = book.trades[index];
   Key key;
+  if (!starts.empty()) key.add(starts[index]);
+  key.add(trade.payoff.right || trade.sweep_scale > 0 ? index + 1 : 0);  // each has a rule or a sweep of its own
+  key.add(trade.grid_market, trade.elapsed);
   const Sampling& sampling = trade.sampling;
   key.add(sampling.samples, sampling.replicates, sampling.twins, sampling.seed, sampling.tolerance, sampling.generator,
-          trade.payoff.draws);
+          sampling.is_single, trade.payoff.draws);
   key.add_all(trade.payoff.assets);
   return key;
 }
 
-std::vector<Siblings> find_siblings(const Book& book) {
+std::vector<Siblings> find_siblings(const Book& book, std::span<const Position> starts) {
   std::vector<Siblings> families;
   std::unordered_map<std::string, std::size_t> positions;
   for (std::size_t i = 0; i < book.trades.size(); ++i) {
     const BookedTrade& trade = book.trades[i];
     if (!trade.faults.empty() || trade.payoff.outlook != Payoff::Outlook::simulated) continue;
-    Key key = draws_key(trade);
+    Key key = draws_key(book, i, starts);
     key.add(trade.sampling.steps_per_year, trade.payoff.states);
     for (const Event& event : trade.payoff.events) {
       key.add(event.code, event.constants, event.times, event.continuous, event.columns.size());
@@ -74,10 +78,18 @@ std::size_t sobol_bytes(const Sampling& sampling, std::size_t steps) {
          sampling.replicates * sobol_dimensions * sizeof(SobolScramble);
 }
 
+double walk_cost(const Payoff& payoff, const MarketData& market, std::size_t steps) {
+  return static_cast<double>(steps) * (step_cost(market, payoff.assets) + payoff.draws);
+}
+
 }  // namespace
 
-std::vector<Group> group_trades(const Book& book) {
-  std::vector<Siblings> families = find_siblings(book);
+double path_cost(const Payoff& payoff, const MarketData& market, std::size_t steps) {
+  return walk_cost(payoff, market, steps) + program_cost(payoff, steps, 1);
+}
+
+std::vector<Group> group_trades(const Book& book, std::span<const Position> positions, Progress* progress) {
+  std::vector<Siblings> families = find_siblings(book, positions);
   // Like programs next to each other, so that a book needs few distinct kernels.
   std::unordered_map<const Code*, std::size_t> ranks;
   const auto first_code = [&](const Siblings& family) { return book.trades[family[0]].payoff.events.front().code; };
@@ -88,10 +100,11 @@ std::vector<Group> group_trades(const Book& book) {
   std::vector<Group> groups;
   std::unordered_map<std::string, std::pair<std::size_t, Load>> open;  // the group that still takes members
   for (Siblings& family : families) {
+    if (progress != nullptr) progress->poll();
     const BookedTrade& trade = book.trades[family.front()];
     const Payoff& payoff = trade.payoff;
-    const std::vector<double> grid = TimeGrid(payoff, trade.sampling, book.market).times();
-    Key key = draws_key(trade);
+    const std::vector<double> grid = TimeGrid(trade, book.market).times();
+    Key key = draws_key(book, family.front(), positions);
     key.add_all(grid);
     Load load = {payoff.states->size(), 0, grid.size() * event_columns(payoff)};
     for (const Event& event : payoff.events) load.instructions += event.code->instructions.size();
@@ -101,7 +114,7 @@ std::vector<Group> group_trades(const Book& book) {
     if (is_new || groups[position].members.size() == most_members || !(held + load).fits()) {
       found->second = {groups.size(), {}};
       groups.push_back({{},
-                        static_cast<double>(grid.size()) * (step_cost(book.market, payoff.assets) + payoff.draws),
+                        walk_cost(payoff, book.market, grid.size()),
                         dynamics_bytes(book.market, payoff.assets, grid.size(), grid.back()) +
                             sobol_bytes(trade.sampling, grid.size())});
     }

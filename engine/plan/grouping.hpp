@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/job/book.hpp"
+#include "engine/plan/progress.hpp"
 
 namespace lockstep {
 
@@ -15,7 +16,17 @@ struct Group {
   std::size_t bytes = 0;  // roughly, of its batch and tallies
 };
 
-// Covers every trade that has to be simulated. Sharing saves work, and never changes a result.
-std::vector<Group> group_trades(const Book& book);
+double path_cost(const Payoff& payoff, const MarketData& market, std::size_t steps);  // of a trade alone
+
+// How far a trade's run has come.
+struct Position {
+  u64 tiles = 0;           // that are in its tallies
+  u64 tested_samples = 0;  // in each replicate, of the last prefix that missed its tolerance
+};
+
+// Covers every trade that has to be simulated. Sharing saves work, and never changes a result. Trades that resume from
+// different positions stay apart.
+std::vector<Group> group_trades(const Book& book, std::span<const Position> positions = {},
+                                Progress* progress = nullptr);
 
 }  // namespace lockstep

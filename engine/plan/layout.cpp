@@ -36,7 +36,8 @@ void place_events(const Payoff& payoff, Batch& batch) {
   batch.states += size_of(*payoff.states);
 }
 
-void write_event(const Event& event, Batch::Event& placed, const Curve& rate, Batch& batch) {
+void write_event(const Event& event, Batch::Event& placed, const Curve& rate, std::span<const double> edges,
+                 Batch& batch) {
   placed.constants = size_of(batch.header);
   batch.header.insert(batch.header.end(), event.constants->begin(), event.constants->end());
   std::size_t occurrence = event.first;
@@ -45,14 +46,19 @@ void write_event(const Event& event, Batch::Event& placed, const Curve& rate, Ba
     if (is_before(batch.times[step], time)) continue;
     double* columns = batch.rows.data() + std::size_t{step} * batch.row_size + placed.columns;
     if (placed.cadence == Cadence::flagged) columns[-1] = 1;
-    const double start = step == 0 ? 0 : batch.times[step - 1];
+    const double start = edges[step] - (edges[step + 1] - batch.times[step]);
     for (const Column& column : event.columns) *columns++ = column.at(occurrence, start, time, rate);
     if (!event.continuous) ++occurrence;
   }
 }
 
-void write_terms(const Event& settlement, u32 first_state, const Curve& rate, Batch& batch) {
-  Batch::Settlement placed = {settlement.code, first_state, size_of(*settlement.constants), 0};
+void write_terms(const Event& settlement, u32 first_state, u32 first_counter, const Curve& rate, Batch& batch) {
+  Batch::Settlement placed = {settlement.code,
+                              first_state,
+                              size_of(*settlement.constants),
+                              0,
+                              first_counter,
+                              batch.shared_counters - first_counter};
   for (u32 i = 0; i < settlement.columns.size(); ++i) {
     if (settlement.columns[i].kind == Column::Kind::control_weight)
       placed.weight_term = Batch::first_constant + placed.columns + i;
@@ -80,18 +86,22 @@ void place_samples(const Sampling& sampling, Batch& batch) {
   }
 }
 
-}  // namespace
-
-Batch lay_out(const Group& group, const Book& book) {
-  const MarketData& market = book.market;
-  const auto payoff_of = [&](std::size_t trade) -> const Payoff& { return book.trades[trade].payoff; };
-  const BookedTrade& first = book.trades[group.members.front().front()];
+Batch lay_out(const Group& group, std::span<const BookedTrade> trades, const MarketData& market) {
+  const auto payoff_of = [&](std::size_t trade) -> const Payoff& { return trades[trade].payoff; };
+  const BookedTrade& first = trades[group.members.front().front()];
   Batch batch;
   batch.generator = first.sampling.generator;
   batch.seed = first.sampling.seed;
   batch.twins = static_cast<u32>(first.sampling.twins);
   batch.path_cost = group.path_cost;
-  batch.times = TimeGrid(first.payoff, first.sampling, market).times();
+  const TimeGrid grid(first, market);
+  batch.times = grid.times();
+  // What has elapsed comes off the steps up to the first knot, in proportion.
+  std::vector<double> edges = batch.times;
+  edges.insert(edges.begin(), 0);
+  for (std::size_t i = 0; first.elapsed != 0 && edges[i] < grid.first_knot(); ++i) {
+    edges[i] += first.elapsed * (1 - edges[i] / grid.first_knot());
+  }
   batch.own_draws = first.payoff.draws;
   batch.step_draws = step_draws(first.payoff, market);
   place_samples(first.sampling, batch);
@@ -109,19 +119,44 @@ Batch lay_out(const Group& group, const Book& book) {
   }
   batch.row_size += batch.row_size % 2;  // rows start on 16 bytes
   batch.rows.resize(std::size_t{batch.steps()} * batch.row_size);
-  write_dynamics(market, first.payoff.assets, *first.correlation, batch);
+  write_dynamics(market, first.payoff.assets, *first.correlation, edges, first.sampling.is_single, batch);
 
   for (const Siblings& family : group.members) {
     const u32 first_state = size_of(batch.header) - batch.states_offset();
-    const std::vector<double>& states = *payoff_of(family.front()).states;
-    batch.header.insert(batch.header.end(), states.begin(), states.end());
-    for (const std::size_t trade : family) write_terms(payoff_of(trade).settlement, first_state, market.rate, batch);
+    const u32 first_counter = batch.shared_counters;
+    const Payoff& payoff = payoff_of(family.front());
+    batch.header.insert(batch.header.end(), payoff.states->begin(), payoff.states->end());
+    if (payoff.outcome) {
+      batch.counts.push_back({first_state + payoff.outcome->state, first_counter});
+      batch.shared_counters += 1 + size_of(*payoff.outcome->times);
+    }
+    for (const std::size_t trade : family)
+      write_terms(payoff_of(trade).settlement, first_state, first_counter, market.rate, batch);
   }
   auto placed = batch.events.begin();
   for (const Siblings& family : group.members) {
-    for (const Event& event : payoff_of(family.front()).events) write_event(event, *placed++, market.rate, batch);
+    for (const Event& event : payoff_of(family.front()).events)
+      write_event(event, *placed++, market.rate, edges, batch);
   }
   return batch;
+}
+
+}  // namespace
+
+Batch lay_out(const Group& group, const Book& book) { return lay_out(group, book.trades, book.market); }
+
+Batch lay_out(const BookedTrade& trade, const MarketData& market) {
+  const std::size_t steps = TimeGrid(trade, market).size();
+  return lay_out({{{0}}, path_cost(trade.payoff, market, steps)}, {&trade, 1}, market);
+}
+
+void draw_apart(Batch& batch, u64 first_stream, u64 pairs, u32 lane_samples) {
+  batch.generator = Generator::philox;
+  batch.twins = 2;
+  batch.first_stream = first_stream;
+  batch.chunking = {pairs, 1, lane_samples};
+  batch.bridge = {};
+  batch.scrambles = {};
 }
 
 }  // namespace lockstep

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "numerics/exact_sum.hpp"
+#include "numerics/fixed_sum.hpp"
 #include "rng/path_layout.hpp"
 
 namespace lockstep {
@@ -62,6 +63,10 @@ struct Sums {
 
 // Whether a chunk's sums are numbers, and small enough that no total of them can overflow.
 LOCKSTEP_INLINE bool is_defined(const Sums<double>& chunk) { return chunk.squares <= 1e280; }
+
+// For the errors of figures that join several runs, a trade may also keep a FixedSum of deviations for each lane of a
+// chunk. These counters run by digit, then lane.
+inline constexpr u32 bin_counters = FixedSum::digits * chunk_lanes;
 
 struct Tally {
   ExactSum deviations;

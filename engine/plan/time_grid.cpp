@@ -24,7 +24,9 @@ double least_density(const AssetData& asset, double asked, bool continuous) {
 
 }  // namespace
 
-TimeGrid::TimeGrid(const Payoff& payoff, const Sampling& sampling, const MarketData& market) {
+TimeGrid::TimeGrid(const BookedTrade& trade, const MarketData& given) {
+  const Payoff& payoff = trade.payoff;
+  const MarketData& market = trade.grid_market != nullptr ? *trade.grid_market : given;
   for (const Event& event : payoff.events) merge(knots_, std::span(*event.times).subspan(event.first));
   const bool continuous =
       std::any_of(payoff.events.begin(), payoff.events.end(), [](const Event& event) { return event.continuous; });
@@ -33,7 +35,7 @@ TimeGrid::TimeGrid(const Payoff& payoff, const Sampling& sampling, const MarketD
     if (continuous) merge_before_end(knots_, curve.pillars(), &Curve::Pillar::time);
   };
   add_pillars(market.rate);
-  const auto asked = static_cast<double>(sampling.steps_per_year);
+  const auto asked = static_cast<double>(trade.sampling.steps_per_year);
   double density = 0;
   for (const u32 index : payoff.assets) {
     const AssetData& asset = market.assets[index];

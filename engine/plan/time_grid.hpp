@@ -9,8 +9,9 @@ namespace lockstep {
 // them.
 class TimeGrid {
  public:
-  TimeGrid(const Payoff& payoff, const Sampling& sampling, const MarketData& market);
+  TimeGrid(const BookedTrade& trade, const MarketData& given);
 
+  double first_knot() const { return knots_.front(); }
   double end() const { return knots_.back(); }
   std::size_t size() const;
   std::vector<double> times() const;  // the end of each step

@@ -2,6 +2,7 @@
 #include "engine/program/builder.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 namespace lockstep {
 
@@ -16,11 +17,13 @@ Expr Moment::price(u32 asset) {
   return spot * recorder_.input(Op::growth, asset);
 }
 
-Expr Moment::scale(const Level::Part& part, Op spot) {
-  return builder_.level_.scale(part, recorder_.input(spot, part.asset));
+Expr Moment::scale(const Level::Part& part) {
+  return builder_.level_.scale(part, recorder_.input(Op::spot, part.asset));
 }
 
-Expr Moment::level_at_spot() { return scale(builder_.level_.parts.front(), Op::current_spot); }
+Expr Moment::level_at_spot() {
+  return builder_.level_.of([&](u32 asset) { return recorder_.input(Op::current_spot, asset); }, [](u32) { return 1; });
+}
 
 Expr Moment::level() {
   const auto inputs = [&](Op op) { return [this, op](u32 asset) { return recorder_.input(op, asset); }; };
@@ -40,6 +43,18 @@ Expr Moment::each(std::vector<double> values) {
   return recorder_.input(Op::column, static_cast<u32>(columns_.size() - 1));
 }
 
+Expr Moment::ordinal(std::size_t times) {
+  std::vector<double> numbers(times);
+  std::iota(numbers.begin(), numbers.end(), 1);
+  return each(std::move(numbers));
+}
+
+Expr Moment::discount(std::vector<double> times) {
+  return column({Column::Kind::discount, builder_.pool_.keep(std::move(times))});
+}
+
+void Moment::add_present_value(Expr value) { settled_ = settled_ ? *settled_ + value : value; }
+
 void Moment::pay(Expr amount) { pay(amount, Column{Column::Kind::discount}); }
 
 void Moment::pay(Expr amount, std::vector<double> times) {
@@ -49,10 +64,7 @@ void Moment::pay(Expr amount, std::vector<double> times) {
 void Moment::pay(Expr amount, Column discount) {
   const Expr factor = column(discount);
   recorder_.pay(amount, factor);
-  if (is_settlement_) {
-    settled_ = settled_ ? *settled_ + factor * amount : factor * amount;
-    return;
-  }
+  if (is_settlement_) return add_present_value(factor * amount);
   if (!builder_.paid_) builder_.paid_ = builder_.variable(0);
   (*this)[*builder_.paid_] += factor * amount;
 }
@@ -112,6 +124,17 @@ Variable PayoffBuilder::level_on(double time) {
   return level;
 }
 
+Variable PayoffBuilder::outcome(std::vector<double> times) {
+  const Variable number = variable(0);
+  payoff_.outcome = {number.index, pool_.keep(std::move(times))};
+  return number;
+}
+
+const ExerciseRight& PayoffBuilder::may_exercise(ExerciseRight right, std::vector<double> dates) {
+  right.dates = pool_.keep(std::move(dates));
+  return payoff_.right.emplace(right);
+}
+
 void PayoffBuilder::continuously(double end, const Body& body) {
   on({end}, body);
   payoff_.events.back().continuous = true;
@@ -126,7 +149,8 @@ void PayoffBuilder::settle(double payment, const Body& body) {
   Expr value = end.settled_.value_or(0);
   if (control) {
     const Expr discount = end.column({Column::Kind::discount});
-    const Expr weight = end.column({Column::Kind::control_weight});
+    Expr weight = end.column({Column::Kind::control_weight});
+    if (const auto& largest = control->largest_weight) weight = min(max(weight, -*largest), *largest);
     const Expr observed = discount * control->value(end);
     end.recorder_.control(observed, value);
     // In this order, a payoff that equals its control leaves exactly the mean.

@@ -22,15 +22,22 @@ class Moment {
   Expr& operator[](Variable variable);
 
   Expr level();
-  Expr level_at_spot();  // today, whatever the fixing
+  Expr level_at_spot();  // today, whatever the fixings
   Expr price(u32 asset);
   Expr log_return(u32 asset) { return recorder_.input(Op::log_return, asset); }
   Expr growth(u32 asset) { return recorder_.input(Op::growth, asset); }
+  Expr variance(u32 asset) { return recorder_.input(Op::variance, asset); }  // where the model makes it random
   Expr growth_before_dividend(u32 asset) { return exp(recorder_.input(Op::bridge_end, asset)); }  // and any jump
   Expr time() { return column({Column::Kind::time}); }
   Expr each(std::vector<double> values);  // one for each of the event's times
 
-  void pay(Expr amount);  // at the event's time
+  Expr ordinal(std::size_t times);  // 1 at the first of them
+  Expr discount(std::vector<double> times);
+
+  void output(Expr value) { recorder_.output(value); }  // see Code::outputs
+
+  void add_present_value(Expr value);  // in the settlement
+  void pay(Expr amount);               // at the event's time
   void pay(Expr amount, std::vector<double> times);
 
   // A path on which `condition` fails has no value, and its row fails with `cause`.
@@ -57,7 +64,7 @@ class Moment {
   explicit Moment(PayoffBuilder& builder) : builder_(builder) {}
 
   Expr column(Column column);
-  Expr scale(const Level::Part& part, Op spot = Op::spot);
+  Expr scale(const Level::Part& part);
   void pay(Expr amount, Column discount);
   Event finish(std::vector<double> times);
 
@@ -74,6 +81,7 @@ class Moment {
 struct ControlVariate {
   std::function<Expr(Moment&)> value;  // in the settlement
   double mean;
+  std::optional<double> largest_weight = {};  // if a larger one could only come from a poor pilot
 };
 
 // What a payoff is close to: an option on the mean of the level at some times.
@@ -95,6 +103,7 @@ class PayoffBuilder {
   Variable variable(double initial);
   void on(std::vector<double> times, const Body& body);
   Variable level_on(double time);
+  void mark_start() { payoff_.events.back().is_start = true; }  // the last event; see Event
 
   // After every step from today to `end`, the last time of the trade.
   void continuously(double end, const Body& body);
@@ -110,6 +119,11 @@ class PayoffBuilder {
   }
   const std::optional<Likeness>& likeness() const { return likeness_; }
   double last_time() const { return payoff_.last_time(); }  // of the events so far
+
+  // The results give the chance of each of the times. See Outcome.
+  Variable outcome(std::vector<double> times);
+
+  const ExerciseRight& may_exercise(ExerciseRight right, std::vector<double> dates);
 
   // The trade can end before its last date. Once it is certain to pay nothing more, it has expired.
   void may_end_early() { payoff_.may_end_early = true; }

@@ -2,6 +2,7 @@
 #include "engine/program/expr.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <map>
 
 namespace lockstep {
@@ -54,12 +55,18 @@ Expr Recorder::record(Op op, Expr a, Expr b, Expr c) {
   return {this, append(op, first, second, third)};
 }
 
+// It is read after the event, when a state variable may have changed.
+u32 Recorder::lasting_position(Expr value) {
+  const u32 found = position(value);
+  return code_.instructions[found].op == Op::state ? append(Op::copy, found) : found;
+}
+
 void Recorder::pay(Expr amount, Expr discount) {
   const u32 column = code_.instructions[discount.position_].operands[0];
-  // The amount is read after the event, when a state variable may have changed.
-  const u32 paid = position(amount);
-  code_.payments.push_back({code_.instructions[paid].op == Op::state ? append(Op::copy, paid) : paid, column});
+  code_.payments.push_back({lasting_position(amount), column});
 }
+
+void Recorder::output(Expr value) { code_.outputs.push_back(lasting_position(value)); }
 
 void Recorder::control(Expr control, Expr plain_value) {
   code_.control = position(control);
@@ -71,12 +78,38 @@ void Recorder::settle(Expr value, std::optional<Expr> fault) {
   if (fault) code_.fault = position(*fault);
 }
 
-void Recorder::drop_unused() {
-  std::vector<Instruction>& instructions = code_.instructions;
+// The instructions whose results outlast the code.
+std::vector<u32*> Recorder::roots() {
   std::vector<u32*> roots = {&code_.value, &code_.fault, &code_.control, &code_.plain_value};
   for (auto& store : stores_) roots.push_back(&store.second);
   for (Code::Payment& payment : code_.payments) roots.push_back(&payment.amount);
+  for (u32& output : code_.outputs) roots.push_back(&output);
   std::erase_if(roots, [](const u32* root) { return *root == Instruction::none; });
+  return roots;
+}
+
+// Later uses of an instruction that repeats an earlier one go to that.
+void Recorder::share_repeats() {
+  std::vector<Instruction>& instructions = code_.instructions;
+  std::vector<u32> first(instructions.size());
+  std::vector<u32> table(std::bit_ceil(2 * instructions.size()), Instruction::none);
+  for (u32 i = 0; i < instructions.size(); ++i) {
+    Instruction& own = instructions[i];
+    for (int k = 0; k < operand_count(own.op); ++k) own.operands[k] = first[own.operands[k]];
+    const auto is_same = [&](u32 other) {
+      return instructions[other].op == own.op && std::ranges::equal(instructions[other].operands, own.operands);
+    };
+    std::size_t at =
+        ((own.operands[2] * 8191 + own.operands[1]) * 131 + own.operands[0]) * 37 + static_cast<u32>(own.op);
+    while (table[at %= table.size()] != Instruction::none && !is_same(table[at])) ++at;
+    first[i] = table[at] = std::min(table[at], i);
+  }
+  for (u32* root : roots()) *root = first[*root];
+}
+
+void Recorder::drop_unused() {
+  std::vector<Instruction>& instructions = code_.instructions;
+  const std::vector<u32*> roots = this->roots();
 
   std::vector<bool> used(instructions.size());
   for (const u32* root : roots) used[*root] = true;
@@ -118,13 +151,37 @@ void Recorder::place_stores() {
   }
 }
 
+// Few slots keep an interpreter's rows in the cache.
+void Recorder::assign_slots() {
+  std::vector<Instruction>& instructions = code_.instructions;
+  std::vector<u32> last_use(instructions.size());
+  for (u32 i = 0; i < instructions.size(); ++i) {
+    for (int k = 0; k < operand_count(instructions[i].op); ++k) last_use[instructions[i].operands[k]] = i;
+  }
+  for (const u32* root : roots()) last_use[*root] = Instruction::none;
+  std::vector<u32> free;
+  for (u32 i = 0; i < instructions.size(); ++i) {
+    if (free.empty()) free.push_back(code_.slots++);
+    instructions[i].slot = free.back();
+    free.pop_back();
+    for (int k = 0; k < operand_count(instructions[i].op); ++k) {
+      const u32 operand = instructions[i].operands[k];
+      if (last_use[operand] != i) continue;
+      free.push_back(instructions[operand].slot);
+      last_use[operand] = Instruction::none;
+    }
+  }
+}
+
 Code Recorder::finish() {
   std::erase_if(stores_, [&](const auto& store) {
     const Instruction& value = code_.instructions[store.second];
     return value.op == Op::state && value.operands[0] == store.first;
   });
+  share_repeats();
   drop_unused();
   place_stores();
+  assign_slots();
   return std::move(code_);
 }
 

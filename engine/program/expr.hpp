@@ -42,6 +42,8 @@ class Expr {
   friend Expr operator||(Expr a, Expr b) { return of(Op::select, a, 1, b); }
   friend Expr select(Expr condition, Expr a, Expr b) { return of(Op::select, condition, a, b); }
 
+  friend Expr within(Expr a, Expr low, Expr high) { return of(Op::within, a, low, high); }
+
   friend Expr min(Expr a, Expr b) { return of(Op::min, a, b); }
   friend Expr max(Expr a, Expr b) { return of(Op::max, a, b); }
   friend Expr abs(Expr a) { return of(Op::abs, a); }
@@ -50,6 +52,7 @@ class Expr {
   friend Expr exp(Expr a) { return of(Op::exp, a); }
   friend Expr log(Expr a) { return of(Op::log, a); }
   friend Expr normal_cdf(Expr a) { return of(Op::normal_cdf, a); }
+  friend Expr barrier_survival(Expr a, Expr b, Expr c) { return of(Op::barrier_survival, a, b, c); }
   friend Expr corridor_survival(Expr a, Expr b, Expr c) { return of(Op::corridor_survival, a, b, c); }
 
  private:
@@ -74,6 +77,7 @@ class Recorder {
   // `state` takes `value` when the event ends.
   void store(u32 state, Expr value) { stores_.emplace_back(state, position(value)); }
   void pay(Expr amount, Expr discount);  // `discount` is a column
+  void output(Expr value);
   void control(Expr control, Expr plain_value);
   void settle(Expr value, std::optional<Expr> fault);
 
@@ -85,7 +89,11 @@ class Recorder {
  private:
   u32 append(Op op, u32 a, u32 b = 0, u32 c = 0);
   u32 position(Expr value);
+  u32 lasting_position(Expr value);
+  std::vector<u32*> roots();
+  void share_repeats();
   void drop_unused();
+  void assign_slots();
   void place_stores();
 
   Code code_;

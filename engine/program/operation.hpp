@@ -18,6 +18,7 @@ enum class Op : u32 {
   current_spot,  // the spot itself, where `spot` would read a fixing in its place
   growth,
   log_return,
+  variance,
   bridge_start,
   bridge_end,
   bridge_variance,
@@ -43,6 +44,10 @@ enum class Op : u32 {
   // Three.
   fma,
   select,
+  within,  // the first lies from the second to the third
+  blend,   // a select whose condition may lie between 0 and 1
+  chain,   // an FMA that a first operand of 0 masks
+  barrier_survival,
   corridor_survival,
 };
 
@@ -70,6 +75,13 @@ LOCKSTEP_INLINE Real apply(Real a, [[maybe_unused]] Real b = 0.0, [[maybe_unused
   if constexpr (op == Op::equal) return select(a == b, 1.0, 0.0);
   if constexpr (op == Op::fma) return fma(a, b, c);
   if constexpr (op == Op::select) return select(a == 0.0, c, b);
+  if constexpr (op == Op::within) return select(b <= a && a <= c, 1.0, 0.0);
+  if constexpr (op == Op::blend) {
+    const Real mixed = fma(a, b - c, c);
+    return select(is_finite(mixed) && a < 1.0, mixed, select(a < 0.5, c, b));
+  }
+  if constexpr (op == Op::chain) return select(a == 0.0, c, fma(a, b, c));
+  if constexpr (op == Op::barrier_survival) return barrier_survival(a, b, c);
   if constexpr (op == Op::corridor_survival) return corridor_survival(a, b, c);
 }
 
@@ -89,6 +101,7 @@ struct Instruction {
   Op op;
   u32 operands[3];
   u32 stores = none;  // the state variable that takes the result; no later instruction reads its old value
+  u32 slot = 0;       // where an interpreter may keep the result, until its last use or, for a root, the end
 };
 
 }  // namespace lockstep

@@ -1,10 +1,12 @@
 // A trade as a branch-free program: state variables, events that update them, and a settlement that values them.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "engine/program/operation.hpp"
+#include "lockstep/instruments.hpp"
 #include "models/calendar.hpp"
 #include "models/curve.hpp"
 
@@ -19,6 +21,9 @@ struct Code {
 
   std::vector<Instruction> instructions;
   std::vector<Payment> payments;
+  std::vector<u32> outputs;  // instructions whose results are read afterwards
+  std::string digest;        // of all the rest, once it is in a pool
+  u32 slots = 0;
   u32 value = Instruction::none;        // in a settlement, the instruction that gives the path's value
   u32 fault = Instruction::none;        // and the one that gives 0, or the number from 1 of the cause that it has none
   u32 control = Instruction::none;      // the control variate, if there is one
@@ -56,6 +61,22 @@ struct Event {
   Series times = nullptr;   // in order
   std::size_t first = 0;    // the first of them after today
   bool continuous = false;  // it also runs after every step before its one time
+  bool is_start = false;    // it sets a strike or a first level, which a shift of today's spot leaves alone
+};
+
+// A call or a put that may be exercised early.
+struct ExerciseRight {
+  Option option;
+  double strike;
+  double last_payment;  // for exercise at expiry
+  bool includes_today;
+  Series dates = nullptr;  // after today; the last is the expiry
+};
+
+// A state variable that ends as 0, or as the number from 1 of the time at which the trade was exercised or called.
+struct Outcome {
+  u32 state;
+  Series times;
 };
 
 struct Payoff {
@@ -63,15 +84,20 @@ struct Payoff {
 
   Outlook outlook = Outlook::expired;
   bool may_end_early = false;
+  bool is_scripted = false;      // if not, its value must be linear in the truth of each comparison
   std::vector<TimedValue> owed;  // payments to come whose amounts are known today
   double certain_value = 0;
-  double certain_fault = 0;  // see Code::fault
-  std::vector<u32> assets;   // positions in the market, ascending; the program numbers them from 0
-  u32 draws = 0;             // normals of its own at each step
-  Series states = nullptr;   // after today's events
+  double certain_fault = 0;    // see Code::fault
+  std::vector<u32> assets;     // positions in the market, ascending; the program numbers them from 0
+  double room = 1;             // the least relative move that would change what a comparison today finds
+  bool is_at_a_level = false;  // a comparison today is a tie
+  u32 draws = 0;               // normals of its own at each step
+  Series states = nullptr;     // after today's events
   std::vector<Event> events;
   Event settlement;
   std::vector<std::string> causes;  // why a path may have no value
+  std::optional<Outcome> outcome;
+  std::optional<ExerciseRight> right;  // with one, the program is a stand-in: see engine/exercise
 
   double last_time() const {
     double last = -infinity();

@@ -6,6 +6,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "engine/job/sha256.hpp"
 #include "engine/program/payoff.hpp"
 
 namespace lockstep {
@@ -47,9 +48,13 @@ class Pool {
     Key key;
     key.add_all(code.instructions);
     key.add_all(code.payments);
+    key.add_all(code.outputs);
     key.add(code.value, code.fault, code.control, code.plain_value);
     const auto [kept, is_new] = codes_.try_emplace(key.bytes(), std::move(code));
-    if (is_new) bytes_ += 2 * key.bytes().size();
+    if (is_new) {
+      bytes_ += 2 * key.bytes().size();
+      kept->second.digest = sha256(key.bytes());
+    }
     return &kept->second;
   }
 

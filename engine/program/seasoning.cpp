@@ -25,7 +25,7 @@ Knowledge known(double number) { return {Kind::known, number}; }
 // An observed price within this of a level, relatively, is at it.
 constexpr double level_tolerance = 1e-12;
 
-Knowledge combine(Op op, const Knowledge& a, const Knowledge& b, const Knowledge& c) {
+Knowledge combine(Op op, const Knowledge& a, const Knowledge& b, const Knowledge& c, double tie_width) {
   // A zero on the left spares what is on the right, so nothing needs a fixing after a touch or a call.
   if (op == Op::select && a.kind == Kind::known) return a.number != 0 ? b : c;
   if (op == Op::select && b.kind == Kind::known && c.is(b.number)) return b;
@@ -38,28 +38,35 @@ Knowledge combine(Op op, const Knowledge& a, const Knowledge& b, const Knowledge
   if (worst.kind == Kind::random && (op == Op::multiply || op == Op::fma) && b.is(0)) return op == Op::fma ? c : b;
   if (worst.kind != Kind::known) return worst;
   const bool compares = op == Op::less || op == Op::less_equal || op == Op::equal;
-  const bool level = compares && is_finite(b.number) && abs(a.number - b.number) <= level_tolerance * abs(b.number);
+  const bool level =
+      compares && is_finite(b.number) && abs(a.number - b.number) <= max(level_tolerance, tie_width) * abs(b.number);
   return known(compute(op, level ? b.number : a.number, b.number, c.number));
 }
 
 class Evaluator {
  public:
-  Evaluator(const std::vector<double>& states, const History& history, const Curve& rate)
-      : history_(history), rate_(rate) {
+  Evaluator(const std::vector<double>& states, const History& history, const Curve& rate, double tie_width)
+      : history_(history), rate_(rate), tie_width_(tie_width) {
     for (const double state : states) states_.push_back(known(state));
   }
 
   const std::vector<Knowledge>& states() const { return states_; }
+  double room() const { return room_; }
+  bool has_tie() const { return has_tie_; }
   const Knowledge& result(u32 instruction) const { return values_[instruction]; }
 
   // Without an occurrence, it stands for any future one.
   void run(const Event& event, std::optional<std::size_t> occurrence) {
     values_.clear();
+    const bool is_today = occurrence && abs((*event.times)[*occurrence]) <= time_tolerance;
     for (const Instruction& instruction : event.code->instructions) {
       const int count = operand_count(instruction.op);
       const auto operand = [&](int k) { return k < count ? values_[instruction.operands[k]] : known(0); };
-      values_.push_back(count == 0 ? input(instruction, event, occurrence)
-                                   : combine(instruction.op, operand(0), operand(1), operand(2)));
+      values_.push_back(count == 0
+                            ? input(instruction, event, occurrence)
+                            : combine(instruction.op, operand(0), operand(1), operand(2), is_today ? tie_width_ : 0));
+      if (is_today && instruction.op >= Op::min && instruction.op <= Op::less_equal)
+        note_distance(instruction.op, operand(0), operand(1));
       if (instruction.stores != Instruction::none) states_[instruction.stores] = values_.back();
     }
   }
@@ -91,6 +98,15 @@ class Evaluator {
   }
 
  private:
+  void note_distance(Op op, const Knowledge& a, const Knowledge& b) {
+    const double distance = abs(a.number - b.number) / max(abs(a.number), abs(b.number));
+    if (a.kind != Kind::known || b.kind != Kind::known || !is_finite(distance)) return;
+    const bool is_kink = op == Op::min || op == Op::max;
+    // A tie in a min or a max is a kink at the spot itself, which only a small bump does not smear.
+    if (distance > level_tolerance || is_kink) room_ = min(is_kink ? max(distance, 0.005) : distance, room_);
+    has_tie_ = has_tie_ || (distance <= level_tolerance && !is_kink);
+  }
+
   Knowledge input(const Instruction& instruction, const Event& event, std::optional<std::size_t> occurrence) const {
     const u32 which = instruction.operands[0];
     if (instruction.op == Op::literal) return known(which);
@@ -102,15 +118,19 @@ class Evaluator {
     // An observed price stands in for the spot, and has not grown.
     if (instruction.op == Op::growth) return known(1);
     if (instruction.op == Op::log_return) return known(0);
-    const std::optional<double> price = history_(which, instruction.op == Op::current_spot ? infinity() : time);
+    const std::optional<double> price =
+        history_(which, instruction.op == Op::current_spot ? infinity() : time, event.is_start);
     if (!price) return {Kind::missing, 0, {which, time}};
     return known(instruction.op == Op::log_spot ? log(*price) : *price);
   }
 
   const History& history_;
   const Curve& rate_;
+  double tie_width_;
   std::vector<Knowledge> states_;
   std::vector<Knowledge> values_;
+  double room_ = 1;
+  bool has_tie_ = false;
 };
 
 // Runs what is due by today, and leaves the rest. With no asset, nothing needs to wait.
@@ -135,8 +155,9 @@ void run_past(Payoff& payoff, Evaluator& evaluator) {
 
 }  // namespace
 
-std::optional<MissingFixing> season(Payoff& payoff, const History& history, const Curve& rate, Pool& pool) {
-  Evaluator evaluator(*payoff.states, history, rate);
+std::optional<MissingFixing> season(Payoff& payoff, const History& history, const Curve& rate, Pool& pool,
+                                    double tie_width) {
+  Evaluator evaluator(*payoff.states, history, rate, tie_width);
   run_past(payoff, evaluator);
   std::vector<double> today;
   for (const Knowledge& state : evaluator.states()) today.push_back(state.number);
@@ -144,6 +165,8 @@ std::optional<MissingFixing> season(Payoff& payoff, const History& history, cons
 
   evaluator.run_future(payoff.events);
   evaluator.run(payoff.settlement, 0);
+  payoff.room = evaluator.room();
+  payoff.is_at_a_level = evaluator.has_tie();
   const Code& settlement = *payoff.settlement.code;
   const Knowledge& value = evaluator.result(settlement.value);
   if (value.kind == Kind::missing) return value.fixing;

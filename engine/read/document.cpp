@@ -19,6 +19,8 @@ namespace {
   throw JobError("", std::move(cause), std::move(location));
 }
 
+}  // namespace
+
 // The scanner queues the tokens of a bracketed collection, some 250 bytes an entry, for as long as the collection
 // might turn out to be a key. This hands it the text in pieces, and stops when too much has gone in with nothing out.
 class MeteredText : public std::streambuf {
@@ -41,8 +43,6 @@ class MeteredText : public std::streambuf {
   std::string& text_;
   std::size_t pending_ = 0;
 };
-
-}  // namespace
 
 class Document::Builder : public YAML::EventHandler {
  public:
@@ -218,10 +218,11 @@ Location Document::location(NodeId node, std::size_t offset) const {
   return sources_[nodes_[node].source].locate_within(location(node), nodes_[node].position, text(node), offset);
 }
 
-std::vector<std::filesystem::path> Document::files() const {
-  std::vector<std::filesystem::path> names;
-  for (const SourceText& source : sources_) names.emplace_back(source.name());
-  return names;
+std::vector<JobFile> Document::files() const {
+  std::vector<JobFile> files;
+  files.reserve(sources_.size());
+  for (const SourceText& source : sources_) files.push_back(source.original());
+  return files;
 }
 
 }  // namespace lockstep

@@ -28,7 +28,7 @@ class Document {
   Location location(NodeId node) const;
   Location location(NodeId node, std::size_t offset) const;  // of a byte of its text
   int distance(NodeId from, NodeId to) const { return nodes_[to].position - nodes_[from].position; }  // in bytes
-  std::vector<std::filesystem::path> files() const;
+  std::vector<JobFile> files() const;
 
   // Every reference to `node` now leads to `replacement`.
   void replace(NodeId node, NodeId replacement) { nodes_[node] = nodes_[replacement]; }

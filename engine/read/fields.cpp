@@ -1,4 +1,4 @@
-// Missing, unknown and unsupported keys.
+// Missing and unknown keys.
 #include "engine/read/fields.hpp"
 
 #include <algorithm>
@@ -15,15 +15,6 @@ const Value* Fields::find_required(std::string_view key) {
   const Value* value = find(key);
   if (value == nullptr) value_.at(value_.place()[key]).fail("is required");
   return value;
-}
-
-void Fields::unsupported(std::string_view key, std::string_view off) {
-  std::erase_if(entries_, [&](const Entry& entry) {
-    if (entry.name == key && (off.empty() || !entry.value.is_keyword(off))) {
-      entry.key.fail("is not supported by this version of Lockstep");
-    }
-    return entry.name == key;
-  });
 }
 
 void Fields::ignore_prefix(std::string_view prefix) {

@@ -33,9 +33,6 @@ class Fields {
     if (!which) keep_only_misspelt("type");
   }
 
-  // A key of the job format whose feature this version lacks. It is refused, unless it has the value `off`.
-  void unsupported(std::string_view key, std::string_view off = {});
-
   void ignore_prefix(std::string_view prefix);
 
   // Refuses every key that has not been asked for.

@@ -3,12 +3,16 @@
 #include "engine/job/book.hpp"
 #include "engine/read/locate.hpp"
 #include "engine/read/market.hpp"
+#include "engine/read/risk.hpp"
 #include "engine/read/spelling.hpp"
 #include "lockstep/read.hpp"
 #include "lockstep/results.hpp"
 #include "numerics/float_environment.hpp"
 
 namespace lockstep {
+
+template <>
+constexpr auto keywords<Simd> = std::array{"auto", "scalar", "avx2", "avx512", "neon"};
 
 void read_keys(Fields& fields, Simulation& simulation) {
   fields.optional("paths", simulation.paths);
@@ -19,9 +23,9 @@ void read_keys(Fields& fields, Simulation& simulation) {
   fields.optional("control_variate", simulation.control_variate);
   fields.optional("replicates", simulation.replicates);
   fields.optional("tolerance", simulation.tolerance);
-  fields.unsupported("upper_bound", "false");
-  fields.unsupported("training_paths");
-  fields.unsupported("precision", "double");
+  fields.optional("training_paths", simulation.training_paths);
+  fields.optional("upper_bound", simulation.upper_bound);
+  fields.optional("precision", simulation.precision);
 }
 
 void read(const Value& value, Underlying& underlying) {
@@ -76,6 +80,13 @@ void read_trades(const Value& list, std::vector<Trade>& trades, Origin& origin) 
   }
 }
 
+template <class Enum>
+Enum read_one(std::string_view text, const std::string& place) {
+  const Parsed<std::size_t> parsed = parse_keyword(text, {keywords<Enum>.begin(), keywords<Enum>.end()});
+  if (!parsed.fault.empty()) throw JobError(place, parsed.fault);
+  return static_cast<Enum>(parsed.value);
+}
+
 Job read_document(Document& document, Document::NodeId root, const std::filesystem::path& name,
                   const Simulation& overrides) {
   const DefaultFloatEnvironment environment;
@@ -102,14 +113,13 @@ Job read_document(Document& document, Document::NodeId root, const std::filesyst
     include_file(document, *instruments, name);
     read_trades(*instruments, spec.instruments, origin);
   }
-  fields.unsupported("greeks");
-  fields.unsupported("scenarios");
+  read_risk(fields, spec);
   fields.finish();
 
   Faults reported_already(0);
   origin.files = document.files();
   origin.locate = Locator(job.at(Place(reported_already, "")));
-  return Job(make_book(spec, overrides, std::move(origin)));
+  return Job(make_book(std::move(spec), overrides, std::move(origin)));
 }
 
 }  // namespace
@@ -130,10 +140,20 @@ std::uint64_t read_whole_number(std::string_view text, const std::string& place)
   return parsed.value;
 }
 
-Generator read_generator(std::string_view text, const std::string& place) {
-  const Parsed<std::size_t> parsed = parse_keyword(text, {keywords<Generator>.begin(), keywords<Generator>.end()});
-  if (!parsed.fault.empty()) throw JobError(place, parsed.fault);
-  return static_cast<Generator>(parsed.value);
+Generator read_generator(std::string_view text, const std::string& place) { return read_one<Generator>(text, place); }
+
+Simd read_simd(std::string_view text, const std::string& place) { return read_one<Simd>(text, place); }
+
+std::string_view to_string(Simd simd) { return keywords<Simd>.at(static_cast<std::size_t>(simd)); }
+
+void read_device(std::string_view text, const std::string& place, EngineOptions& options) {
+  const std::string name = as_keyword(text);
+  const bool numbered = name.starts_with("cuda:");
+  const Parsed<std::size_t> parsed = parse_keyword(numbered ? "cuda" : name, {"auto", "cpu", "cuda", "all"});
+  if (!parsed.fault.empty()) throw JobError(place, "must be auto, cpu, cuda, cuda:N or all");
+  options.device = static_cast<Device>(parsed.value);
+  if (numbered)
+    options.gpu = static_cast<int>(std::min<std::uint64_t>(read_whole_number(name.substr(5), place), 1 << 30));
 }
 
 }  // namespace lockstep

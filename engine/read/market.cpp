@@ -1,7 +1,30 @@
 // Reads the market, its assets and their models.
 #include "engine/read/market.hpp"
 
+#include "engine/read/spelling.hpp"
+
 namespace lockstep {
+namespace {
+
+// On a spot of 100, the writer of 3% does not mean three cents.
+void refuse_shares(const Value& dividends) {
+  for (const Entry& entry : dividends.entries(Value::Keys::names)) {
+    if (entry.value.kind() == Value::Kind::text && trimmed(entry.value.text()).ends_with('%'))
+      entry.value.fail("a dividend is an amount of cash; a share of the price goes in dividend_yield");
+  }
+}
+
+bool is_bare_matrix(const Value& value) {
+  bool is_one = value.kind() == Value::Kind::list && value.size() > 1;
+  for (std::size_t i = 0; is_one && i < value.size(); ++i) {
+    const Value row = value[i];
+    is_one = row.kind() == Value::Kind::list && row.size() == value.size() && row[i].kind() == Value::Kind::text &&
+             parse_number(row[i].text()).value == 1;
+  }
+  return is_one;
+}
+
+}  // namespace
 
 void read_keys(Fields& fields, BlackScholes& model) { fields.required("vol", model.vol); }
 
@@ -47,7 +70,10 @@ void read_keys(Fields& fields, Asset& asset) {
   fields.optional("dividend_yield", asset.dividend_yield);
   fields.required("model", asset.model);
   fields.optional("fixings", asset.fixings);
-  fields.optional("dividends", asset.dividends);
+  if (const Value* dividends = fields.find("dividends")) {
+    read(*dividends, asset.dividends);
+    if (asset.spot > 5) refuse_shares(*dividends);
+  }
   fields.optional("quanto", asset.quanto);
 }
 
@@ -66,6 +92,8 @@ void read_keys(Fields& fields, CorrelationMatrix& correlation) {
 }
 
 void read(const Value& value, Correlation& correlation) {
+  if (is_bare_matrix(value))
+    return value.fail("a matrix needs its assets' names: {assets: [A, B], matrix: [[1, 0.5], [0.5, 1]]}");
   if (value.kind() == Value::Kind::list) return read(value, correlation.emplace<std::vector<CorrelationPair>>());
   if (value.kind() == Value::Kind::map) return read(value, correlation.emplace<CorrelationMatrix>());
   read(value, correlation.emplace<double>());

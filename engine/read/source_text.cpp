@@ -7,6 +7,7 @@
 #include <istream>
 
 #include "engine/job/place.hpp"
+#include "engine/job/sha256.hpp"
 
 namespace lockstep {
 namespace {
@@ -55,6 +56,7 @@ SourceText::SourceText(std::istream& stream, std::string name, std::size_t& job_
   if (job_bytes > limits::job_bytes) {
     throw JobError("", fmt::format("a job may be at most {} MiB", limits::job_bytes / limits::mebibyte), {name_});
   }
+  original_ = {name_, text_.size(), sha256(text_), text_.substr(0, limits::kept_bytes)};
   if (text_.find('\0') != std::string::npos) return;  // UTF-16, which only the parser can read
   if (text_.starts_with(byte_order_mark)) text_.erase(0, byte_order_mark.size());
   // A carriage return alone ends a line in YAML, but not in this parser.

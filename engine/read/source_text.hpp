@@ -4,6 +4,7 @@
 #include <iosfwd>
 #include <string_view>
 
+#include "engine/job/job_file.hpp"
 #include "lockstep/errors.hpp"
 
 namespace lockstep {
@@ -15,6 +16,7 @@ class SourceText {
   SourceText(std::istream& stream, std::string name, std::size_t& job_bytes);
 
   const std::string& name() const { return name_; }
+  const JobFile& original() const { return original_; }
   std::string& text() { return text_; }
   std::string_view from(std::size_t position) const;
 
@@ -29,6 +31,7 @@ class SourceText {
  private:
   std::string name_;
   std::string text_;
+  JobFile original_;
   int marked_line_ = -1;  // of a file that is one bracketed value, as JSON is
 };
 

@@ -129,7 +129,8 @@ std::string_view trimmed(std::string_view text) {
 
 std::string as_keyword(std::string_view text) {
   std::string keyword = lower_case(text);
-  std::replace(keyword.begin(), keyword.end(), '-', '_');
+  std::replace_if(
+      keyword.begin(), keyword.end(), [](char c) { return c == '-' || c == ' '; }, '_');
   return keyword;
 }
 
@@ -148,7 +149,7 @@ Parsed<double> parse_number(std::string_view text) {
   if (text.find(',') != std::string_view::npos && std::any_of(text.begin(), text.end(), is_digit)) {
     return {unset, fmt::format("{} has a comma; write decimals as 0.5 and thousands as 1_000", in_quotes(text))};
   }
-  return {unset, fmt::format("{} is not a finite number", in_quotes(text))};
+  return {unset, fmt::format("{} is not a finite number; write one like -1500, 1e6 or 2.5%", in_quotes(text))};
 }
 
 Parsed<std::uint64_t> parse_whole_number(std::string_view text) {

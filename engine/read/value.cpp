@@ -142,8 +142,10 @@ void read(const Value& value, std::string& text) {
 void read(const Value& value, Time& time) { read_scalar(value, "a time", parse_time, time); }
 
 void read(const Value& value, Date& date) {
-  Time time;
-  read(value, time);
+  if (!value.expect(Kind::text, "a date")) return;
+  const auto [time, fault] = parse_time(value.text());
+  const bool has_digit = value.text().find_first_of("0123456789") != std::string_view::npos;
+  if (!fault.empty() && has_digit) return value.fail(fault);
   if (const auto* given = std::get_if<Date>(&time.value)) {
     date = *given;
   } else {

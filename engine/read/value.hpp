@@ -63,6 +63,8 @@ template <>
 inline constexpr auto keywords<Option> = std::array{"call", "put"};
 template <>
 inline constexpr auto keywords<Generator> = std::array{"mrg32k3a", "mt19937", "mt2203", "philox", "sobol"};
+template <>
+inline constexpr auto keywords<Precision> = std::array{"double", "single"};
 
 // The position of the value among `known`.
 std::optional<std::size_t> read_keyword(const Value& value, const std::vector<std::string_view>& known);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <span>
+#include <vector>
 
 #include "engine/plan/tally.hpp"
 
@@ -20,5 +21,12 @@ struct Estimate {
 
 // `tallies` has one for each replicate, of `samples` each.
 Estimate estimate(std::span<const Tally> tallies, u64 samples, u32 lane_samples, double anchor);
+
+// See Valued::noise.
+// Where there are more replicates than sums, they take the sums in turn.
+std::vector<double> noise_of_replicates(std::span<const double> sums, u64 samples, u32 replicates);
+
+// `sums` has one for each lane of a chunk.
+std::vector<double> noise_of_lanes(std::span<const double> sums, u64 samples, u32 lane_samples);
 
 }  // namespace lockstep

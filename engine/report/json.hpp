@@ -3,9 +3,20 @@
 
 #include <nlohmann/json.hpp>
 
+#include "engine/job/clock.hpp"
+
 namespace lockstep {
 
 using Json = nlohmann::ordered_json;
+
+// The item's time and any date, and then the rest.
+template <class Dated>
+Json dated(const Dated& item, const Json& rest) {
+  Json json = {{"time", item.time}};
+  if (item.date) json["date"] = to_string(*item.date);
+  json.update(rest);
+  return json;
+}
 
 inline std::string json_text(const Json& json) {
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';

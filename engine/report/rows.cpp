@@ -1,10 +1,9 @@
-// Quantities, warnings and the digest.
+// Quantities and warnings.
 #include "engine/report/rows.hpp"
 
 #include <algorithm>
-#include <bit>
 
-#include "engine/report/sha256.hpp"
+#include "engine/exercise/ruled_trade.hpp"
 
 namespace lockstep {
 namespace {
@@ -17,24 +16,79 @@ bool is_random(const BookedTrade& trade, const MarketData& market) {
   return std::any_of(assets.begin(), assets.end(), [&](u32 asset) { return market.assets[asset].is_random(); });
 }
 
-void set_price(Row& row, const BookedTrade& trade, std::size_t index, double mean, double error) {
+void fail_row(Row& row, const BookedTrade& trade, std::string cause) {
+  row = {.id = trade.id,
+         .status = Status::error,
+         .faults = {{trade_place(trade.position), std::move(cause), trade.location}}};
+}
+
+void set_price(Row& row, const BookedTrade& trade, double mean, double error) {
   row.price = trade.quantity * mean + 0.0;  // never -0
   row.std_error = abs(trade.quantity) * error;
-  if (!is_finite(row.price) || !is_finite(row.std_error)) fail_row(row, trade, index, "price times quantity overflows");
+  if (!is_finite(row.price) || !is_finite(row.std_error)) fail_row(row, trade, "price times quantity overflows");
+}
+
+void describe_run(Row& row, const BookedTrade& trade, const MarketData& market, const Estimate& estimate) {
+  const Sampling& sampling = trade.sampling;
+  const u64 samples = estimate.samples * sampling.replicates;
+  row.paths = samples * sampling.twins;
+  row.replicates = sampling.replicates > 1 ? sampling.replicates : 0;
+  const auto warn = [&](std::string text) { row.warnings.push_back(std::move(text)); };
+  if (is_random(trade, market)) {
+    if (estimate.paid < fewest_paid) {
+      warn(fmt::format("{} of {} {} paid, too few to trust the price or its error; use more paths", estimate.paid,
+                       samples, sampling.twins == 1 ? "paths" : "antithetic pairs"));
+    } else if (estimate.is_controlled && !estimate.varies && trade.payoff.right) {
+      // It is never exercised early, and so is the European.
+    } else if (estimate.is_controlled && !estimate.is_settled) {
+      warn("the payoff strays from its control on few paths or none, so the error may hide a rare outcome");
+    } else if (!estimate.varies || estimate.error == 0) {
+      warn(fmt::format("every {} came to the same value, so the error of 0 may hide a rare outcome",
+                       estimate.varies ? "replicate" : "path"));
+    }
+    if (sampling.control_variate && !estimate.is_controlled) {
+      warn("priced without a control variate: none has both an exact mean and a close tie to this payoff");
+    }
+  }
+  if (trade.rounding > estimate.error / 2) {
+    warn(fmt::format("the rounding of single precision may move the price by {:.1g}, which the error leaves out",
+                     abs(trade.quantity) * trade.rounding));
+  }
+  if (sampling.tolerance > 0 && !meets_tolerance(trade, market, estimate)) {
+    warn(fmt::format("the cap of {} paths was reached before {}", row.paths,
+                     abs(trade.quantity) * estimate.error > sampling.tolerance
+                         ? "the error fell to the tolerance"
+                         : "the error could be trusted to meet the tolerance"));
+  }
+}
+
+void list_chances(Row& row, const BookedTrade& trade, const MarketData& market, const Valued& valued) {
+  const Payoff& payoff = trade.payoff;
+  const auto add = [&](double time, double chance) { row.exercise.push_back({time, market.clock.date(time), chance}); };
+  if (payoff.right && payoff.right->includes_today) add(0, valued.rule->exercises_today ? 1 : 0);
+  const Series times = payoff.right ? payoff.right->dates : (payoff.outcome ? payoff.outcome->times : nullptr);
+  for (std::size_t i = 0; times != nullptr && i < times->size(); ++i) {
+    if (!is_future((*times)[i])) continue;
+    add((*times)[i],
+        valued.is_simulated ? static_cast<double>(valued.counters[i + 1]) / static_cast<double>(row.paths) : 0);
+  }
+}
+
+// The holder can always exercise today instead of following the rule.
+double unit_price(const BookedTrade& trade, const MarketData& market, const Valued& valued) {
+  const std::optional<ExerciseRight>& right = trade.payoff.right;
+  return right && right->includes_today ? max(valued.estimate.mean, intrinsic_today(trade, market))
+                                        : valued.estimate.mean;
 }
 
 }  // namespace
 
-void fail_row(Row& row, const BookedTrade& trade, std::size_t index, std::string cause) {
-  row = {.id = trade.id, .status = Status::error, .faults = {{trade_place(index), std::move(cause), trade.location}}};
-}
-
-Row start_row(const BookedTrade& trade, std::size_t index) {
+Row start_row(const BookedTrade& trade) {
   if (!trade.faults.empty()) return {.id = trade.id, .status = Status::error, .faults = trade.faults};
   if (trade.payoff.outlook == Payoff::Outlook::expired) return {.id = trade.id, .status = Status::expired};
   Row row = {
       .id = trade.id, .paths = trade.sampling.tolerance > 0 ? 0 : trade.sampling.paths(), .warnings = trade.warnings};
-  if (trade.payoff.outlook == Payoff::Outlook::certain) set_price(row, trade, index, trade.payoff.certain_value, 0);
+  if (trade.payoff.outlook == Payoff::Outlook::certain) set_price(row, trade, trade.payoff.certain_value, 0);
   return row;
 }
 
@@ -49,44 +103,21 @@ bool meets_tolerance(const BookedTrade& trade, const MarketData& market, const E
   return (estimate.is_settled && estimate.paid >= fewest_paid) || (estimate.is_controlled && unseen <= tolerance);
 }
 
-void finish_row(Row& row, const BookedTrade& trade, std::size_t index, const MarketData& market,
-                const Estimate& estimate) {
-  const Sampling& sampling = trade.sampling;
-  const u64 samples = estimate.samples * sampling.replicates;
-  row.paths = samples * sampling.twins;
-  row.replicates = sampling.replicates > 1 ? sampling.replicates : 0;
-  const auto warn = [&](std::string text) { row.warnings.push_back(std::move(text)); };
-  if (is_random(trade, market)) {
-    if (estimate.paid < fewest_paid) {
-      warn(fmt::format("{} of {} {} paid, too few to trust the price or its error; use more paths", estimate.paid,
-                       samples, sampling.twins == 1 ? "paths" : "antithetic pairs"));
-    } else if (estimate.is_controlled && !estimate.is_settled) {
-      warn("the payoff strays from its control on few paths or none, so the error may hide a rare outcome");
-    } else if (!estimate.varies || estimate.error == 0) {
-      warn(fmt::format("every {} came to the same value, so the error of 0 may hide a rare outcome",
-                       estimate.varies ? "replicate" : "path"));
-    }
-    if (sampling.control_variate && !estimate.is_controlled) {
-      warn("priced without a control variate: none has both an exact mean and a close tie to this payoff");
-    }
+Row make_row(const BookedTrade& trade, const MarketData& market, const Valued& valued) {
+  Row row = start_row(trade);
+  if (row.status != Status::ok) return row;
+  if (trade.payoff.outlook == Payoff::Outlook::simulated) {
+    if (valued.is_simulated) describe_run(row, trade, market, valued.estimate);
+    list_chances(row, trade, market, valued);
+    set_price(row, trade, unit_price(trade, market, valued), valued.estimate.error);
+    if (!valued.fault.empty()) fail_row(row, trade, valued.fault);
   }
-  if (sampling.tolerance > 0 && !meets_tolerance(trade, market, estimate)) {
-    warn(fmt::format("the cap of {} paths was reached before {}", row.paths,
-                     abs(trade.quantity) * estimate.error > sampling.tolerance
-                         ? "the error fell to the tolerance"
-                         : "the error could be trusted to meet the tolerance"));
+  if (trade.sampling.upper_bound && row.status == Status::ok) {
+    const Figure gap = valued.gap.value_or(Figure());
+    const double error = sqrt(valued.estimate.error * valued.estimate.error + gap.std_error * gap.std_error);
+    row.upper_bound = {row.price + trade.quantity * gap.value, abs(trade.quantity) * error};
   }
-  set_price(row, trade, index, estimate.mean, estimate.error);
-}
-
-std::string digest(const std::vector<Row>& rows) {
-  std::string text;
-  for (const Row& row : rows) {
-    text +=
-        fmt::format("{}:{} {}:{} {} {:016x} {:016x} {}\n", row.id.size(), row.id, row.scenario.size(), row.scenario,
-                    to_string(row.status), std::bit_cast<u64>(row.price), std::bit_cast<u64>(row.std_error), row.paths);
-  }
-  return sha256(text);
+  return row;
 }
 
 }  // namespace lockstep

@@ -48,17 +48,18 @@ bool is_stream(const fs::path& file) {
   return fs::is_other(file, ignored) || folder == "/dev" || folder == "/dev/fd" || folder == "/proc/self/fd";
 }
 
-// A link keeps pointing at the file.
-fs::path target_of(const fs::path& file) {
-  const fs::path target = fs::weakly_canonical(fs::absolute(file));
-  return fs::is_symlink(target) ? target_of(target.parent_path() / fs::read_symlink(target)) : target;
-}
-
 }  // namespace
+
+// A link keeps pointing at the file.
+fs::path save_target(const fs::path& file) {
+  if (is_stream(file)) return fs::absolute(file).lexically_normal();
+  const fs::path target = fs::weakly_canonical(fs::absolute(file));
+  return fs::is_symlink(target) ? save_target(target.parent_path() / fs::read_symlink(target)) : target;
+}
 
 void check_can_save(const fs::path& file) {
   if (is_stream(file)) return;
-  const fs::path target = target_of(file);
+  const fs::path target = save_target(file);
   errno = EISDIR;
   require(!fs::is_directory(target), file);
   require(::access(target.parent_path().c_str(), W_OK) == 0, file);
@@ -71,7 +72,7 @@ void save(const fs::path& file, std::string_view content) {
     return require(stream.get() >= 0 && stream.write(content), file);
   }
   check_can_save(file);
-  const fs::path target = target_of(file);
+  const fs::path target = save_target(file);
   const fs::path partial = target.parent_path() / fmt::format(".lockstep-{:08x}", std::random_device()());
   const Descriptor out(::open(partial.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
   require(out.get() >= 0, file);

@@ -1,15 +1,13 @@
-// Results as a table, as JSON and as CSV.
+// Results as JSON and as CSV.
 #include "lockstep/write.hpp"
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <array>
-#include <cmath>
+#include <unordered_map>
 
 #include "engine/job/place.hpp"
 #include "engine/report/json.hpp"
-#include "engine/report/text_table.hpp"
 
 namespace lockstep {
 namespace {
@@ -23,39 +21,21 @@ std::string csv_text(std::string_view text) {
   return cell.find_first_of(",;\"\t\r\n") == std::string::npos ? cell : '"' + cell + '"';
 }
 
-// Enough to show two digits of the error.
-int decimals(const Row& row) {
-  if (row.std_error == 0) return 6;
-  return std::clamp(1 - static_cast<int>(std::floor(std::log10(row.std_error))), 2, 12);
-}
-
-std::vector<std::string> table_cells(const Row& row) {
-  if (row.status != Status::ok) return {row.id, std::string(to_string(row.status))};
-  const auto number = [&](double x) { return fmt::format("{:.{}f}", x, decimals(row)); };
-  const double margin = row.margin();
-  return {row.id, number(row.price), number(row.std_error),
-          fmt::format("{} to {}", number(row.price - margin), number(row.price + margin)), std::to_string(row.paths)};
+// Calls visit(name of its column, figure) for those beyond the price.
+template <class Visit>
+void each_figure(const Row& row, const Visit& visit) {
+  if (row.change) visit("change", *row.change);
+  if (row.upper_bound) visit("upper_bound", *row.upper_bound);
+  for (const auto& [greek, input, value, std_error] : row.greeks) {
+    visit(input.empty() ? std::string(to_string(greek)) : fmt::format("{}[{}]", to_string(greek), input),
+          {value, std_error});
+  }
 }
 
 }  // namespace
 
 std::string_view to_string(Status status) {
   return std::array{"ok", "expired", "error"}.at(static_cast<std::size_t>(status));
-}
-
-std::string to_table(const Results& results) {
-  std::vector<std::vector<std::string>> cells = {{"id", "price", "std error", "95% interval", "paths"}};
-  std::string notes;
-  for (const Row& row : results.rows) {
-    cells.push_back(table_cells(row));
-    for (const std::string& warning : row.warnings)
-      notes += printable(fmt::format("warning: {}: {}", row.id, warning)) + '\n';
-    if (row.status == Status::error) notes += fmt::format("error: {}: {}\n", printable(row.id), message(row.faults));
-  }
-  const Run& run = results.run;
-  const std::string cores = fmt::format(" ({}, {} thread{})", run.simd, run.threads, run.threads == 1 ? "" : "s");
-  return fmt::format("{}\n{}digest {}\n{:.3f} s on {}{}\n", text_table(cells), notes.empty() ? "" : notes + '\n',
-                     results.digest, run.seconds, run.device, run.device == "cpu" ? cores : "");
 }
 
 std::string to_json(const Results& results) {
@@ -67,8 +47,17 @@ std::string to_json(const Results& results) {
     } else {
       item.update(Json{{"price", row.price}, {"std_error", row.std_error}, {"paths", row.paths}});
       if (row.replicates != 0) item["replicates"] = row.replicates;
+      if (row.change) item.update(Json{{"change", row.change->value}, {"change_std_error", row.change->std_error}});
+      if (const auto& bound = row.upper_bound)
+        item.update(Json{{"upper_bound", bound->value}, {"upper_bound_std_error", bound->std_error}});
+      for (const Chance& chance : row.exercise)
+        item["exercise"].push_back(dated(chance, {{"probability", chance.probability}}));
     }
     item["greeks"] = Json::array();
+    for (const auto& [greek, input, value, std_error] : row.greeks) {
+      item["greeks"].push_back(
+          {{"name", to_string(greek)}, {"input", input}, {"value", value}, {"std_error", std_error}});
+    }
     item["warnings"] = row.warnings;
     rows.push_back(std::move(item));
   }
@@ -76,15 +65,30 @@ std::string to_json(const Results& results) {
   Json whole = {{"version", format_version}, {"numerics", numerics_version}, {"digest", results.digest}};
   whole["results"] = std::move(rows);
   whole["run"] = {{"device", run.device}, {"threads", run.threads}, {"simd", run.simd}, {"seconds", run.seconds}};
+  if (run.ranks > 1) whole["run"].update(Json{{"ranks", run.ranks}, {"gpu_ranks", run.gpu_ranks}});
+  if (!run.gpu_failure.empty()) whole["run"]["gpu_failure"] = run.gpu_failure;
   return json_text(whole);
 }
 
 std::string to_csv(const Results& results) {
-  std::string text = "id,scenario,status,price,std_error,paths,warnings,message\n";
+  std::vector<std::string> names;
+  std::unordered_map<std::string, std::size_t> positions;
   for (const Row& row : results.rows) {
+    each_figure(row, [&](const std::string& name, Figure) {
+      if (positions.try_emplace(name, names.size()).second) names.push_back(name);
+    });
+  }
+  std::string text = "id,scenario,status,price,std_error,paths";
+  for (const std::string& name : names) text += fmt::format(",{},{}", csv_text(name), csv_text(name + "_std_error"));
+  text += ",warnings,message\n";
+  for (const Row& row : results.rows) {
+    std::vector<std::string> figures(names.size(), ",,");
+    each_figure(row, [&](const std::string& name, Figure figure) {
+      figures[positions[name]] = fmt::format(",{},{}", figure.value, figure.std_error);
+    });
     const std::string numbers = fmt::format("{},{},{}", row.price, row.std_error, row.paths);
-    text += fmt::format("{},{},{},{},{},{}\n", csv_text(row.id), csv_text(row.scenario), to_string(row.status),
-                        row.status == Status::error ? ",," : numbers,
+    text += fmt::format("{},{},{},{}{},{},{}\n", csv_text(row.id), csv_text(row.scenario), to_string(row.status),
+                        row.status == Status::error ? ",," : numbers, fmt::join(figures, ""),
                         csv_text(fmt::format("{}", fmt::join(row.warnings, "; "))), csv_text(message(row.faults)));
   }
   return text;

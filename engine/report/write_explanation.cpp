@@ -1,7 +1,6 @@
 // An explained path as tables and as JSON.
 #include <fmt/format.h>
 
-#include "engine/job/clock.hpp"
 #include "engine/report/json.hpp"
 #include "engine/report/text_table.hpp"
 #include "lockstep/write.hpp"
@@ -16,14 +15,6 @@ std::vector<std::string> when(const Dated& item) {
   return {number(item.time), item.date ? to_string(*item.date) : ""};
 }
 
-template <class Dated>
-Json dated(const Dated& item, const Json& rest) {
-  Json json = {{"time", item.time}};
-  if (item.date) json["date"] = to_string(*item.date);
-  json.update(rest);
-  return json;
-}
-
 std::string steps_table(const Explanation& explanation) {
   std::vector<std::vector<std::string>> cells = {{"time", "date"}};
   cells[0].insert(cells[0].end(), explanation.assets.begin(), explanation.assets.end());
@@ -35,6 +26,16 @@ std::string steps_table(const Explanation& explanation) {
     row.push_back(fmt::format("{:7.4f}", fmt::join(step.draws, " ")));
   }
   return text_table(cells) + '\n';
+}
+
+std::string decisions_table(const Explanation& explanation) {
+  std::vector<std::vector<std::string>> cells = {{"time", "date", "intrinsic", "continuation", "decision"}};
+  for (const Explanation::Decision& decision : explanation.decisions) {
+    std::vector<std::string>& row = cells.emplace_back(when(decision));
+    row.insert(row.end(), {number(decision.intrinsic), decision.continuation ? number(*decision.continuation) : "",
+                           decision.exercised ? "exercise" : "hold"});
+  }
+  return explanation.decisions.empty() ? "" : text_table(cells) + '\n';
 }
 
 std::string cash_table(const Explanation& explanation) {
@@ -53,8 +54,9 @@ std::string to_table(const Explanation& explanation) {
                                                          : std::string(to_string(explanation.status));
   if (explanation.control_adjustment)
     outcome += fmt::format(", and its control adds {}", *explanation.control_adjustment);
-  return fmt::format("{}{}\n{}, path {}: {}\n", explanation.steps.empty() ? "" : steps_table(explanation),
-                     cash_table(explanation), printable(explanation.id), explanation.path, outcome);
+  return fmt::format("{}{}{}\n{}, path {}: {}\n", explanation.steps.empty() ? "" : steps_table(explanation),
+                     decisions_table(explanation), cash_table(explanation), printable(explanation.id), explanation.path,
+                     outcome);
 }
 
 std::string to_json(const Explanation& explanation) {
@@ -80,6 +82,11 @@ std::string to_json(const Explanation& explanation) {
   for (const Explanation::CashFlow& flow : explanation.cash_flows) {
     whole["cash_flows"].push_back(dated(
         flow, {{"amount", flow.amount}, {"discount", flow.discount}, {"present_value", flow.amount * flow.discount}}));
+  }
+  for (const Explanation::Decision& decision : explanation.decisions) {
+    Json item = dated(decision, {{"intrinsic", decision.intrinsic}, {"exercised", decision.exercised}});
+    if (decision.continuation) item["continuation"] = *decision.continuation;
+    whole["decisions"].push_back(std::move(item));
   }
   return json_text(whole);
 }

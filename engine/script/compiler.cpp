@@ -243,6 +243,7 @@ class Parser {
 
   std::string hint(std::string_view name) const {
     std::vector<std::string_view> near;
+    near.reserve(event_.state.size() + values_.size());
     for (const auto& entry : event_.state) near.emplace_back(entry.first);
     for (const auto& entry : values_) near.push_back(entry.first);
     std::erase_if(near, [&](std::string_view other) { return other == name || !is_near(name, other); });

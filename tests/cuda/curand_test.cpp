@@ -7,7 +7,7 @@
 #define QUALIFIERS static inline
 #include <curand_kernel.h>
 
-#include "lockstep/draws.hpp"
+#include "tests/support/jobs.hpp"
 
 namespace lockstep {
 namespace {
@@ -38,6 +38,17 @@ TEST(Curand, Mrg32k3aAndPhiloxMatchForAnySeedStreamAndOffset) {
       }
     }
   }
+}
+
+TEST(Curand, PhiloxInSinglePrecisionDrawsFourNormalsFromABlock) {
+  const Job job =
+      test::parse(test::one_asset_job("{type: asian, option: call, strike: 1, expiry: 1, fixings: {count: 40}}"),
+                  {.seed = 9, .generator = Generator::philox, .precision = Precision::single_precision});
+  curandStatePhilox4_32_10_t state;
+  curand_init(9, 77, 0, &state);
+  const Explanation path = Engine({.device = Device::cpu}).explain(job, "1", 77);
+  ASSERT_EQ(path.steps.size(), 40);
+  for (const auto& step : path.steps) ASSERT_NEAR(step.draws.at(0), curand_normal(&state), 1e-5);
 }
 
 }  // namespace

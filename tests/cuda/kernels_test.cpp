@@ -1,10 +1,11 @@
 // Every kernel compiles, and the small ones run on their own.
 #include <numeric>
 
-#include "engine/cpu/thread_pool.hpp"
+#include "engine/cpu/training.hpp"
 #include "engine/cuda/compiler.hpp"
 #include "engine/cuda/resources.hpp"
 #include "engine/cuda/source.hpp"
+#include "engine/plan/sweep.hpp"
 #include "rng/twister_jump.hpp"
 #include "tests/numerics/arguments.hpp"
 #include "tests/support/known_jobs.hpp"
@@ -21,12 +22,33 @@ TEST(Nvrtc, CompilesTheKernelOfEveryKnownJob) {
   std::set<std::string> distinct = {twisters_source, functions_source()};
   for (const KnownJob& known : known_jobs()) {
     for (const Batch& batch : batches_of(known.job)) distinct.insert(kernel_source(batch, 256));
+    const Book& book = known.job.book();
+    for (const BookedTrade& trade : book.trades) {
+      if (book.wants(Greek::inputs) && !trade.payoff.right && !known.name.ends_with("mt19937")) {
+        BookedTrade swept = trade;
+        swept.sweep_scale = 1;
+        Batch batch = lay_out(swept, book.market);
+        batch.is_binned = true;
+        if (&trade == &book.trades.front()) distinct.insert(kernel_source(batch, 256, true));
+        attach_sweep(batch, swept, book.market);
+        distinct.insert(kernel_source(batch, 256));
+      }
+      if (!trade.payoff.right || !known.name.ends_with("mrg32k3a")) continue;
+      Progress unwatched;
+      ThreadPool alone(1);
+      const Training training(trade, book.market, scalar_stages(), unwatched);
+      const RuledTrade ruled(trade, book.market, train_on_cpu(training, 1, scalar_stages(), alone, unwatched),
+                             RuledTrade::Purpose::price);
+      distinct.insert({training_source(training), kernel_source(lay_out(ruled.trade, book.market), 256)});
+    }
   }
   const std::vector<std::string> sources(distinct.begin(), distinct.end());
   const Compiler compiler(90);
-  ThreadPool(machine().cores).for_each(sources.size(), [&](std::size_t i) {
-    EXPECT_THAT(compiler.compile(sources[i]), testing::StartsWith("\177ELF"));
-  });
+  Progress unwatched;
+  ThreadPool(machine().cores)
+      .for_each(
+          sources.size(),
+          [&](std::size_t i) { EXPECT_THAT(compiler.compile(sources[i]), testing::StartsWith("\177ELF")); }, unwatched);
 }
 
 TEST(Nvrtc, ADamagedCacheEntryIsAMiss) {
@@ -52,7 +74,8 @@ struct Loaded {
   Context context{0};
   Context::Scope scope{context};
   Module module;
-  Stream stream;
+  MemoryBudget budget;
+  Stream stream{budget};
 };
 
 using GpuKernel = Gpu;
@@ -60,9 +83,10 @@ using GpuKernel = Gpu;
 TEST_F(GpuKernel, FunctionsHaveTheBitsOfTheScalarLane) {
   const Loaded gpu(functions_source());
   DeviceArray<double> values;
-  expect_bits_of_scalar_lane([&](Function function, std::vector<double>& x) {
+  expect_bits_of_scalar_lane([&](Function function, bool in_single, std::vector<double>& x) {
     gpu.stream.upload<double>(values.reserve(x.size(), gpu.stream), x);
-    gpu.stream.launch(gpu.module.kernel("evaluate"), static_cast<u32>(x.size() / 256), 256, function, values.data());
+    gpu.stream.launch(gpu.module.kernel("evaluate_each"), static_cast<u32>(x.size() / 256), 256, function, in_single,
+                      values.data());
     gpu.stream.download<double>(x, values.data());
   });
 }
@@ -79,7 +103,7 @@ void expect_standard_words(const std::vector<u32>& block_sizes) {
   std::vector<u32> expected(5000);
   std::generate(expected.begin(), expected.end(), oracle);
 
-  const Loaded gpu(twisters_source);
+  const Loaded gpu(functions_source());
   DeviceArray<TwisterState<>> states;
   DeviceArray<u32> words;
   gpu.stream.upload<TwisterState<>>(states.reserve(2, gpu.stream), {&seeded, 1});
@@ -87,7 +111,9 @@ void expect_standard_words(const std::vector<u32>& block_sizes) {
     std::vector<u32> found(expected.size());
     gpu.stream.clear(words.reserve(found.size(), gpu.stream), found.size());
     TwisterState<>* jumped = states.data() + 1;
-    gpu.stream.launch(gpu.module.kernel("jump_mt19937"), 1, block, states.data(), jumped, jump);
+    gpu.stream.clear(jumped, 1);
+    gpu.stream.launch(gpu.module.kernel("jump_mt19937"), Grid(1, Twister<SoloTeam>::jump_parts), block, states.data(),
+                      jumped, jump);
     gpu.stream.launch(gpu.module.kernel("run_mt19937"), 1, block, jumped, words.data(), first);
     gpu.stream.launch(gpu.module.kernel("run_mt19937"), 1, block, jumped, words.data() + first,
                       u64{found.size() - first});

@@ -1,6 +1,5 @@
 // The same bits everywhere: every processor and every way to share out work gives the stored digests.
-#include <cfenv>
-
+#include "numerics/float_environment.hpp"
 #include "tests/support/known_jobs.hpp"
 #include "tests/support/processors.hpp"
 
@@ -32,10 +31,10 @@ TEST(Digests, OnOneToSixteenThreads) {
 TEST(Digests, OfLongRuns) { expect_known_digests({.device = Device::cpu}, known_jobs(true)); }
 
 TEST(Digests, UnderTheHostsOwnRoundingMode) {
+  const DefaultFloatEnvironment restored;
   std::fesetround(FE_UPWARD);
   expect_known_digests({.device = Device::cpu}, known_jobs());
   EXPECT_EQ(std::fegetround(), FE_UPWARD);
-  std::fesetround(FE_TONEAREST);
 }
 
 using GpuDigests = Gpu;

@@ -21,7 +21,6 @@ double normal_at(Generator generator, u64 stream, u64 position) {
 
 TEST(Engine, APathTakesTheDrawsOfItsAddress) {
   constexpr u64 paths = 300;
-  const Flat flat;
   for (const Generator generator : {Generator::mrg32k3a, Generator::mt19937}) {
     for (const u64 steps : {1, 3, 33}) {
       std::vector<double> stream(2 * twister_tile * steps);

@@ -64,5 +64,15 @@ TEST(GeneratedSource, HasTheBitsOfTheInterpreter) {
   }
 }
 
+TEST(GeneratedSource, IsDecidedByItsKey) {
+  std::map<std::string, std::string> sources;
+  for (const KnownJob& known : known_jobs()) {
+    for (const Batch& batch : batches_of(known.job)) {
+      const std::string source = kernel_source(batch, 256);
+      EXPECT_EQ(sources.try_emplace(shape_key(batch), source).first->second, source) << known.name;
+    }
+  }
+}
+
 }  // namespace
 }  // namespace lockstep::test

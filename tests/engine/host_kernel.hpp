@@ -12,10 +12,13 @@ struct HostPath {
 
 using HostKernel = double(const HostPath&);
 
+template <class Lane>
 struct GivenNormals {
+  using Real = Lane;
+
   const double* next;
 
-  Pair<double> pair() {
+  Pair<Real> pair() {
     next += 2;
     return {next[-2], next[-1]};
   }
@@ -24,7 +27,7 @@ struct GivenNormals {
 template <class Shape>
 double value_of(const HostPath& given) {
   Sample<Shape> sample;
-  Normals<GivenNormals> normals = {{given.normals}};
+  Normals<GivenNormals<typename Shape::Real>> normals = {{given.normals}};
   walk(sample, normals, given.header, given.rows, given.tables, given.steps);
   return settle_sample<Shape>([&](u32 twin) { return sample.paths[twin].states; }, given.terms);
 }

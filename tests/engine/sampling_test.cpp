@@ -12,13 +12,11 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
 
-const Flat flat;
-
 Row trade(std::string_view keys, const Simulation& simulation, std::string_view asset = flat_asset) {
   return rows_of(one_asset_job(fmt::format("{{{}}}", keys), asset), simulation)[0];
 }
 
-constexpr const char* call = "type: european, option: call, strike: 100, expiry: 1";
+constexpr const char* call_terms = "type: european, option: call, strike: 100, expiry: 1";
 
 // Two fixings, so that one integral gives its value.
 constexpr const char* asian = "type: asian, option: call, strike: 100, expiry: 1, fixings: [0.5, 1]";
@@ -85,7 +83,7 @@ TEST(Sampling, SobolAndTheControlCutTheAsiansErrorTwentyFold) {
 TEST(Sampling, APathTakesTheDrawsOfItsAddress) {
   const Engine engine({.device = Device::cpu, .threads = 1});
   const auto drawn = [&](const Simulation& simulation, u64 path) {
-    return engine.explain(parse(one_asset_job(fmt::format("{{{}}}", call)), simulation), {}, path)
+    return engine.explain(parse(one_asset_job(fmt::format("{{{}}}", call_terms)), simulation), {}, path)
         .steps.at(0)
         .draws.at(0);
   };
@@ -105,9 +103,10 @@ TEST(Sampling, APathTakesTheDrawsOfItsAddress) {
 }
 
 TEST(Sampling, PathsRoundUpToPairsAndReplicates) {
-  EXPECT_EQ(trade(call, {.paths = 101, .antithetic = true}).paths, 102);
-  EXPECT_EQ(trade(call, {.paths = 101, .generator = Generator::sobol}).paths, 112);
-  EXPECT_EQ(trade(call, {.paths = 101, .generator = Generator::sobol, .antithetic = true, .replicates = 7}).paths, 112);
+  EXPECT_EQ(trade(call_terms, {.paths = 101, .antithetic = true}).paths, 102);
+  EXPECT_EQ(trade(call_terms, {.paths = 101, .generator = Generator::sobol}).paths, 112);
+  EXPECT_EQ(trade(call_terms, {.paths = 101, .generator = Generator::sobol, .antithetic = true, .replicates = 7}).paths,
+            112);
 }
 
 TEST(Tolerance, GivesTheRowOfARunOfThatLength) {
@@ -126,9 +125,10 @@ TEST(Tolerance, WaitsForRareOutcomesAndWarnsAtTheCap) {
   const double rare = flat.discount(1) * phi(-(std::log(100 / 35.0) + flat.drift()) / flat.vol);
   const Row row = trade("type: digital, option: call, strike: 35, expiry: 1", {.tolerance = 0.01});
   EXPECT_TRUE(is_worth(row, flat.discount(1) - rare, rare / 2));
-  EXPECT_THAT(trade(call, {.paths = 100'000, .tolerance = 1e-3}).warnings, ElementsAre(HasSubstr("cap of 100000")));
-  EXPECT_THAT(trade(call, {.paths = 20'000, .tolerance = 1}).warnings, IsEmpty());
-  EXPECT_LT(trade(call, {.tolerance = 1e-3}, "model: {type: black_scholes, vol: 0}").paths, 100'000);
+  EXPECT_THAT(trade(call_terms, {.paths = 100'000, .tolerance = 1e-3}).warnings,
+              ElementsAre(HasSubstr("cap of 100000")));
+  EXPECT_THAT(trade(call_terms, {.paths = 20'000, .tolerance = 1}).warnings, IsEmpty());
+  EXPECT_LT(trade(call_terms, {.tolerance = 1e-3}, "model: {type: black_scholes, vol: 0}").paths, 100'000);
 }
 
 TEST(Control, AKnockOutThatCannotHappenIsItsVanilla) {
@@ -182,9 +182,9 @@ TEST(Control, TheForwardIsExactEvenWhereDividendsAreCutShort) {
 
 TEST(Control, WithoutAnExactMeanThereIsAWarning) {
   const std::string asset = fmt::format("quanto: {{rate: 0, fx_vol: 10%, correlation: 0.5}}, model: {}", models[2]);
-  const Row row = trade(call, {.paths = 1000, .control_variate = true}, asset);
+  const Row row = trade(call_terms, {.paths = 1000, .control_variate = true}, asset);
   EXPECT_THAT(row.warnings, ElementsAre(HasSubstr("without a control")));
-  EXPECT_EQ(row.price, trade(call, {.paths = 1000}, asset).price);
+  EXPECT_EQ(row.price, trade(call_terms, {.paths = 1000}, asset).price);
 }
 
 TEST(Control, TheGeometricBasketFollowsCurvesQuantoAndFixings) {

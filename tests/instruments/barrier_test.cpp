@@ -5,7 +5,6 @@
 namespace lockstep::test {
 namespace {
 
-const Flat flat;
 constexpr double far_below = 10;
 constexpr double far_above = 1000;
 

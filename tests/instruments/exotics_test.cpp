@@ -7,8 +7,6 @@ namespace {
 
 using testing::HasSubstr;
 
-const Flat flat;
-
 Row trade(std::string_view keys, std::string_view asset = flat_asset) {
   return rows_of(one_asset_job(fmt::format("{{{}}}", keys), asset))[0];
 }

@@ -5,8 +5,6 @@
 namespace lockstep::test {
 namespace {
 
-const Flat flat;
-
 TEST(European, MatchesBlackScholes) {
   const auto rows = rows_of(one_asset_job(R"(
       {type: european, option: call, strike: 110, expiry: 2}, {type: european, option: put, strike: 90, expiry: 6M},

@@ -9,7 +9,7 @@ namespace {
 
 using Complex = std::complex<double>;
 constexpr Complex i = {0, 1};
-const Flat flat = {.yield = 0};
+const Flat no_yield = {.yield = 0};
 
 Complex log_characteristic(const Heston& model, double time, Complex u) {
   const double s2 = model.sigma * model.sigma;
@@ -31,11 +31,11 @@ Complex log_characteristic(const Jumps& jumps, double time, Complex u) {
 template <class... Parts>
 double true_call(double strike, double time, const Parts&... parts) {
   const auto characteristic = [&](Complex u) { return std::exp((log_characteristic(parts, time, u) + ...)); };
-  return flat.discount(time) * fourier_call(flat.forward(time), strike, characteristic);
+  return no_yield.discount(time) * fourier_call(no_yield.forward(time), strike, characteristic);
 }
 
 Row call(const Model& model, double strike, double time, std::uint64_t steps_per_year = 32) {
-  return price(Job({.market = {.rate = flat.rate, .assets = {{"A", {.spot = 100, .model = model}}}},
+  return price(Job({.market = {.rate = no_yield.rate, .assets = {{"A", {.spot = 100, .model = model}}}},
                     .simulation = {.paths = 1 << 19, .steps_per_year = steps_per_year},
                     .instruments = {{.terms = European{.strike = strike, .expiry = time}}}}))
       .rows[0];
@@ -56,10 +56,10 @@ TEST(Heston, WithoutVolOfVolIsBlackScholesAtAnyStep) {
     for (const double kappa : {0.0, 1e-12, 3.0}) {
       const double variance = 0.04 + 0.05 * (kappa < 1 ? 1 : (1 - std::exp(-kappa)) / kappa);
       EXPECT_TRUE(is_worth(call(Heston{0.09, kappa, 0.04, sigma, -0.7}, 100, 1, 1),
-                           flat.discount(1) * black(flat.forward(1), 100, variance), 0.04));
+                           no_yield.discount(1) * black(no_yield.forward(1), 100, variance), 0.04));
     }
   }
-  EXPECT_TRUE(is_worth(call(Heston{0, 1, 0, 2, -0.7}, 90, 1), 100 - 90 * flat.discount(1), 1e-12));
+  EXPECT_TRUE(is_worth(call(Heston{0, 1, 0, 2, -0.7}, 90, 1), 100 - 90 * no_yield.discount(1), 1e-12));
 }
 
 TEST(Heston, TheCompensatorsSeriesMeetsItsFormula) {

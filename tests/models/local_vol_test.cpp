@@ -10,8 +10,6 @@ namespace {
 using testing::AllOf;
 using testing::HasSubstr;
 
-const Flat flat;
-
 // Gatheral and Jacquier's SSVI, with a skew like an equity index's.
 double quoted_vol(double time, double moneyness) {
   const double atm = 0.22 * 0.22 * time;

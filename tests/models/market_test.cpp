@@ -10,8 +10,6 @@ namespace {
 
 using testing::HasSubstr;
 
-const Flat flat;
-
 TEST(Market, EveryModelKeepsTheForwardEvenWithLongSteps) {
   for (const std::string_view model : models) {
     const auto rows = rows_of(

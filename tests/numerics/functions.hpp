@@ -6,7 +6,7 @@
 
 namespace lockstep::test {
 
-enum class Function { exp, log, sin, cos, normal_cdf, normal_quantile, sqrt_moderate };
+enum class Function { exp, log, sin, cos, normal_cdf, normal_quantile, sqrt_moderate, exp_moderate };
 
 template <class Real>
 LOCKSTEP_INLINE Real evaluate(Function function, Real x) {
@@ -17,17 +17,24 @@ LOCKSTEP_INLINE Real evaluate(Function function, Real x) {
     case Function::cos: return sincos_turns(x).cos;
     case Function::normal_cdf: return normal_cdf(x);
     case Function::normal_quantile: return normal_quantile(x);
+    case Function::exp_moderate: return exp_moderate(x);
     default: return sqrt_moderate(x);
   }
 }
 
-// In place. `count` is a multiple of 32.
-template <class Real>
-LOCKSTEP_INLINE void evaluate_all(Function function, double* values, u64 count) {
-  for (u64 i = 0; i < count; i += Lanes<Real>::width) store(values + i, evaluate(function, load<Real>(values + i)));
+// In place, on one of the two lanes. `count` is a multiple of their widths.
+template <class Double, class Float>
+LOCKSTEP_INLINE void evaluate_all(Function function, bool in_single, double* values, u64 count) {
+  for (u64 i = 0; i < count; i += in_single ? Lanes<Float>::width : Lanes<Double>::width) {
+    if (in_single) {
+      store(values + i, evaluate(function, load<Float>(values + i)));
+    } else {
+      store(values + i, evaluate(function, load<Double>(values + i)));
+    }
+  }
 }
 
-void evaluate_avx2(Function function, double* values, u64 count);
-void evaluate_avx512(Function function, double* values, u64 count);
+using EvaluateAll = void(Function function, bool in_single, double* values, u64 count);
+EvaluateAll evaluate_avx2, evaluate_avx512, evaluate_neon;
 
 }  // namespace lockstep::test

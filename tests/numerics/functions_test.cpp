@@ -28,22 +28,31 @@ Wide wide_quantile(double p) {
   return x - miss * std::sqrt(2 * pi) * std::exp(x * x / 2);
 }
 
+// allowance(x) is taken off each error.
 template <class Reference>
-double worst_ulps(Function function, const Reference& reference) {
-  double worst = 0;
-  for (const double x : arguments(function)) {
-    const Wide exact = std::isfinite(x) ? reference(x) : 0;
-    if (!std::isfinite(x) || !std::isfinite(static_cast<double>(exact))) continue;
-    const Wide ulp = std::ldexp(1.0L, std::max(std::ilogb(exact), -1022) - 52);
-    const auto error = static_cast<double>(std::abs(evaluate(function, x) - exact) / ulp);
-    worst = std::isnan(error) ? infinity() : std::max(worst, error);
+double worst_ulps(
+    Function function, const Reference& reference, double (*allowance)(double) = [](double) { return 0.0; }) {
+  std::array<double, 2> worst = {};
+  for (const bool in_single : {false, true}) {
+    for (const double x : arguments(function, in_single)) {
+      const Wide exact = std::isfinite(x) ? reference(x) : 0;
+      if (!std::isfinite(x) || !std::isfinite(in_single ? static_cast<float>(exact) : static_cast<double>(exact)))
+        continue;
+      const Wide ulp = std::ldexp(
+          1.0L, in_single ? std::max(std::ilogb(exact), -126) - 23 : std::max(std::ilogb(exact), -1022) - 52);
+      const auto error = static_cast<double>(std::abs(evaluate(function, in_single, x) - exact) / ulp) - allowance(x);
+      double& kept = worst.at(in_single ? 1 : 0);
+      kept = std::isnan(error) ? infinity() : std::max(kept, error);
+    }
   }
-  std::printf("function %d: at most %.2f ulp\n", static_cast<int>(function), worst);
-  return worst;
+  std::printf("function %d: at most %.2f ulp, and %.2f in single\n", static_cast<int>(function), worst[0], worst[1]);
+  return std::max(worst[0], worst[1]);
 }
 
 TEST(Functions, ExpLogAndSincosAreWithinTwoUlp) {
-  EXPECT_LE(worst_ulps(Function::exp, [](Wide x) { return std::exp(x); }), 1.2);
+  const auto wide_exp = [](Wide x) { return std::exp(x); };
+  EXPECT_LE(worst_ulps(Function::exp, wide_exp), 1.2);
+  EXPECT_LE(worst_ulps(Function::exp_moderate, wide_exp, [](double x) { return std::abs(x) / 3; }), 1.2);
   EXPECT_LE(worst_ulps(Function::log, [](Wide x) { return std::log(x); }), 2);
   EXPECT_LE(worst_ulps(Function::sin, [](Wide x) { return wide_sine(x, 0); }), 2);
   EXPECT_LE(worst_ulps(Function::cos, [](Wide x) { return wide_sine(x, 1); }), 2);
@@ -75,7 +84,13 @@ TEST(Functions, AreTotal) {
                                                                    {Function::normal_quantile, 1, inf}};
   for (const auto& [function, x, y] : exact)
     EXPECT_EQ(evaluate(function, x), y) << static_cast<int>(function) << ' ' << x;
-  for (const Function function : all_functions) EXPECT_TRUE(std::isnan(evaluate(function, not_a_number())));
+  for (const auto& [function, x, y] : exact) {
+    if (x == -745.13 || x == 1e300) continue;
+    EXPECT_EQ(evaluate(function, true, x), y) << static_cast<int>(function) << " in single at " << x;
+  }
+  for (const Function function : all_functions) {
+    for (const bool in_single : {false, true}) EXPECT_TRUE(std::isnan(evaluate(function, in_single, not_a_number())));
+  }
   for (const double undefined :
        {log(-1.0), log(-inf), sincos_turns(inf).cos, normal_quantile(-0.1), normal_quantile(2.0)}) {
     EXPECT_TRUE(std::isnan(undefined));
@@ -83,14 +98,18 @@ TEST(Functions, AreTotal) {
 }
 
 using Lane = OnEachInstructionSet;
-INSTANTIATE_TEST_SUITE_P(, Lane, testing::Values(Simd::avx2, Simd::avx512), Lane::name);
+INSTANTIATE_TEST_SUITE_P(, Lane, testing::Values(Simd::avx2, Simd::avx512, Simd::neon), Lane::name);
 
-#if defined(__x86_64__)
 TEST_P(Lane, HasTheBitsOfTheScalarLane) {
-  const auto lane = GetParam() == Simd::avx2 ? evaluate_avx2 : evaluate_avx512;
-  expect_bits_of_scalar_lane([&](Function function, std::vector<double>& x) { lane(function, x.data(), x.size()); });
-}
+#if defined(__x86_64__)
+  EvaluateAll* const lane = GetParam() == Simd::avx2 ? evaluate_avx2 : evaluate_avx512;
+#else
+  EvaluateAll* const lane = evaluate_neon;
 #endif
+  expect_bits_of_scalar_lane([&](Function function, bool in_single, std::vector<double>& x) {
+    lane(function, in_single, x.data(), x.size());
+  });
+}
 
 }  // namespace
 }  // namespace lockstep::test

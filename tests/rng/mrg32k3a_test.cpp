@@ -25,10 +25,13 @@ TEST(Mrg32k3a, FollowsTheRecurrenceFromAnyState) {
       generator.first[i] = Generator::First(static_cast<u32>(x.at(i)));
       generator.second[i] = Generator::Second(static_cast<u32>(y.at(i)));
     }
+    auto in_doubles = generator.as<Mrg32k3a<double, true>>();
     for (int n = 0; n < 200'000; ++n) {
       x = {x[1], x[2], modulo(1403580 * x[1] - 810728 * x[0], m1)};
       y = {y[1], y[2], modulo(527612 * y[2] - 1370589 * y[0], m2)};
-      ASSERT_EQ(generator.next(), x[2] - y[2] + (x[2] > y[2] ? 0 : m1)) << corner << ' ' << n;
+      const i64 output = x[2] - y[2] + (x[2] > y[2] ? 0 : m1);
+      ASSERT_EQ(generator.next(), output) << corner << ' ' << n;
+      ASSERT_EQ(in_doubles.next(), output) << corner << ' ' << n;
     }
   }
 }

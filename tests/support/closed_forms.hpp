@@ -74,4 +74,6 @@ struct Flat {
   }
 };
 
+inline constexpr Flat flat;
+
 }  // namespace lockstep::test

@@ -3,6 +3,8 @@
 
 #include <sstream>
 
+#include "engine/plan/precision.hpp"
+
 namespace lockstep::test {
 
 std::vector<KnownJob> known_jobs(bool long_runs) {
@@ -31,7 +33,10 @@ void expect_known_digests(const EngineOptions& options, const std::vector<KnownJ
 
 std::vector<Batch> batches_of(const Job& job) {
   std::vector<Batch> batches;
-  for (const Group& group : group_trades(job.book())) batches.push_back(lay_out(group, job.book()));
+  for (const Group& group : group_trades(job.book())) {
+    batches.push_back(lay_out(group, job.book()));
+    set_precision(batches.back(), job.book().trades[batches.back().trades.front()].sampling);
+  }
   return batches;
 }
 

@@ -17,6 +17,7 @@ std::vector<KnownJob> known_jobs(bool long_runs = false);
 
 void expect_known_digests(const EngineOptions& options, const std::vector<KnownJob>& jobs);
 
+// Those of trades that may be exercised hold stand-ins.
 std::vector<Batch> batches_of(const Job& job);
 
 }  // namespace lockstep::test

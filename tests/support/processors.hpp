@@ -24,7 +24,7 @@ class Gpu : public testing::Test {
 
 class OnEachInstructionSet : public testing::TestWithParam<Simd> {
  public:
-  static auto all() { return testing::Values(Simd::scalar, Simd::avx2, Simd::avx512); }
+  static auto all() { return testing::Values(Simd::scalar, Simd::avx2, Simd::avx512, Simd::neon); }
   static std::string name(const testing::TestParamInfo<Simd>& info) { return std::string(to_string(info.param)); }
 
  protected:

@@ -49,6 +49,7 @@ __device__ __forceinline__ void settle_ladder(const Launch& launch, u32 teams) {
   Expansion squares;
   u64 paid = 0;
   double largest_squares = 0;
+  i64 bins[Shape::is_binned ? bin_counters : 1] = {};
   for (u32 index = thread / launch.trades; index < launch.chunks; index += teams) {
     const u64 chunk = launch.chunk(index);
     const u32 wanted = launch.samples_in(chunk);
@@ -63,6 +64,10 @@ __device__ __forceinline__ void settle_ladder(const Launch& launch, u32 teams) {
                                 lane_samples * lanes};
           };
           sums.add(settle_sample<Shape>(states, terms), terms[Shape::anchor], is_wanted(lane * lane_samples + round));
+        }
+        if constexpr (Shape::is_binned) {
+          FixedSum::split(sums.sums.deviations,
+                          [&](u32 digit, i64 amount) { add_wrapping(bins[digit * chunk_lanes + lane], amount); });
         }
         return sums;
       });
@@ -83,6 +88,7 @@ __device__ __forceinline__ void settle_ladder(const Launch& launch, u32 teams) {
   add_atomically(tally.deviations, deviations.low);
   add_atomically(tally.squares, squares.high);
   add_atomically(tally.squares, squares.low);
+  for (u32 i = 0; Shape::is_binned && i < bin_counters; ++i) add_atomically(bins_of(launch, trade)[i], bins[i]);
   atomicAdd(&tally.paid, paid);
   atomicMax(&tally.largest_squares, bits_of(largest_squares));
 }

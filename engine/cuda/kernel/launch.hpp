@@ -1,10 +1,11 @@
 // The argument of a pricing kernel.
 #pragma once
 
-#include "engine/plan/tally.hpp"
+#include "engine/plan/sweep_layout.hpp"
 #include "rng/bridge.hpp"
 #include "rng/mrg32k3a.hpp"
 #include "rng/sobol.hpp"
+#include "rng/twister.hpp"
 
 namespace lockstep {
 
@@ -15,19 +16,31 @@ inline constexpr u32 jump_table_size = 2048;
 // memory, and a second kernel gives each trade threads of its own.
 inline constexpr u32 most_fused_trades = 16;
 
+// See Twister::jump.
+struct JumpPolynomial {
+  u64 bits[twister_degree<Mt19937> / 64 + 1];
+};
+
 struct Launch {
   // See Batch.
   const double* header;
   const double* rows;
   const double* tables;
   const double* terms;
+  const double* restarts;
+  const HestonSlopes* slopes;
   Chunking chunking;
   u64 seed;
+  u64 first_philox_stream;
+  PhiloxKeys philox_keys;
   u32 steps;
   u32 trades;
 
   Tally* tallies;  // tally_copies for each trade: its replicates, or copies that spread the atomic additions
   u32 tally_copies;
+  u32 shared_counters;
+  i64* counters;
+  double seed_adjoint;  // of a sweep
 
   // The launch's chunks are runs of run_chunks that start run_stride apart. Those from end_chunk on are skipped.
   u32 chunks;
@@ -37,15 +50,16 @@ struct Launch {
   u64 end_chunk;
 
   Mrg32k3a<> first_stream;
-  const MrgJump* jumps;  // over i streams, then over i * jump_table_size streams
-  const u32* words;      // from the twisters, for each tile of the launch in turn
+  const MrgJump* jumps;             // over i streams, then over i * jump_table_size streams
+  TwisterState<Mt19937>* twisters;  // one for each run
+  const u32* words;                 // from mt2203, for each tile of the launch in turn
 
   const SobolDirections* directions;
   const SobolScramble* scrambles;
   const BridgeStep* bridge_steps;
   const BridgeSplit* bridge_splits;
 
-  double* states;  // of a ladder: by twin, then state, then sample within the lane, then lane
+  double* states;  // of a ladder: by twin, then state, then sample within the lane, then lane; or a trace or a tape
 
   LOCKSTEP_INLINE u64 chunk(u32 index) const {
     return first_chunk + index / run_chunks * run_stride + index % run_chunks;

@@ -1,7 +1,7 @@
 // The fused pricing kernel: a thread is a lane and a warp is a chunk, so the size of a block changes nothing.
 #pragma once
 
-#include "engine/cuda/kernel/sources.cuh"
+#include "engine/cuda/kernel/twister_sources.cuh"
 
 namespace lockstep {
 
@@ -12,15 +12,29 @@ __device__ __forceinline__ void add_atomically(ExactSum& sum, double x) {
   for (int i = 0; i < 3; ++i) atomicAdd(reinterpret_cast<u64*>(sum.limbs + term.first_limb + i), term.digits[i]);
 }
 
+__device__ __forceinline__ void add_atomically(i64& counter, i64 amount) {
+  if (amount != 0) atomicAdd(reinterpret_cast<u64*>(&counter), amount);
+}
+
+// The lanes that name the same counter add to it together.
+__device__ __forceinline__ void count_outcome(i64* counters, double outcome, bool wanted) {
+  const u32 index = wanted ? static_cast<u32>(outcome) : ~0U;
+  const u32 alike = __match_any_sync(whole_warp, index);
+  if (wanted && threadIdx.x % chunk_lanes == __ffs(alike) - 1) add_atomically(counters[index], __popc(alike));
+}
+
+__device__ __forceinline__ i64* bins_of(const Launch& launch, u32 trade) {
+  return launch.counters + launch.shared_counters + u64{trade} * bin_counters;
+}
+
 // One trade's sums over some paths.
 struct TradeSums {
   Sums<double> sums;
   u32 paid = 0;
 
   __device__ __forceinline__ void add(double value, double anchor, bool wanted) {
-    if (!wanted) return;
-    sums.add(value - anchor);
-    if (value != 0) ++paid;
+    sums.add(wanted ? value - anchor : 0);
+    paid += ::min((high_word(value) & 0x7fffffffU) | low_word(value), wanted ? 1U : 0U);
   }
 
   __device__ __forceinline__ void add(const TradeSums& other) {
@@ -46,48 +60,107 @@ __device__ __forceinline__ void tally_chunk(TradeSums total, u64 chunk, Tally& t
   }
 }
 
+// What a thread of a launch is to walk.
 template <class Shape, class Source>
-__device__ __forceinline__ void price_paths(const Launch& launch) {
+struct LaneWork {
+  u32 lane;  // from the start of the launch
+  u64 chunk;
+  u32 samples;
+  int wanted;  // of those
+  Normals<Source> normals;
+};
+
+// Calls body(work) for each lane that the thread has. Threads that share a twister all walk, wanted or not.
+template <class Shape, class Source, class Body>
+__device__ __forceinline__ void with_lane(const Launch& launch, const Body& body) {
   stage_tables();
-  const u32 lane = blockIdx.x * blockDim.x + threadIdx.x;
-  const u64 chunk = launch.chunk(lane / chunk_lanes);
-  if (lane / chunk_lanes >= launch.chunks || chunk >= launch.end_chunk || launch.samples_in(chunk) == 0) return;
-
-  constexpr bool ladder = Shape::fused_trades == 0;
-  const u32 lane_samples = Shape::shared_streams ? launch.chunking.lane_samples : 1;
-  const u32 trades = Shape::fused_trades > 1 ? launch.trades : Shape::fused_trades;
-  const int wanted = static_cast<int>(launch.samples_in(chunk) - lane % chunk_lanes * lane_samples);
-  Normals<Source> normals = {Source(launch, lane, launch.steps * Shape::step_draws)};
-  [[maybe_unused]] double stacks[Shape::bridge_slots * Shape::step_draws + 1];
-  if constexpr (Shape::bridge_slots != 0) {
-    for (u32 draw = 0; draw < Shape::step_draws; ++draw) stacks[draw] = 0;
-    normals.stacks = stacks;
+  const u32 path_draws = launch.steps * Shape::step_draws;
+  const auto walk = [&](u32 lane) {
+    const u64 chunk = launch.chunk(lane / chunk_lanes);
+    const u32 samples = Shape::shared_streams ? launch.chunking.lane_samples : 1;
+    LaneWork<Shape, Source> work = {lane,
+                                    chunk,
+                                    samples,
+                                    static_cast<int>(launch.samples_in(chunk) - lane % chunk_lanes * samples),
+                                    {Source(launch, lane, path_draws)}};
+    [[maybe_unused]] typename Shape::Real stacks[Shape::bridge_slots * Shape::step_draws + 1];
+    if constexpr (Shape::bridge_slots != 0) {
+      for (u32 draw = 0; draw < Shape::step_draws; ++draw) stacks[draw] = 0.0;
+      work.normals.stacks = stacks;
+    }
+    body(work);
+  };
+  if constexpr (requires { Source::window_rows; }) {
+    Source::each_lane(launch, walk);
+  } else {
+    const u32 lane = blockIdx.x * blockDim.x + threadIdx.x;
+    const u64 chunk = launch.chunk(lane / chunk_lanes);
+    if (lane / chunk_lanes < launch.chunks && chunk < launch.end_chunk && launch.samples_in(chunk) != 0) walk(lane);
   }
-  TradeSums totals[ladder ? 1 : Shape::fused_trades];
+}
 
-  LOCKSTEP_UNROLL_BY(1)
-  for (u32 first = 0; first < lane_samples; first += Shape::unrolled_paths) {
-    if (Shape::unrolled_paths > 1) normals.has_spare = false;
+template <class Shape, class Source>
+__device__ __forceinline__ void price_lane(const Launch& launch, LaneWork<Shape, Source>& work) {
+  const u32 lane = work.lane;
+  const u64 chunk = work.chunk;
+  const u32 lane_samples = work.samples;
+  const int wanted = work.wanted;
+  Normals<Source>& normals = work.normals;
+  constexpr bool ladder = Shape::fused_trades == 0;
+  const u32 trades = Shape::fused_trades > 1 ? launch.trades : Shape::fused_trades;
+  TradeSums totals[ladder ? 1 : Shape::fused_trades];
+  const double* restart =
+      Shape::restarts ? launch.restarts + launch.chunking.replicate(chunk) * restart_size(Shape::assets) : nullptr;
+
+  const auto take_sample = [&](u32 round, bool is_wanted) {
+    Sample<Shape> sample;
+    walk(sample, normals, launch.header, launch.rows, launch.tables, launch.steps, restart);
+    sample.each([&](const Path<Shape>& path, auto) {
+      Shape::outcomes(path.states, [&](u32 first_counter, double outcome) {
+        count_outcome(launch.counters + first_counter, outcome, is_wanted);
+      });
+    });
+    const auto states = [&](u32 twin) { return sample.paths[twin].states; };
+    for (u32 trade = 0; trade != trades; ++trade) {
+      const double* terms = launch.terms + trade * Shape::terms_size;
+      totals[trade].add(settle_sample<Shape>(states, terms), terms[Shape::anchor], is_wanted);
+    }
     LOCKSTEP_UNROLL
-    for (u32 k = 0; k < Shape::unrolled_paths; ++k) {
-      const u32 round = first + k;
-      Sample<Shape> sample;
-      walk(sample, normals, launch.header, launch.rows, launch.tables, launch.steps);
-      const auto states = [&](u32 twin) { return sample.paths[twin].states; };
-      for (u32 trade = 0; trade != trades; ++trade) {
-        const double* terms = launch.terms + trade * Shape::terms_size;
-        totals[trade].add(settle_sample<Shape>(states, terms), terms[Shape::anchor], static_cast<int>(round) < wanted);
-      }
+    for (u32 i = 0; ladder && i < Shape::twins * Shape::states; ++i) {
+      launch.states[(i * lane_samples + round) * u64{launch.chunks * chunk_lanes} + lane] =
+          static_cast<double>(states(i / Shape::states)[i % Shape::states]);
+    }
+  };
+
+  // Only a job's last chunk can be short, so the others take the shortest paths in runs, and with no test.
+  constexpr u32 run = Shape::unrolled_paths;
+  u32 round = 0;
+  if (run > 1 && launch.samples_in(chunk) == chunk_lanes * lane_samples) {
+    LOCKSTEP_UNROLL_BY(1)
+    for (; round + run <= lane_samples; round += run) {
+      normals.template assume_aligned<run>();
       LOCKSTEP_UNROLL
-      for (u32 i = 0; ladder && i < Shape::twins * Shape::states; ++i) {
-        launch.states[(i * lane_samples + round) * u64{launch.chunks * chunk_lanes} + lane] =
-            states(i / Shape::states)[i % Shape::states];
-      }
+      for (u32 k = 0; k < run; ++k) take_sample(round + k, true);
     }
   }
-  const u32 copy = Shape::bridge_slots != 0 ? launch.chunking.replicate(chunk) : blockIdx.x % launch.tally_copies;
-  for (u32 trade = 0; trade != trades; ++trade)
+  LOCKSTEP_UNROLL_BY(1)
+  for (; round < lane_samples; ++round) take_sample(round, static_cast<int>(round) < wanted);
+
+  const bool has_replicates = Shape::bridge_slots != 0 || Shape::restarts;
+  const u32 copy = has_replicates ? launch.chunking.replicate(chunk) : blockIdx.x % launch.tally_copies;
+  for (u32 trade = 0; trade != trades; ++trade) {
+    if constexpr (Shape::is_binned) {
+      i64* const bins = bins_of(launch, trade) + lane % chunk_lanes;
+      FixedSum::split(totals[trade].sums.deviations,
+                      [&](u32 digit, i64 amount) { add_atomically(bins[digit * chunk_lanes], amount); });
+    }
     tally_chunk(totals[trade], chunk, launch.tallies[trade * launch.tally_copies + copy]);
+  }
+}
+
+template <class Shape, class Source>
+__device__ __forceinline__ void price_paths(const Launch& launch) {
+  with_lane<Shape, Source>(launch, [&](LaneWork<Shape, Source>& work) { price_lane(launch, work); });
 }
 
 }  // namespace lockstep

@@ -1,65 +1,89 @@
-// Each generator as a thread's source of normals. `lane` counts from the start of the launch.
+// The generators that a thread runs by itself, each as its source of normals. `lane` counts from the start of the
+// launch.
 #pragma once
 
 #include "engine/cuda/kernel/launch.hpp"
 #include "engine/cuda/kernel/walk.hpp"
-#include "rng/twister.hpp"
+#include "rng/philox.hpp"
 
 namespace lockstep {
 
 inline constexpr u32 whole_warp = 0xffffffffU;
 
+// On these, a double-precision instruction costs half of a wide integer product.
+#if __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000
+inline constexpr bool has_fast_doubles = true;
+#else
+inline constexpr bool has_fast_doubles = false;
+#endif
+
+template <class Shape>
 struct MrgSource {
-  Mrg32k3a<> generator;
+  using Real = typename Shape::Real;
+  using Generator = Mrg32k3a<double, has_fast_doubles && !is_single<Real>>;
 
-  __device__ MrgSource(const Launch& launch, u32 lane, u32 /*path_draws*/)
-      : generator(launch.first_stream.jumped(launch.jumps[jump_table_size + lane / jump_table_size])
-                      .jumped(launch.jumps[lane % jump_table_size])) {}
+  Generator generator;
 
-  __device__ __forceinline__ Pair<double> pair() { return normal_pair(generator); }
-};
+  __device__ MrgSource(const Launch& launch, u32 lane, u32 /*path_draws*/) {
+    // A warp shares its first jump, so three of its lanes work out a row each.
+    using Exact = Mrg32k3a<>;
+    const MrgJump& far = launch.jumps[jump_table_size + lane / jump_table_size];
+    const u32 first = Exact::First::dot(far.first[lane % chunk_lanes % 3], launch.first_stream.first).value();
+    const u32 second = Exact::Second::dot(far.second[lane % chunk_lanes % 3], launch.first_stream.second).value();
+    Exact near;
+    LOCKSTEP_UNROLL
+    for (int row = 0; row < 3; ++row) {
+      near.first[row] = Exact::First(__shfl_sync(whole_warp, first, row));
+      near.second[row] = Exact::Second(__shfl_sync(whole_warp, second, row));
+    }
+    near = near.jumped(launch.jumps[lane % jump_table_size]);
+    if constexpr (sizeof(Generator) == sizeof(Exact)) {
+      generator = near;
+    } else {
+      generator = near.as<Generator>();
+    }
+  }
 
-struct PhiloxSource {
-  u64 seed, stream;
-  u32 block = 0;
-
-  __device__ PhiloxSource(const Launch& launch, u32 lane, u32 /*path_draws*/)
-      : seed(launch.seed), stream(launch.first_chunk * chunk_lanes + lane) {}
-
-  __device__ __forceinline__ Pair<double> pair() {
-    const PhiloxBlock words = philox_block(seed, stream, block++);
-    return box_muller(words.for_radius(), words.for_angle());
+  __device__ __forceinline__ Pair<Real> pair() {
+    if constexpr (is_single<Real>) {
+      const Real for_radius = generator.template uniform<Real>();
+      return box_muller(for_radius, generator.template uniform<Real>());
+    } else {
+      return normal_pair(generator);
+    }
   }
 };
 
-// A twister's pairs lie across neighbouring lanes. The even lane works out their pair for one draw and the odd lane
-// for the next, and they swap halves.
-struct TwisterSource {
-  static constexpr u32 row_pairs = twister_tile / 2;
+template <class Shape>
+struct PhiloxSource {
+  using Real = typename Shape::Real;
 
-  const uint2* words;
-  u32 row;
-  u32 last_row;
+  const PhiloxKeys& keys;
+  u64 stream;
+  u32 block = 0;
+  PhiloxBlock words = {};
+  bool has_spare = false;  // in single precision, the last two words
 
-  __device__ TwisterSource(const Launch& launch, u32 lane, u32 path_draws)
-      : words(reinterpret_cast<const uint2*>(launch.words) + u64{lane / twister_tile} * path_draws * row_pairs +
-              lane % twister_tile / 2),
-        row(lane % 2),
-        last_row(path_draws - 1) {}
+  __device__ PhiloxSource(const Launch& launch, u32 lane, u32 /*path_draws*/)
+      : keys(launch.philox_keys), stream(launch.first_philox_stream + launch.first_chunk * chunk_lanes + lane) {}
 
-  __device__ __forceinline__ Pair<double> pair() {
-    const uint2 two = __ldcs(words + ::min(row, last_row) * row_pairs);
-    row += 2;
-    const Pair<double> mine = box_muller(centred_uniform(two.x), centred_uniform(two.y));
-    const bool odd = threadIdx.x % 2 != 0;
-    const double other = __shfl_xor_sync(whole_warp, odd ? mine.first : mine.second, 1);
-    return {odd ? other : mine.first, odd ? mine.second : other};
+  __device__ __forceinline__ Pair<Real> pair() {
+    if constexpr (is_single<Real>) {
+      words = has_spare ? PhiloxBlock::of(words.words[2], words.words[3]) : philox_block(keys, stream, block++);
+      has_spare = !has_spare;
+      return box_muller(centred_uniform<Real>(words.words[0]), centred_uniform<Real>(words.words[1]));
+    } else {
+      words = philox_block(keys, stream, block++);
+      return box_muller(words.for_radius(), words.for_angle());
+    }
   }
 };
 
 // A warp has consecutive points of one replicate, so nearly all that it reads is the same for its threads.
 template <class Shape>
 struct SobolSource {
+  using Real = typename Shape::Real;
+
   const Launch& launch;
   const SobolScramble* scrambles;
   u32 replicate, index;
@@ -71,26 +95,34 @@ struct SobolSource {
     scrambles = launch.scrambles + replicate * ::min(path_draws, sobol_dimensions);
   }
 
-  __device__ __forceinline__ double normal(u32 dimension) const {
+  __device__ __forceinline__ Real normal(u32 dimension) const {
     const u32 word = Shape::padded && dimension >= sobol_dimensions
                          ? sobol_padding(launch.seed, replicate, index, dimension)
                          : scrambles[dimension](launch.directions[dimension].reversed_point(index));
-    return normal_quantile(centred_uniform(word));
+    return sobol_normal<Real>(static_cast<Element<Real>>(static_cast<int>(word)));
   }
 };
 
 // Sobol's normals come one at a time, through a bridge for each of a step's draws.
 template <class Shape>
 struct Normals<SobolSource<Shape>> {
+  using Real = typename Shape::Real;
+
   SobolSource<Shape> source;
-  double* stacks;  // apart from this struct, so that only they go to local memory
+  Real* stacks;  // apart from this struct, so that only they go to local memory
   const BridgeStep* step = source.launch.bridge_steps;
   u32 draw = 0;
-  bool has_spare = false;
 
-  __device__ __forceinline__ double next() {
+  template <u32 draws>
+  __device__ __forceinline__ bool is_aligned() const {
+    return true;
+  }
+  template <u32 draws>
+  __device__ __forceinline__ void assume_aligned() {}
+
+  __device__ __forceinline__ Real next() {
     const auto normal = [&](u32 rank) { return source.normal(rank * Shape::step_draws + draw); };
-    const auto z = bridge_normal<double>(*step, source.launch.bridge_splits, stacks + draw, Shape::step_draws, normal);
+    const auto z = bridge_normal<Real>(*step, source.launch.bridge_splits, stacks + draw, Shape::step_draws, normal);
     if (Shape::step_draws == 1 || ++draw == Shape::step_draws) {
       draw = 0;
       ++step;

@@ -1,42 +1,30 @@
-// Kernels that run one twister in each block.
+// The kernels that place MT19937 and run MT2203.
 #pragma once
 
-#include "rng/twister.hpp"
+#include "engine/cuda/kernel/launch.hpp"
 
 namespace lockstep {
 
-struct Polynomial {
-  u64 bits[twister_degree<Mt19937> / 64 + 1];
-};
-
+// A column of the grid shares one jump, and `to` starts as zeros.
 extern "C" __global__ void __launch_bounds__(1024)
-    jump_mt19937(const TwisterState<>* from, TwisterState<>* to, const __grid_constant__ Polynomial polynomial) {
+    jump_mt19937(const TwisterState<>* from, TwisterState<>* to, const __grid_constant__ JumpPolynomial polynomial) {
   __shared__ Twister<BlockTeam<>> twister;
-  __shared__ TwisterState<> scratch;
+  __shared__ TwisterState<> sum;
   twister.load(from[blockIdx.x]);
-  twister.jump(polynomial.bits, scratch);
-  twister.save(to[blockIdx.x]);
+  twister.sum_jump_parts(polynomial.bits, blockIdx.y, blockIdx.y + 1, sum);
+  BlockTeam<>::each(Mt19937::n, [&](u32 i) { atomicXor(to[blockIdx.x].words + i, sum.words[i]); });
 }
 
-// The twisters write `count` words each, one after another, and do so `turns` times.
-template <class Family>
-__device__ __forceinline__ void run_twisters(TwisterState<Family>* states, u32* words, u64 count, u32 turns) {
-  __shared__ Twister<BlockTeam<>, Family> twister;
+// A block runs one twister. They write `count` words each, one after another, and do so `turns` times.
+extern "C" __global__ void __launch_bounds__(1024)
+    run_mt2203(TwisterState<Mt2203>* states, u32* words, u64 count, u32 turns) {
+  __shared__ Twister<BlockTeam<>, Mt2203> twister;
   twister.load(states[blockIdx.x]);
   for (u64 turn = 0; turn < turns; ++turn) {
     u32* out = words + (turn * gridDim.x + blockIdx.x) * count;
     twister.generate(count, [&](u64 i, u32 word) { out[i] = word; });
   }
   twister.save(states[blockIdx.x]);
-}
-
-extern "C" __global__ void __launch_bounds__(1024) run_mt19937(TwisterState<>* states, u32* words, u64 count) {
-  run_twisters(states, words, count, 1);
-}
-
-extern "C" __global__ void __launch_bounds__(1024)
-    run_mt2203(TwisterState<Mt2203>* states, u32* words, u64 count, u32 turns) {
-  run_twisters(states, words, count, turns);
 }
 
 }  // namespace lockstep

@@ -8,27 +8,54 @@
 
 namespace lockstep {
 
-// Hands out a source's pairs one normal at a time. Where the parity is known, the flag compiles away.
+// Hands out a source's pairs one normal at a time. Where their place in the pair is known, the flags compile away.
 template <class Source>
 struct Normals {
+  using Real = typename Source::Real;
+
   Source source;
-  double spare = 0;
+  Real spare = 0.0;
   bool has_spare = false;
 
-  LOCKSTEP_INLINE double next() {
+  LOCKSTEP_INLINE Real next() {
     has_spare = !has_spare;
     if (!has_spare) return spare;
-    const Pair<double> pair = source.pair();
+    const Pair<Real> pair = source.pair();
     spare = pair.second;
     return pair.first;
+  }
+
+  // Whether a run of so many draws could start here, and end with nothing left over.
+  template <u32 draws>
+  LOCKSTEP_INLINE bool is_aligned() const {
+    if constexpr (draws % 4 == 0 && requires { source.has_spare; }) return !has_spare && !source.has_spare;
+    return !has_spare;
+  }
+
+  // Tells the compiler that only whole such runs came before.
+  template <u32 draws>
+  LOCKSTEP_INLINE void assume_aligned() {
+    if constexpr (draws % 2 == 0) has_spare = false;
+    if constexpr (draws % 4 == 0 && requires { source.has_spare; }) source.has_spare = false;
   }
 };
 
 template <class Shape>
 struct Path {
-  AssetPath<double> assets[Shape::assets];
-  double draws[Shape::own_draws + 1];
-  double states[Shape::states];
+  using Real = typename Shape::Real;
+
+  AssetPath<Real> assets[Shape::assets];
+  Real draws[Shape::own_draws + 1];
+  Real states[Shape::states];
+  double* trace;  // where an event's next output goes
+
+  // In a sweep, the next step's part of the tape. The lanes of a chunk take turns.
+  float* floats;
+  double* doubles;
+
+  LOCKSTEP_INLINE void tape(u32 index, Real value) const {
+    if constexpr (Shape::is_taped) floats[index * chunk_lanes] = static_cast<float>(value);
+  }
 };
 
 // A path and, if it is antithetic, the one that takes the negatives of its normals.
@@ -38,8 +65,8 @@ struct Sample {
 
   template <class Body>
   LOCKSTEP_INLINE void each(const Body& body) {
-    body(paths[0], [](double z) { return z; });
-    if constexpr (Shape::twins == 2) body(paths[1], [](double z) { return -z; });
+    body(paths[0], [](auto z) { return z; });
+    if constexpr (Shape::twins == 2) body(paths[1], [](auto z) { return -z; });
   }
 };
 
@@ -53,56 +80,79 @@ LOCKSTEP_INLINE double settle_sample(const States& states, const double* terms) 
 template <class Shape, class Source>
 LOCKSTEP_INLINE void take_step(Sample<Shape>& sample, Normals<Source>& normals, const double* header, const double* row,
                                const double* tables) {
-  double independent[Shape::assets];
+  using Real = typename Shape::Real;
+  Real independent[Shape::assets];
   const double* step = row;
+  u32 draw = 0;
+  u32 taped = Shape::step_draws;
   LOCKSTEP_UNROLL_BY(Shape::unrolled_assets)
   for (u32 asset = 0; asset < Shape::assets; ++asset) {
     const AssetShape shape = Shape::asset(asset);
-    double own[Shape::most_factors];
+    Real own[Shape::most_factors];
     LOCKSTEP_UNROLL
-    for (u32 k = 0; k < Shape::most_factors; ++k) own[k] = k < shape.factors() ? normals.next() : 0;
+    for (u32 k = 0; k < Shape::most_factors; ++k) own[k] = k < shape.factors() ? normals.next() : Real(0.0);
     independent[asset] = own[0];
-    const auto shock = correlate<double>(header + Shape::correlation, asset, [&](u32 i) { return independent[i]; });
+    const auto shock = correlate<Real>(header + Shape::correlation, asset, [&](u32 i) { return independent[i]; });
     sample.each([&](Path<Shape>& path, auto sign) {
       advance(shape, step, tables, path.assets[asset], sign(shock), [&](u32 k) { return sign(own[k]); });
+      LOCKSTEP_UNROLL
+      for (u32 k = 0; k < Shape::most_factors; ++k) {
+        if (k < shape.factors()) path.tape(draw + k, sign(own[k]));
+      }
+      path.tape(taped, path.assets[asset].log_return);
+      if (shape.diffusion == Diffusion::heston) path.tape(taped + 1, path.assets[asset].variance);
     });
     step += shape.step_size();
+    draw += shape.factors();
+    taped += shape.diffusion == Diffusion::heston ? 2 : 1;
   }
   LOCKSTEP_UNROLL
   for (u32 k = 0; k != Shape::own_draws; ++k) {
-    const double z = normals.next();
-    sample.each([&](Path<Shape>& path, auto sign) { path.draws[k] = sign(z); });
+    const Real z = normals.next();
+    sample.each([&](Path<Shape>& path, auto sign) { path.tape(draw + k, path.draws[k] = sign(z)); });
   }
-  sample.each([&](Path<Shape>& path, auto) { Shape::events(path, header, row); });
+  sample.each([&](Path<Shape>& path, auto) {
+    Shape::events(path, header, row);
+    if constexpr (Shape::is_taped) {
+      path.floats += Shape::layout.step_floats * chunk_lanes;
+      path.doubles += Shape::layout.step_doubles * chunk_lanes;
+    }
+  });
 }
 
 template <class Shape, class Source>
 LOCKSTEP_INLINE void walk(Sample<Shape>& sample, Normals<Source>& normals, const double* header, const double* row,
-                          const double* tables, u32 steps) {
+                          const double* tables, u32 steps, const double* restart = nullptr) {
+  using Real = typename Shape::Real;
   sample.each([&](Path<Shape>& path, auto) {
     LOCKSTEP_UNROLL_BY(Shape::unrolled_assets)
     for (u32 asset = 0; asset < Shape::assets; ++asset) {
-      path.assets[asset].log_return = 0;
-      path.assets[asset].variance = reinterpret_cast<const AssetStart*>(header)[asset].variance;
+      const Pair<double> start = path_start(restart, reinterpret_cast<const AssetStart*>(header), asset);
+      path.assets[asset].log_return = given<Real>(start.first);
+      path.assets[asset].variance = given<Real>(start.second);
     }
     LOCKSTEP_UNROLL
-    for (u32 i = 0; i < Shape::states; ++i) path.states[i] = header[Shape::first_states + i];
+    for (u32 i = 0; i < Shape::states; ++i) path.states[i] = given<Real>(header[Shape::first_states + i]);
   });
 
-  // An unrolled run uses whole pairs, and where it can a multiple of three draws, so that no generator state moves.
+  if (restart != nullptr) {
+    steps -= static_cast<u32>(*restart);
+    row += static_cast<u64>(*restart) * Shape::row_size;
+  }
+
   constexpr u32 run = Shape::unrolled_steps;
   LOCKSTEP_UNROLL_BY(1)
   for (u32 left = Shape::one_step ? 1 : steps; left != 0; --left, row += Shape::row_size) {
-    if (run > 1 && !normals.has_spare) {
+    if (run > 1 && normals.template is_aligned<run * Shape::step_draws>()) {
       LOCKSTEP_UNROLL_BY(1)
       for (; left >= run; left -= run) {
-        normals.has_spare = false;
+        normals.template assume_aligned<run * Shape::step_draws>();
         LOCKSTEP_UNROLL
         for (u32 k = 0; k < run; ++k, row += Shape::row_size) take_step(sample, normals, header, row, tables);
       }
       if (left == 0) break;
     }
-    if (Shape::step_draws % 2 == 0) normals.has_spare = false;
+    normals.template assume_aligned<Shape::step_draws>();
     take_step(sample, normals, header, row, tables);
   }
   sample.each([&](Path<Shape>& path, auto) { Shape::last_events(path, header, row - Shape::row_size); });

@@ -4,13 +4,14 @@
 #include <atomic>
 #include <functional>
 
+#include "lockstep/cluster.hpp"
 #include "lockstep/explanation.hpp"
 #include "lockstep/job.hpp"
 
 namespace lockstep {
 
-enum class Device { automatic, cpu, cuda };
-enum class Simd { automatic, scalar, avx2, avx512 };
+enum class Device { automatic, cpu, cuda, all };
+enum class Simd { automatic, scalar, avx2, avx512, neon };
 
 std::string_view to_string(Simd simd);
 
@@ -19,16 +20,20 @@ struct EngineOptions {
   int gpu = 0;                        // which CUDA device
   int threads = 0;                    // up to 1024; 0 is one for each core
   Simd simd = Simd::automatic;
-  int block_size = 0;    // up to 1024; 0 leaves the choice to the engine
-  int cuda_streams = 0;  // up to 32; likewise
+  int block_size = 0;                  // up to 1024; 0 leaves the choice to the engine
+  int cuda_streams = 0;                // up to 32; likewise
+  std::uint64_t gpu_memory_bytes = 0;  // the most that the engine allocates on each GPU; 0 for no limit
 };
 
 struct Control {
   std::function<void(double)> progress = {};  // given the share done, on the calling thread
   const std::atomic<bool>* cancel = nullptr;  // once true, the call throws Cancelled
+  std::filesystem::path checkpoint = {};      // a file to resume from, if it exists, and to save to about every 2 s
+  Cluster* cluster = nullptr;                 // the processes to share the job with
 };
 
-// Keeps threads, the GPU and compiled kernels between calls. Calls from several threads take turns.
+// Keeps threads, the GPU and compiled kernels between calls. Any number of threads may call it at once: each
+// works on its own job, helped by those of the engine's threads that are free, and they take turns on a GPU.
 class Engine {
  public:
   // Throws JobError for options out of range, and DeviceError for a processor that this machine lacks.
@@ -39,9 +44,17 @@ class Engine {
 
   Results price(const Job& job, const Control& control = {});
 
+  // Gives the results of `price`, and a page that shows them. For its charts, some paths of the largest trades run
+  // again on the CPU. `command` is shown as the way to repeat the run. In a cluster, the other ranks may call `price`.
+  Report report(const Job& job, const Control& control = {}, std::string_view command = {});
+
   // Replays one path on the CPU, wherever the job was priced. Paths count from 0, and a job of one trade needs no id.
   // Throws JobError for an id or a path that the job lacks.
   Explanation explain(const Job& job, const std::optional<std::string>& id, std::uint64_t path) const;
+
+  // Likewise `count` paths from `first` on, as arrays. Throws JobError for a faulty trade too.
+  Paths paths(const Job& job, const std::optional<std::string>& id, std::uint64_t first, std::uint64_t count,
+              const Control& control = {}) const;
 
  private:
   class Impl;
@@ -53,15 +66,17 @@ struct Gpu {
   int architecture = 0;  // 90 for compute capability 9.0
   int multiprocessors = 0;
   std::uint64_t memory_bytes = 0;
+  std::string uuid = {};  // the same in every process, whatever its number there
 };
 
 struct Machine {
-  int cores = 0;
+  int cores = 0;           // that this process may use
   std::vector<Simd> simd;  // best last
   std::vector<Gpu> gpus;
   std::string why_no_gpu;
 };
 
 Machine this_machine();
+int usable_cores();  // as Machine::cores, without starting CUDA
 
 }  // namespace lockstep

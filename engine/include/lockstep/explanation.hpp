@@ -24,6 +24,15 @@ struct Explanation {
     double discount = 1;
   };
 
+  // On an exercise date. The amounts are as of that date, for one option.
+  struct Decision {
+    double time = 0;
+    std::optional<Date> date;
+    double intrinsic = 0;
+    std::optional<double> continuation;  // as the rule estimates it, where exercise could pay
+    bool exercised = false;
+  };
+
   std::string id;
   std::uint64_t path = 0;
   Status status = Status::ok;
@@ -33,6 +42,17 @@ struct Explanation {
   std::vector<Step> steps;  // none, if nothing is left to chance
   std::vector<CashFlow> cash_flows;
   std::optional<double> control_adjustment = {};  // with a control variate, the price is the mean of value plus this
+  std::vector<Decision> decisions = {};           // up to the exercise
+};
+
+// Many paths of one trade. The arrays run by path, then step, then asset or draw.
+struct Paths {
+  std::vector<std::string> assets;
+  std::vector<double> times;  // the end of each step; none, if nothing is left to chance
+  std::size_t step_draws = 0;
+  std::vector<double> draws, prices;
+  std::vector<double> levels;  // none for a script without an underlying
+  std::vector<double> values;  // as in Explanation; NaN where the payoff is undefined
 };
 
 }  // namespace lockstep

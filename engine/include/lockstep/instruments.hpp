@@ -145,7 +145,24 @@ struct Script {
   std::optional<Time> payment = {};
 };
 
+struct Bermudan {
+  static constexpr std::string_view type = "bermudan";
+  Option option = Option::call;
+  double strike = unset;
+  Time expiry = {};
+  Schedule exercise = {};  // the expiry is always one of its times
+  std::optional<Time> payment = {};
+};
+
+struct American {
+  static constexpr std::string_view type = "american";
+  Option option = Option::call;
+  double strike = unset;
+  Time expiry = {};
+  std::optional<Time> payment = {};
+};
+
 using Terms = std::variant<European, Digital, Asian, Barrier, Lookback, ForwardStart, Cliquet, VarianceSwap,
-                           Autocallable, Script>;
+                           Autocallable, Script, Bermudan, American>;
 
 }  // namespace lockstep

@@ -7,10 +7,12 @@
 #include "lockstep/errors.hpp"
 #include "lockstep/instruments.hpp"
 #include "lockstep/market.hpp"
+#include "lockstep/risk.hpp"
 
 namespace lockstep {
 
 enum class Generator { mrg32k3a, mt19937, mt2203, philox, sobol };
+enum class Precision { double_precision, single_precision };
 
 // A key that a trade leaves out comes from its job, and one that the job leaves out has the default in its comment.
 struct Simulation {
@@ -22,6 +24,9 @@ struct Simulation {
   std::optional<bool> control_variate = {};          // false
   std::optional<std::uint64_t> replicates = {};      // 16; only Sobol's points have them
   std::optional<double> tolerance = {};              // none
+  std::optional<std::uint64_t> training_paths = {};  // 2^17
+  std::optional<bool> upper_bound = {};              // false
+  std::optional<Precision> precision = {};           // double
 };
 
 struct Basket {
@@ -40,7 +45,7 @@ struct WorstOf {
 using Underlying = std::variant<std::string, Basket, BestOf, WorstOf>;
 
 // What each price is first divided by: one number for all assets, or one for each.
-using Initial = std::variant<double, std::map<std::string, double>>;
+using Initial = ByAsset;
 
 struct Trade {
   std::optional<std::string> id = {};  // its position from 1, if not given
@@ -56,6 +61,8 @@ struct JobSpec {
   Market market = {};
   Simulation simulation = {};
   std::vector<Trade> instruments = {};
+  std::vector<Greek> greeks = {};
+  std::vector<Scenario> scenarios = {};
 };
 
 struct Book;

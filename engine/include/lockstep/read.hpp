@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <iosfwd>
 
-#include "lockstep/job.hpp"
+#include "lockstep/engine.hpp"
 
 namespace lockstep {
 
@@ -17,5 +17,7 @@ Job read_job(std::istream& text, const std::filesystem::path& name, const Simula
 // Single values, spelt as in a job. `place` names the value in the message.
 std::uint64_t read_whole_number(std::string_view text, const std::string& place);
 Generator read_generator(std::string_view text, const std::string& place);
+Simd read_simd(std::string_view text, const std::string& place);
+void read_device(std::string_view text, const std::string& place, EngineOptions& options);  // sets `device` and `gpu`
 
 }  // namespace lockstep

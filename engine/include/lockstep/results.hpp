@@ -6,17 +6,39 @@
 #include <vector>
 
 #include "lockstep/errors.hpp"
+#include "lockstep/risk.hpp"
+#include "lockstep/time.hpp"
 
 namespace lockstep {
 
 inline constexpr int format_version = 1;
 
 // Releases with the same number give the same bits for the same job.
-inline constexpr int numerics_version = 1;
+inline constexpr int numerics_version = 2;
 
 enum class Status { ok, expired, error };
 
 std::string_view to_string(Status status);
+
+// An estimate.
+struct Figure {
+  double value = 0;
+  double std_error = 0;
+};
+
+// Of an option's exercise or a note's call on one date.
+struct Chance {
+  double time = 0;
+  std::optional<Date> date = {};
+  double probability = 0;
+};
+
+struct Sensitivity {
+  Greek greek = Greek::delta;
+  std::string input;  // an asset, two joined by a comma, or a place in the job; empty for rho and theta
+  double value = 0;
+  double std_error = 0;
+};
 
 struct Row {
   std::string id;
@@ -28,6 +50,10 @@ struct Row {
   std::vector<std::string> warnings = {};
   std::vector<Fault> faults = {};  // why the status is `error`
   std::uint64_t replicates = 0;    // if the error was taken across those, and not across paths
+  std::optional<Figure> upper_bound = {};
+  std::vector<Chance> exercise = {};
+  std::vector<Sensitivity> greeks = {};
+  std::optional<Figure> change = {};  // in a scenario, from the base row
 
   // Half the width of the 95% interval, by Student's t where the error comes from replicates.
   double margin() const;
@@ -35,16 +61,26 @@ struct Row {
 
 // The only part of the results that depends on the machine.
 struct Run {
-  std::string device;  // "cpu" or "cuda:N"
+  std::string device;  // "cpu", "cuda:N", or several joined by "+"
   std::string simd;
   int threads = 0;
   double seconds = 0;
+  int ranks = 1;                 // the rest describes this rank alone
+  int gpu_ranks = 0;             // of a cluster's ranks, those that used a GPU
+  std::string gpu_failure = {};  // why the CPU took over from a GPU that the engine had chosen
 };
 
+std::string to_string(const Run& run);  // where it ran, like "cpu (avx2, 8 threads)"
+
 struct Results {
-  std::vector<Row> rows;  // in the job's order
-  std::string digest;     // SHA-256 of the rows' ids and numbers, in hexadecimal
-  Run run;
+  std::vector<Row> rows;    // in the job's order, each trade's base row first
+  std::string digest = {};  // SHA-256 of the rows' ids and numbers, in hexadecimal
+  Run run = {};
+};
+
+struct Report {
+  Results results;
+  std::string html;  // one page that needs no other file; see docs/report.md
 };
 
 }  // namespace lockstep

@@ -18,6 +18,9 @@ std::string to_json(const Explanation& explanation);
 // Replaces the file whole or not at all. Throws std::system_error.
 void save(const std::filesystem::path& file, std::string_view content);
 
+// The file that `save` would replace: where any links lead, even if nothing is there yet.
+std::filesystem::path save_target(const std::filesystem::path& file);
+
 // Throws what `save` would for a missing or read-only folder, so that a long run need not come first.
 void check_can_save(const std::filesystem::path& file);
 

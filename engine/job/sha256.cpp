@@ -1,5 +1,5 @@
 // SHA-256 from OpenSSL.
-#include "engine/report/sha256.hpp"
+#include "engine/job/sha256.hpp"
 
 #include <fmt/format.h>
 #include <openssl/sha.h>

@@ -1,0 +1,33 @@
+# How source files become units of compilation.
+
+# Each instruction set is one file, named like *_avx2.cpp, built with its own flags and reached only through a table
+# of functions. Those of other processors leave the list.
+function(lockstep_instruction_sets list_name)
+  foreach(file IN LISTS ${list_name})
+    if(file MATCHES "_avx2.cpp$")
+      set_source_files_properties(${file} PROPERTIES COMPILE_OPTIONS "-mavx2;-mfma")
+    elseif(file MATCHES "_avx512.cpp$")
+      set_source_files_properties(${file} PROPERTIES
+        COMPILE_OPTIONS "-mavx512f;-mavx512dq;-mavx512vl;-mfma;-mprefer-vector-width=512;-Wno-uninitialized")
+    endif()
+  endforeach()
+  if(NOT CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+    list(FILTER ${list_name} EXCLUDE REGEX "_avx(2|512).cpp$")
+  endif()
+  if(NOT CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64")
+    list(FILTER ${list_name} EXCLUDE REGEX "_neon.cpp$")
+  endif()
+  set(${list_name} ${${list_name}} PARENT_SCOPE)
+endfunction()
+
+# Parsing headers is most of the time that a file takes. Instruction sets stay apart, as do files with their own flags.
+function(lockstep_unite_folders target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${LOCKSTEP_UNITY} UNITY_BUILD_MODE GROUP)
+  get_target_property(files ${target} SOURCES)
+  list(FILTER files EXCLUDE REGEX "_(scalar|avx2|avx512|neon).cpp$")
+  foreach(file IN LISTS files)
+    if(file MATCHES "([a-z]+)/[^/]+$")
+      set_source_files_properties(${file} PROPERTIES UNITY_GROUP ${CMAKE_MATCH_1})
+    endif()
+  endforeach()
+endfunction()

@@ -1,0 +1,291 @@
+// The C interface: handles around the C++ one, and a wall that no exception crosses.
+#include "lockstep/lockstep.h"
+
+#include <mutex>
+#include <sstream>
+#include <system_error>
+
+#include "lockstep/lockstep.hpp"
+
+using namespace lockstep;
+
+struct lockstep_error {
+  lockstep_status status;
+  std::string message;
+  std::vector<Fault> faults;
+};
+
+struct lockstep_job {
+  Job job;
+  std::unique_ptr<lockstep_error> error;
+};
+
+struct lockstep_engine {
+  Engine engine;
+};
+
+struct lockstep_control {
+  lockstep_progress progress = nullptr;
+  void* context = nullptr;
+  std::filesystem::path checkpoint;
+  std::atomic<bool> cancelled = false;
+};
+
+struct lockstep_results {
+  Results results;
+  std::vector<std::unique_ptr<lockstep_error>> row_errors;
+
+  // Written when first asked for.
+  mutable std::mutex writing;
+  mutable std::string json, csv;
+};
+
+namespace {
+
+constexpr double no_number = std::numeric_limits<double>::quiet_NaN();
+
+lockstep_status fail(lockstep_error** error, lockstep_status status, const char* message,
+                     const std::vector<Fault>& faults = {}) noexcept {
+  try {
+    if (error != nullptr) *error = new lockstep_error{status, message, faults};
+  } catch (const std::bad_alloc&) {
+    *error = nullptr;
+  }
+  return status;
+}
+
+template <class Action>
+lockstep_status guarded(lockstep_error** error, const Action& action) noexcept {
+  if (error != nullptr) *error = nullptr;
+  try {
+    action();
+    return LOCKSTEP_OK;
+  } catch (const JobError& thrown) {
+    return fail(error, LOCKSTEP_JOB_ERROR, thrown.what(), thrown.faults());
+  } catch (const DeviceError& thrown) {
+    return fail(error, LOCKSTEP_DEVICE_ERROR, thrown.what());
+  } catch (const Cancelled& thrown) {
+    return fail(error, LOCKSTEP_CANCELLED, thrown.what());
+  } catch (const std::bad_alloc&) {
+    return fail(error, LOCKSTEP_OUT_OF_MEMORY, "out of memory");
+  } catch (const std::system_error& thrown) {
+    return fail(error, LOCKSTEP_SYSTEM_ERROR, thrown.what());
+  } catch (const std::exception& thrown) {
+    return fail(error, LOCKSTEP_OTHER_ERROR, thrown.what());
+  } catch (...) {
+    return fail(error, LOCKSTEP_OTHER_ERROR, "an exception of unknown type");
+  }
+}
+
+template <class T>
+T* required(T* argument, const char* name) {
+  if (argument == nullptr) throw JobError(name, "must not be NULL");
+  return argument;
+}
+
+// Fills a new handle, and hands it over only if all went well.
+template <class Handle, class Make>
+lockstep_status create(Handle** handle, const char* name, lockstep_error** error, const Make& make) noexcept {
+  return guarded(error, [&] {
+    *required(handle, name) = nullptr;
+    *handle = make().release();
+  });
+}
+
+std::unique_ptr<lockstep_error> error_of(const std::vector<Fault>& faults) {
+  if (faults.empty()) return nullptr;
+  return std::make_unique<lockstep_error>(lockstep_error{LOCKSTEP_JOB_ERROR, JobError(faults).what(), faults});
+}
+
+std::unique_ptr<lockstep_job> handle_of(const Job& job) {
+  return std::make_unique<lockstep_job>(lockstep_job{job, error_of(job.faults())});
+}
+
+Control control_of(const lockstep_control* handle) {
+  if (handle == nullptr) return {};
+  Control control = {.cancel = &handle->cancelled, .checkpoint = handle->checkpoint};
+  if (handle->progress != nullptr)
+    control.progress = [handle](double done) { handle->progress(done, handle->context); };
+  return control;
+}
+
+const char* written(const lockstep_results& handle, std::string& text, std::string (*write)(const Results&)) {
+  const lockstep_status status = guarded(nullptr, [&] {
+    const std::lock_guard lock(handle.writing);
+    if (text.empty()) text = write(handle.results);
+  });
+  return status == LOCKSTEP_OK ? text.c_str() : nullptr;
+}
+
+template <class T>
+const T* item(const std::vector<T>& items, int64_t index) {
+  return index >= 0 && index < std::ssize(items) ? &items[index] : nullptr;
+}
+
+const Row* row_of(const lockstep_results* results, int64_t row) {
+  return results != nullptr ? item(results->results.rows, row) : nullptr;
+}
+
+const Fault* fault_of(const lockstep_error* error, int64_t fault) {
+  return error != nullptr ? item(error->faults, fault) : nullptr;
+}
+
+}  // namespace
+
+const char* lockstep_version() { return LOCKSTEP_VERSION; }
+int32_t lockstep_numerics_version() { return numerics_version; }
+
+lockstep_status lockstep_job_from_text(const char* text, const char* name, lockstep_job** job, lockstep_error** error) {
+  return create(job, "job", error, [&] {
+    std::istringstream stream(required(text, "text"));
+    return handle_of(read_job(stream, name != nullptr ? name : "<text>"));
+  });
+}
+
+lockstep_status lockstep_job_from_file(const char* file, lockstep_job** job, lockstep_error** error) {
+  return create(job, "job", error, [&] { return handle_of(read_job(required(file, "file"))); });
+}
+
+const lockstep_error* lockstep_job_error(const lockstep_job* job) {
+  return job != nullptr ? job->error.get() : nullptr;
+}
+
+void lockstep_job_free(lockstep_job* job) { delete job; }
+
+lockstep_status lockstep_engine_create(const char* device, int32_t threads, uint64_t gpu_memory_bytes,
+                                       lockstep_engine** engine, lockstep_error** error) {
+  return create(engine, "engine", error, [&] {
+    EngineOptions options = {.threads = threads, .gpu_memory_bytes = gpu_memory_bytes};
+    if (device != nullptr) read_device(device, "device", options);
+    return std::make_unique<lockstep_engine>(lockstep_engine{Engine(options)});
+  });
+}
+
+lockstep_status lockstep_engine_price(lockstep_engine* engine, const lockstep_job* job, const lockstep_control* control,
+                                      lockstep_results** results, lockstep_error** error) {
+  return create(results, "results", error, [&] {
+    auto handle = std::make_unique<lockstep_results>();
+    handle->results = required(engine, "engine")->engine.price(required(job, "job")->job, control_of(control));
+    for (const Row& row : handle->results.rows) handle->row_errors.push_back(error_of(row.faults));
+    return handle;
+  });
+}
+
+void lockstep_engine_free(lockstep_engine* engine) { delete engine; }
+
+lockstep_status lockstep_control_create(lockstep_control** control, lockstep_error** error) {
+  return create(control, "control", error, [] { return std::make_unique<lockstep_control>(); });
+}
+
+void lockstep_control_set_progress(lockstep_control* control, lockstep_progress progress, void* context) {
+  if (control == nullptr) return;
+  control->progress = progress;
+  control->context = context;
+}
+
+lockstep_status lockstep_control_set_checkpoint(lockstep_control* control, const char* file, lockstep_error** error) {
+  return guarded(error, [&] { required(control, "control")->checkpoint = file != nullptr ? file : ""; });
+}
+
+void lockstep_control_cancel(lockstep_control* control) {
+  if (control != nullptr) control->cancelled = true;
+}
+
+void lockstep_control_free(lockstep_control* control) { delete control; }
+
+const char* lockstep_results_json(const lockstep_results* results) {
+  return results != nullptr ? written(*results, results->json, to_json) : nullptr;
+}
+
+const char* lockstep_results_csv(const lockstep_results* results) {
+  return results != nullptr ? written(*results, results->csv, to_csv) : nullptr;
+}
+
+const char* lockstep_results_digest(const lockstep_results* results) {
+  return results != nullptr ? results->results.digest.c_str() : nullptr;
+}
+
+int64_t lockstep_results_row_count(const lockstep_results* results) {
+  return results != nullptr ? std::ssize(results->results.rows) : 0;
+}
+
+void lockstep_results_free(lockstep_results* results) { delete results; }
+
+const char* lockstep_row_id(const lockstep_results* results, int64_t row) {
+  const Row* found = row_of(results, row);
+  return found != nullptr ? found->id.c_str() : nullptr;
+}
+
+const char* lockstep_row_scenario(const lockstep_results* results, int64_t row) {
+  const Row* found = row_of(results, row);
+  return found != nullptr ? found->scenario.c_str() : nullptr;
+}
+
+const char* lockstep_row_status(const lockstep_results* results, int64_t row) {
+  const Row* found = row_of(results, row);
+  return found != nullptr ? to_string(found->status).data() : nullptr;  // of a literal, so it ends in a zero
+}
+
+double lockstep_row_price(const lockstep_results* results, int64_t row) {
+  const Row* found = row_of(results, row);
+  return found != nullptr && found->status != Status::error ? found->price : no_number;
+}
+
+double lockstep_row_std_error(const lockstep_results* results, int64_t row) {
+  const Row* found = row_of(results, row);
+  return found != nullptr && found->status != Status::error ? found->std_error : no_number;
+}
+
+uint64_t lockstep_row_paths(const lockstep_results* results, int64_t row) {
+  const Row* found = row_of(results, row);
+  return found != nullptr ? found->paths : 0;
+}
+
+const char* lockstep_row_warning(const lockstep_results* results, int64_t row, int64_t warning) {
+  const Row* found = row_of(results, row);
+  const std::string* text = found != nullptr ? item(found->warnings, warning) : nullptr;
+  return text != nullptr ? text->c_str() : nullptr;
+}
+
+const lockstep_error* lockstep_row_error(const lockstep_results* results, int64_t row) {
+  return row_of(results, row) != nullptr ? results->row_errors[row].get() : nullptr;
+}
+
+lockstep_status lockstep_error_status(const lockstep_error* error) {
+  return error != nullptr ? error->status : LOCKSTEP_OK;
+}
+
+const char* lockstep_error_message(const lockstep_error* error) {
+  return error != nullptr ? error->message.c_str() : nullptr;
+}
+
+int64_t lockstep_error_fault_count(const lockstep_error* error) {
+  return error != nullptr ? std::ssize(error->faults) : 0;
+}
+
+void lockstep_error_free(lockstep_error* error) { delete error; }
+
+const char* lockstep_fault_place(const lockstep_error* error, int64_t fault) {
+  const Fault* found = fault_of(error, fault);
+  return found != nullptr ? found->place.c_str() : nullptr;
+}
+
+const char* lockstep_fault_cause(const lockstep_error* error, int64_t fault) {
+  const Fault* found = fault_of(error, fault);
+  return found != nullptr ? found->cause.c_str() : nullptr;
+}
+
+const char* lockstep_fault_file(const lockstep_error* error, int64_t fault) {
+  const Fault* found = fault_of(error, fault);
+  return found != nullptr ? found->location.file.c_str() : nullptr;
+}
+
+int32_t lockstep_fault_line(const lockstep_error* error, int64_t fault) {
+  const Fault* found = fault_of(error, fault);
+  return found != nullptr ? found->location.line : 0;
+}
+
+int32_t lockstep_fault_column(const lockstep_error* error, int64_t fault) {
+  const Fault* found = fault_of(error, fault);
+  return found != nullptr ? found->location.column : 0;
+}

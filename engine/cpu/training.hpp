@@ -1,0 +1,12 @@
+// Trains an exercise rule on the CPU's cores.
+#pragma once
+
+#include "engine/cpu/thread_pool.hpp"
+#include "engine/exercise/training.hpp"
+
+namespace lockstep {
+
+// On the first `tiles` of its paths.
+Rule train_on_cpu(const Training& training, u64 tiles, const Stages& stages, ThreadPool& threads, Progress& progress);
+
+}  // namespace lockstep

@@ -1,0 +1,181 @@
+// The adjoint kernel: a thread walks a sample forward onto a tape in memory, and then back with its adjoints in
+// registers. See engine/plan/sweep_layout.hpp.
+#pragma once
+
+#include "engine/cuda/kernel/price.cuh"
+
+namespace lockstep {
+
+// One thread's way to its bins.
+template <class Shape>
+struct SweepSums {
+  i64* counters;
+  i64* row;  // of the asset or the step in hand
+  i64* cells;
+  u32 bin;
+  bool* is_lost;
+
+  // The lanes of a replicate share a bin, so they add up first.
+  __device__ __forceinline__ void add(i64* to, i64 amount) const {
+    LOCKSTEP_UNROLL
+    for (u32 stride = chunk_lanes / 2; Shape::bridge_slots != 0 && stride != 0; stride /= 2) {
+      add_wrapping(amount, __shfl_xor_sync(whole_warp, amount, stride));
+    }
+    if (Shape::bridge_slots == 0 || threadIdx.x % chunk_lanes == 0) add_atomically(to[bin], amount);
+  }
+
+  __device__ __forceinline__ i64 rounded(double adjoint) const {
+    const Pair<double> checked = in_quanta(adjoint);
+    *is_lost = *is_lost || checked.second != 0;
+    return nearest_integer(checked.first);
+  }
+
+  __device__ __forceinline__ void step(u32 number, double adjoint) const {
+    add(row + number * sweep_bins, rounded(adjoint));
+  }
+
+  // Two neighbouring lanes add the two numbers of one's cell and then of the other's, which halves the memory requests.
+  __device__ __forceinline__ void cell(u64 table, double u, double level_bar, double slope_bar) const {
+    const u32 odd = threadIdx.x % 2;
+    const u32 own = 2 * (low_word(u + rounding_shift) * sweep_bins + bin);
+    const u32 other = __shfl_xor_sync(whole_warp, own, 1);
+    const i64 kept = rounded(odd != 0 ? slope_bar : level_bar);
+    const i64 given = __shfl_xor_sync(whole_warp, rounded(odd != 0 ? level_bar : slope_bar), 1);
+    i64* const first = cells + table * sweep_bins + odd;
+    add_atomically(first[odd != 0 ? other : own], odd != 0 ? given : kept);
+    add_atomically(first[odd != 0 ? own : other], odd != 0 ? kept : given);
+  }
+
+  __device__ __forceinline__ void whole_path(u32 index, double adjoint) const {
+    *is_lost = *is_lost || !fits_fixed_sum(adjoint);
+    i64* const first = counters + Shape::layout.register_row(index) * sweep_bins;
+    FixedSum::split(adjoint, [&](u32 digit, i64 amount) { add(first + digit * sweep_bins, amount); });
+  }
+};
+
+struct RegisterBars {
+  double* first;
+
+  __device__ __forceinline__ double get(Bar which) const { return first[static_cast<u32>(which)]; }
+  __device__ __forceinline__ void set(Bar which, double value) const { first[static_cast<u32>(which)] = value; }
+  __device__ __forceinline__ void add(Bar which, double value) const { set(which, get(which) + value); }
+};
+
+// Where each asset's data lies within a step's.
+struct AssetCursor {
+  u32 draw, taped, row = 0, sums = 0, heston = 0;
+
+  __device__ __forceinline__ void pass(AssetShape shape) {
+    const u32 is_heston = shape.diffusion == Diffusion::heston ? 1 : 0;
+    draw += shape.factors();
+    taped += 1 + is_heston;
+    row += shape.step_size();
+    sums += step_adjoints(shape);
+    heston += is_heston;
+  }
+};
+
+// The path's tape stands just after the step, and is left just before it.
+template <class Shape>
+__device__ __forceinline__ void step_back(const Launch& launch, u32 step, Path<Shape>& path, double* registers,
+                                          SweepSums<Shape> sums) {
+  constexpr SweepLayout layout = Shape::layout;
+  const double* row = launch.rows + u64{step} * Shape::row_size;
+  path.floats -= layout.step_floats * chunk_lanes;
+  const auto taped = [&](u32 index) -> double { return path.floats[index * chunk_lanes]; };
+  const auto earlier = [&](u32 index) -> double {
+    return (path.floats - layout.step_floats * chunk_lanes)[index * chunk_lanes];
+  };
+  double independent[Shape::assets];
+  double before[Shape::assets];
+  const auto each_asset = [&](const auto& body) {
+    AssetCursor at = {0, Shape::step_draws};
+    LOCKSTEP_UNROLL_BY(Shape::unrolled_assets)
+    for (u32 asset = 0; asset < Shape::assets; at.pass(Shape::asset(asset++))) body(asset, Shape::asset(asset), at);
+  };
+  const auto shock = [&](u32 asset) {
+    return correlate<double>(launch.header + Shape::correlation, asset, [&](u32 i) { return independent[i]; });
+  };
+  each_asset([&](u32 asset, AssetShape shape, AssetCursor at) {
+    const bool is_heston = shape.diffusion == Diffusion::heston;
+    independent[asset] = taped(at.draw);
+    before[asset] = earlier(at.taped + (is_heston ? 1 : 0));
+    AssetPath<double>& after = path.assets[asset];
+    after.log_return = layout.has_bridge ? earlier(at.taped) : taped(at.taped);
+    if (is_heston) after.variance = layout.has_bridge ? before[asset] : taped(at.taped + 1);
+    if (layout.has_bridge)
+      advance(shape, row + at.row, launch.tables, after, shock(asset), [&](u32 k) { return taped(at.draw + k); });
+  });
+  LOCKSTEP_UNROLL
+  for (u32 k = 0; k != Shape::own_draws; ++k) path.draws[k] = taped(Shape::step_draws - Shape::own_draws + k);
+
+  i64* const first_sum = sums.row = sums.counters + layout.step_row(step) * sweep_bins;
+  if (step + 1 == launch.steps) Shape::last_events_back(path, registers, launch.header, row, sums);
+  path.doubles -= layout.step_doubles * chunk_lanes;
+  Shape::events_back(path, registers, launch.header, row, sums);
+
+  each_asset([&](u32 asset, AssetShape shape, AssetCursor at) {
+    sums.row = first_sum + at.sums * sweep_bins;
+    const double shock_bar = retreat(
+        shape, row + at.row, launch.slopes + u64{step} * layout.heston_assets + at.heston, launch.tables, before[asset],
+        path.assets[asset], shock(asset), [&](u32 k) { return taped(at.draw + k); }, layout.has_bridge,
+        RegisterBars{registers + layout.bar(asset, Bar{})}, sums);
+    for (u32 other = 0; asset > 0 && other <= asset; ++other) {
+      double& loading_bar = registers[layout.loading(asset, other)];
+      loading_bar = fma(shock_bar, independent[other], loading_bar);
+    }
+  });
+}
+
+// The tape has a first step's floats for the paths' start.
+template <class Shape, class Source>
+__device__ __forceinline__ void sweep_lane(const Launch& launch, LaneWork<Shape, Source>& work) {
+  constexpr SweepLayout layout = Shape::layout;
+  bool is_lost = false;
+  const u32 bin =
+      Shape::bridge_slots != 0 ? launch.chunking.replicate(work.chunk) % sweep_bins : work.lane % sweep_bins;
+  const SweepSums<Shape> sums = {launch.counters, nullptr, launch.counters + layout.step_row(launch.steps) * sweep_bins,
+                                 bin, &is_lost};
+  LOCKSTEP_UNROLL_BY(1)
+  for (u32 round = 0; round < work.samples; ++round) {
+    Sample<Shape> sample;
+    LOCKSTEP_UNROLL
+    for (u32 twin = 0; twin < Shape::twins; ++twin) {
+      Path<Shape>& path = sample.paths[twin];
+      double* const tape = launch.states + (u64{work.lane} / chunk_lanes * Shape::twins + twin) *
+                                               layout.tape_bytes(launch.steps) / 8 * chunk_lanes;
+      path.doubles = tape + work.lane % chunk_lanes;
+      path.floats =
+          reinterpret_cast<float*>(tape + layout.tape_doubles(launch.steps) * chunk_lanes) + work.lane % chunk_lanes;
+      AssetCursor at = {0, Shape::step_draws};
+      for (u32 asset = 0; asset < Shape::assets; at.pass(Shape::asset(asset++))) {
+        path.tape(at.taped, 0);
+        if (Shape::asset(asset).diffusion == Diffusion::heston)
+          path.tape(at.taped + 1, reinterpret_cast<const AssetStart*>(launch.header)[asset].variance);
+      }
+      path.floats += layout.step_floats * chunk_lanes;
+    }
+    walk(sample, work.normals, launch.header, launch.rows, launch.tables, launch.steps);
+    LOCKSTEP_UNROLL_BY(1)
+    for (u32 twin = 0; twin < Shape::twins; ++twin) {
+      Path<Shape> path = twin == 0 ? sample.paths[0] : sample.paths[Shape::twins - 1];
+      double registers[layout.registers()] = {};
+      LOCKSTEP_UNROLL
+      for (u32 i = 0; i < Shape::states; ++i) registers[i] = path.states[i];
+      registers[layout.seed()] = static_cast<int>(round) < work.wanted ? launch.seed_adjoint : 0;
+      Shape::settle_back(registers, launch.header, launch.terms);
+      LOCKSTEP_UNROLL_BY(1)
+      for (u32 step = launch.steps; step-- > 0;) step_back(launch, step, path, registers, sums);
+      LOCKSTEP_UNROLL_BY(Shape::unrolled_assets == Shape::assets ? layout.registers() : 1)
+      for (u32 i = layout.first_summed(); i < layout.registers(); ++i) sums.whole_path(i, registers[i]);
+    }
+  }
+  if (is_lost) add_atomically(launch.counters[0], 1);
+}
+
+template <class Shape, class Source>
+__device__ __forceinline__ void sweep_paths(const Launch& launch) {
+  with_lane<Shape, Source>(launch, [&](LaneWork<Shape, Source>& work) { sweep_lane(launch, work); });
+}
+
+}  // namespace lockstep

@@ -1,0 +1,31 @@
+// The trace stays on the GPU. Only each date's sums come back, for the host to solve.
+#include "engine/cuda/launcher.hpp"
+
+namespace lockstep {
+
+Rule Launcher::train(const Training& training, u64 tiles, const Module& kernels, Progress& progress) {
+  const KernelWork item = {{&training.batch(), 0, 1, nullptr, nullptr}, &kernels, nullptr};
+  Launch launch = upload({&item, 1}).front();
+  Queue& queue = queues_.front();
+  const Stream& stream = queue.stream;
+  const u64 lasting_size = tiles * lasting_states * tile_lanes;
+  double* const lasting = trace_.reserve(lasting_size + tiles * training.tile_values(), stream);
+  const u64 sums_size = u64{training.sum_count()} * (training.dates() + 1);
+  i64* sums = counters_.reserve(sums_size, stream);
+  launch.states = lasting + lasting_size;
+  queue.busy = true;
+  stream.clear(lasting, lasting_size);
+  stream.clear(sums, sums_size);
+  stream.launch(kernels.kernel("trace"), static_cast<u32>(tiles), tile_pairs, launch, training.tile_values());
+  stream.wait(progress);
+
+  CUfunction back = kernels.kernel("back");
+  return training.fit([&](const StepBack& step, std::span<i64> found) {
+    progress.poll();
+    stream.launch(back, static_cast<u32>(tiles), tile_lanes, step, launch.states, lasting, sums);
+    stream.download<i64>(found, sums);
+    sums += found.size();
+  });
+}
+
+}  // namespace lockstep

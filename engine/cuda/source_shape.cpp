@@ -1,0 +1,77 @@
+// The measured limits on unrolling, and the constants that follow from them.
+#include "engine/cuda/source_shape.hpp"
+
+#include <algorithm>
+
+#include "engine/cuda/kernel/launch.hpp"
+
+namespace lockstep {
+namespace {
+
+using Cadence = Batch::Event::Cadence;
+
+// Past this, assets are a loop over local memory: unrolled, thirty take seconds to compile.
+constexpr u32 most_unrolled_assets = 8;
+
+// So many draws leave nothing half used, and bring MRG32k3a's state back to the same registers.
+u32 generator_period(const Batch& batch) {
+  if (batch.generator == Generator::mrg32k3a) return 6;
+  return batch.generator == Generator::philox ? philox_normals(batch.is_single) : 2;
+}
+
+u32 unrolled_steps(const Batch& batch) {
+  std::size_t instructions = 0;
+  for (const Batch::Event& event : batch.events) {
+    if (event.cadence != Cadence::last_step) instructions += event.code->instructions.size();
+  }
+  if (batch.steps() == 1 || batch.generator == Generator::sobol || batch.step_draws > 7 || instructions > 200) return 1;
+  if (batch.step_draws <= 2 && instructions <= 40) return std::max(4U, generator_period(batch)) / batch.step_draws;
+  return 1 + batch.step_draws % 2;
+}
+
+}  // namespace
+
+std::vector<std::pair<const char*, u32>> shape_constants(const Batch& batch) {
+  u32 most_factors = 0;
+  for (const AssetShape shape : batch.assets) most_factors = std::max(most_factors, shape.factors());
+  const bool shared_streams = batch.lane_samples() > 1;
+  return {
+      {"assets", batch.asset_count()},
+      {"twins", batch.twins},
+      {"bridge_slots", (batch.bridge.slots + 3) / 4 * 4},
+      {"padded", batch.generator == Generator::sobol && batch.path_draws() > sobol_dimensions},
+      {"most_factors", most_factors},
+      {"own_draws", batch.own_draws},
+      {"step_draws", batch.step_draws},
+      {"states", batch.states},
+      {"row_size", batch.row_size},
+      {"terms_size", batch.terms_size},
+      {"anchor", Batch::anchor_term},
+      {"correlation", batch.correlation_offset()},
+      {"first_states", batch.states_offset()},
+      {"one_step", batch.steps() == 1},
+      {"restarts", !batch.restarts.empty()},
+      {"is_binned", batch.is_binned},
+      {"is_taped", batch.sweep != nullptr},
+      {"shared_streams", shared_streams},
+      {"fused_trades", is_ladder(batch) ? 0 : (batch.trades.size() == 1 ? 1 : most_fused_trades)},
+      {"unrolled_assets", batch.asset_count() <= most_unrolled_assets ? batch.asset_count() : 1},
+      {"unrolled_steps", unrolled_steps(batch)},
+      {"unrolled_paths",
+       shared_streams && batch.path_draws() == 1 ? (batch.trades.size() == 1 ? generator_period(batch) : 2) : 1},
+  };
+}
+
+// Half of a multiprocessor's registers for each block. A sweep of several assets would take them all, and is faster
+// with twice the threads and some spills. One asset would take too few, and build its constants afresh at each step.
+bool wants_two_blocks(const Batch& batch) {
+  return batch.sweep ? batch.asset_count() > 2 : batch.asset_count() == 1 && batch.generator != Generator::sobol;
+}
+
+bool is_ladder(const Batch& batch) { return batch.trades.size() > most_fused_trades; }
+
+bool may_be_packed(const Work& work) {
+  return work.tiles <= 1024 && !is_ladder(*work.batch) && !work.batch->sweep && !is_twister(work.batch->generator);
+}
+
+}  // namespace lockstep

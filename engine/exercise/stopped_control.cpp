@@ -1,0 +1,144 @@
+// The European on one asset, on a basket's geometric mean, or on each asset of a best-of; or else the forward.
+#include "engine/exercise/stopped_control.hpp"
+
+#include "engine/instruments/controls.hpp"
+#include "engine/program/vanilla.hpp"
+
+namespace lockstep {
+namespace {
+
+// Past these, the formulas would cost more than the paths.
+constexpr double most_jumps = 10;
+constexpr std::size_t most_legs = 8;
+
+// A European option on something whose log has independent steps. The functions take the time.
+struct Leg {
+  std::function<Expr(Moment&)> log_return;
+  std::function<double(double)> log_forward;  // to the expiry, less the log return
+  std::function<double(double)> variance;     // that is still to come
+  std::optional<Jumps> jumps;
+};
+
+Leg leg_of(Holding holding, const Features& features) {
+  const AssetData& asset = features.market().asset(holding.asset);
+  const double expiry = features.dates().back();
+  return {[=](Moment& now) { return now.log_return(holding.asset); },
+          [=, &asset](double time) { return log(holding.value) + asset.forward_growth(time, expiry); },
+          [=, &asset](double time) { return max(std::get<Curve>(asset.diffusion).integral(time, expiry), 0.0); },
+          asset.jumps};
+}
+
+Leg leg_of(const GeometricBasket& basket, double expiry) {
+  const auto rest = [=, whole = basket.moments({{expiry, 1}})](double time) {
+    const GeometricBasket::Moments gone = time > 0 ? basket.moments({{time, 1}}) : GeometricBasket::Moments();
+    return GeometricBasket::Moments{whole.mean - gone.mean, max(whole.variance - gone.variance, 0.0)};
+  };
+  return {[=](Moment& now) { return basket.log_return(now); },
+          [=](double time) { return log(basket.level() * rest(time).expected()); },
+          [=](double time) { return rest(time).variance; }, std::nullopt};
+}
+
+std::vector<double> on_dates(const Features& features, const std::function<double(double)>& function) {
+  std::vector<double> values(features.dates().size());
+  std::transform(features.dates().begin(), features.dates().end(), values.begin(), function);
+  return values;
+}
+
+StoppedControl sum_of(const std::vector<Leg>& legs, const Features& features) {
+  const ExerciseRight& right = features.right();
+  const double expiry = features.dates().back();
+  const auto gather = [=](const auto& of_time, const auto& log_return) {
+    std::vector<Expr> kept;
+    for (const Leg& leg : legs) {
+      kept.insert(kept.end(), {log_return(leg) + of_time(leg.log_forward), of_time(leg.variance)});
+      if (leg.jumps) kept.push_back(of_time([&](double time) { return leg.jumps->intensity * (expiry - time); }));
+    }
+    return kept;
+  };
+  const auto value = [=](const std::vector<Expr>& kept) {
+    Expr sum = 0;
+    auto next = kept.begin();
+    for (const Leg& leg : legs) {
+      const Expr forward = exp(*next++);
+      const Expr variance = *next++;
+      sum += leg.jumps ? black_with_jumps(forward, right.strike, variance, sign(right.option), *next++,
+                                          leg.jumps->intensity * expiry, leg.jumps->mean, leg.jumps->vol)
+                       : black(forward, right.strike, variance, sign(right.option));
+    }
+    return sum;
+  };
+  const auto observe = [=, &features](Moment& now) {
+    return gather([&](const auto& function) { return now.each(on_dates(features, function)); },
+                  [&](const Leg& leg) { return leg.log_return(now); });
+  };
+  const auto today = gather([](const auto& function) { return Expr(function(0)); }, [](const Leg&) { return Expr(0); });
+  return {observe, value, *value(today).number()};
+}
+
+// With the cash dividends that were really paid put back.
+std::optional<StoppedControl> forward(const Features& features, PayoffBuilder& payoff) {
+  const TradeMarket& market = features.market();
+  const double expiry = features.dates().back();
+  const std::vector<Holding> holdings = holdings_with_forwards(market, expiry);
+  if (holdings.empty()) return std::nullopt;
+  const auto deflator = [&market](Holding holding, double time) {
+    return holding.value * exp(-market.asset(holding.asset).forward_growth(0, time));
+  };
+  const Variable cash = payoff.variable(0);
+  double mean = 0;
+  for (const Holding& holding : holdings) {
+    mean += holding.value;
+    std::vector<double> dates;
+    std::vector<double> weights;
+    for (const TimedValue& dividend : market.asset(holding.asset).dividends) {
+      if (is_before(expiry, dividend.time)) break;
+      dates.push_back(dividend.time);
+      weights.push_back(deflator(holding, dividend.time));
+    }
+    payoff.on(dates, [&](Moment& now) {
+      now[cash] += now.each(weights) * (now.growth_before_dividend(holding.asset) - now.growth(holding.asset));
+    });
+  }
+  const auto observe = [=, &features](Moment& now) {
+    Expr sum = now[cash];
+    for (const Holding& holding : holdings) {
+      sum += now.each(on_dates(features, [&](double time) { return deflator(holding, time); })) *
+             now.growth(holding.asset);
+    }
+    return std::vector{sum};
+  };
+  return StoppedControl{observe, [](const std::vector<Expr>& kept) { return kept[0]; }, mean};
+}
+
+}  // namespace
+
+StoppedControl european_control(const Features& features) {
+  return sum_of({leg_of(holdings_of(features.market())[0], features)}, features);
+}
+
+std::optional<StoppedControl> make_stopped_control(const Features& features, const std::vector<double>& correlation,
+                                                   PayoffBuilder& payoff) {
+  const TradeMarket& market = features.market();
+  const double expiry = features.dates().back();
+  const std::vector<Holding> holdings = holdings_of(market);
+  const bool is_basket = market.exposure().level.kind == Level::Kind::basket;
+  const auto is_plain = [&](Holding holding) {
+    const AssetData& asset = market.asset(holding.asset);
+    const bool jumps_fit = !asset.jumps || (market.single_asset() && asset.jumps->intensity * expiry <= most_jumps);
+    // A put is bounded, so that rare paths cannot carry its mean.
+    const bool is_tame =
+        asset.rough_variance(expiry) <= largest_control_variance || features.right().option == Option::put;
+    return std::holds_alternative<Curve>(asset.diffusion) && jumps_fit && !asset.pays_cash_by(expiry) && is_tame &&
+           holding.value > 0;
+  };
+  if (!std::all_of(holdings.begin(), holdings.end(), is_plain) || (!is_basket && holdings.size() > most_legs)) {
+    return forward(features, payoff);
+  }
+  if (is_basket) return sum_of({leg_of(GeometricBasket(market, correlation), expiry)}, features);
+  std::vector<Leg> legs;
+  legs.reserve(holdings.size());
+  for (const Holding& holding : holdings) legs.push_back(leg_of(holding, features));
+  return sum_of(legs, features);
+}
+
+}  // namespace lockstep

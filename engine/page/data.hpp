@@ -1,0 +1,30 @@
+// The parts of a page's data. Each is of bounded size, and counts what it leaves out.
+#pragma once
+
+#include "engine/page/study.hpp"
+#include "engine/report/json.hpp"
+
+namespace lockstep {
+
+inline constexpr std::size_t listed_greeks = 5000;  // of one trade, or of the book
+
+// The table's trades in the job's order, the largest with their risk, and those of `studies` with their charts.
+Json trades_data(const PricedBook& priced, std::span<const Study> studies);
+
+Json charts_data(const Study& study, const Book& book);
+
+Json sampling_data(const Sampling& sampling);
+
+// Of the whole book, whatever the table leaves out.
+Json totals_data(const PricedBook& priced);
+Json notices_data(const PricedBook& priced);
+Json samplings_data(const Book& book);
+
+// The shapes in which the page lays out the scenarios' rows and the quotes of each surface.
+Json scenarios_data(const Book& book);
+Json surfaces_data(const Book& book);
+
+// Bytes that are not UTF-8 become U+FFFD.
+inline std::string compact(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
+
+}  // namespace lockstep

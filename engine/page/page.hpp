@@ -1,0 +1,10 @@
+// The report as one HTML page: the files of web/, and the data that their scripts draw.
+#pragma once
+
+#include "engine/page/study.hpp"
+
+namespace lockstep {
+
+std::string write_page(const PricedBook& priced, std::span<const Study> studies, std::string_view command);
+
+}  // namespace lockstep

@@ -1,0 +1,120 @@
+// Each trade's rows as data for the page, as far as there is room.
+#include <fmt/format.h>
+
+#include "engine/page/data.hpp"
+
+namespace lockstep {
+namespace {
+
+// Of JSON. The first holds about 20,000 trades.
+constexpr std::size_t table_bytes = 4 * limits::mebibyte;
+constexpr std::size_t risk_bytes = 3 * limits::mebibyte;
+
+constexpr std::size_t named_assets = 6;
+
+std::string type_of(const Terms& terms) {
+  return std::visit(
+      [](const auto& held) {
+        std::string name(held.type);
+        std::ranges::replace(name, '_', ' ');
+        if constexpr (requires { held.option; }) name += held.option == Option::call ? " call" : " put";
+        return name;
+      },
+      terms);
+}
+
+std::string underlying_of(const BookedTrade& trade, const MarketData& market) {
+  std::vector<std::string> names;
+  names.reserve(trade.payoff.assets.size());
+  for (const u32 asset : trade.payoff.assets) names.push_back(market.assets[asset].name);
+  if (const std::size_t count = names.size(); count > named_assets) {
+    names.resize(named_assets - 1);
+    names.push_back(fmt::format("and {} more", count - names.size()));
+  }
+  constexpr std::array kinds = {"", "basket of ", "best of ", "worst of "};
+  // A script may read more assets than its underlying has.
+  const bool is_whole = trade.level.parts.size() == trade.payoff.assets.size();
+  return fmt::format("{}{}", is_whole ? kinds.at(static_cast<std::size_t>(trade.level.kind)) : "",
+                     fmt::join(names, ", "));
+}
+
+// Less what is empty, since a book has thousands.
+Json line_of(const PricedBook& priced, std::size_t position) {
+  const BookedTrade& trade = priced.book.trades[position];
+  const Row& row = priced.base(position);
+  Json line = {{"id", row.id}, {"status", to_string(row.status)}};
+  // What was read of a faulty trade may be only the defaults.
+  if (trade.faults.empty()) {
+    line["type"] = type_of(priced.book.spec->instruments[position].terms);
+    line["on"] = underlying_of(trade, priced.book.market);
+    line["quantity"] = trade.quantity;
+  }
+  if (row.status == Status::error) {
+    line["message"] = message(row.faults);
+    return line;
+  }
+  line.update(Json{{"price", row.price}, {"error", row.std_error}, {"margin", row.margin()}, {"paths", row.paths}});
+  if (trade.payoff.outlook == Payoff::Outlook::certain) line["is_certain"] = true;
+  if (row.upper_bound) line["upper_bound"] = {row.upper_bound->value, row.upper_bound->std_error};
+  if (!row.warnings.empty()) line["warnings"] = row.warnings;
+  return line;
+}
+
+// Where there are too many dates to draw, each entry sums those since the one before.
+Json exercise_of(const std::vector<Chance>& chances) {
+  Json list = Json::array();
+  std::size_t next = 0;
+  for (const std::size_t last : thinned(chances.size())) {
+    double probability = 0;
+    for (; next <= last; ++next) probability += chances[next].probability;
+    list.push_back({chances[last].time, probability});
+  }
+  return {{"count", chances.size()}, {"list", std::move(list)}};
+}
+
+Json risk_of(std::span<const Row> rows) {
+  const Row& base = rows.front();
+  Json risk = Json::object();
+  if (!base.exercise.empty()) risk["exercise"] = exercise_of(base.exercise);
+  if (!base.greeks.empty()) risk["greeks"]["count"] = base.greeks.size();
+  for (const auto& [greek, input, value, error] :
+       std::span(base.greeks).first(std::min(base.greeks.size(), listed_greeks))) {
+    risk["greeks"]["list"].push_back({to_string(greek), input, value, error});
+  }
+  for (const Row& row : rows.subspan(1)) {
+    risk["scenarios"].push_back(row.change ? Json{row.price, row.std_error, row.change->value, row.change->std_error}
+                                           : Json());
+  }
+  return risk;
+}
+
+// Calls add(trade) in order, until what that has returned fills the room.
+template <class Add>
+void fill(std::size_t room, const std::vector<std::size_t>& order, const Add& add) {
+  std::size_t used = 0;
+  for (auto next = order.begin(); next != order.end() && used < room; ++next) used += compact(add(*next)).size();
+}
+
+}  // namespace
+
+Json trades_data(const PricedBook& priced, std::span<const Study> studies) {
+  std::vector<std::size_t> order = priced.by_size();
+  std::stable_partition(order.begin(), order.end(), [&](std::size_t trade) {
+    return std::ranges::any_of(studies, [&](const Study& study) { return study.trade == trade; });
+  });
+  std::map<std::size_t, Json> lines;
+  fill(table_bytes, order, [&](std::size_t trade) -> const Json& { return lines[trade] = line_of(priced, trade); });
+  order.resize(lines.size());
+  std::erase_if(order, [&](std::size_t trade) { return priced.base(trade).status != Status::ok; });
+  fill(risk_bytes, order,
+       [&](std::size_t trade) -> const Json& { return lines[trade]["risk"] = risk_of(priced.rows(trade)); });
+  for (const Study& study : studies) {
+    lines[study.trade]["charts"] = charts_data(study, priced.book);
+    lines[study.trade]["sampling"] = sampling_data(priced.book.trades[study.trade].sampling);
+  }
+  Json list = Json::array();
+  for (auto& [position, line] : lines) list.push_back(std::move(line));
+  return list;
+}
+
+}  // namespace lockstep

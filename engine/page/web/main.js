@@ -1,0 +1,104 @@
+// The heading, the faults and warnings, the book's risk, and the order of the page.
+function header(title, sections) {
+  const { totals, run, notices } = data;
+  const [total, bound] = totals.price;
+  const isBook = totals.trades > 1;
+  const tile = (name, figure, ...details) => [name, figure, html("small", {}, present(details).join(", "))];
+  const errorNote = bound === 0 ? "std error 0" : `std error ${isBook ? "at most " : ""}${errorText(bound)}`;
+  const isPriced = totals.error < totals.trades;
+  return html(
+    "header",
+    {},
+    html("p", { class: "brand" }, "Lockstep pricing report"),
+    html("h1", {}, title),
+    html(
+      "p",
+      { class: "muted" },
+      sentences(
+        data.today && `Valued as of ${data.today}.`,
+        `Priced in ${significant(run.seconds, run.seconds < 100 ? 2 : 4)} s on ${run.device}.`,
+      ),
+    ),
+    definitions("tiles", [
+      isPriced
+        ? tile(
+            isBook ? "Total value" : "Value",
+            toError(total, bound),
+            errorNote,
+            totals.error > 0 && failedText(totals.error),
+          )
+        : tile("Value", "none", "nothing was priced"),
+      tile(
+        "Trades",
+        whole(totals.trades),
+        `${whole(totals.ok)} priced`,
+        totals.expired > 0 && `${whole(totals.expired)} expired`,
+        totals.error > 0 && `${whole(totals.error)} failed`,
+      ),
+      totals.scenarios.length > 0 && tile("Scenarios", whole(totals.scenarios.length), "for each trade"),
+      notices.faults.count > 0 && tile("Faults", html("span", { class: "fault" }, whole(notices.faults.count))),
+      notices.warnings.count > 0 && tile("Warnings", html("span", { class: "warning" }, whole(notices.warnings.count))),
+    ]),
+    html(
+      "nav",
+      {},
+      sections.map((part) => html("a", { href: `#${part.id}` }, part.firstChild.textContent)),
+    ),
+  );
+}
+
+function noticeList(kind, { count, list }) {
+  // A fault names its scenario itself.
+  const draw = ({ text, rows, count: times }) => {
+    const names = rows.map(([id, scenario]) => (scenario === "base" || kind === "fault" ? id : `${id} in ${scenario}`));
+    const shown = names.join().length <= 50 ? names : names.slice(0, 1);
+    return notice(
+      kind,
+      shown.join(", ") + (times > shown.length ? ` and ${whole(times - shown.length)} more` : ""),
+      text,
+    );
+  };
+  const left = count - sum(list.map((entry) => entry.count));
+  return (
+    count > 0 && [
+      new Pages(list, 5, draw).elements,
+      note(left > 0 && `The JSON and CSV results have ${counted(left, `more ${kind}`)}.`),
+    ]
+  );
+}
+
+function noticesSection() {
+  const {
+    notices: { faults, warnings },
+    run,
+  } = data;
+  const content = present([
+    noticeList("fault", faults),
+    noticeList("warning", warnings),
+    run.gpu_failure && notice("warning", "The CPU took over", run.gpu_failure),
+  ]);
+  return content.length > 0 && section("notices", faults.count > 0 ? "Faults and warnings" : "Warnings", content);
+}
+
+function bookSection() {
+  const { trades, ok, error, greeks, scenarios } = data.totals;
+  const panels = trades > 1 && ok > 0 ? present([greeksPanels(greeks, true), scenarioPanels(scenarios, true)]) : [];
+  return (
+    panels.length > 0 &&
+    section(
+      "book",
+      "Risk of the book",
+      note(
+        "Each figure is a sum over the trades that have it. The errors are summed too, so they are upper bounds.",
+        error > 0 && `All are ${failedText(error)}.`,
+      ),
+      html("div", { class: "panels" }, panels),
+    )
+  );
+}
+
+const jobFile = data.run.files[0]?.name;
+const jobName = jobFile === "<stdin>" ? "Job from standard input" : (jobFile?.split("/").at(-1) ?? "Results");
+const sections = present([noticesSection(), resultsSection(), bookSection(), tradesSection(), runSection()]);
+document.title = `${jobName} – Lockstep report`;
+document.body.append(header(jobName, sections), html("main", {}, sections));

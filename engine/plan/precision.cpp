@@ -1,0 +1,22 @@
+// Which of a batch's numbers are narrowed.
+#include "engine/plan/precision.hpp"
+
+namespace lockstep {
+
+void set_precision(Batch& batch, const Sampling& sampling) {
+  if (!sampling.is_single) return;
+  batch.is_single = true;
+  std::vector<bool> is_position;
+  for (const AssetShape shape : batch.assets) {
+    for (u32 i = 0; i < shape.step_size(); ++i) is_position.push_back(shape.is_position(i));
+  }
+  is_position.resize(batch.row_size);
+  for (std::size_t i = 0; i < batch.rows.size(); ++i) {
+    if (!is_position[i % batch.row_size]) batch.rows[i] = narrow(batch.rows[i]);
+  }
+  for (double& number : batch.header) number = narrow(number);
+  for (double& number : batch.tables) number = narrow(number);
+  for (BridgeSplit& split : batch.bridge.splits) split = {narrow(split.left), narrow(split.right), split.rank};
+}
+
+}  // namespace lockstep

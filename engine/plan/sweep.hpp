@@ -1,0 +1,28 @@
+// What a batch of one trade needs to give adjoints in place of a price.
+#pragma once
+
+#include "engine/job/book.hpp"
+#include "engine/plan/batch.hpp"
+#include "engine/plan/sweep_layout.hpp"
+#include "engine/program/reverse.hpp"
+
+namespace lockstep {
+
+struct Sweep {
+  struct Back : Reversed {
+    u32 first_constant;  // in the header
+    u32 first_double;    // on the tape
+    u32 first_sum;
+  };
+
+  SweepLayout layout;
+  std::vector<Back> events;
+  Back settlement;
+  double unit;  // a typical value of the trade; a path's adjoints are in these
+  Pool pool;
+};
+
+// Sets the batch's sweep, its slopes and its counters.
+void attach_sweep(Batch& batch, const BookedTrade& trade, const MarketData& market);
+
+}  // namespace lockstep

@@ -1,0 +1,41 @@
+// Rewrites a payoff so that its value is continuous on each path, and so has derivatives. This serves Greeks, and never
+// reaches a price.
+//
+// A built-in payoff is linear in each truth, so its comparisons become ramps and its selects blends. A script may use a
+// truth in any way, so it is run twice, both times exactly: as it is, and with its closest comparison turned the other
+// way. The value is a blend of the two.
+#pragma once
+
+#include "engine/program/pool.hpp"
+
+namespace lockstep {
+
+// An instruction that looks at the sign of a difference which moves with the prices.
+struct Site {
+  enum class Kind {
+    crossing,  // an inequality
+    zero,      // a test of equality, or a condition; it matters only if many paths sit at 0
+    kink,      // a min or max with a fixed number; it needs no smoothing
+  };
+
+  u32 instruction;
+  Kind kind;
+
+  // For each of the event's times, one over how far the smoothing reaches. With none, the site stays as it is.
+  std::vector<double> slopes = {};
+  bool is_one_sided = false;  // many paths sit at 0, and keep their result
+};
+
+// For each event, and then for the settlement.
+using Sites = std::vector<std::vector<Site>>;
+
+Sites find_sites(const Payoff& payoff);
+
+// Its codes output the difference at each of their sites.
+Payoff probed(const Payoff& payoff, const Sites& sites, Pool& pool);
+
+// The sites may be those of the same trade in another market. Undefined paths are left to show as NaN.
+Payoff blended(const Payoff& payoff, const Sites& sites, Pool& pool);
+Payoff forked(const Payoff& payoff, const Sites& sites, Pool& pool);
+
+}  // namespace lockstep

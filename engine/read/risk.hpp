@@ -1,0 +1,10 @@
+// Reads the Greeks and the scenarios of a job.
+#pragma once
+
+#include "engine/read/fields.hpp"
+
+namespace lockstep {
+
+void read_risk(Fields& fields, JobSpec& spec);
+
+}  // namespace lockstep

@@ -1,0 +1,10 @@
+// The hash of the rows' ids and of the bits of their numbers.
+#pragma once
+
+#include "lockstep/results.hpp"
+
+namespace lockstep {
+
+std::string digest(const std::vector<Row>& rows);
+
+}  // namespace lockstep

@@ -1,0 +1,188 @@
+// The paths give the adjoints of a batch's numbers. Those numbers are differenced by each quote on the host, so curves,
+// surfaces and correlation factors need no derivative code of their own.
+#include "engine/risk/adjoints.hpp"
+
+#include <list>
+
+#include "engine/risk/inputs.hpp"
+#include "engine/risk/set_up_adjoints.hpp"
+#include "engine/run/laid_out.hpp"
+
+namespace lockstep {
+namespace {
+
+// A correlation factor with a smaller pivot has no derivative to speak of.
+constexpr double least_pivot = 1e-3;
+
+constexpr std::size_t wave_sweeps = 256;
+
+bool is_singular(const BookedTrade& trade) {
+  for (std::size_t i = 0; i < trade.payoff.assets.size(); ++i) {
+    if ((*trade.correlation)[i * (i + 3) / 2] < least_pivot) return true;
+  }
+  return false;
+}
+
+// One trade's part.
+struct Swept {
+  std::size_t subject;
+  std::unique_ptr<Book> book;       // of that trade alone
+  std::optional<LaidOut> laid_out;  // if it has paths to sweep
+  std::optional<SetUpAdjoints> adjoints;
+  std::vector<std::optional<Sensitivity>> found;
+
+  const BookedTrade& trade() const { return book->trades.front(); }
+};
+
+class Wave {
+ public:
+  Wave(const Subjects& subjects, Runner& runner)
+      : subjects_(subjects), market_(subjects.book().market), runner_(runner) {}
+
+  bool is_full() const { return swept_.size() == wave_sweeps || bytes_ > limits::sweep_bytes; }
+
+  void add(std::size_t subject) {
+    Swept& swept = swept_.emplace_back();
+    swept.subject = subject;
+    swept.book = subjects_.shifted({&subject, 1}, {});
+    const Rule* rule = subjects_.rule_of(subject);
+    if (swept.trade().payoff.outlook != Payoff::Outlook::simulated || (rule != nullptr && rule->exercises_today))
+      return;
+    swept.book->trades.front().sweep_scale = subjects_.survey_of(subject).typical_value;
+    const Batch& batch = swept.laid_out.emplace(Group{{{0}}}, *swept.book, rule).batch;
+    const u64 tape = batch.sweep->layout.tape_bytes(batch.steps()) * batch.twins;
+    if (tape <= limits::tape_bytes && batch.counter_count() * sizeof(i64) <= limits::sweep_bytes) {
+      bytes_ += batch.counter_count() * sizeof(i64);
+      return;
+    }
+    warn(swept,
+         fmt::format(
+             "inputs is left out: a path's tape may take {} KiB and the sums {} MiB, and these would take {} and {}",
+             limits::tape_bytes / 1024, limits::sweep_bytes / limits::mebibyte, tape / 1024,
+             batch.counter_count() * sizeof(i64) / limits::mebibyte));
+    swept_.pop_back();
+  }
+
+  void run() {
+    sweep();
+    for (Swept& swept : swept_) list_inputs(swept);
+    runner_.threads().for_each(
+        uses_.size(), [&](std::size_t i) { differentiate(uses_[i]); }, runner_.progress());
+    for (const Swept& swept : swept_) {
+      for (const std::optional<Sensitivity>& found : swept.found) {
+        if (found) subjects_.row_of(swept.subject).greeks.push_back(*found);
+      }
+    }
+  }
+
+ private:
+  // An input, and where each trade that may use it keeps the result.
+  struct Use {
+    Input input;
+    std::vector<std::pair<Swept*, std::size_t>> slots = {};
+  };
+
+  void warn(const Swept& swept, std::string text) const {
+    subjects_.row_of(swept.subject).warnings.push_back(std::move(text));
+  }
+
+  void sweep() {
+    for (const Swept& swept : swept_) {
+      if (!swept.laid_out) continue;
+      valuations_.push_back(
+          subjects_.valuation(*swept.book, {&swept.subject, 1}, fmt::format("inputs {}", swept.subject), false));
+    }
+    runner_.run(valuations_);
+    auto valuation = valuations_.begin();
+    swept_.remove_if([&](Swept& swept) {
+      if (!swept.laid_out) return false;
+      const std::vector<i64>& counters = valuation++->values.front().counters;
+      if (counters[0] == 0) swept.adjoints.emplace(swept.laid_out->batch, counters);
+      if (counters[0] != 0)
+        warn(swept, "inputs is left out, since on some path a derivative is too large or is not a number");
+      return counters[0] != 0;
+    });
+  }
+
+  void list_inputs(Swept& swept) {
+    const auto use = [&](const Input& input) {
+      const std::size_t position = positions_.try_emplace(input.place, uses_.size()).first->second;
+      if (position == uses_.size()) uses_.push_back({input});
+      auto& slots = uses_[position].slots;
+      if (!slots.empty() && slots.back().first == &swept) return;
+      slots.emplace_back(&swept, swept.found.size());
+      swept.found.emplace_back();
+    };
+    std::ranges::for_each(rate_inputs(market_), use);
+    const std::vector<u32>& assets = swept.trade().payoff.assets;
+    for (const u32 asset : assets) std::ranges::for_each(asset_inputs(market_, asset), use);
+    if (!swept.adjoints) return;
+    if (is_singular(swept.trade()))
+      return warn(swept, "inputs leaves out the correlations, since their matrix is singular");
+    for (std::size_t i = 0; i < assets.size(); ++i) {
+      for (std::size_t j = 0; j < i; ++j) use(correlation_input(market_, assets[j], assets[i]));
+    }
+  }
+
+  static double unsimulated_value(const BookedTrade& trade, const MarketData& market) {
+    return trade.payoff.right ? intrinsic_today(trade, market) : trade.payoff.certain_value;
+  }
+
+  std::optional<Blend> slope(const Swept& swept, const Book& nudged, std::size_t position, double step) const {
+    const BookedTrade& trade = nudged.trades[position];
+    if (!trade.faults.empty() || trade.payoff.outlook != swept.trade().payoff.outlook) return std::nullopt;
+    if (swept.adjoints) {
+      const LaidOut moved(Group{{{position}}}, nudged, subjects_.rule_of(swept.subject));
+      const Batch& batch = swept.laid_out->batch;
+      const bool is_alike =
+          moved.batch.rows.size() == batch.rows.size() && moved.batch.tables.size() == batch.tables.size();
+      return is_alike ? swept.adjoints->along(moved.batch, step) : std::nullopt;
+    }
+    const double change = unsimulated_value(trade, nudged.market) - unsimulated_value(swept.trade(), market_);
+    Blend blend;
+    blend.add(1 / step, change, 0, {});
+    return change != 0 ? std::optional(blend) : std::nullopt;
+  }
+
+  void differentiate(const Use& use) const {
+    const Input& input = use.input;
+    std::vector<std::size_t> trades;
+    trades.reserve(use.slots.size());
+    for (const auto& slot : use.slots) trades.push_back(slot.first->subject);
+    const std::unique_ptr<Book> nudged = input.bar ? nullptr : subjects_.shifted(trades, input.nudge);
+    for (std::size_t i = 0; i < trades.size(); ++i) {
+      Swept& swept = *use.slots[i].first;
+      std::optional<Blend> blend;
+      if (nudged) {
+        blend = slope(swept, *nudged, i, input.step);
+      } else if (const std::vector<u32>& assets = swept.trade().payoff.assets; swept.adjoints) {
+        blend =
+            swept.adjoints->of(static_cast<u32>(std::ranges::find(assets, *input.asset) - assets.begin()), *input.bar);
+      }
+      if (!blend && !input.is_always_listed) continue;
+      const Figure figure = blend.value_or(Blend()).times(swept.trade().quantity);
+      swept.found[use.slots[i].second] = {Greek::inputs, input.place, figure.value, figure.std_error};
+    }
+  }
+
+  const Subjects& subjects_;
+  const MarketData& market_;
+  Runner& runner_;
+  std::list<Swept> swept_;
+  std::size_t bytes_ = 0;
+  std::vector<Valuation> valuations_;
+  std::vector<Use> uses_;
+  std::map<std::string, std::size_t> positions_;  // among those
+};
+
+}  // namespace
+
+void add_adjoint_greeks(const Subjects& subjects, Runner& runner) {
+  for (std::size_t next = 0; next < subjects.size();) {
+    Wave wave(subjects, runner);
+    while (next < subjects.size() && !wave.is_full()) wave.add(next++);
+    wave.run();
+  }
+}
+
+}  // namespace lockstep

@@ -1,0 +1,143 @@
+// The sizes of the prefixes, and the test after each.
+#include "engine/run/batch_run.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <utility>
+
+#include "engine/cpu/probes.hpp"
+
+#include "engine/report/rows.hpp"
+
+namespace lockstep {
+
+BatchRun::BatchRun(const Group& group, Valuation& valuation, Ledger* ledger, const Stages& stages, Progress& progress)
+    : valuation_(valuation),
+      ledger_(ledger),
+      stages_(stages),
+      laid_out_(group, valuation.book, valuation.values[group.members[0][0]].rule.get()) {
+  batch_.is_binned = valuation.is_binned && batch_.chunking.replicates == 1;
+  if (!batch_.sweep) calibrate(batch_, trade(0).sampling, stages, progress);
+  tallies_.resize(batch_.tally_count());
+  counters_.resize(batch_.counter_count());
+  errors_.assign(batch_.trades.size(), infinity());
+  for (std::size_t i = 0; i < batch_.trades.size() && ledger != nullptr; ++i) {
+    if (const auto found = ledger->find(batch_.trades[i]); found != ledger->end())
+      resume(i, Record::from(found->second));
+  }
+  progress.advance(static_cast<double>(position_.tiles) * batch_.tile_cost());
+}
+
+std::span<Tally> BatchRun::tallies(std::size_t position) {
+  return std::span(tallies_).subspan(position * batch_.chunking.replicates, batch_.chunking.replicates);
+}
+
+std::span<i64> BatchRun::shared_counters(std::size_t position) {
+  const Batch::Settlement& settlement = batch_.settlement_of(position);
+  return std::span(counters_).subspan(settlement.first_counter, settlement.counters);
+}
+
+std::span<i64> BatchRun::bins(std::size_t position) {
+  const std::size_t size = batch_.is_binned ? bin_counters : 0;
+  return std::span(counters_).subspan(batch_.shared_counters + position * size, size);
+}
+
+void BatchRun::resume(std::size_t position, const Record& record) {
+  const std::span<i64> shared = shared_counters(position);
+  if (record.tallies.size() != batch_.chunking.replicates ||
+      record.counters.size() != shared.size() + bins(position).size()) {
+    throw JobError("", "the checkpoint does not fit this job's sums; delete it or name another");
+  }
+  position_ = record.position;
+  errors_[position] = record.error_before;
+  std::ranges::copy(record.tallies, tallies(position).begin());
+  std::ranges::copy(std::span(record.counters).first(shared.size()), shared.begin());
+  std::ranges::copy(std::span(record.counters).subspan(shared.size()), bins(position).begin());
+}
+
+void BatchRun::keep(std::size_t position) {
+  const u64 replicates = batch_.chunking.replicates;
+  Record record = {position_,
+                   (position_.tiles + replicates - 1) / replicates * tile_lanes * batch_.lane_samples(),
+                   errors_[position],
+                   {tallies(position).begin(), tallies(position).end()}};
+  for (const std::span<i64> some : {shared_counters(position), bins(position)}) {
+    record.counters.insert(record.counters.end(), some.begin(), some.end());
+  }
+  (*ledger_)[batch_.trades[position]] = record.words();
+}
+
+// Whole tiles: powers of two, at which Sobol's points are best, and for the other generators the halfway marks too.
+u64 BatchRun::prefix_samples() const {
+  const Chunking& chunking = batch_.chunking;
+  if (trade(0).sampling.tolerance == 0) return chunking.samples;
+  const bool doubles = batch_.generator == Generator::sobol;
+  const u64 first = doubles ? std::bit_ceil(std::max(tile_lanes, 4096 / chunking.replicates))
+                            : std::max(4096U, 4 * tile_lanes * chunking.lane_samples);
+  const u64 before = position_.tested_samples;
+  return std::min(std::max(first, before + std::bit_floor(before) / (doubles ? 1 : 2)), chunking.samples);
+}
+
+u64 BatchRun::whole_tiles() const {
+  return batch_.chunking.samples / (tile_lanes * batch_.lane_samples()) * batch_.chunking.replicates;
+}
+
+Work BatchRun::next(Ration& ration) {
+  u64 end = batch_.chunking.tiles(prefix_samples());
+  if (ledger_ != nullptr && position_.tiles < whole_tiles()) end = std::min(end, whole_tiles());
+  const Work work = {&batch_, position_.tiles, ration.take(batch_, end - position_.tiles), tallies_.data(),
+                     counters_.data()};
+  position_.tiles += work.tiles;
+  return work;
+}
+
+bool BatchRun::finish(std::size_t position, u64 samples) {
+  Valued& valued = valuation_.values[batch_.trades[position]];
+  Estimate& found = valued.estimate =
+      estimate(tallies(position), samples, batch_.lane_samples(), batch_.terms_of(position)[Batch::anchor_term]);
+  found.is_controlled = batch_.is_controlled(position);
+  found.error_before = std::exchange(errors_[position], found.error);
+  if (found.undefined_chunk != 0) {
+    const double fault = find_fault(batch_, stages_, position, found.undefined_chunk - 1);
+    valued.fault = "on some path, " + trade(position).payoff.cause(fault);
+    return true;
+  }
+  if (samples < batch_.chunking.samples && !meets_tolerance(trade(position), valuation_.book.market, found))
+    return false;
+  valued.is_simulated = true;
+  valued.counters.assign(shared_counters(position).begin(), shared_counters(position).end());
+  if (batch_.is_binned) {
+    std::array<double, chunk_lanes> sums = {};
+    for (u32 lane = 0; lane < chunk_lanes; ++lane) sums[lane] = FixedSum::value(&bins(position)[lane], chunk_lanes);
+    valued.noise = noise_of_lanes(sums, samples, batch_.lane_samples());
+  } else if (valuation_.is_binned) {
+    std::vector<double> sums;
+    for (const Tally& tally : tallies(position)) sums.push_back(rounded(tally.deviations));
+    valued.noise = noise_of_replicates(sums, samples, batch_.chunking.replicates);
+  }
+  return true;
+}
+
+void BatchRun::finish_round() {
+  for (std::size_t i = 0; i < batch_.trades.size() && ledger_ != nullptr && position_.tiles <= whole_tiles(); ++i)
+    keep(i);
+  const u64 samples = prefix_samples();
+  if (position_.tiles < batch_.chunking.tiles(samples)) return;
+  for (std::size_t position = batch_.trades.size(); position-- > 0;) {
+    if (!finish(position, samples)) continue;
+    // The last trade takes its place.
+    const bool is_last = position + 1 == batch_.trades.size();
+    const auto erase = [&](auto& values, std::size_t each, std::size_t start = 0) {
+      if (!is_last) std::copy(values.end() - each, values.end(), values.begin() + start + position * each);
+      values.resize(values.size() - each);
+    };
+    erase(counters_, bins(position).size(), batch_.shared_counters);
+    erase(batch_.trades, 1);
+    erase(batch_.terms, batch_.terms_size);
+    erase(tallies_, batch_.chunking.replicates);
+    erase(errors_, 1);
+  }
+  position_.tested_samples = samples;
+}
+
+}  // namespace lockstep

@@ -1,0 +1,50 @@
+// The progress of one batch: the tiles that it wants next, and its trades' values as they finish.
+#pragma once
+
+#include "engine/cpu/stages.hpp"
+
+#include "engine/plan/work.hpp"
+#include "engine/run/laid_out.hpp"
+#include "engine/run/ledger.hpp"
+#include "engine/run/valuation.hpp"
+
+namespace lockstep {
+
+// Without a tolerance, all tiles are one prefix. With one, the prefixes have fixed sizes, and each trade's value is
+// that of the first prefix that meets it.
+class BatchRun {
+ public:
+  // A trade that may be exercised has its rule already. `ledger` may be null.
+  BatchRun(const Group& group, Valuation& valuation, Ledger* ledger, const Stages& stages, Progress& progress);
+
+  bool is_over() const { return batch_.trades.empty(); }
+
+  // It has no tiles where a checkpoint held all of the prefix.
+  Work next(Ration& ration);
+
+  // Once the work from `next` is done. A trade that has its value leaves the batch.
+  void finish_round();
+
+ private:
+  const BookedTrade& trade(std::size_t position) const { return valuation_.book.trades[batch_.trades[position]]; }
+  std::span<Tally> tallies(std::size_t position);
+  std::span<i64> shared_counters(std::size_t position);
+  std::span<i64> bins(std::size_t position);
+  u64 prefix_samples() const;
+  u64 whole_tiles() const;
+  void resume(std::size_t position, const Record& record);
+  void keep(std::size_t position);
+  bool finish(std::size_t position, u64 samples);
+
+  Valuation& valuation_;
+  Ledger* ledger_;
+  const Stages& stages_;
+  LaidOut laid_out_;
+  Batch& batch_ = laid_out_.batch;
+  std::vector<Tally> tallies_;
+  std::vector<i64> counters_;
+  std::vector<double> errors_;  // of each trade, after the prefix before
+  Position position_;           // with the tiles that have been handed out
+};
+
+}  // namespace lockstep

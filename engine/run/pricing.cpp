@@ -1,0 +1,148 @@
+// Values the book and each of its scenarios, and makes their rows.
+#include "engine/run/pricing.hpp"
+
+#include "engine/report/digest.hpp"
+#include "engine/report/rows.hpp"
+#include "engine/risk/adjoints.hpp"
+#include "engine/risk/blend.hpp"
+#include "engine/risk/bumps.hpp"
+
+namespace lockstep {
+namespace {
+
+constexpr std::size_t most_bumps = 65'536;  // valuations that Greeks plan at once, which bounds their memory
+
+Shift shift_of(const Scenario& scenario, const MarketData& market) {
+  const auto move_of = [](const std::optional<ByAsset>& move, const std::string& name) {
+    if (!move || move->index() == 0) return move ? std::get<double>(*move) : 0;
+    const auto found = std::get<1>(*move).find(name);
+    return found != std::get<1>(*move).end() ? found->second : 0;
+  };
+  Shift shift = {Shift::Size::scenario};
+  if (const double rate = scenario.rate.value_or(0); rate != 0)
+    shift.rate = [=](TermStructure& rates) { add_to(rates, rate); };
+  for (u32 i = 0; i < market.assets.size(); ++i) {
+    const double spot = move_of(scenario.spot, market.assets[i].name);
+    const double vol = move_of(scenario.vol, market.assets[i].name);
+    if (spot == 0 && vol == 0) continue;
+    shift.assets[i] = [=](Asset& quotes) {
+      quotes.spot += quotes.spot * spot;
+      each_vol(quotes.model, [&](double& quote) { quote += vol; });
+    };
+  }
+  return shift;
+}
+
+class Pricing {
+ public:
+  Pricing(const Book& book, Runner& runner)
+      : book_(book),
+        runner_(runner),
+        base_(book, "", !book.scenarios.empty()),
+        rows_(book.trades.size() * (1 + book.scenarios.size())) {}
+
+  std::vector<Row> run() {
+    double bumps = 0;
+    for (const BookedTrade& trade : book_.trades) bumps += static_cast<double>(bump_count(book_, trade));
+    runner_.expect_repeats((1 + bumps / static_cast<double>(book_.trades.size())) *
+                           static_cast<double>(1 + book_.scenarios.size()));
+    runner_.run({&base_, 1});
+    for (std::size_t i = 0; i < book_.trades.size(); ++i) {
+      if ((row(i, 0) = make_row(book_.trades[i], book_.market, base_.values[i])).status != Status::error)
+        sound_.push_back(i);
+      for (std::size_t k = 0; k < book_.scenarios.size() && row(i, 0).status == Status::error; ++k) {
+        (row(i, k + 1) = row(i, 0)).scenario = book_.scenarios[k].name;
+      }
+    }
+    add_greeks(base_, 0);
+    const std::size_t wave = std::clamp<std::size_t>(wave_trades / book_.trades.size(), 1, wave_books);
+    for (std::size_t first = 0; first < book_.scenarios.size(); first += wave)
+      run_scenarios(first, std::min(wave, book_.scenarios.size() - first));
+    return std::move(rows_);
+  }
+
+  Rules rules() const {
+    Rules trained;
+    for (const Valued& valued : base_.values) trained.push_back(valued.rule);
+    return trained;
+  }
+
+ private:
+  Row& row(std::size_t trade, std::size_t scenario) { return rows_[trade * (1 + book_.scenarios.size()) + scenario]; }
+
+  void add_greeks(const Valuation& priced, std::size_t scenario) {
+    const std::vector<BookedTrade>& all = priced.book.trades;
+    for (std::size_t next = 0; next < all.size() && !book_.spec->greeks.empty();) {
+      std::vector<std::size_t> trades;
+      std::vector<Row*> rows;
+      for (std::size_t bumps = 0; next < all.size() && bumps < most_bumps; ++next) {
+        if (row(all[next].position, scenario).status != Status::ok) continue;
+        trades.push_back(next);
+        rows.push_back(&row(all[next].position, scenario));
+        bumps += bump_count(book_, all[next]);
+      }
+      if (trades.empty()) return;
+      const Subjects subjects(priced, trades, std::move(rows), runner_);
+      add_bumped_greeks(subjects, runner_);
+      if (book_.wants(Greek::inputs)) add_adjoint_greeks(subjects, runner_);
+    }
+  }
+
+  void run_scenarios(std::size_t first, std::size_t count) {
+    std::vector<std::unique_ptr<Book>> books(count);
+    const auto book_one = [&](std::size_t k) {
+      books[k] = rebook(book_, sound_, shift_of(book_.scenarios[first + k], book_.market),
+                        [&](std::size_t trade, Sampling& sampling) { fix_paths(sampling, base_.values[trade]); });
+    };
+    runner_.threads().for_each(count, book_one, runner_.progress());
+    std::vector<Valuation> valuations;
+    valuations.reserve(count);
+    for (std::size_t k = 0; k < count; ++k)
+      valuations.emplace_back(*books[k], fmt::format("scenario {}", first + k), true);
+    runner_.run(valuations);
+    for (std::size_t k = 0; k < count; ++k) {
+      for (std::size_t i = 0; i < sound_.size(); ++i) add_scenario_row(valuations[k], i, first + k);
+      add_greeks(valuations[k], first + k + 1);
+    }
+  }
+
+  void add_scenario_row(const Valuation& valuation, std::size_t index, std::size_t scenario) {
+    const BookedTrade& trade = valuation.book.trades[index];
+    Row& made = row(trade.position, scenario + 1) = make_row(trade, valuation.book.market, valuation.values[index]);
+    made.scenario = book_.scenarios[scenario].name;
+    for (Fault& fault : made.faults)
+      fault.cause = fmt::format("in scenario {}, {}", in_quotes(made.scenario), fault.cause);
+    if (made.status == Status::error) return;
+    Blend change;
+    change.add(1, valuation.values[index]);
+    change.add(-1, base_.values[trade.position]);
+    made.change = {made.price - row(trade.position, 0).price, change.times(trade.quantity).std_error};
+  }
+
+  const Book& book_;
+  Runner& runner_;
+  Valuation base_;
+  std::vector<Row> rows_;
+  std::vector<std::size_t> sound_;  // the trades whose base rows have not failed
+};
+
+}  // namespace
+
+Results price_book(const Book& book, Processors& processors, const Control& control, Rules* rules) {
+  Runner runner(book, processors, control);
+  Results results;
+  try {
+    Pricing pricing(book, runner);
+    results.rows = pricing.run();
+    if (rules != nullptr) *rules = pricing.rules();
+  } catch (...) {
+    runner.save();
+    throw;
+  }
+  runner.save();
+  results.digest = digest(results.rows);
+  results.run = runner.finish();
+  return results;
+}
+
+}  // namespace lockstep

@@ -1,0 +1,48 @@
+// What an engine runs on in this process, and which of it gets each piece of work.
+#pragma once
+
+#include <deque>
+
+#include "engine/cpu/thread_pool.hpp"
+#include "engine/run/shared_gpu.hpp"
+
+namespace lockstep {
+
+// What one call knows of the processors.
+struct Usage {
+  Progress& progress;
+  Run& run;
+  double cost_to_come = 0;  // beyond the work in hand; it helps to pay for starting a GPU
+};
+
+// Any number of threads may use it at once.
+class Processors {
+ public:
+  explicit Processors(const EngineOptions& options);
+
+  const Stages& stages() const { return stages_; }
+  ThreadPool& threads() { return threads_; }
+  Run describe() const;  // before any work
+
+  // A first guess, of those that are in use.
+  Pace pace() const;
+
+  void run(std::span<const Work> work, Usage& usage);
+  Rule train(const Training& training, Usage& usage);  // on one device
+
+ private:
+  Pace cpu_pace(int threads) const;
+  template <class Task, class Action>
+  bool is_done_on_gpu(const Task& task, double cost, Usage& usage, const Action& action);
+  void run_on_all(std::span<const Work> work, Progress& progress);
+
+  Device device_;
+  Simd simd_;
+  const Stages& stages_;
+  ThreadPool threads_;
+  std::deque<SharedGpu> gpus_;
+  std::vector<Pace> gpu_paces_;  // of those that were asked for
+  std::atomic<bool> gpu_is_absent_ = false;
+};
+
+}  // namespace lockstep

@@ -1,0 +1,62 @@
+// Packs values into integers.
+#include "engine/run/ranks.hpp"
+
+#include <bit>
+
+#include "engine/job/sha256.hpp"
+
+namespace lockstep {
+
+using Reduction = Cluster::Reduction;
+
+bool is_common(Cluster& cluster, std::string_view bytes) {
+  std::vector<std::int64_t> own;
+  for (const char digit : sha256(bytes)) own.insert(own.end(), {digit, -digit});
+  std::vector<std::int64_t> extremes = own;
+  cluster.reduce(extremes, Reduction::maximum);
+  return extremes == own;
+}
+
+void broadcast(Cluster& cluster, std::vector<std::int64_t>& words) {
+  std::int64_t size = std::ssize(words);
+  cluster.reduce({&size, 1}, Reduction::sum);
+  words.resize(size);
+  cluster.reduce(words, Reduction::sum);
+}
+
+std::vector<Pace> gather(Cluster& cluster, Pace own) {
+  std::vector<std::int64_t> words(2 * cluster.size());
+  words[2 * cluster.rank()] = std::bit_cast<std::int64_t>(own.speed);
+  words[2 * cluster.rank() + 1] = static_cast<std::int64_t>(own.busy_tiles);
+  cluster.reduce(words, Reduction::sum);
+  std::vector<Pace> paces;
+  for (std::size_t i = 0; i < words.size(); i += 2) {
+    paces.push_back({std::bit_cast<double>(words[i]), static_cast<u64>(words[i + 1])});
+  }
+  return paces;
+}
+
+void add_across(Cluster& cluster, PrivateWork& work) {
+  std::vector<std::int64_t> counters(work.counters().begin(), work.counters().end());
+  cluster.reduce(counters, Reduction::sum);
+  std::ranges::copy(counters, work.counters().begin());
+  const std::span<Tally> tallies = work.tallies();
+  const auto reduce = [&](Reduction reduction, const auto& each_word) {
+    std::vector<std::int64_t> words;
+    for (Tally& tally : tallies) each_word(tally, [&](auto word) { words.push_back(static_cast<std::int64_t>(word)); });
+    cluster.reduce(words, reduction);
+    auto next = words.begin();
+    for (Tally& tally : tallies) each_word(tally, [&]<class Word>(Word& word) { word = static_cast<Word>(*next++); });
+  };
+  reduce(Reduction::sum, [](Tally& tally, const auto& visit) {
+    for (i64& limb : tally.deviations.limbs) visit(limb);
+    for (i64& limb : tally.squares.limbs) visit(limb);
+    visit(tally.paid);
+  });
+  reduce(Reduction::maximum, [](Tally& tally, const auto& visit) {
+    visit(tally.largest_squares);
+    visit(tally.undefined_chunk);
+  });
+}
+
+}  // namespace lockstep

@@ -1,0 +1,80 @@
+// The length of a round, and each rank's share of it.
+#include "engine/run/rounds.hpp"
+
+#include "engine/run/ranks.hpp"
+
+namespace lockstep {
+namespace {
+
+// The first rounds are short, since the speeds are still guesses.
+constexpr double first_round_seconds = 0.02;
+constexpr double longest_round_seconds = 0.9;
+
+}  // namespace
+
+Rounds::Rounds(Processors& processors, Usage& usage, const Control& control)
+    : processors_(processors),
+      usage_(usage),
+      cluster_(control.cluster),
+      is_limited_(cluster_ != nullptr || !control.checkpoint.empty()),
+      paces_(cluster_ != nullptr ? gather(*cluster_, processors.pace()) : std::vector{processors.pace()}),
+      seconds_(first_round_seconds) {}
+
+// Several tiles for each thread, so that few stand idle at the end of a round of long paths.
+Ration Rounds::ration() const {
+  return is_limited_ ? Ration{total(paces_).speed * seconds_, 2 * total(paces_).busy_tiles} : Ration();
+}
+
+// Every rank makes the same cuts.
+std::vector<Work> Rounds::own_share(std::span<const Work> work) const {
+  WorkQueue queue(work);
+  for (int rank = 0;; ++rank) {
+    const double share = paces_[rank].speed / total(std::span(paces_).subspan(rank)).speed;
+    const Ration ration = rank + 1 == cluster_->size() ? Ration() : Ration{share * queue.remaining_cost()};
+    std::vector<Work> taken = queue.take(ration, work);
+    if (rank == cluster_->rank()) return taken;
+  }
+}
+
+void Rounds::run(std::span<const Work> work) {
+  if (work.empty()) return;
+  usage_.cost_to_come -= cost_of(work);
+  const auto run_own = [&](std::span<const Work> own, Pace pace) {
+    const Stopwatch watch;
+    processors_.run(own, usage_);
+    pace.measure(cost_of(own), watch.seconds());
+    return pace;
+  };
+  if (cluster_ == nullptr) {
+    paces_[0] = run_own(work, paces_[0]);
+  } else {
+    PrivateWork round(work);
+    const std::vector<Work> own = own_share(round.work());
+    const Pace pace = run_own(own, paces_[cluster_->rank()]);
+    add_across(*cluster_, round);
+    round.deliver();
+    paces_ = gather(*cluster_, pace);
+    usage_.progress.advance(cost_of(work) - cost_of(own));
+  }
+  seconds_ = std::min(4 * seconds_, longest_round_seconds);
+}
+
+void Rounds::run_extra(const Work& work) {
+  usage_.cost_to_come += work.cost();
+  usage_.progress.expect(work.cost());
+  for (WorkQueue queue({&work, 1}); !queue.empty();) run(queue.take(ration(), {&work, 1}));
+}
+
+void Rounds::meet() {
+  if (cluster_ != nullptr) cluster_->reduce({}, Cluster::Reduction::sum);
+}
+
+void Rounds::finish() {
+  if (cluster_ == nullptr) return;
+  std::int64_t gpu_ranks = usage_.run.device == "cpu" ? 0 : 1;
+  cluster_->reduce({&gpu_ranks, 1}, Cluster::Reduction::sum);
+  usage_.run.ranks = cluster_->size();
+  usage_.run.gpu_ranks = static_cast<int>(gpu_ranks);
+}
+
+}  // namespace lockstep

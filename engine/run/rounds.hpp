@@ -1,0 +1,38 @@
+// Cuts a call's work into rounds that end with every tally complete, for a checkpoint or for a cluster. In a cluster,
+// each rank takes a share of a round that goes with its speed in the round before.
+#pragma once
+
+#include "engine/run/processors.hpp"
+
+namespace lockstep {
+
+class Rounds {
+ public:
+  Rounds(Processors& processors, Usage& usage, const Control& control);
+
+  // Of the next round. It has no end where there is neither a checkpoint nor a cluster.
+  Ration ration() const;
+
+  void run(std::span<const Work> work);
+
+  // Work that was not counted at the start, in as many rounds as it takes.
+  void run_extra(const Work& work);
+
+  // Gives a rank that has failed the chance to say so.
+  void meet();
+
+  // Counts the ranks, for the results.
+  void finish();
+
+ private:
+  std::vector<Work> own_share(std::span<const Work> work) const;
+
+  Processors& processors_;
+  Usage& usage_;
+  Cluster* cluster_;
+  bool is_limited_;
+  std::vector<Pace> paces_;  // of each rank
+  double seconds_;           // that the next round should take
+};
+
+}  // namespace lockstep

@@ -1,0 +1,50 @@
+// Simulates books for one call: groups their trades, trains rules, lays out batches and runs them round by round.
+#pragma once
+
+#include "engine/run/checkpoint.hpp"
+#include "engine/run/rounds.hpp"
+#include "engine/run/valuation.hpp"
+
+namespace lockstep {
+
+class Runner {
+ public:
+  // `book` is the job's own.
+  Runner(const Book& book, Processors& processors, const Control& control);
+
+  Progress& progress() { return progress_; }
+  ThreadPool& threads() { return processors_.threads(); }
+  const Stages& stages() const { return processors_.stages(); }
+
+  // For the progress: all the work to come is about this many times that of the next run.
+  void expect_repeats(double times) { repeats_ = times; }
+
+  // Fills in their values. They run together, so that small ones fill a GPU.
+  void run(std::span<Valuation> valuations);
+
+  void save() { checkpoint_.save(); }
+  Run finish();
+
+ private:
+  struct Task {
+    Valuation* valuation;
+    Ledger* ledger;
+    Group group;
+  };
+
+  std::vector<Task> plan(std::span<Valuation> valuations);
+  bool prepare_exercise(const Task& task);
+  void find_rule(const BookedTrade& trade, const MarketData& market, Valued& valued, Words* kept);
+  void run_part(std::span<const Task> tasks);
+
+  const Stopwatch watch_;
+  Processors& processors_;
+  Run run_;
+  Progress progress_;
+  Usage usage_ = {progress_, run_};
+  Checkpoint checkpoint_;
+  Rounds rounds_;
+  double repeats_ = 0;
+};
+
+}  // namespace lockstep

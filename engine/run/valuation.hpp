@@ -1,0 +1,40 @@
+// A book to be simulated, and what comes of that for each trade: the job's own, or one with a shifted market.
+#pragma once
+
+#include "engine/exercise/rule.hpp"
+#include "engine/job/book.hpp"
+#include "engine/report/estimate.hpp"
+#include "lockstep/results.hpp"
+
+namespace lockstep {
+
+// These bound the memory of the valuations that run together: their trades in all, and their number.
+inline constexpr std::size_t wave_trades = 16'384;
+inline constexpr std::size_t wave_books = 128;
+
+// Of one unit of a trade.
+struct Valued {
+  Estimate estimate;
+  std::string fault;  // why it has no value
+  bool is_simulated = false;
+
+  // If the valuation is binned: the error, split over batches of paths. The error of a sum of valuations on the same
+  // draws is the length of the sum of these. There are none for a single batch.
+  std::vector<double> noise;
+
+  std::vector<i64> counters;         // those that it shares with its siblings
+  std::shared_ptr<const Rule> rule;  // if one is given beforehand, it is not trained
+  std::optional<Figure> gap;         // to the upper bound
+};
+
+struct Valuation {
+  Valuation(const Book& given, std::string label, bool binned)
+      : book(given), name(std::move(label)), is_binned(binned), values(given.trades.size()) {}
+
+  const Book& book;
+  std::string name;  // in a checkpoint
+  bool is_binned;
+  std::vector<Valued> values;
+};
+
+}  // namespace lockstep

@@ -1,0 +1,46 @@
+"""Monte Carlo option pricing with the same bits on every GPU and CPU.
+
+results = lockstep.price("book.yaml")  # or a dict with the same keys
+frame = results.to_pandas()
+"""
+
+from lockstep import _native
+from lockstep._default_engine import explain, paths, price
+from lockstep._draws import Draws
+from lockstep._engine import Engine
+from lockstep._errors import Cancelled, DeviceError, Error, Fault, JobError
+from lockstep._explanation import CashFlow, Explanation, Paths, Step
+from lockstep._job import Job
+from lockstep._machine import Gpu, Machine, this_machine
+from lockstep._results import Exercise, Greek, Results, Row, Run
+
+__version__: str = _native.version
+numerics_version: int = _native.numerics_version
+"""Releases with the same number give the same bits for the same job."""
+
+__all__ = [
+    "Cancelled",
+    "CashFlow",
+    "DeviceError",
+    "Draws",
+    "Engine",
+    "Error",
+    "Exercise",
+    "Explanation",
+    "Fault",
+    "Gpu",
+    "Greek",
+    "Job",
+    "JobError",
+    "Machine",
+    "Paths",
+    "Results",
+    "Row",
+    "Run",
+    "Step",
+    "explain",
+    "numerics_version",
+    "paths",
+    "price",
+    "this_machine",
+]

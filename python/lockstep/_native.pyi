@@ -1,0 +1,49 @@
+"""The types of the extension module, python/module.cpp."""
+
+from collections.abc import Callable
+from os import PathLike
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lockstep._errors import Fault
+
+_Array: TypeAlias = NDArray[np.float64]
+_File: TypeAlias = str | PathLike[str]
+_Progress: TypeAlias = Callable[[float], object] | None
+
+version: str
+numerics_version: int
+
+class Simulation:
+    @staticmethod
+    def read(paths: str | None, seed: str | None, generator: str | None) -> Simulation: ...
+
+class Job:
+    def size(self) -> int: ...
+    def faults(self) -> list[Fault]: ...
+
+def read_file(file: _File, overrides: Simulation, /) -> Job: ...
+def read_text(text: bytes, name: _File, overrides: Simulation, /) -> Job: ...
+
+class Engine:
+    def __init__(
+        self, device: str, threads: int, simd: str, block_size: int, cuda_streams: int, gpu_memory_bytes: str
+    ) -> None: ...
+    def is_inherited(self) -> bool: ...
+    def price(
+        self, job: Job, progress: _Progress, checkpoint: _File | None
+    ) -> tuple[str, str, str, dict[int, list[Fault]]]: ...
+    def explain(self, job: Job, id: str | None, path: str) -> tuple[str, str, list[Fault]]: ...
+    def paths(
+        self, job: Job, id: str | None, first: str, count: str, progress: _Progress
+    ) -> tuple[list[str], int, _Array, _Array, _Array, _Array, _Array]: ...
+
+def machine() -> tuple[int, list[str], list[tuple[str, int, int, int]], str]: ...
+
+class Draws:
+    def __init__(self, generator: str, seed: str, stream: str, skip: str, /) -> None: ...
+    def integers(self, out: NDArray[np.uint32]) -> None: ...
+    def uniforms(self, out: _Array) -> None: ...
+    def normals(self, out: _Array) -> None: ...

@@ -1,0 +1,124 @@
+// An engine inside a long-running program: many callers, flat memory, cancellation, limits and failures.
+#include <malloc.h>
+
+#include <future>
+
+#include "tests/support/known_jobs.hpp"
+#include "tests/support/processors.hpp"
+
+namespace lockstep::test {
+namespace {
+
+using testing::HasSubstr;
+
+constexpr const char* call = "{type: european, option: call, strike: 100, expiry: 1}";
+
+Job endless_job() { return parse(one_asset_job(call), {.paths = u64{1} << 40}); }
+
+void expect_concurrent_callers(Device device) {
+  Engine engine({.device = device, .threads = 4});
+  const std::vector<KnownJob> jobs = known_jobs();
+  std::atomic<bool> stop = false;
+  auto background = std::async(std::launch::async, [&] {
+    while (!stop) {
+      std::atomic<bool> cancel = false;
+      EXPECT_THROW(engine.price(endless_job(), {[&](double) { cancel = true; }, &cancel}), Cancelled);
+    }
+  });
+  std::vector<std::future<void>> callers(8);
+  for (std::size_t caller = 0; caller < callers.size(); ++caller) {
+    callers[caller] = std::async(std::launch::async, [&, caller] {
+      for (std::size_t i = caller / 2; i < jobs.size(); i += 4) {
+        EXPECT_EQ(engine.price(jobs[i].job).digest, jobs[i].digest) << jobs[i].name;
+        EXPECT_EQ(engine.explain(parse(one_asset_job(call)), {}, i).steps.size(), 1);
+      }
+    });
+  }
+  callers.clear();
+  stop = true;
+}
+
+TEST(Service, EightCallersShareAnEngine) { expect_concurrent_callers(Device::cpu); }
+
+TEST(Service, AShortCallDoesNotWaitForALongOne) {
+  Engine engine({.device = Device::cpu, .threads = 2});
+  std::atomic<bool> cancel = false;
+  const Job small = parse(one_asset_job(call));
+  const auto meanwhile = [&](double) {
+    EXPECT_EQ(std::async(std::launch::async, [&] { return engine.price(small); }).get().digest, price(small).digest);
+    cancel = true;
+  };
+  EXPECT_THROW(engine.price(endless_job(), {meanwhile, &cancel}), Cancelled);
+}
+
+TEST(Service, WhatTheProgressCallbackThrowsEndsTheCall) {
+  Engine engine({.device = Device::all, .threads = 3});
+  EXPECT_THROW(engine.price(endless_job(), {[](double) { throw std::domain_error("stop"); }}), std::domain_error);
+  EXPECT_EQ(engine.price(parse(one_asset_job(call))).rows[0].status, Status::ok);
+}
+
+void expect_flat_memory(Device device) {
+  Engine engine({.device = device});
+  const auto calls = [&](u64 count) {
+    for (u64 i = 0; i < count; ++i) {
+      const std::string asian =
+          fmt::format("{{type: asian, option: put, strike: {}, expiry: 1, fixings: [0.5, 1]}}", i);
+      engine.price(parse(one_asset_job(asian), {.paths = 1000, .seed = i, .generator = Generator(i % 5)}));
+    }
+    return ::mallinfo2().uordblks + ::mallinfo2().hblkhd;
+  };
+  const std::size_t warm = calls(500);
+  EXPECT_LE(calls(10'000), warm + 50'000);
+}
+
+TEST(Service, MemoryIsFlatOverTenThousandCalls) { expect_flat_memory(Device::cpu); }
+
+TEST(Service, ManyPathsAreThoseThatExplainGives) {
+  for (const Generator generator : {Generator::mrg32k3a, Generator::mt19937, Generator::sobol}) {
+    const Job job = parse(one_asset_job("{type: asian, option: put, strike: 100, expiry: 1, fixings: {count: 3}}"),
+                          {.paths = 6400, .generator = generator, .antithetic = true});
+    const Engine engine({.device = Device::cpu});
+    const Paths paths = engine.paths(job, {}, 5, 6395);
+    for (const u64 path : {5, 6, 700, 6399}) {
+      const Explanation one = engine.explain(job, {}, path);
+      EXPECT_EQ(paths.values[path - 5], one.value);
+      EXPECT_EQ(paths.prices[(path - 5) * 3 + 1], one.steps[1].prices[0]);
+      EXPECT_EQ(paths.draws[(path - 5) * 3 + 2], one.steps[2].draws[0]);
+    }
+    EXPECT_THROW(engine.paths(job, {}, 5, 6396), JobError);
+  }
+}
+
+using GpuService = Gpu;
+
+TEST_F(GpuService, EightCallersShareAnEngine) {
+  for (const Device device : {Device::cuda, Device::all}) expect_concurrent_callers(device);
+}
+
+TEST_F(GpuService, MemoryIsFlatOverTenThousandCalls) { expect_flat_memory(Device::cuda); }
+
+TEST_F(GpuService, AllDevicesGiveTheStoredDigests) {
+  for (const bool long_runs : {false, true}) expect_known_digests({.device = Device::all}, known_jobs(long_runs));
+}
+
+TEST_F(GpuService, KeepsWithinItsMemoryLimit) {
+  for (const bool long_runs : {false, true}) {
+    expect_known_digests({.device = Device::cuda, .gpu_memory_bytes = 64 << 20}, known_jobs(long_runs));
+  }
+}
+
+TEST_F(GpuService, ReportsAJobPastTheLimitAndWorksOn) {
+  const Job large = parse(one_asset_job("{type: asian, option: put, strike: 100, expiry: 1, fixings: {count: 1e5}}"),
+                          {.paths = 200'000});
+  const Job small = parse(one_asset_job(call));
+  Engine engine({.device = Device::cuda, .gpu_memory_bytes = 1 << 20});
+  EXPECT_THAT([&] { engine.price(large); }, testing::ThrowsMessage<DeviceError>(HasSubstr("limit is 1 MiB")));
+  EXPECT_EQ(engine.price(small).digest, price(small).digest);
+
+  const Results taken_over = Engine({.gpu_memory_bytes = 1 << 20}).price(large);
+  EXPECT_THAT(taken_over.run.gpu_failure, HasSubstr("limit is 1 MiB"));
+  EXPECT_EQ(taken_over.digest, Engine({.device = Device::cuda}).price(large).digest);
+}
+
+}  // namespace
+}  // namespace lockstep::test
