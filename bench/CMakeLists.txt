@@ -1,7 +1,12 @@
 find_package(benchmark REQUIRED)
 
-add_executable(lockstep_bench pricing.cpp boost_peer.cpp generators.cpp generator_peers.cpp)
-target_link_libraries(lockstep_bench PRIVATE lockstep lockstep_internals benchmark::benchmark_main)
+add_executable(lockstep_bench pricing.cpp embedding.cpp risk.cpp precision.cpp
+  boost_peer.cpp generators.cpp generator_peers.cpp)
+add_dependencies(lockstep_bench lockstep_cli)  # some benchmarks time the commands
+if(TARGET lockstep_mpi)
+  add_dependencies(lockstep_bench lockstep_mpi)
+endif()
+target_link_libraries(lockstep_bench PRIVATE lockstep_core lockstep_internals benchmark::benchmark_main)
 target_compile_definitions(lockstep_bench PRIVATE LOCKSTEP_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 # The peers get what their authors would give them: this machine's instructions, and fused multiply-adds.
 set_source_files_properties(boost_peer.cpp generator_peers.cpp PROPERTIES COMPILE_OPTIONS "-march=native;-ffp-contract=fast")
@@ -23,7 +28,7 @@ if(LOCKSTEP_HAS_CUDA)
   # Apart from ours, so that they keep nvcc's own floating-point flags.
   add_library(curand_peers OBJECT curand_peer.cu curand_generators.cu)
   target_include_directories(curand_peers PRIVATE ${PROJECT_SOURCE_DIR})
-  add_library(gpu_generators OBJECT gpu_generators.cu)
+  add_library(gpu_generators OBJECT gpu_generators.cu limits.cu)
   target_link_libraries(gpu_generators PRIVATE lockstep::rng)
   target_link_libraries(lockstep_bench PRIVATE curand_peers gpu_generators CUDA::curand)
 endif()

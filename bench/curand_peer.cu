@@ -8,12 +8,13 @@
 namespace lockstep::bench {
 namespace {
 
-using State = curandStateMRG32k3a;
+using Mrg = curandStateMRG32k3a;
 constexpr unsigned block_size = 256;
 
 // Each of these gives the discounted payoffs of `paths` paths, summed.
 
 struct AsianPaths {
+  using State = Mrg;
   static constexpr int paths = 1;
   Asian terms = {};
   double drift = (terms.rate - terms.vol * terms.vol / 2) * terms.expiry / terms.steps;
@@ -34,7 +35,28 @@ struct AsianPaths {
   }
 };
 
+struct SingleAsianPaths {
+  using State = curandStatePhilox4_32_10_t;
+  static constexpr int paths = 1;
+  AsianPaths wide = {};
+  float drift = static_cast<float>(wide.drift), deviation = static_cast<float>(wide.deviation);
+
+  __device__ double operator()(State& state) const {
+    float log_return = 0;
+    float sum = 0;
+    for (int step = 0; step < wide.terms.steps; step += 4) {
+      const float4 z = curand_normal4(&state);
+      sum += expf(log_return += drift + deviation * z.x);
+      sum += expf(log_return += drift + deviation * z.y);
+      sum += expf(log_return += drift + deviation * z.z);
+      sum += expf(log_return += drift + deviation * z.w);
+    }
+    return wide.discount * fmax(wide.terms.spot * sum / wide.terms.steps - wide.terms.strike, 0.0);
+  }
+};
+
 struct EuropeanPaths {
+  using State = Mrg;
   static constexpr int paths = 256;
   AsianPaths one_step = {Asian{1}};
 
@@ -53,6 +75,7 @@ struct EuropeanPaths {
 
 // Andersen's QE scheme as his paper gives it, without the martingale correction, which would slow it.
 struct HestonPaths {
+  using State = Mrg;
   static constexpr int paths = 1;
   HestonCall terms = {};
   double dt = terms.expiry / terms.steps;
@@ -93,14 +116,15 @@ struct HestonPaths {
   }
 };
 
+template <class State>
 __global__ void seed(State* states) {
   const unsigned thread = blockIdx.x * blockDim.x + threadIdx.x;
   curand_init(0, thread, 0, states + thread);
 }
 
 template <class Paths>
-__global__ void simulate(State* states, Paths paths, double* total) {
-  State state = states[blockIdx.x * blockDim.x + threadIdx.x];
+__global__ void simulate(typename Paths::State* states, Paths paths, double* total) {
+  auto state = states[blockIdx.x * blockDim.x + threadIdx.x];
   double value = paths(state);
   for (int stride = 16; stride != 0; stride /= 2) value += __shfl_down_sync(~0U, value, stride);
   if (threadIdx.x % 32 == 0) atomicAdd(total, value);
@@ -112,9 +136,9 @@ void add_peer(const std::string& name, int steps) {
     constexpr unsigned threads = 1 << 22;
     constexpr double paths = double{threads} * Paths::paths;
 
-    const auto states = allocate<State>(threads);
+    const auto states = allocate<typename Paths::State>(threads);
     const auto total = allocate<double>(1);
-    launch(seed, threads / block_size, block_size, states.get());
+    launch(seed<typename Paths::State>, threads / block_size, block_size, states.get());
     measure(state, paths * steps, [&] {
       double sum = 0;
       check(cudaMemsetAsync(total.get(), 0, sizeof sum, nullptr));
@@ -127,6 +151,7 @@ void add_peer(const std::string& name, int steps) {
 
 const bool registered = [] {
   add_peer<AsianPaths>("asian/peer_curand_mrg32k3a/2^22", Asian().steps);
+  add_peer<SingleAsianPaths>("asian_philox_single/peer_curand_philox/2^22", Asian().steps);
   add_peer<EuropeanPaths>("european/peer_curand_mrg32k3a/2^30", 1);
   add_peer<HestonPaths>("heston/peer_curand_mrg32k3a/2^22", HestonCall().steps);
   return true;

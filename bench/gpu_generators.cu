@@ -82,8 +82,8 @@ __global__ void to_normals(const uint2* words, double2* normals) {
 template <class Family, u32 size>
 void twisters(benchmark::State& state, bool shared, bool normals) {
   constexpr u32 blocks = Family::sets > 1 ? Family::sets : 2048;
-  std::vector<TwisterState<Family>> first;
-  for (u32 i = 0; i < blocks; ++i) first.push_back(make_twister<Family>(i, i));
+  std::vector<TwisterState<Family>> first(blocks);
+  for (u32 i = 0; i < blocks; ++i) first[i] = make_twister<Family>(i, i);
   const auto states = on_gpu(first.data(), blocks);
   const auto homes = allocate<Twister<BlockTeam<size>, Family>>(blocks);
   const auto words = allocate<u32>(count);
@@ -103,13 +103,14 @@ __global__ void sobol_points(const SobolDirections* directions, const SobolScram
   for (u32 dimension = 0; dimension < dimensions; ++dimension) {
     const u32 word = scrambles[dimension](directions[dimension].reversed_point(index));
     numbers[dimension * (count / dimensions) + index] =
-        sizeof(Number) == 4 ? Number(word) : Number(normal_quantile(centred_uniform(word)));
+        sizeof(Number) == 4 ? Number(word) : Number(sobol_normal<double>(static_cast<int>(word)));
   }
 }
 
 template <class Number>
 void sobol(benchmark::State& state) {
   std::vector<SobolScramble> keys;
+  keys.reserve(dimensions);
   for (u32 dimension = 0; dimension < dimensions; ++dimension) keys.push_back(SobolScramble::of(1, 0, dimension));
   const auto scrambles = on_gpu(keys.data(), dimensions);
   const auto directions = on_gpu(sobol_directions(dimensions), dimensions);

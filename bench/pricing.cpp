@@ -1,9 +1,8 @@
 // Lockstep's whole warm pricing call, through the public interface.
 #include <fmt/core.h>
 
-#include <sstream>
-
 #include "bench/timing.hpp"
+#include "engine/cpu/simd.hpp"
 #include "lockstep/lockstep.hpp"
 
 namespace lockstep::bench {
@@ -34,6 +33,7 @@ Job strike_ladder(const Simulation& keys) {
 
 void add_case(const Case& item, const std::string& where, const EngineOptions& options, int paths_log2) {
   add(fmt::format("{}/{}/2^{}", item.name, where, paths_log2), [=](benchmark::State& state) {
+    if (options.device != Device::cpu && this_machine().gpus.empty()) return state.SkipWithError("no GPU");
     Simulation simulation = item.simulation;
     simulation.paths = std::uint64_t{1} << paths_log2;
     const Job job = item.job(simulation);
@@ -53,13 +53,23 @@ const bool registered = [] {
       {"asian_mt19937", file("configs/asian.yaml"), 252, 16, 22, {.generator = Generator::mt19937}},
       {"asian_mt2203", file("configs/asian.yaml"), 252, 16, 22, {.generator = Generator::mt2203}},
       {"asian_philox", file("configs/asian.yaml"), 252, 16, 22, {.generator = Generator::philox}},
+      {"asian_single", file("configs/asian.yaml"), 252, 16, 22, {.precision = Precision::single_precision}},
+      {"asian_philox_single",
+       file("configs/asian.yaml"),
+       252,
+       16,
+       22,
+       {.generator = Generator::philox, .precision = Precision::single_precision}},
       {"asian_sobol", file("configs/asian.yaml"), 252, 16, 22, {.generator = Generator::sobol}},
       {"asian_antithetic", file("configs/asian.yaml"), 252, 16, 22, {.antithetic = true}},
       {"asian_control", file("configs/asian.yaml"), 252, 16, 22, {.control_variate = true}},
       {"asian_1000_strikes", strike_ladder, 252, 16, 22},
       {"european", file("tests/jobs/european.yaml"), 1, 22, 30},
+      {"small_call", file("tests/jobs/european.yaml"), 1, 16, 16},
+      {"bermudan", file("bench/jobs/bermudan_put.yaml"), 50, 20, 20},
       {"asian_scripted", file("bench/jobs/scripted_asian.yaml"), 252, 16, 22},
       {"heston", file("configs/heston.yaml"), 252, 16, 22},
+      {"heston_single", file("configs/heston.yaml"), 252, 16, 22, {.precision = Precision::single_precision}},
       {"heston_mt19937", file("configs/heston.yaml"), 252, 16, 22, {.generator = Generator::mt19937}},
       {"autocallable", file("bench/jobs/autocallable.yaml"), 3 * 756, 13, 20},
   };
@@ -68,8 +78,10 @@ const bool registered = [] {
     add_case(item, "one_core", {.device = Device::cpu, .threads = 1}, item.core_paths_log2);
   }
   const Case& asian = cases.front();
+  add_case(asian, "gpu_alone", {.device = Device::cuda}, asian.gpu_paths_log2 + 6);
+  add_case(asian, "all_devices", {.device = Device::all}, asian.gpu_paths_log2 + 6);
   add_case(asian, "all_cores", {.device = Device::cpu}, asian.core_paths_log2 + 6);
-  for (const Simd simd : {Simd::scalar, Simd::avx2, Simd::avx512}) {
+  for (const Simd simd : supported_simd()) {
     add_case(asian, fmt::format("one_core_{}", to_string(simd)), {.device = Device::cpu, .threads = 1, .simd = simd},
              asian.core_paths_log2);
   }
