@@ -106,7 +106,8 @@ int explain(const JobArguments& job, const PathArguments& path, const EngineOpti
 
 int check(const JobArguments& job) {
   const Job loaded = load_job(job);
-  const std::vector<Fault> faults = loaded.faults();
+  std::vector<Fault> faults = loaded.faults();
+  std::ranges::move(loaded.scenario_faults(), std::back_inserter(faults));
   report(faults);
   if (!faults.empty()) return faulty_trades;
   print(fmt::format("ok: {} trade{}\n", loaded.size(), loaded.size() == 1 ? "" : "s"));

@@ -1,4 +1,4 @@
-// Dupire's formula in implied variance , kept within bounds.
+// Dupire's formula in implied variance, kept within bounds.
 #include "models/dupire.hpp"
 
 #include <algorithm>

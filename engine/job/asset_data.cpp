@@ -76,7 +76,8 @@ AssetData check_asset(const std::string& name, std::shared_ptr<const Asset> quot
   data.dividends = check_dated(asset.dividends, &Place::non_negative, clock, place["dividends"]);
   std::erase_if(data.dividends, [](TimedValue dividend) { return !is_future(dividend.time) || dividend.value == 0; });
   if (data.dividends.size() > limits::dividends) place["dividends"].fail("there may be at most {}", limits::dividends);
-  std::visit([&](const auto& model) { check_model(model, clock, place["model"], data); }, asset.model);
+  if (place["model"].has_type())
+    std::visit([&](const auto& model) { check_model(model, clock, place["model"], data); }, asset.model);
   return data;
 }
 

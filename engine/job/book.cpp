@@ -75,9 +75,7 @@ class Bookkeeper {
     booked.sampling.upper_bound = booked.sampling.upper_bound && std::holds_alternative<Bermudan>(trade.terms);
     booked.location = origin_.locate(place.path(), {});
     check_simulation(trade.simulation, keys, place["simulation"]);
-    const auto type_is_faulty = [&](const Fault& fault) { return is_within(place["type"].path(), fault.place); };
-    if (std::none_of(faults.list().begin(), faults.list().end(), type_is_faulty))
-      compiler_.compile(trade, booked, place, market_is_sound_);
+    if (place.has_type()) compiler_.compile(trade, booked, place, market_is_sound_);
     if (booked.payoff.outlook == Payoff::Outlook::simulated) {
       if (booked.sampling.replicates == 1 && keys.replicates) {
         booked.warnings.emplace_back("replicates has no effect, since the generator is not sobol");

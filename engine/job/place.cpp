@@ -53,9 +53,12 @@ bool is_within(std::string_view place, std::string_view outer) {
          (place.size() == outer.size() || place[outer.size()] == '.' || place[outer.size()] == '[');
 }
 
+bool Faults::covers(std::string_view place) const {
+  return std::ranges::any_of(list_, [&](const Fault& fault) { return is_within(place, fault.place); });
+}
+
 void Faults::add(Fault fault) {
-  const auto covers = [&](const Fault& earlier) { return is_within(fault.place, earlier.place); };
-  if (!full() && std::none_of(list_.begin(), list_.end(), covers)) list_.push_back(std::move(fault));
+  if (!full() && !covers(fault.place)) list_.push_back(std::move(fault));
 }
 
 std::string printable(std::string_view text) {
@@ -68,6 +71,10 @@ std::string in_quotes(std::string_view text) {
   std::size_t length = std::min<std::size_t>(text.size(), 60);
   while (length > 0 && length < text.size() && (text[length] & 0xc0) == 0x80) --length;  // not inside a character
   return fmt::format("\"{}{}\"", printable(text.substr(0, length)), length < text.size() ? "..." : "");
+}
+
+std::string percent_doubt(double share) {
+  return fmt::format("is {0}, or {1:.14g}%; {0}% is written {0}% or {2:.14g}", share, 100 * share, share / 100);
 }
 
 bool is_near(std::string_view a, std::string_view b) {

@@ -16,6 +16,7 @@ class Faults {
   explicit Faults(std::size_t capacity = limits::trade_faults) : capacity_(capacity) {}
 
   void add(Fault fault);
+  bool covers(std::string_view place) const;
   bool empty() const { return list_.empty(); }
   bool full() const { return list_.size() >= capacity_; }
   const std::vector<Fault>& list() const { return list_; }
@@ -41,6 +42,9 @@ bool is_near(std::string_view a, std::string_view b);
 // "; did you mean X?" for the nearest of `known`, or a list of them all if that is not a likely slip.
 std::string suggestion(std::string_view word, const std::vector<std::string_view>& known);
 
+// "is 5, or 500%; ...", of a share of 1 that may have been meant in percent.
+std::string percent_doubt(double share);
+
 class Place {
  public:
   Place(Faults& faults, std::string path) : faults_(&faults), path_(std::move(path)) {}
@@ -50,6 +54,9 @@ class Place {
 
   const std::string& path() const { return path_; }
   Faults& faults() const { return *faults_; }
+
+  // Whether its key `type` was read. If not, its other keys were not either.
+  bool has_type() const { return !faults_->covers((*this)["type"].path_); }
 
   template <class... Arguments>
   void fail(fmt::format_string<Arguments...> cause, Arguments&&... arguments) const {

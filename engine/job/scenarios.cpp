@@ -74,6 +74,24 @@ std::vector<Scenario> points_of(const Scenario& given, const MarketData& market,
 
 const char* key_of(Moves moves) { return keys.at(static_cast<std::size_t>(moves)); }
 
+double move_on(const std::optional<ByAsset>& move, const std::string& asset) {
+  if (!move || move->index() == 0) return move ? std::get<double>(*move) : 0;
+  const auto found = std::get<1>(*move).find(asset);
+  return found != std::get<1>(*move).end() ? found->second : 0;
+}
+
+std::string doubt_about(const Scenario& scenario, std::span<const u32> assets, const MarketData& market) {
+  if (const double rate = scenario.rate.value_or(0); abs(rate) >= 0.25)
+    return "the move of rate " + percent_doubt(rate);
+  for (const u32 asset : assets) {
+    for (const Moves moves : {Moves::spot, Moves::vol}) {
+      const double move = move_on(moves == Moves::spot ? scenario.spot : scenario.vol, market.assets[asset].name);
+      if (abs(move) >= 1) return fmt::format("the move of {} {}", key_of(moves), percent_doubt(move));
+    }
+  }
+  return "";
+}
+
 std::vector<Scenario> check_scenarios(const std::vector<Scenario>& given, const MarketData& market,
                                       const Place& place) {
   std::vector<Scenario> all;

@@ -38,9 +38,7 @@ class TermSheet : public TradeMarket {
 
   // Warns of a share of 1 that is so large that it may be in percent, or an amount.
   void doubt_share(const Place& place, double share, double largest) const {
-    if (abs(share) > largest)
-      warn(place,
-           fmt::format("is {0}, or {1:.14g}%; {0}% is written {0}% or {2:.14g}", share, 100 * share, share / 100));
+    if (abs(share) > largest) warn(place, percent_doubt(share));
   }
 
   // Likewise of a strike or a barrier that looks like a share where an amount is needed, or the other way round.

@@ -1,37 +1,18 @@
 // Values the book and each of its scenarios, and makes their rows.
 #include "engine/run/pricing.hpp"
 
+#include "engine/job/scenarios.hpp"
 #include "engine/report/digest.hpp"
 #include "engine/report/rows.hpp"
 #include "engine/risk/adjoints.hpp"
 #include "engine/risk/blend.hpp"
 #include "engine/risk/bumps.hpp"
+#include "engine/risk/scenario.hpp"
 
 namespace lockstep {
 namespace {
 
 constexpr std::size_t most_bumps = 65'536;  // valuations that Greeks plan at once, which bounds their memory
-
-Shift shift_of(const Scenario& scenario, const MarketData& market) {
-  const auto move_of = [](const std::optional<ByAsset>& move, const std::string& name) {
-    if (!move || move->index() == 0) return move ? std::get<double>(*move) : 0;
-    const auto found = std::get<1>(*move).find(name);
-    return found != std::get<1>(*move).end() ? found->second : 0;
-  };
-  Shift shift = {Shift::Size::scenario};
-  if (const double rate = scenario.rate.value_or(0); rate != 0)
-    shift.rate = [=](TermStructure& rates) { add_to(rates, rate); };
-  for (u32 i = 0; i < market.assets.size(); ++i) {
-    const double spot = move_of(scenario.spot, market.assets[i].name);
-    const double vol = move_of(scenario.vol, market.assets[i].name);
-    if (spot == 0 && vol == 0) continue;
-    shift.assets[i] = [=](Asset& quotes) {
-      quotes.spot += quotes.spot * spot;
-      each_vol(quotes.model, [&](double& quote) { quote += vol; });
-    };
-  }
-  return shift;
-}
 
 class Pricing {
  public:
@@ -110,9 +91,10 @@ class Pricing {
     const BookedTrade& trade = valuation.book.trades[index];
     Row& made = row(trade.position, scenario + 1) = make_row(trade, valuation.book.market, valuation.values[index]);
     made.scenario = book_.scenarios[scenario].name;
-    for (Fault& fault : made.faults)
-      fault.cause = fmt::format("in scenario {}, {}", in_quotes(made.scenario), fault.cause);
+    name_scenario(made.faults, book_.scenarios[scenario]);
     if (made.status == Status::error) return;
+    if (std::string doubt = doubt_about(book_.scenarios[scenario], trade.payoff.assets, book_.market); !doubt.empty())
+      made.warnings.push_back(std::move(doubt));
     Blend change;
     change.add(1, valuation.values[index]);
     change.add(-1, base_.values[trade.position]);

@@ -31,6 +31,13 @@ def test_check_validates_without_pricing(old, new, status):
     assert (done.returncode, done.stdout) == (status, "" if status else "ok: 3 trades\n")
 
 
+def test_check_finds_what_a_scenario_breaks():
+    job = save(JOB + "scenarios: [{name: up, vol: 0.1}, {name: calm, vol: -0.1}]")
+    checked, priced = run("check", job), run("price", job)
+    assert (checked.returncode, checked.stdout, checked.stderr) == (1, "", priced.stderr)
+    assert checked.stderr.count('in scenario "calm"') == 3
+
+
 def test_compare():
     done = run("compare", save(JOB), "--threads", 3)
     assert done.returncode == 0 and all(word in done.stdout for word in ["1 thread", "3 threads", "speed-up"])

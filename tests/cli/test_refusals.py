@@ -15,6 +15,7 @@ JOB_FAULTS = [
     ("0.03", "^0,03", "market.rate", "comma"),
     ("0.07", "^5.01", "market.assets.ACME.model.vol", "20% or 0.2"),
     ("0.07", "^-0.07", "market.assets.ACME.model.vol", "negative"),
+    ("black_scholes", "^black_sholes", "market.assets.ACME.model.type", "did you mean black_scholes?"),
     ("spot: 100", "spot: ^0", "market.assets.ACME.spot", "above 0"),
     ("spot: 100", "spot: 100\n      dividend_yield: ^2", "market.assets.ACME.dividend_yield", "20% or 0.2"),
     ("2026-06-15", "^06/07/2026", "valuation_date", "ambiguous"),

@@ -85,6 +85,16 @@ instruments: [&c {type: european, underlying: A, option: call, strike: 100, expi
   EXPECT_THAT(to_table({rows}), HasSubstr("without 1 that failed"));
 }
 
+TEST(Scenarios, AMoveThatMayBeInPercentGetsAWarning) {
+  const std::vector<Row> rows =
+      rows_of(one_asset_job(call) +
+              "scenarios: [{name: a, spot: {A: 5}}, {name: b, grid: {vol: [1, 0.3]}}, {name: c, rate: 0.5}]");
+  EXPECT_THAT(rows[1].warnings, testing::ElementsAre("the move of spot is 5, or 500%; 5% is written 5% or 0.05"));
+  EXPECT_THAT(rows[2].warnings, testing::ElementsAre(HasSubstr("vol is 1, or 100%")));
+  EXPECT_THAT(rows[3].warnings, testing::IsEmpty());
+  EXPECT_THAT(rows[4].warnings, testing::ElementsAre(HasSubstr("rate is 0.5, or 50%")));
+}
+
 TEST(Scenarios, FaultsAreNamed) {
   const auto faults = [](const char* text) { return faults_of(one_asset_job(call) + text); };
   EXPECT_THAT(faults("scenarios: [{name: a, spot: -20}]"), HasSubstr("scenarios[0].spot: must be above -1"));

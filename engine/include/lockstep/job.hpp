@@ -77,6 +77,9 @@ class Job {
   std::vector<Fault> faults() const;                        // of all faulty instruments
   const std::vector<std::filesystem::path>& files() const;  // that it was read from
 
+  // Of the sound instruments on each scenario's market. It builds every row's payoff, but prices nothing.
+  std::vector<Fault> scenario_faults() const;
+
   // For the engine's own use.
   explicit Job(std::shared_ptr<const Book> book) : book_(std::move(book)) {}
   const Book& book() const { return *book_; }
