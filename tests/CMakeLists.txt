@@ -41,3 +41,6 @@ set_tests_properties(install PROPERTIES
 add_test(NAME python COMMAND ${PROJECT_SOURCE_DIR}/scripts/test-python)
 set_tests_properties(python PROPERTIES
   ENVIRONMENT "CXX=${CMAKE_CXX_COMPILER};CMAKE_CXX_COMPILER_LAUNCHER=${CMAKE_CXX_COMPILER_LAUNCHER}")
+
+# The long ones start first, so that no core waits for them at the end.
+set_tests_properties(command_line install python PROPERTIES COST 60)

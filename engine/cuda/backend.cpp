@@ -55,6 +55,7 @@ class CudaBackend final : public GpuBackend {
   CudaBackend(const CudaBackend&) = delete;
   CudaBackend& operator=(const CudaBackend&) = delete;
 
+  // NOLINTNEXTLINE(bugprone-exception-escape): with a context, the driver is loaded
   ~CudaBackend() override {
     const Context::Scope scope(context_);
     launcher_.reset();

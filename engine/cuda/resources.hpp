@@ -23,6 +23,7 @@ class Context {
   }
   Context(const Context&) = delete;
   Context& operator=(const Context&) = delete;
+  // NOLINTNEXTLINE(bugprone-exception-escape): with a context, the driver is loaded
   ~Context() { driver().cuDevicePrimaryCtxRelease(device_); }
 
   // A failure to make the context current shows at the first call that needs it.
@@ -31,6 +32,7 @@ class Context {
     explicit Scope(const Context& context) : open_(driver().cuCtxPushCurrent(context.context_) == CUDA_SUCCESS) {}
     Scope(const Scope&) = delete;
     Scope& operator=(const Scope&) = delete;
+    // NOLINTNEXTLINE(bugprone-exception-escape): with a context, the driver is loaded
     ~Scope() {
       if (open_) driver().cuCtxPopCurrent(nullptr);
     }
