@@ -16,7 +16,7 @@ constexpr u32 pilot_lanes = 128;
 
 // More lanes spread the cost of interpreting; fewer stay in the L1 cache.
 u64 most_lanes(const Batch& batch) {
-  return batch.step_draws <= 2 && batch.twins == 1 && batch.lane_samples() == 1 && !batch.sweep ? 256 : 128;
+  return batch.step_draws <= 2 && batch.twins == 1 && batch.lane_samples() == 1 ? 256 : 128;
 }
 
 // Each lane is a stream.

@@ -12,6 +12,9 @@ class Rows {
 
   double* operator[](std::size_t row) { return values_.data() + row * lanes_; }
 
+  // At most the lanes that it was made with. The rows lose their values.
+  void set_lanes(std::size_t lanes) { lanes_ = lanes; }
+
  private:
   std::size_t lanes_;
   std::vector<double, boost::alignment::aligned_allocator<double, 64>> values_;

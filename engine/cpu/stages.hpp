@@ -76,11 +76,30 @@ struct SobolRun {
   u32 step_draws;
 };
 
-// Where the adjoints of a run of lanes are summed; see SweepLayout.
+// The paths that are walked back together, by their columns on the tape.
+struct Picked {
+  const u32* columns;
+  u32 count;
+  bool is_run;  // of consecutive columns, from the start of a chunk
+};
+
+// Where their adjoints are summed; see SweepLayout.
 struct Bins {
   i64* row;
-  u32 shared;  // the bin of all lanes, or sweep_bins if each has its own
+  Picked paths;
+  u32 shared;  // the bin of all paths, or sweep_bins if each has that of its lane
   u32* is_lost;
+};
+
+// What a path adds to a table's cell. The cells' sums are far larger than the cache, so each addition waits for the
+// path's next one, and its line is fetched meanwhile.
+struct CellAddition {
+  i64* pair;
+  i64 amounts[2];
+
+  LOCKSTEP_INLINE void make() const {
+    for (u32 i = 0; i < 2; ++i) add_wrapping(pair[i], amounts[i]);
+  }
 };
 
 // One asset's step back.
@@ -89,24 +108,26 @@ struct Retreat {
   const double* step;
   const HestonSlopes* slopes;
   const double* tables;
-  const float* before;  // a row of log returns, then any of variances
-  const double* after;  // asset_rows
+  const double* before;  // a row; see retreat in models/asset_adjoint.hpp
+  const double* after;   // asset_rows
   const double* shocks;
   const double* own;
   bool has_bridge;
   double* bars;
   double* shock_bars;
-  Bins sums;   // the first of the asset's
-  i64* cells;  // the first of the tables'
+  Bins sums;              // the first of the asset's
+  i64* cells;             // the first of the tables'
+  CellAddition* waiting;  // for each path
 };
 
 struct SweepStages {
   void (*narrow)(const double* from, float* to, u64 count);
-  void (*widen)(const float* from, double* to, u64 count);
-  void (*retreat)(const Retreat& retreat, u32 lanes);
+  void (*pick_floats)(const float* row, Picked paths, double* to);
+  void (*pick_doubles)(const double* row, Picked paths, double* to);
+  void (*retreat)(const Retreat& retreat);
   void (*add_product)(const double* a, const double* b, double* sums, u32 lanes);
-  void (*add_rounded)(const double* values, Bins bins, u32 lanes);
-  void (*add_fixed)(const double* values, Bins bins, u32 lanes);
+  void (*add_rounded)(const double* values, const Bins& bins);
+  void (*add_fixed)(const double* values, const Bins& bins);
 };
 
 // Those that have a precision. Rows hold doubles in either.

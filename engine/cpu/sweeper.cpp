@@ -1,5 +1,7 @@
-// Walks a run of lanes forward onto a tape, and then back with their adjoints.
+// Walks a run of lanes forward onto a tape, and then walks back the paths that have adjoints.
+#include <algorithm>
 #include <bit>
+#include <numeric>
 
 #include "engine/cpu/walker.hpp"
 #include "engine/plan/sweep.hpp"
@@ -7,38 +9,58 @@
 namespace lockstep {
 namespace {
 
+constexpr u32 most_picked = 128;  // so that their registers stay in the first-level cache
+
 class Sweeper final : public Walker {
  public:
   Sweeper(const Batch& batch, const Stages& stages, u64 wanted_lanes, Progress* progress)
       : Walker(batch, stages, wanted_lanes, progress),
         sweep_(*batch.sweep),
         layout_(sweep_.layout),
+        tape_width_(width_),
         floats_((u64{batch.steps()} + 1) * layout_.step_floats * width_),
         doubles_(layout_.tape_doubles(batch.steps()), width_),
+        settled_(layout_.registers(), width_),
         registers_(layout_.registers(), width_),
         normals_back_(batch.step_draws, width_),
-        shock_bars_(1, width_) {}
+        before_(1, width_),
+        shock_bars_(1, width_),
+        columns_(width_) {}
 
  private:
   void run_lanes(u64 chunk, u32 wanted, Tally* /*tallies*/, i64* counters) override {
     counters_ = counters;
     shared_bin_ = batch_.chunking.replicates > 1 ? batch_.chunking.replicate(chunk) % sweep_bins : sweep_bins;
     is_lost_ = 0;
+    waiting_.assign(most_picked, {counters, {}});
     for (u32 round = 0; round < std::min(batch_.lane_samples(), wanted); ++round) {
       walk_forward();
-      walk_back(round, valid_lanes(wanted, round));
+      const double* const unused_normals = step_normals_;
+      retreat_settlement(round, valid_lanes(wanted, round));
+      const u32 count = put_live_paths_first();
+      for (u32 first = 0; first < count; first += most_picked)
+        walk_back({&columns_[first], std::min(count - first, most_picked), count == tape_width_});
+      set_width(tape_width_);
+      step_normals_ = unused_normals;
     }
+    for (const CellAddition& addition : waiting_) addition.make();
     counters[0] += is_lost_;
   }
 
-  Bins bins(u64 row) { return {counters_ + row * sweep_bins, shared_bin_, &is_lost_}; }
+  void set_width(u32 width) {
+    frame_.lanes = width_ = width;
+    for (Rows* rows : {&assets_, &registers_, &normals_back_}) rows->set_lanes(width);
+  }
+
+  Bins bins(u64 row) { return {counters_ + row * sweep_bins, picked_, shared_bin_, &is_lost_}; }
 
   // Of the path after so many steps. The normals of the last come first.
-  float* floats(u32 steps, u32 index) { return &floats_[(u64{steps} * layout_.step_floats + index) * width_]; }
+  float* floats(u32 steps, u32 index) { return &floats_[(u64{steps} * layout_.step_floats + index) * tape_width_]; }
 
-  double* doubles(u32 step, std::size_t event) {
+  double* doubles(u32 step, std::size_t event, std::size_t index) {
     const bool is_last = batch_.events[event].cadence == Batch::Event::Cadence::last_step;
-    return doubles_[u64{is_last ? batch_.steps() : step} * layout_.step_doubles + sweep_.events[event].first_double];
+    return doubles_[u64{is_last ? batch_.steps() : step} * layout_.step_doubles + sweep_.events[event].first_double +
+                    index];
   }
 
   // Calls visit(row of an asset, its floats).
@@ -46,39 +68,73 @@ class Sweeper final : public Walker {
   void each_asset_row(u32 steps, const Visit& visit) {
     u32 index = batch_.step_draws;
     for (u32 asset = 0; asset < layout_.assets; ++asset) {
-      const u32 rows = batch_.assets[asset].diffusion == Diffusion::heston ? 2 : 1;
-      visit(assets_[asset * asset_rows + log_return_row], floats(steps, index), u64{rows} * width_);
-      index += rows;
+      visit(assets_[asset * asset_rows + log_return_row], floats(steps, index++));
+      if (batch_.assets[asset].diffusion == Diffusion::heston)
+        visit(assets_[asset * asset_rows + variance_row], floats(steps, index++));
     }
   }
 
   void walk_forward() {
+    const auto save_row = [&](const double* row, float* to) { stages_.sweep.narrow(row, to, width_); };
     start_paths();
-    each_asset_row(0, stages_.sweep.narrow);
+    each_asset_row(0, save_row);
     const auto save_states = [&](u32 step, const Batch::Event& event) {
       const std::size_t which = &event - batch_.events.data();
-      double* to = doubles(step, which);
+      std::size_t index = 0;
       for (const u32 state : sweep_.events[which].states_read)
-        to = std::copy_n(states_[round_ * batch_.states + state], width_, to);
+        std::copy_n(states_[round_ * batch_.states + state], width_, doubles(step, which, index++));
     };
     walk(save_states, [&](u32 step, const Batch::Event* event) {
       if (event != nullptr) return;
       stages_.sweep.narrow(step_normals_, floats(step + 1, 0), u64{batch_.step_draws} * width_);
-      each_asset_row(step + 1, stages_.sweep.narrow);
+      each_asset_row(step + 1, save_row);
     });
   }
 
-  void run_back(const Sweep::Back& back, const double* columns) {
+  void run_back(const Sweep::Back& back, const double* columns, Rows& registers) {
     walk_.interpret(frame_, {back.code->instructions.data(), static_cast<u32>(back.code->instructions.size()),
-                             batch_.header.data() + back.first_constant, columns, registers_[0]});
+                             batch_.header.data() + back.first_constant, columns, registers[0]});
+  }
+
+  // The adjoints of its columns are final, so they are summed and cleared.
+  void retreat_settlement(u32 round, u32 valid) {
+    std::fill(std::copy_n(states_[round * batch_.states], batch_.states * width_, settled_[0]),
+              settled_[layout_.registers()], 0.0);
+    for (u32 twin = 0; twin < batch_.twins; ++twin)
+      std::fill_n(settled_[layout_.seed()] + twin * lanes_, valid, 1 / sweep_.unit);
+    run_back(sweep_.settlement, batch_.terms_of(0) + Batch::first_constant + batch_.settlement_of(0).columns, settled_);
+    std::iota(columns_.begin(), columns_.end(), 0);
+    picked_ = {columns_.data(), width_, true};
+    for (u32 i = layout_.first_settlement_column(); i < layout_.bar(0, Bar{}); ++i) {
+      stages_.sweep.add_fixed(settled_[i], bins(layout_.register_row(i)));
+      std::fill_n(settled_[i], width_, 0.0);
+    }
+  }
+
+  // A path whose adjoints are all 0, like one that ends out of the money, would add 0 to every sum. Returns how many
+  // paths to walk back, in whole chunks: all of them, in order, if leaving some out would not pay for the picking.
+  u32 put_live_paths_first() {
+    const auto is_live = [&](u32 column) {
+      for (u32 i = layout_.first_summed(); i < layout_.registers(); ++i) {
+        if (settled_[i][column] != 0) return true;
+      }
+      return false;
+    };
+    const auto live = static_cast<u32>(std::ranges::stable_partition(columns_, is_live).begin() - columns_.begin());
+    // At least one goes back, so that a step with no derivative on any path is reported as on a GPU.
+    const u32 count = (std::max(live, 1U) + chunk_lanes - 1) / chunk_lanes * chunk_lanes;
+    if (4 * count <= 3 * tape_width_) return count;
+    std::iota(columns_.begin(), columns_.end(), 0);
+    return tape_width_;
   }
 
   // Leaves the assets and the normals as they stood after the step.
   void restore(u32 step, const double* row) {
-    stages_.sweep.widen(floats(step + 1, 0), normals_back_[0], u64{batch_.step_draws} * width_);
+    for (u32 i = 0; i < batch_.step_draws; ++i)
+      stages_.sweep.pick_floats(floats(step + 1, i), picked_, normals_back_[i]);
     step_normals_ = normals_back_[0];
     each_asset_row(layout_.has_bridge ? step : step + 1,
-                   [&](double* to, const float* from, u64 count) { stages_.sweep.widen(from, to, count); });
+                   [&](double* to, const float* from) { stages_.sweep.pick_floats(from, picked_, to); });
     if (layout_.has_bridge) return advance_assets(row);
     std::fill_n(grown_.get(), layout_.assets, false);
     frame_.draws = normals_back_[batch_.step_draws - batch_.own_draws];
@@ -88,13 +144,12 @@ class Sweeper final : public Walker {
     for (std::size_t which = batch_.events.size(); which-- > 0;) {
       if (!is_due(batch_.events[which], step)) continue;
       const Sweep::Back& back = sweep_.events[which];
-      for (std::size_t i = 0; i < back.states_read.size(); ++i) {
-        std::copy_n(doubles(step, which) + i * width_, width_, registers_[back.states_read[i]]);
-      }
-      run_back(back, row + batch_.events[which].columns);
+      for (std::size_t i = 0; i < back.states_read.size(); ++i)
+        stages_.sweep.pick_doubles(doubles(step, which, i), picked_, registers_[back.states_read[i]]);
+      run_back(back, row + batch_.events[which].columns, registers_);
       for (u32 i = 0; i < back.columns.size(); ++i) {
         stages_.sweep.add_rounded(registers_[layout_.first_event_column() + i],
-                                  bins(layout_.step_row(step) + back.first_sum + i), width_);
+                                  bins(layout_.step_row(step) + back.first_sum + i));
       }
     }
   }
@@ -106,17 +161,18 @@ class Sweeper final : public Walker {
     u64 first_sum = layout_.step_row(step);
     for (u32 asset = 0; asset < layout_.assets; ++asset) {
       const AssetShape shape = batch_.assets[asset];
+      const u32 is_heston = shape.diffusion == Diffusion::heston ? 1 : 0;
+      if (shape.diffusion != Diffusion::black_scholes)
+        stages_.sweep.pick_floats(floats(step, first_float + is_heston), picked_, before_[0]);
       independent_[asset] = own;
-      stages_.sweep.retreat(
-          {shape, row, slopes, batch_.tables.data(), floats(step, first_float), assets_[asset * asset_rows],
-           shocks_of(asset), own, layout_.has_bridge, registers_[layout_.bar(asset, Bar{})], shock_bars_[0],
-           bins(first_sum), bins(layout_.step_row(batch_.steps())).row},
-          width_);
+      stages_.sweep.retreat({shape, row, slopes, batch_.tables.data(), before_[0], assets_[asset * asset_rows],
+                             shocks_of(asset), own, layout_.has_bridge, registers_[layout_.bar(asset, Bar{})],
+                             shock_bars_[0], bins(first_sum), bins(layout_.step_row(batch_.steps())).row,
+                             waiting_.data()});
       for (u32 other = 0; asset > 0 && other <= asset; ++other) {
         stages_.sweep.add_product(shock_bars_[0], independent_[other], registers_[layout_.loading(asset, other)],
                                   width_);
       }
-      const u32 is_heston = shape.diffusion == Diffusion::heston ? 1 : 0;
       own += u64{shape.factors()} * width_;
       row += shape.step_size();
       slopes += is_heston;
@@ -125,29 +181,45 @@ class Sweeper final : public Walker {
     }
   }
 
-  void walk_back(u32 round, u32 valid) {
-    const double* const unused_normals = step_normals_;
-    std::fill(std::copy_n(states_[round * batch_.states], batch_.states * width_, registers_[0]),
-              registers_[layout_.registers()], 0.0);
-    for (u32 twin = 0; twin < batch_.twins; ++twin)
-      std::fill_n(registers_[layout_.seed()] + twin * lanes_, valid, 1 / sweep_.unit);
-    run_back(sweep_.settlement, batch_.terms_of(0) + Batch::first_constant + batch_.settlement_of(0).columns);
+  // The processor does not foresee a tape that is read backwards. Inline, or GCC drops it as a call without effects.
+  template <class Number>
+  LOCKSTEP_INLINE void prefetch(const Number* first_row, u64 rows, u32 leftmost, u32 rightmost) const {
+    constexpr u32 line = 64 / sizeof(Number);
+    for (u64 row = 0; row < rows; ++row) {
+      for (u32 i = leftmost / line * line; i <= rightmost; i += line)
+        __builtin_prefetch(first_row + row * tape_width_ + i, 0, 2);
+    }
+  }
+
+  void walk_back(Picked paths) {
+    picked_ = paths;
+    set_width(paths.count);
+    const auto [leftmost, rightmost] = std::minmax_element(paths.columns, paths.columns + paths.count);
+    for (u32 i = 0; i < layout_.registers(); ++i) stages_.sweep.pick_doubles(settled_[i], paths, registers_[i]);
     for (u32 step = batch_.steps(); step-- > 0;) {
       if (step % steps_between_polls_ == steps_between_polls_ - 1 && progress_ != nullptr) progress_->poll();
       const double* row = &batch_.rows[u64{step} * batch_.row_size];
+      if (step > 0) {
+        prefetch(floats(step - 1, 0), layout_.step_floats, *leftmost, *rightmost);
+        prefetch(doubles_[u64{step - 1} * layout_.step_doubles], layout_.step_doubles, *leftmost, *rightmost);
+      }
       restore(step, row);
       retreat_events(step, row);
       retreat_assets(step, row);
     }
     for (u32 i = layout_.first_summed(); i < layout_.registers(); ++i)
-      stages_.sweep.add_fixed(registers_[i], bins(layout_.register_row(i)), width_);
-    step_normals_ = unused_normals;
+      stages_.sweep.add_fixed(registers_[i], bins(layout_.register_row(i)));
   }
 
   const Sweep& sweep_;
   const SweepLayout& layout_;
-  std::vector<float> floats_;
-  Rows doubles_, registers_, normals_back_, shock_bars_;
+  const u32 tape_width_;
+  std::vector<float, boost::alignment::aligned_allocator<float, 64>> floats_;
+  Rows doubles_, settled_;                               // of all paths, as the floats are
+  Rows registers_, normals_back_, before_, shock_bars_;  // of the picked ones
+  std::vector<u32> columns_;
+  std::vector<CellAddition> waiting_;
+  Picked picked_ = {};
   i64* counters_ = nullptr;
   u32 shared_bin_ = 0;
   u32 is_lost_ = 0;
@@ -158,8 +230,9 @@ class Sweeper final : public Walker {
 std::unique_ptr<Walker> make_walker(const Batch& batch, const Stages& stages, Progress* progress) {
   const u64 lanes = (batch.chunking.samples - 1) / batch.lane_samples() + 1;
   if (!batch.sweep) return std::make_unique<Walker>(batch, stages, lanes, progress);
-  // Few enough lanes for the tape to stay in the second-level cache.
-  const u64 cached = std::bit_floor(limits::mebibyte / (batch.sweep->layout.tape_bytes(batch.steps()) * batch.twins));
+  // Few enough lanes for the tape to stay in a core's share of the last-level cache.
+  const u64 cached =
+      std::bit_floor(4 * limits::mebibyte / (batch.sweep->layout.tape_bytes(batch.steps()) * batch.twins));
   return std::make_unique<Sweeper>(batch, stages, std::min(lanes, std::max<u64>(cached, 64)), progress);
 }
 
