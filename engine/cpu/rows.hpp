@@ -6,6 +6,9 @@
 
 namespace lockstep {
 
+template <class Number>
+using AlignedVector = std::vector<Number, boost::alignment::aligned_allocator<Number, 64>>;
+
 class Rows {
  public:
   Rows(std::size_t count, std::size_t lanes) : lanes_(lanes), values_(count * lanes) {}
@@ -17,7 +20,7 @@ class Rows {
 
  private:
   std::size_t lanes_;
-  std::vector<double, boost::alignment::aligned_allocator<double, 64>> values_;
+  AlignedVector<double> values_;
 };
 
 }  // namespace lockstep

@@ -32,7 +32,7 @@ class Sweeper final : public Walker {
     counters_ = counters;
     shared_bin_ = batch_.chunking.replicates > 1 ? batch_.chunking.replicate(chunk) % sweep_bins : sweep_bins;
     is_lost_ = 0;
-    waiting_.assign(most_picked, {counters, {}});
+    waiting_.assign(most_picked, {counters, {}});  // these add 0
     for (u32 round = 0; round < std::min(batch_.lane_samples(), wanted); ++round) {
       walk_forward();
       const double* const unused_normals = step_normals_;
@@ -214,7 +214,7 @@ class Sweeper final : public Walker {
   const Sweep& sweep_;
   const SweepLayout& layout_;
   const u32 tape_width_;
-  std::vector<float, boost::alignment::aligned_allocator<float, 64>> floats_;
+  AlignedVector<float> floats_;
   Rows doubles_, settled_;                               // of all paths, as the floats are
   Rows registers_, normals_back_, before_, shock_bars_;  // of the picked ones
   std::vector<u32> columns_;
