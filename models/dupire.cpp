@@ -2,6 +2,7 @@
 #include "models/dupire.hpp"
 
 #include <algorithm>
+#include <tuple>
 
 #include "numerics/exp.hpp"
 
@@ -35,41 +36,56 @@ double reach(const Span& span, double time, double side) {
   return side * distance;
 }
 
-double local_variance(const Span& span, double time, double moneyness) {
-  const Smile::Point from = span.from(moneyness);
-  const Smile::Point to = span.to(moneyness);
-  const Smile::Point point = between(span, time, from, to);
-  const double growth = (to.variance - from.variance) / (span.end - span.start);
-  return max(growth, least_growth * point.variance / time) / max(relative_density(moneyness, point), density_floor);
+using Slice = LocalVolTable::Slice;
+
+// What the vol at a node is made from. Only the smooth part of the price has a vol.
+struct Node {
+  Node(const Span& given, const Slice& slice, u32 index)
+      : Node(given, (slice.start + slice.end) / 2, exp(slice.low + index / slice.scale), slice.forward, slice.owed) {}
+
+  Node(const Span& given, double middle, double whole, double forward, double owed)
+      : span(given),
+        time(middle),
+        price(whole),
+        smooth(max(price - owed, 1e-15 * price)),
+        moneyness(log(smooth / forward)),
+        from(span.from(moneyness)),
+        to(span.to(moneyness)) {}
+
+  double vol() const {
+    const Smile::Point point = between(span, time, from, to);
+    const double growth = (to.variance - from.variance) / (span.end - span.start);
+    const double variance =
+        max(growth, least_growth * point.variance / time) / max(relative_density(moneyness, point), density_floor);
+    return min(sqrt(variance) * smooth / price, largest_vol);
+  }
+
+  const Span& span;
+  double time, price, smooth, moneyness;
+  Smile::Point from, to;
+};
+
+void place_nodes(const Span& span, Slice& slice) {
+  const auto edge = [&](double side) { return log(slice.forward * exp(reach(span, slice.end, side)) + slice.owed); };
+  slice.low = edge(-1);
+  slice.scale = (LocalVolTable::nodes - 1) / max(edge(1) - slice.low, 1e-9);
+  slice.offset = 0.5 - slice.low * slice.scale;
 }
 
-// The vol at a price, which is `owed` in dividends plus a smooth part with this forward. Only that part has a vol.
-double vol_at(const Span& span, double time, double price, double forward, double owed, double& moneyness) {
-  const double smooth = max(price - owed, 1e-15 * price);
-  moneyness = log(smooth / forward);
-  return min(sqrt(local_variance(span, time, moneyness)) * smooth / price, largest_vol);
-}
-
-// On the cells of `mesh`, if there is one, and then with no roughness.
-LocalVolTable::Slice tabulate(const Span& span, double start, double end, double forward, double owed,
-                              const LocalVolTable::Slice* mesh) {
-  constexpr u32 cells = LocalVolStep::cells;
-  const auto edge = [&](double side) { return log(forward * exp(reach(span, end, side)) + owed); };
-  // Cell i runs from node i - 1 to node i, and node i stands at position i + 1/2.
-  const double low = mesh != nullptr ? mesh->low : edge(-1);
-  const double scale = mesh != nullptr ? mesh->scale : (cells - 2) / max(edge(1) - low, 1e-9);
-  LocalVolTable::Slice slice = {end, low, scale, 0.5 - low * scale, {}, 0};
+// Sets the cells, and the slice's own roughness.
+void tabulate(const Span& span, Slice& slice) {
+  constexpr u32 nodes = LocalVolTable::nodes;
   double weight = 0;
   double weights = 0;
   double left = 0;
-  for (u32 i = 0; i < cells; ++i) {
+  for (u32 i = 0; i <= nodes; ++i) {
     double right = left;
-    double moneyness = 0;
-    if (i + 1 < cells) right = vol_at(span, (start + end) / 2, exp(low + i / scale), forward, owed, moneyness);
-    if (i + 1 < cells && mesh == nullptr) {
-      const Smile::Point point = implied(span, end, moneyness);
-      weight = exp(-moneyness * moneyness / (2 * point.variance)) *
-               std::clamp(relative_density(moneyness, point), density_floor, 1.0);
+    if (i < nodes) {
+      const Node node(span, slice, i);
+      const Smile::Point point = between(span, slice.end, node.from, node.to);
+      right = node.vol();
+      weight = exp(-node.moneyness * node.moneyness / (2 * point.variance)) *
+               std::clamp(relative_density(node.moneyness, point), density_floor, 1.0);
     }
     const double slope = i == 0 ? 0 : right - left;
     slice.cells.insert(slice.cells.end(), {right - slope * (i + 0.5), slope});
@@ -77,8 +93,7 @@ LocalVolTable::Slice tabulate(const Span& span, double start, double end, double
     weights += weight;
     slice.roughness += weight * slope * slope;
   }
-  slice.roughness *= scale * scale * (end - start) / max(weights, 1e-300);
-  return slice;
+  slice.roughness *= slice.scale * slice.scale * (slice.end - slice.start) / max(weights, 1e-300);
 }
 
 }  // namespace
@@ -96,30 +111,58 @@ std::size_t LocalVolTable::extend(double time) {
                                                [&](TimedValue other) { return !is_before(start, other.time); });
     if (dividend != surface_.dividends.end()) end = min(end, dividend->time);
     const double forward = surface_.forward(quoted ? span->end : start);
-    const Slice* mesh = mesh_ != nullptr ? &mesh_->slices_.at(slices_.size()) : nullptr;
-    if (mesh != nullptr) {
-      const Span& other = mesh_->surface_.spans[span - surface_.spans.begin()];
-      const bool is_same = other.from.knots() == span->from.knots() && other.to.knots() == span->to.knots() &&
-                           mesh_->surface_.forward(end) == surface_.forward(end) &&
-                           mesh_->surface_.forward(span->end) == surface_.forward(span->end);
-      if (is_same) {
-        slices_.push_back(*mesh);
-        continue;
-      }
+    Slice slice = {start, end, static_cast<std::size_t>(span - surface_.spans.begin()), max(forward, 1e-6),
+                   surface_.forward(start) - forward};
+    if (mesh_ == nullptr) {
+      place_nodes(*span, slice);
+    } else {
+      const Slice& other = mesh_->slices_.at(slices_.size());
+      std::tie(slice.low, slice.scale, slice.offset) = std::tie(other.low, other.scale, other.offset);
     }
-    Slice slice = tabulate(*span, start, end, max(forward, 1e-6), surface_.forward(start) - forward, mesh);
-    if (!slices_.empty()) slice.roughness += slices_.back().roughness;
     slices_.push_back(std::move(slice));
   }
+  if (mesh_ == nullptr) fill(before);
   return slices_.size() - before;
+}
+
+void LocalVolTable::fill(std::size_t first) {
+  for (std::size_t i = first; i < slices_.size(); ++i) {
+    tabulate(surface_.spans[slices_[i].span], slices_[i]);
+    if (i > 0) slices_[i].roughness += slices_[i - 1].roughness;
+  }
+}
+
+// By differences, each over a small share of the number's usual size.
+LocalVolTable::NodeSlopes LocalVolTable::slopes_at(const Slice& slice, u32 node) const {
+  constexpr double share = 1e-7;
+  const Node base(surface_.spans[slice.span], slice, node);
+  const double vol = base.vol();
+  const double variance = max(max(base.from.variance, base.to.variance), 1e-12);
+  const auto by_reading = [&](Smile::Point Node::*smile) {
+    const auto by = [&](double Smile::Point::*number, double step) {
+      Node moved = base;
+      moved.*smile.*number += step;
+      return (moved.vol() - vol) / step;
+    };
+    return Smile::Point{by(&Smile::Point::variance, share * variance), by(&Smile::Point::slope, share * sqrt(variance)),
+                        by(&Smile::Point::curvature, share)};
+  };
+  NodeSlopes slopes = {base.moneyness, by_reading(&Node::from), by_reading(&Node::to), 0, 0};
+  if (surface_.dividends.empty()) return slopes;
+  const auto change = [&](double forward, double owed) {
+    return Node(base.span, base.time, base.price, slice.forward + forward, slice.owed + owed).vol() - vol;
+  };
+  const double step = share * max(base.smooth, 1e-6 * base.price);
+  slopes.forward = change(share * slice.forward, 0) / (share * slice.forward);
+  slopes.owed = change(0, step) / step;
+  return slopes;
 }
 
 double LocalVolTable::roughness(double time) const {
   const std::span<const Slice> slices = until(time);
   const Slice& last = slices.back();
-  const auto [start, before] =
-      slices.size() > 1 ? std::pair((&last - 1)->end, (&last - 1)->roughness) : std::pair(0.0, 0.0);
-  return before + (last.roughness - before) * (time - start) / (last.end - start);
+  const double before = slices.size() > 1 ? (&last - 1)->roughness : 0;
+  return before + (last.roughness - before) * (time - last.start) / (last.end - last.start);
 }
 
 std::span<const LocalVolTable::Slice> LocalVolTable::until(double time) const {

@@ -67,6 +67,37 @@ std::vector<double> highest_variances(const std::vector<Knot>& quotes) {
   return highest;
 }
 
+// Of the quotes of the surface's last span.
+void find_flaws(const Quotes& row, ImpliedSurface& surface) {
+  const std::size_t index = surface.spans.size() - 1;
+  const auto& [start, end, from, to, knots] = surface.spans.back();
+  const double forward = surface.forward(end);
+  const double owed = surface.forward(start) - forward;
+  const double lowest = index == 0 ? infinity() : surface.spans[index - 1].quotes.front().moneyness;
+  const double highest = index == 0 ? -infinity() : surface.spans[index - 1].quotes.back().moneyness;
+  const std::vector<double> ceilings = highest_variances(knots);
+  for (std::size_t j = 0; j < knots.size(); ++j) {
+    const double moneyness = knots[j].moneyness;
+    const double deviation = sqrt(knots[j].variance);
+    const auto excess = [&](double variance) { return sqrt(max(variance, 0.0) / row.expiry) - row.vols[j]; };
+    // Well outside the earlier expiry's quotes, its variance is only our own extrapolation.
+    const double before = log((row.strikes[j] + owed) / (forward + owed));
+    const bool overlaps = before > lowest - deviation / 2 && before < highest + deviation / 2;
+    const double calendar = overlaps ? excess(from(moneyness).variance) : 0;
+    const double butterfly = -excess(ceilings[j]);
+    if (max(calendar, butterfly) > negligible) {
+      surface.flaws.push_back({index, j,
+                               calendar > butterfly
+                                   ? "calendar arbitrage: the option is cheaper than the earlier expiry allows"
+                                   : "butterfly arbitrage: the option is dearer than the strikes on both sides allow",
+                               max(calendar, butterfly) > 2 * vol_tolerance && abs(moneyness) < 3 * deviation});
+    } else if (abs(excess(to(moneyness).variance)) > vol_tolerance && abs(moneyness) < 2 * deviation) {
+      surface.flaws.push_back(
+          {index, j, "no smooth smile without arbitrage comes within 0.1 vol points of the quote", false});
+    }
+  }
+}
+
 }  // namespace
 
 double ImpliedSurface::forward(double time) const {
@@ -78,17 +109,16 @@ double ImpliedSurface::forward(double time) const {
 double ImpliedSurface::variance_clock(double time) const {
   double total = 0;
   for (std::size_t i = 0; i < spans.size() && spans[i].start < time; ++i) {
-    const auto& [start, end, from, to] = spans[i];
+    const auto& [start, end, from, to, quotes] = spans[i];
     total += max(to(0).variance - from(0).variance, 0.0) * (min(time, end) - start) / (end - start);
   }
   return total;
 }
 
-ImpliedSurface fit_surface(std::span<const Quotes> quotes, std::vector<TimedValue> dividends, double horizon) {
+ImpliedSurface fit_surface(std::span<const Quotes> quotes, std::vector<TimedValue> dividends, double horizon,
+                           const ImpliedSurface* before) {
   ImpliedSurface surface = {std::move(dividends), {}, {}};
   std::vector<Span>& spans = surface.spans;
-  double lowest = infinity();  // moneyness among the last expiry's quotes
-  double highest = -infinity();
   for (const Quotes& row : quotes) {
     const double start = spans.empty() ? 0 : spans.back().end;
     const double forward = surface.forward(row.expiry);
@@ -99,32 +129,11 @@ ImpliedSurface fit_surface(std::span<const Quotes> quotes, std::vector<TimedValu
     for (std::size_t j = 0; j < row.strikes.size(); ++j) {
       knots.push_back({log(row.strikes[j] / forward), row.vols[j] * row.vols[j] * row.expiry});
     }
-    Smile to = fit_smile(knots, from);
-    const std::vector<double> ceilings = highest_variances(knots);
-    for (std::size_t j = 0; j < knots.size(); ++j) {
-      const double moneyness = knots[j].moneyness;
-      const double deviation = sqrt(knots[j].variance);
-      const auto excess = [&](double variance) { return sqrt(max(variance, 0.0) / row.expiry) - row.vols[j]; };
-      // Well outside the earlier expiry's quotes, its variance is only our own extrapolation.
-      const double before = log((row.strikes[j] + owed) / (forward + owed));
-      const bool overlaps = before > lowest - deviation / 2 && before < highest + deviation / 2;
-      const double calendar = overlaps ? excess(from(moneyness).variance) : 0;
-      const double butterfly = -excess(ceilings[j]);
-      if (max(calendar, butterfly) > negligible) {
-        surface.flaws.push_back({spans.size(), j,
-                                 calendar > butterfly
-                                     ? "calendar arbitrage: the option is cheaper than the earlier expiry allows"
-                                     : "butterfly arbitrage: the option is dearer than the strikes on both sides allow",
-                                 max(calendar, butterfly) > 2 * vol_tolerance && abs(moneyness) < 3 * deviation});
-      } else if (abs(excess(to(moneyness).variance)) > vol_tolerance && abs(moneyness) < 2 * deviation) {
-        surface.flaws.push_back(
-            {spans.size(), j, "no smooth smile without arbitrage comes within 0.1 vol points of the quote", false});
-      }
-    }
-    lowest = knots.front().moneyness;
-    highest = knots.back().moneyness;
-
-    spans.push_back({start, row.expiry, std::move(from), std::move(to)});
+    const Span* known = before != nullptr ? &before->spans.at(spans.size()) : nullptr;
+    const bool is_same = known != nullptr && known->quotes == knots && known->from.knots() == from.knots();
+    Smile to = is_same ? known->to : fit_smile(knots, from);
+    spans.push_back({start, row.expiry, std::move(from), std::move(to), std::move(knots)});
+    if (before == nullptr) find_flaws(row, surface);
   }
   // After the last expiry, every strike's variance grows as fast as the forward's has on average.
   const Span& last = spans.back();

@@ -12,10 +12,6 @@ void check_model(const BlackScholes& model, const Clock& clock, const Place& pla
   asset.diffusion = check_variance(model.vol, clock, place["vol"]);
 }
 
-void check_model(const LocalVol& model, const Clock& clock, const Place& place, AssetData& asset) {
-  check_surface(model.surface, clock, place["surface"], asset);
-}
-
 void check_model(const Heston& model, const Clock& /*clock*/, const Place& place, AssetData& asset) {
   const auto variance = [&](const char* key, double value) {
     if (place[key].non_negative(value) > limits::vol * limits::vol) {
@@ -56,7 +52,7 @@ double AssetData::rough_variance(double time) const {
 }
 
 AssetData check_asset(const std::string& name, std::shared_ptr<const Asset> quotes, const Curve& rate,
-                      const Clock& clock, const Place& place) {
+                      const Clock& clock, const Place& place, const AssetData* before) {
   AssetData data;
   const Asset& asset = *(data.quotes = std::move(quotes));
   data.name = name;
@@ -76,8 +72,16 @@ AssetData check_asset(const std::string& name, std::shared_ptr<const Asset> quot
   data.dividends = check_dated(asset.dividends, &Place::non_negative, clock, place["dividends"]);
   std::erase_if(data.dividends, [](TimedValue dividend) { return !is_future(dividend.time) || dividend.value == 0; });
   if (data.dividends.size() > limits::dividends) place["dividends"].fail("there may be at most {}", limits::dividends);
-  if (place["model"].has_type())
-    std::visit([&](const auto& model) { check_model(model, clock, place["model"], data); }, asset.model);
+  const auto check = [&]<class Kind>(const Kind& model) {
+    if constexpr (std::is_same_v<Kind, LocalVol>) {
+      const ImpliedSurface* fitted =
+          before != nullptr ? &std::get<LocalVolTable>(before->diffusion).surface() : nullptr;
+      check_surface(model.surface, clock, place["model"]["surface"], data, fitted);
+    } else {
+      check_model(model, clock, place["model"], data);
+    }
+  };
+  if (place["model"].has_type()) std::visit(check, asset.model);
   return data;
 }
 

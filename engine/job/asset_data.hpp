@@ -42,7 +42,8 @@ struct AssetData {
   bool is_random() const { return rough_variance(limits::years) > 0; }
 };
 
+// `before` is the same asset, if its quotes have only been nudged.
 AssetData check_asset(const std::string& name, std::shared_ptr<const Asset> quotes, const Curve& rate,
-                      const Clock& clock, const Place& place);
+                      const Clock& clock, const Place& place, const AssetData* before = nullptr);
 
 }  // namespace lockstep

@@ -44,7 +44,8 @@ std::vector<std::size_t> order_of(const std::vector<double>& values) {
 
 }  // namespace
 
-void check_surface(const Surface& surface, const Clock& clock, const Place& place, AssetData& asset) {
+void check_surface(const Surface& surface, const Clock& clock, const Place& place, AssetData& asset,
+                   const ImpliedSurface* before) {
   if (!has_shape(surface, place)) return;
   std::vector<double> expiries;
   for (const Time& expiry : surface.expiries) {
@@ -82,7 +83,8 @@ void check_surface(const Surface& surface, const Clock& clock, const Place& plac
       row.vols.push_back(surface.vols[i][j]);
     }
   }
-  const LocalVolTable& table = asset.diffusion.emplace<LocalVolTable>(fit_surface(quotes, dividends, limits::years));
+  const LocalVolTable& table =
+      asset.diffusion.emplace<LocalVolTable>(fit_surface(quotes, dividends, limits::years, before));
   int reported = 0;
   for (const Flaw& found : table.surface().flaws) {
     if (found.material ? ++reported > 5 : !asset.warning.empty()) continue;

@@ -6,6 +6,7 @@
 namespace lockstep {
 
 // Given the rest of the asset, sets its diffusion and its warning.
-void check_surface(const Surface& surface, const Clock& clock, const Place& place, AssetData& asset);
+void check_surface(const Surface& surface, const Clock& clock, const Place& place, AssetData& asset,
+                   const ImpliedSurface* before);
 
 }  // namespace lockstep

@@ -45,6 +45,12 @@ struct Batch {
     u32 state, first_counter;
   };
 
+  // Where a slice of an asset's local-vol table lies among the tables.
+  struct PlacedSlice {
+    u32 asset, slice;
+    u64 start;
+  };
+
   // The start of a trade's terms.
   static constexpr u32 settlement_term = 0;  // which settlement it has
   static constexpr u32 anchor_term = 1;      // the value of path 0
@@ -74,6 +80,7 @@ struct Batch {
   std::vector<double> rows;    // for each step: each asset's step, then the events' flags and columns
   std::vector<double> tables;  // what the assets' steps look up
   std::vector<double> terms;   // for each trade
+  std::vector<PlacedSlice> slices;
 
   // If there are any, each replicate takes up a path under way: the steps that it has taken, then each asset's log
   // return and variance.

@@ -13,8 +13,13 @@ namespace {
 // Writes one asset's steps, in order of time.
 class StepWriter {
  public:
-  StepWriter(const AssetData& asset, std::vector<double>& tables, bool for_single)
-      : asset_(asset), shape_(shape_of(asset)), tables_(tables), for_single_(for_single) {}
+  StepWriter(const AssetData& asset, u32 position, Batch& batch, bool for_single)
+      : asset_(asset),
+        position_(position),
+        shape_(shape_of(asset)),
+        tables_(batch.tables),
+        slices_(batch.slices),
+        for_single_(for_single) {}
 
   void write(double start, double end, double* step) {
     double carry = asset_.forward_growth(start, end);
@@ -56,11 +61,14 @@ class StepWriter {
   }
 
   LocalVolStep diffusion(const LocalVolTable& table, double carry, double start, double end) {
-    const LocalVolTable::Slice& slice = table.until((start + end) / 2).back();
-    if (&slice != slice_) slice_start_ = append((slice_ = &slice)->cells);
+    const auto index = static_cast<u32>(table.until((start + end) / 2).size() - 1);
+    const LocalVolTable::Slice& slice = table.slices()[index];
+    if (slices_.empty() || slices_.back().asset != position_ || slices_.back().slice != index)
+      slices_.push_back({position_, index, append(slice.cells)});
     const double time = end - start;
-    return {slice.scale, slice.offset - slice.scale * asset_.carry(0, start), sqrt(time), time * slice.scale, carry,
-            slice_start_};
+    return {slice.scale, slice.offset - slice.scale * asset_.carry(0, start),
+            sqrt(time),  time * slice.scale,
+            carry,       slices_.back().start};
   }
 
   HestonStep diffusion(const HestonParameters& model, double carry, double start, double end) const {
@@ -81,13 +89,13 @@ class StepWriter {
   }
 
   const AssetData& asset_;
+  u32 position_;
   AssetShape shape_;
   std::vector<double>& tables_;
+  std::vector<Batch::PlacedSlice>& slices_;
   bool for_single_;
   std::size_t next_dividend_ = 0;
   double drifts_ = 0, deviations_ = 0;  // summed in size
-  const LocalVolTable::Slice* slice_ = nullptr;
-  u64 slice_start_ = 0;
   std::map<double, u64> thresholds_;
 };
 
@@ -129,7 +137,7 @@ void write_dynamics(const MarketData& market, const std::vector<u32>& assets, co
     const AssetData& asset = market.assets[assets[i]];
     const auto* heston = std::get_if<HestonParameters>(&asset.diffusion);
     batch.header.insert(batch.header.end(), {asset.spot, log(asset.spot), heston != nullptr ? heston->v0 : 0});
-    StepWriter writer(asset, batch.tables, for_single);
+    StepWriter writer(asset, i, batch, for_single);
     for (std::size_t step = 0; step < batch.steps(); ++step) {
       writer.write(edges[step], edges[step + 1], &batch.rows[step * batch.row_size + column]);
     }

@@ -30,7 +30,7 @@ struct Work {
 
 // They wrap around, like a GPU's, so that only the total has to fit.
 inline void add_counters(const i64* counters, const Work& to) {
-  for (std::size_t k = 0; k < to.batch->counter_count(); ++k) add_wrapping(to.counters[k], counters[k]);
+  for (std::size_t k = 0, count = to.batch->counter_count(); k < count; ++k) add_wrapping(to.counters[k], counters[k]);
 }
 
 inline double cost_of(std::span<const Work> work) {

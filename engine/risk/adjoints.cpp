@@ -1,5 +1,5 @@
 // The paths give the adjoints of a batch's numbers. Those numbers are differenced by each quote on the host, so curves,
-// surfaces and correlation factors need no derivative code of their own.
+// the fit of smiles and correlation factors need no derivative code of their own.
 #include "engine/risk/adjoints.hpp"
 
 #include <list>
@@ -97,7 +97,8 @@ class Wave {
     swept_.remove_if([&](Swept& swept) {
       if (!swept.laid_out) return false;
       const std::vector<i64>& counters = valuation++->values.front().counters;
-      if (counters[0] == 0) swept.adjoints.emplace(swept.laid_out->batch, counters);
+      if (counters[0] == 0)
+        swept.adjoints.emplace(*swept.book, swept.laid_out->batch, counters, runner_.threads(), runner_.progress());
       if (counters[0] != 0)
         warn(swept, "inputs is left out, since on some path a derivative is too large or is not a number");
       return counters[0] != 0;
@@ -133,10 +134,8 @@ class Wave {
     if (!trade.faults.empty() || trade.payoff.outlook != swept.trade().payoff.outlook) return std::nullopt;
     if (swept.adjoints) {
       const LaidOut moved(Group{{{position}}}, nudged, subjects_.rule_of(swept.subject));
-      const Batch& batch = swept.laid_out->batch;
-      const bool is_alike =
-          moved.batch.rows.size() == batch.rows.size() && moved.batch.tables.size() == batch.tables.size();
-      return is_alike ? swept.adjoints->along(moved.batch, step) : std::nullopt;
+      if (moved.batch.rows.size() != swept.laid_out->batch.rows.size()) return std::nullopt;
+      return swept.adjoints->along(moved.batch, nudged.market, step);
     }
     const double change = unsimulated_value(trade, nudged.market) - unsimulated_value(swept.trade(), market_);
     Blend blend;

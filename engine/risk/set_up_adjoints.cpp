@@ -27,33 +27,30 @@ std::vector<u32> step_numbers(AssetShape shape) {
 
 }  // namespace
 
-SetUpAdjoints::SetUpAdjoints(const Batch& batch, std::span<const i64> counters)
+SetUpAdjoints::SetUpAdjoints(const Book& book, const Batch& batch, std::span<const i64> counters, ThreadPool& threads,
+                             Progress& progress)
     : batch_(batch), sweep_(*batch.sweep), counters_(counters) {
   add_registers();
   add_steps();
-  const u64 first_cell = sweep_.layout.step_row(batch.steps()) * sweep_bins;
-  entries_.reserve(entries_.size() + batch.tables.size());
-  for (std::size_t i = 0; i < batch.tables.size() / 2 * 2; ++i)
-    add_rounded(&Batch::tables, i, first_cell + i / 2 * 2 * sweep_bins + i % 2, 2);
+  const i64* const cells = counters.data() + sweep_.layout.step_row(batch.steps()) * sweep_bins;
+  for (u32 position = 0; position < batch.asset_count(); ++position) {
+    const u32 asset = book.trades.front().payoff.assets[position];
+    if (const auto* table = std::get_if<LocalVolTable>(&book.market.assets[asset].diffusion)) {
+      const auto slices = std::ranges::equal_range(batch.slices, position, {}, &Batch::PlacedSlice::asset);
+      surfaces_.emplace_back(asset, SurfaceAdjoints(*table, {slices.begin(), slices.end()}, cells, threads, progress));
+    }
+  }
 }
 
-SetUpAdjoints::Bins SetUpAdjoints::of_register(u32 index) const {
-  Bins sums = {};
+Binned SetUpAdjoints::of_register(u32 index) const {
+  Binned sums = {};
   for (u32 bin = 0; bin < sweep_bins; ++bin)
     sums[bin] = FixedSum::value(&counters_[sweep_.layout.register_row(index) * sweep_bins + bin], sweep_bins);
   return sums;
 }
 
-void SetUpAdjoints::add(std::vector<double> Batch::*array, std::size_t index, const Bins& sums) {
-  // A table's cell that no path has met is left out.
-  if (array != &Batch::tables || sums != Bins()) entries_.push_back({array, index, sums});
-}
-
-void SetUpAdjoints::add_rounded(std::vector<double> Batch::*array, std::size_t index, u64 first_counter, u32 stride) {
-  Bins sums = {};
-  for (u32 bin = 0; bin < sweep_bins; ++bin)
-    sums[bin] = static_cast<double>(counters_[first_counter + bin * stride]) * sweep_quantum;
-  add(array, index, sums);
+void SetUpAdjoints::add(std::vector<double> Batch::*array, std::size_t index, const Binned& sums) {
+  entries_.push_back({array, index, sums});
 }
 
 void SetUpAdjoints::add_registers() {
@@ -96,12 +93,13 @@ void SetUpAdjoints::add_steps() {
   }
   for (u64 step = 0; step < batch_.steps(); ++step) {
     for (std::size_t i = 0; i < numbers.size(); ++i) {
-      add_rounded(&Batch::rows, step * batch_.row_size + numbers[i], (sweep_.layout.step_row(step) + i) * sweep_bins);
+      add(&Batch::rows, step * batch_.row_size + numbers[i],
+          from_quanta(&counters_[(sweep_.layout.step_row(step) + i) * sweep_bins]));
     }
   }
 }
 
-Blend SetUpAdjoints::mean_of(const Bins& sums) const {
+Blend SetUpAdjoints::mean_of(const Binned& sums) const {
   const Chunking& chunking = batch_.chunking;
   const double count = static_cast<double>(chunking.samples) * chunking.replicates;
   const std::vector<double> noise = chunking.replicates > 1
@@ -113,16 +111,12 @@ Blend SetUpAdjoints::mean_of(const Bins& sums) const {
   return blend;
 }
 
-std::optional<Blend> SetUpAdjoints::along(const Batch& nudged, double step) const {
-  Bins total = {};
-  bool has_moved = false;
-  for (const auto& [array, index, sums] : entries_) {
-    const double slope = ((nudged.*array)[index] - (batch_.*array)[index]) / step;
-    if (slope == 0 || !is_finite(slope)) continue;
-    has_moved = true;
-    for (u32 bin = 0; bin < sweep_bins; ++bin) total[bin] += slope * sums[bin];
-  }
-  return has_moved ? std::optional(mean_of(total)) : std::nullopt;
+std::optional<Blend> SetUpAdjoints::along(const Batch& nudged, const MarketData& market, double step) const {
+  ChainRule chain = {step};
+  for (const auto& [array, index, sums] : entries_) chain.add((batch_.*array)[index], (nudged.*array)[index], sums);
+  for (const auto& [asset, surface] : surfaces_)
+    surface.add_along(std::get<LocalVolTable>(market.assets[asset].diffusion), chain);
+  return chain.has_moved ? std::optional(mean_of(chain.total)) : std::nullopt;
 }
 
 Blend SetUpAdjoints::of(u32 asset, Bar bar) const { return mean_of(of_register(sweep_.layout.bar(asset, bar))); }

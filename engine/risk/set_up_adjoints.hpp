@@ -3,33 +3,32 @@
 
 #include "engine/plan/sweep.hpp"
 #include "engine/risk/blend.hpp"
+#include "engine/risk/surface_adjoints.hpp"
 
 namespace lockstep {
 
 class SetUpAdjoints {
  public:
-  // `batch` has the sweep, and must outlive this.
-  SetUpAdjoints(const Batch& batch, std::span<const i64> counters);
+  // `batch` has the sweep of the book's one trade. Both must outlive this, and so must the counters.
+  SetUpAdjoints(const Book& book, const Batch& batch, std::span<const i64> counters, ThreadPool& threads,
+                Progress& progress);
 
   // The derivative along the way from this batch to one whose market was nudged by `step`. There is none if the nudge
   // changed nothing that the value depends on.
-  std::optional<Blend> along(const Batch& nudged, double step) const;
+  std::optional<Blend> along(const Batch& nudged, const MarketData& market, double step) const;
 
   Blend of(u32 asset, Bar bar) const;
 
  private:
-  using Bins = std::array<double, sweep_bins>;
-
   struct Entry {
     std::vector<double> Batch::*array;
     std::size_t index;
-    Bins sums;
+    Binned sums;
   };
 
-  Bins of_register(u32 index) const;
-  Blend mean_of(const Bins& sums) const;
-  void add(std::vector<double> Batch::*array, std::size_t index, const Bins& sums);
-  void add_rounded(std::vector<double> Batch::*array, std::size_t index, u64 first_counter, u32 stride = 1);
+  Binned of_register(u32 index) const;
+  Blend mean_of(const Binned& sums) const;
+  void add(std::vector<double> Batch::*array, std::size_t index, const Binned& sums);
   void add_registers();
   void add_steps();
 
@@ -37,6 +36,7 @@ class SetUpAdjoints {
   const Sweep& sweep_;
   std::span<const i64> counters_;
   std::vector<Entry> entries_;
+  std::vector<std::pair<u32, SurfaceAdjoints>> surfaces_;  // with the asset's position in the market
 };
 
 }  // namespace lockstep

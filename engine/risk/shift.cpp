@@ -17,14 +17,11 @@ AssetData shifted_asset(const MarketData& market, const AssetData& from, u32 ind
   const auto quotes = std::make_shared<Asset>(*from.quotes);
   if (move != shift.assets.end()) move->second(*quotes);
   Faults faults;
-  AssetData asset =
-      check_asset(from.name, quotes, market.rate, market.clock, Place(faults, "market.assets")[from.name]);
+  AssetData asset = check_asset(from.name, quotes, market.rate, market.clock, Place(faults, "market.assets")[from.name],
+                                shift.size == Shift::Size::nudge ? &from : nullptr);
   asset.unshifted_spot = from.unshifted_spot;
   if (shift.size == Shift::Size::scenario || asset.diffusion.index() != from.diffusion.index())
     asset.faults = faults.list();
-  auto* table = std::get_if<LocalVolTable>(&asset.diffusion);
-  if (table != nullptr && shift.size == Shift::Size::nudge)
-    table->keep_mesh_of(std::get<LocalVolTable>(from.diffusion));
   return asset;
 }
 
@@ -43,7 +40,11 @@ MarketData shifted_market(const Book& book, std::span<const std::size_t> trades,
   for (std::size_t i = 0; i < from.assets.size(); ++i) market.assets[i].name = from.assets[i].name;
   for (const std::size_t trade : trades) {
     for (const u32 i : book.trades[trade].payoff.assets) {
-      if (!market.assets[i].quotes) market.assets[i] = shifted_asset(market, from.assets[i], i, shift);
+      if (market.assets[i].quotes) continue;
+      market.assets[i] = shifted_asset(market, from.assets[i], i, shift);
+      auto* table = std::get_if<LocalVolTable>(&market.assets[i].diffusion);
+      if (table != nullptr && shift.size == Shift::Size::nudge)
+        table->outline_on(std::get<LocalVolTable>(from.assets[i].diffusion));
     }
   }
   return market;

@@ -9,7 +9,7 @@ struct Shift {
   enum class Size {
     scenario,  // it must leave a sound market
     bump,      // it may pass a limit or leave a slight arbitrage
-    nudge,     // likewise, and local-vol tables keep their mesh
+    nudge,     // likewise, and local-vol tables are only outlined
   };
 
   struct Pair {

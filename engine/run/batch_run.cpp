@@ -105,7 +105,8 @@ bool BatchRun::finish(std::size_t position, u64 samples) {
   if (samples < batch_.chunking.samples && !meets_tolerance(trade(position), valuation_.book.market, found))
     return false;
   valued.is_simulated = true;
-  valued.counters.assign(shared_counters(position).begin(), shared_counters(position).end());
+  valued.counters = batch_.sweep ? std::move(counters_)
+                                 : std::vector(shared_counters(position).begin(), shared_counters(position).end());
   if (batch_.is_binned) {
     std::array<double, chunk_lanes> sums = {};
     for (u32 lane = 0; lane < chunk_lanes; ++lane) sums[lane] = FixedSum::value(&bins(position)[lane], chunk_lanes);

@@ -25,6 +25,10 @@ std::map<std::string, std::vector<double>> nudged_slopes(const Job& job) {
   const Subjects subjects(base, first, {&unused}, runner);
   const auto value = [&](const Shift& shift) {
     const std::unique_ptr<Book> moved = subjects.shifted(first, shift);
+    for (AssetData& asset : moved->market.assets) {
+      auto* table = std::get_if<LocalVolTable>(&asset.diffusion);
+      if (table != nullptr && shift.size == Shift::Size::nudge) table->fill();
+    }
     Valuation valuation = subjects.valuation(*moved, first, "", false);
     runner.run({&valuation, 1});
     return valuation.values[0].estimate.mean;
