@@ -5,6 +5,7 @@
 #include "engine/cpu/path_stages.hpp"
 #include "engine/cpu/sum_stages.hpp"
 #include "engine/cpu/sweep_stages.hpp"
+#include "engine/cpu/tally_stage.hpp"
 
 namespace lockstep {
 
@@ -26,7 +27,7 @@ template <class Double, class Float, class State = Double>
 inline constexpr Stages stages_for = {
     walk_stages_for<Double, State>,   walk_stages_for<Float, State>,    DrawStages<Double>::jump_mrg,
     DrawStages<Double>::jump_twister, DrawStages<Double>::jump_twister, DrawStages<Double>::mirror,
-    SumStages<Double>::accumulate,    SumStages<Double>::bin,           SumStages<Double>::tally,
+    SumStages<Double>::accumulate,    SumStages<Double>::bin,           TallyStage<Double>::tally,
     SumStages<Double>::regress,       SweepStagesFor<Double>::table,
 };
 

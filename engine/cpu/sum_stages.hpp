@@ -77,12 +77,6 @@ struct SumStages {
       }
     }
   }
-
-  static void tally(const double* sums, u64 first_chunk, Tally& tally, u32 lanes) {
-    for (u32 i = 0; i < lanes; i += chunk_lanes) {
-      tally.add_chunk(first_chunk + i / chunk_lanes, {tree_sum(sums + i), tree_sum(sums + lanes + i)});
-    }
-  }
 };
 
 }  // namespace lockstep
