@@ -87,8 +87,8 @@ struct Picked {
 struct Bins {
   i64* row;
   Picked paths;
-  u32 shared;  // the bin of all paths, or sweep_bins if each has that of its lane
-  u32* is_lost;
+  u32 shared;      // the bin of all paths, or sweep_bins if each has that of its lane
+  double* losses;  // for each path: not 0 if one of its adjoints was out of range
 };
 
 // What a path adds to a table's cell. The cells' sums are far larger than the cache, so each addition waits for the

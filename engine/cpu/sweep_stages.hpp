@@ -42,18 +42,18 @@ struct SweepStagesFor {
     }
   }
 
-  static LOCKSTEP_INLINE void round_all(Real value, i64* amounts, u32& is_lost) {
+  static LOCKSTEP_INLINE void round_all(Real value, i64* amounts, double* losses) {
     alignas(64) double values[width];
     const Pair<Real> checked = in_quanta(value);
     store(values, checked.first);
-    if (any(checked.second == 1.0)) is_lost = 1;
+    if (any(checked.second == 1.0)) store(losses, load<Real>(losses) + checked.second);
     for (u32 i = 0; i < width; ++i) amounts[i] = nearest_integer(values[i]);
   }
 
   static void add_rounded(const double* values, const Bins& bins) {
     for (u32 i = 0; i < bins.paths.count; i += width) {
       alignas(64) i64 amounts[width];
-      round_all(load<Real>(values + i), amounts, *bins.is_lost);
+      round_all(load<Real>(values + i), amounts, bins.losses + i);
       add_amounts(amounts, bins, 0, i);
     }
   }
@@ -62,7 +62,7 @@ struct SweepStagesFor {
     for (u32 first = 0; first < bins.paths.count; first += width) {
       const Real value = load<Real>(values + first);
       if (!any(!(value == 0.0))) continue;
-      if (any(!fits_fixed_sum(value))) *bins.is_lost = 1;
+      store(bins.losses + first, select(fits_fixed_sum(value), load<Real>(bins.losses + first), 1.0));
       alignas(64) i64 amounts[FixedSum::digits][width];
       for (u32 i = 0; i < width; ++i)
         FixedSum::split(values[first + i], [&](u32 digit, i64 amount) { amounts[digit][i] = amount; });
@@ -85,15 +85,15 @@ struct SweepStagesFor {
 
     LOCKSTEP_INLINE void step(u32 number, Real value) const {
       alignas(64) i64 amounts[width];
-      round_all(value, amounts, *given.sums.is_lost);
+      round_all(value, amounts, given.sums.losses + first);
       add_amounts(amounts, given.sums, number, first);
     }
 
     LOCKSTEP_INLINE void cell(u64 table, Real u, Real level_bar, Real slope_bar) const {
       alignas(64) i64 amounts[2][width];
       alignas(64) double keys[width];
-      round_all(level_bar, amounts[0], *given.sums.is_lost);
-      round_all(slope_bar, amounts[1], *given.sums.is_lost);
+      round_all(level_bar, amounts[0], given.sums.losses + first);
+      round_all(slope_bar, amounts[1], given.sums.losses + first);
       store(keys, u + rounding_shift);
       const u32 shared = given.sums.shared;
       const u32* columns = given.sums.paths.columns + first;

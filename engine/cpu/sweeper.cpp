@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <bit>
 #include <numeric>
+#include <utility>
 
 #include "engine/cpu/walker.hpp"
 #include "engine/plan/sweep.hpp"
@@ -25,13 +26,14 @@ class Sweeper final : public Walker {
         normals_back_(batch.step_draws, width_),
         before_(1, width_),
         shock_bars_(1, width_),
+        losses_(1, width_),
+        is_live_(width_),
         columns_(width_) {}
 
  private:
   void run_lanes(u64 chunk, u32 wanted, Tally* /*tallies*/, i64* counters) override {
     counters_ = counters;
     shared_bin_ = batch_.chunking.replicates > 1 ? batch_.chunking.replicate(chunk) % sweep_bins : sweep_bins;
-    is_lost_ = 0;
     waiting_.assign(most_picked, {counters, {}});  // these add 0
     for (u32 round = 0; round < std::min(batch_.lane_samples(), wanted); ++round) {
       walk_forward();
@@ -44,7 +46,6 @@ class Sweeper final : public Walker {
       step_normals_ = unused_normals;
     }
     for (const CellAddition& addition : waiting_) addition.make();
-    counters[0] += is_lost_;
   }
 
   void set_width(u32 width) {
@@ -52,7 +53,7 @@ class Sweeper final : public Walker {
     for (Rows* rows : {&assets_, &registers_, &normals_back_}) rows->set_lanes(width);
   }
 
-  Bins bins(u64 row) { return {counters_ + row * sweep_bins, picked_, shared_bin_, &is_lost_}; }
+  Bins bins(u64 row) { return {counters_ + row * sweep_bins, picked_, shared_bin_, losses_[0]}; }
 
   // Of the path after so many steps. The normals of the last come first.
   float* floats(u32 steps, u32 index) { return &floats_[(u64{steps} * layout_.step_floats + index) * tape_width_]; }
@@ -105,24 +106,33 @@ class Sweeper final : public Walker {
     run_back(sweep_.settlement, batch_.terms_of(0) + Batch::first_constant + batch_.settlement_of(0).columns, settled_);
     std::iota(columns_.begin(), columns_.end(), 0);
     picked_ = {columns_.data(), width_, true};
-    for (u32 i = layout_.first_settlement_column(); i < layout_.bar(0, Bar{}); ++i) {
-      stages_.sweep.add_fixed(settled_[i], bins(layout_.register_row(i)));
-      std::fill_n(settled_[i], width_, 0.0);
+    for (u32 column = 0; column < width_; ++column) is_live_[column] = column % lanes_ < valid ? 1 : 0;
+    add_whole_paths(settled_, layout_.first_settlement_column(), layout_.bar(0, Bar{}));
+    std::fill(settled_[layout_.first_settlement_column()], settled_[layout_.bar(0, Bar{})], 0.0);
+  }
+
+  // Paths that are not live only fill up the lanes. Zero times an infinite derivative must not count against the rest.
+  void add_whole_paths(Rows& registers, u32 first, u32 end) {
+    for (u32 k = 0; k < picked_.count; ++k) {
+      for (u32 i = first; i < end && is_live_[picked_.columns[k]] == 0; ++i) registers[i][k] = 0;
+    }
+    for (u32 i = first; i < end; ++i) stages_.sweep.add_fixed(registers[i], bins(layout_.register_row(i)));
+    for (u32 k = 0; k < picked_.count; ++k) {
+      if (std::exchange(losses_[0][k], 0) != 0 && is_live_[picked_.columns[k]] != 0) ++counters_[0];
     }
   }
 
   // A path whose adjoints are all 0, like one that ends out of the money, would add 0 to every sum. Returns how many
   // paths to walk back, in whole chunks: all of them, in order, if leaving some out would not pay for the picking.
   u32 put_live_paths_first() {
-    const auto is_live = [&](u32 column) {
-      for (u32 i = layout_.first_summed(); i < layout_.registers(); ++i) {
-        if (settled_[i][column] != 0) return true;
-      }
-      return false;
-    };
+    for (u32 column = 0; column < tape_width_; ++column) {
+      u32 i = layout_.first_summed();
+      while (i < layout_.registers() && settled_[i][column] == 0) ++i;
+      if (i == layout_.registers()) is_live_[column] = 0;
+    }
+    const auto is_live = [&](u32 column) { return is_live_[column] != 0; };
     const auto live = static_cast<u32>(std::ranges::stable_partition(columns_, is_live).begin() - columns_.begin());
-    // At least one goes back, so that a step with no derivative on any path is reported as on a GPU.
-    const u32 count = (std::max(live, 1U) + chunk_lanes - 1) / chunk_lanes * chunk_lanes;
+    const u32 count = (live + chunk_lanes - 1) / chunk_lanes * chunk_lanes;
     if (4 * count <= 3 * tape_width_) return count;
     std::iota(columns_.begin(), columns_.end(), 0);
     return tape_width_;
@@ -207,22 +217,21 @@ class Sweeper final : public Walker {
       retreat_events(step, row);
       retreat_assets(step, row);
     }
-    for (u32 i = layout_.first_summed(); i < layout_.registers(); ++i)
-      stages_.sweep.add_fixed(registers_[i], bins(layout_.register_row(i)));
+    add_whole_paths(registers_, layout_.first_summed(), layout_.registers());
   }
 
   const Sweep& sweep_;
   const SweepLayout& layout_;
   const u32 tape_width_;
   AlignedVector<float> floats_;
-  Rows doubles_, settled_;                               // of all paths, as the floats are
-  Rows registers_, normals_back_, before_, shock_bars_;  // of the picked ones
+  Rows doubles_, settled_;                                        // of all paths, as the floats are
+  Rows registers_, normals_back_, before_, shock_bars_, losses_;  // of the picked ones
+  std::vector<char> is_live_;                                     // by column
   std::vector<u32> columns_;
   std::vector<CellAddition> waiting_;
   Picked picked_ = {};
   i64* counters_ = nullptr;
   u32 shared_bin_ = 0;
-  u32 is_lost_ = 0;
 };
 
 }  // namespace

@@ -1,7 +1,8 @@
 // Where an adjoint sweep keeps things, and how it sums. Every backend follows this.
 //
 // A path is walked forward onto a tape, and then back with its adjoints in registers. Each adjoint that the host needs
-// is added, as an integer, to one of 32 bins: that of the path's lane or, with Sobol's points, of its replicate.
+// is added, as an integer, to one of 32 bins: that of the path's lane or, with Sobol's points, of its replicate. A path
+// whose settlement leaves it no adjoint, like one that ends out of the money, is not walked back.
 #pragma once
 
 #include "engine/plan/tally.hpp"
