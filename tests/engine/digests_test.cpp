@@ -1,4 +1,6 @@
 // The same bits everywhere: every processor and every way to share out work gives the stored digests.
+#include <future>
+
 #include "numerics/float_environment.hpp"
 #include "tests/support/known_jobs.hpp"
 #include "tests/support/processors.hpp"
@@ -39,19 +41,30 @@ TEST(Digests, UnderTheHostsOwnRoundingMode) {
 
 using GpuDigests = Gpu;
 
+// Compiling takes most of the time, so the jobs are shared out among the cores.
+void expect_digests_with_each(const std::vector<EngineOptions>& choices, const std::vector<KnownJob>& jobs) {
+  std::vector<std::vector<KnownJob>> shares(machine().cores);
+  for (std::size_t i = 0; i < jobs.size(); ++i) shares[i % shares.size()].push_back(jobs[i]);
+  std::vector<std::future<void>> parts;
+  parts.reserve(shares.size());
+  for (const std::vector<KnownJob>& share : shares) {
+    parts.push_back(std::async(std::launch::async, [&] {
+      for (const EngineOptions& options : choices) expect_known_digests(options, share);
+    }));
+  }
+  for (std::future<void>& part : parts) part.get();
+}
+
 TEST_F(GpuDigests, AtEveryBlockSize) {
-  const std::vector<KnownJob> jobs = known_jobs();
-  for (int size = 32; size <= 1024; size += 32)
-    expect_known_digests({.device = Device::cuda, .block_size = size}, jobs);
-  expect_known_digests({.device = Device::cuda, .block_size = 77}, jobs);
+  std::vector<EngineOptions> choices = {{.device = Device::cuda, .block_size = 77}};
+  for (int size = 32; size <= 1024; size += 32) choices.push_back({.device = Device::cuda, .block_size = size});
+  expect_digests_with_each(choices, known_jobs());
 }
 
 TEST_F(GpuDigests, OnOneToEightStreams) {
-  for (const std::vector<KnownJob>& jobs : {known_jobs(), known_jobs(true)}) {
-    for (int streams = 1; streams <= 8; ++streams) {
-      expect_known_digests({.device = Device::cuda, .cuda_streams = streams}, jobs);
-    }
-  }
+  std::vector<EngineOptions> choices;
+  for (int streams = 1; streams <= 8; ++streams) choices.push_back({.device = Device::cuda, .cuda_streams = streams});
+  for (const bool long_runs : {false, true}) expect_digests_with_each(choices, known_jobs(long_runs));
 }
 
 using GpuSanitized = Gpu;
