@@ -15,7 +15,8 @@ namespace {
 // In Black-Scholes steps: some 15 ms on an H100, which bounds the wait for progress or cancellation.
 constexpr double launch_cost = 0x1p32;
 constexpr std::size_t most_grid_rows = 65'535;
-constexpr u64 least_split_tiles = 64;  // fewer are not worth a launch of their own
+constexpr std::size_t upload_bytes = 1 << 18;  // gathered at a time, so that they stay in the host's cache
+constexpr u64 least_split_tiles = 64;          // fewer are not worth a launch of their own
 
 // Copies keep the atomic additions of a large run from queueing on one cache line. Replicates do that as well.
 u32 tally_copies(const Work& work) {
@@ -46,10 +47,12 @@ Launch aimed(Launch launch, const Batch& batch, u64 first_tile, u64 tiles) {
   return launch;
 }
 
-// Of a ladder's states, or of a sweep's tape.
+u64 lane_paths(const Batch& batch) { return u64{batch.twins} * batch.lane_samples(); }
+
+// Of a ladder's states, or of a sweep's tapes and its list of them.
 u64 lane_scratch_doubles(const Batch& batch) {
-  if (batch.sweep) return batch.twins * batch.sweep->layout.tape_bytes(batch.steps()) / sizeof(double);
-  return is_ladder(batch) ? u64{batch.twins} * batch.states * batch.lane_samples() : 0;
+  if (batch.sweep) return lane_paths(batch) * (kept_doubles(batch.sweep->layout, batch.steps()) + 1);
+  return is_ladder(batch) ? lane_paths(batch) * batch.states : 0;
 }
 
 std::size_t padded_bytes(const auto& array) { return (std::span(array).size_bytes() + 15) / 16 * 16; }
@@ -105,23 +108,27 @@ std::vector<Launch> Launcher::upload(std::span<const KernelWork> items) {
     if (batch.generator == Generator::sobol) dimensions = std::max(dimensions, batch.dimensions());
   }
   const Stream& stream = queues_.front().stream;
-  char* const device = arrays_.reserve(size, stream);
   Tally* tallies = tallies_.reserve(tally_count_, stream);
   stream.clear(tallies, tally_count_);
   i64* counters = counters_.reserve(counter_count_, stream);
   if (counter_count_ != 0) stream.clear(counters, counter_count_);
 
+  char* next = arrays_.reserve(size, stream);
   std::string bytes;
-  bytes.reserve(size);
+  const auto send = [&] {
+    stream.upload<char>(std::exchange(next, next + bytes.size()), bytes);
+    bytes.clear();
+  };
   for (std::size_t i = 0; i < items.size(); ++i) {
     const Work& work = items[i].work;
     const Batch& batch = *work.batch;
     Launch& launch = launches[i];
     each_array(batch, launch, [&]<class T>(const std::vector<T>& array, const T*& pointer) {
       const std::size_t start = bytes.size();
-      pointer = reinterpret_cast<const T*>(device + start);
+      pointer = reinterpret_cast<const T*>(next + start);
       bytes.append(bytes_of(std::span(array))).resize(start + padded_bytes(array));
     });
+    if (bytes.size() >= upload_bytes || i + 1 == items.size()) send();
     launch.chunking = batch.chunking;
     launch.seed = batch.seed;
     launch.philox_keys = PhiloxKeys::of(batch.seed);
@@ -138,7 +145,6 @@ std::vector<Launch> Launcher::upload(std::span<const KernelWork> items) {
     launch.directions = directions(dimensions);
     tallies += std::size_t{launch.trades} * launch.tally_copies;
   }
-  stream.upload<char>(device, bytes);
   stream.wait();
   return launches;
 }
@@ -167,13 +173,18 @@ void Launcher::launch_paths(const KernelWork& item, Launch launch, Queue& queue,
   const u64 lanes = u64{launch.chunks} * chunk_lanes;
   const u32 block = tuning_.block_size;
   const auto blocks = [&](u64 threads) { return static_cast<u32>(divide_up(threads, block)); };
-  if (const u64 doubles = lane_scratch_doubles(batch))
-    launch.states = queue.states.reserve(lanes * doubles, queue.stream);
+  const u64 scratch = lanes * lane_scratch_doubles(batch);
+  if (scratch != 0) launch.states = queue.states.reserve(scratch, queue.stream);
+  if (batch.sweep) {
+    launch.live_paths = reinterpret_cast<u32*>(launch.states + scratch - lanes * lane_paths(batch));
+    queue.stream.clear(launch.live_paths, 1);
+  }
   if (batch.generator == Generator::mt19937) {
     queue.stream.launch(item.kernels->kernel("price"), launch.chunks / launch.run_chunks, twister_tile, launch);
   } else {
     queue.stream.launch(item.kernels->kernel("price"), blocks(lanes), block, launch);
   }
+  if (batch.sweep) queue.stream.launch(item.kernels->kernel("back"), blocks(lanes * lane_paths(batch)), block, launch);
   if (is_ladder(batch)) {
     const u32 period = batch.chunking.replicates * tile_chunks;
     const u32 teams = std::min((tuning_.multiprocessors * 4096 / launch.trades / period + 1) * period, launch.chunks);
@@ -225,11 +236,11 @@ void Launcher::launch_packs(std::span<const KernelWork> items, std::span<const L
 void Launcher::download(std::span<const KernelWork> items, std::span<const Launch> launches) {
   std::vector<Tally> tallies(tally_count_);
   queues_.front().stream.download<Tally>(tallies, tallies_.data());
-  std::vector<i64> counters(counter_count_);
-  if (!counters.empty()) queues_.front().stream.download<i64>(counters, counters_.data());
+  if (downloaded_.size() < counter_count_) downloaded_.resize(counter_count_);
+  if (counter_count_ != 0) queues_.front().stream.download<i64>({downloaded_.data(), counter_count_}, counters_.data());
   auto copy = tallies.begin();
   for (std::size_t i = 0; i < items.size(); ++i) {
-    add_counters(counters.data() + (launches[i].counters - counters_.data()), items[i].work);
+    add_counters(downloaded_.data() + (launches[i].counters - counters_.data()), items[i].work);
     const u32 copies = launches[i].tally_copies / launches[i].chunking.replicates;
     for (u32 k = 0; k < launches[i].trades * launches[i].tally_copies; ++k)
       items[i].work.tallies[k / copies].add(*copy++);

@@ -91,6 +91,7 @@ class Launcher {
   DeviceArray<char> arrays_;
   DeviceArray<Tally> tallies_;
   DeviceArray<i64> counters_;
+  std::vector<i64> downloaded_;  // a sweep's counters take longer to allocate than to fetch
   DeviceArray<double> trace_;
   DeviceArray<Launch> packs_;
   DeviceArray<MrgJump> jumps_;

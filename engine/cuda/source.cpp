@@ -203,15 +203,24 @@ std::string shape_source(const Batch& batch) {
 
 std::string kernel_source(const Batch& batch, u32 block_size, bool is_packed) {
   constexpr std::array sources = {"Mrg", "Mt19937", "Mt2203", "Philox", "Sobol"};
-  const std::string kernel = kernel_head(block_size, block_size == 256 && wants_two_blocks(batch) ? ", 2" : "");
-  const std::string settle =
-      kernel + " settle(const __grid_constant__ Launch launch, u32 teams) { settle_ladder<Shape>(launch, teams); }\n";
+  const auto head = [&](u32 least_blocks) {
+    return kernel_head(block_size, block_size == 256 && least_blocks != 0 ? fmt::format(", {}", least_blocks) : "");
+  };
+  const std::string kernel = head(least_blocks_forward(batch));
+  std::string second;
+  if (batch.sweep) {
+    second =
+        head(least_blocks_back(batch)) + " back(const __grid_constant__ Launch launch) { walk_back<Shape>(launch); }\n";
+  } else if (is_ladder(batch)) {
+    second =
+        kernel + " settle(const __grid_constant__ Launch launch, u32 teams) { settle_ladder<Shape>(launch, teams); }\n";
+  }
   return whole_source(
       batch.sweep ? "sweep.cuh" : "ladder.cuh",
       fmt::format("{}{} price(const {}) {{ {}_paths<Shape, {}Source<Shape>>({}); }}\n{}", shape_source(batch), kernel,
                   is_packed ? "Launch* __restrict__ launches" : "__grid_constant__ Launch launch",
-                  batch.sweep ? "sweep" : "price", sources.at(static_cast<std::size_t>(batch.generator)),
-                  is_packed ? "launches[blockIdx.y]" : "launch", is_ladder(batch) ? settle : ""));
+                  batch.sweep ? "tape" : "price", sources.at(static_cast<std::size_t>(batch.generator)),
+                  is_packed ? "launches[blockIdx.y]" : "launch", second));
 }
 
 std::string training_source(const Training& training) {

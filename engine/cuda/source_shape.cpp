@@ -62,11 +62,13 @@ std::vector<std::pair<const char*, u32>> shape_constants(const Batch& batch) {
   };
 }
 
-// Half of a multiprocessor's registers for each block. A sweep of several assets would take them all, and is faster
-// with twice the threads and some spills. One asset would take too few, and build its constants afresh at each step.
-bool wants_two_blocks(const Batch& batch) {
-  return batch.sweep ? batch.asset_count() > 2 : batch.asset_count() == 1 && batch.generator != Generator::sobol;
+// One asset would take too few registers, and build its constants afresh at each step.
+u32 least_blocks_forward(const Batch& batch) {
+  return batch.asset_count() == 1 && batch.generator != Generator::sobol ? 2 : 0;
 }
+
+// Several assets would take all registers, and are faster with twice the threads and some spills.
+u32 least_blocks_back(const Batch& batch) { return batch.asset_count() > 2 ? 2 : 0; }
 
 bool is_ladder(const Batch& batch) { return batch.trades.size() > most_fused_trades; }
 

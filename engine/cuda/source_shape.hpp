@@ -8,7 +8,10 @@ namespace lockstep {
 // The members of the struct Shape that are numbers.
 std::vector<std::pair<const char*, u32>> shape_constants(const Batch& batch);
 
-bool wants_two_blocks(const Batch& batch);  // on each multiprocessor
+// Of 256 threads that a multiprocessor is to have registers for, or 0 to leave that to the compiler.
+u32 least_blocks_forward(const Batch& batch);
+u32 least_blocks_back(const Batch& batch);
+
 bool is_ladder(const Batch& batch);
 
 // Whether it is small enough to share a launch, and needs no scratch memory.

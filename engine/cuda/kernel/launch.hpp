@@ -21,6 +21,11 @@ struct JumpPolynomial {
   u64 bits[twister_degree<Mt19937> / 64 + 1];
 };
 
+// What a sweep keeps of a path between its two kernels: the last states and the tape.
+LOCKSTEP_INLINE constexpr u64 kept_doubles(const SweepLayout& layout, u32 steps) {
+  return layout.states + layout.tape_bytes(steps) / sizeof(double);
+}
+
 struct Launch {
   // See Batch.
   const double* header;
@@ -59,7 +64,8 @@ struct Launch {
   const BridgeStep* bridge_steps;
   const BridgeSplit* bridge_splits;
 
-  double* states;  // of a ladder: by twin, then state, then sample within the lane, then lane; or a trace or a tape
+  double* states;   // of a ladder: by twin, then state, then sample within the lane, then lane; or a trace or a tape
+  u32* live_paths;  // of a sweep: how many are to be walked back, and then their numbers
 
   LOCKSTEP_INLINE u64 chunk(u32 index) const {
     return first_chunk + index / run_chunks * run_stride + index % run_chunks;

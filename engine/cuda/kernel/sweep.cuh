@@ -1,5 +1,5 @@
-// The adjoint kernel: a thread walks a sample forward onto a tape in memory, and then back with its adjoints in
-// registers. See engine/plan/sweep_layout.hpp.
+// The adjoint kernels. One walks paths forward onto tapes in memory, and lists those that have adjoints. The other
+// walks those back, in full warps, with their adjoints in registers. See engine/plan/sweep_layout.hpp.
 #pragma once
 
 #include "engine/cuda/kernel/price.cuh"
@@ -127,55 +127,150 @@ __device__ __forceinline__ void step_back(const Launch& launch, u32 step, Path<S
   });
 }
 
-// The tape has a first step's floats for the paths' start.
+// The tapes of a chunk of paths lie side by side. Each has the path's last states, its doubles, and its floats.
+template <class Shape>
+struct Tape {
+  static constexpr SweepLayout layout = Shape::layout;
+
+  double* last_states;
+
+  // Paths are numbered by chunk, then round, then twin, then lane.
+  __device__ __forceinline__ Tape(const Launch& launch, u32 path)
+      : last_states(launch.states + path / chunk_lanes * kept_doubles(layout, launch.steps) * chunk_lanes +
+                    path % chunk_lanes),
+        lane_(path % chunk_lanes) {}
+
+  // Points the path at what follows so many steps, of `all`. The floats of its start come first.
+  __device__ __forceinline__ void seek(Path<Shape>& path, u64 steps, u32 all) const {
+    double* const doubles = last_states + Shape::states * chunk_lanes;
+    path.doubles = doubles + steps * layout.step_doubles * chunk_lanes;
+    path.floats = reinterpret_cast<float*>(doubles - lane_ + layout.tape_doubles(all) * chunk_lanes) +
+                  (steps + 1) * layout.step_floats * chunk_lanes + lane_;
+  }
+
+ private:
+  u32 lane_;
+};
+
+template <class Shape>
+__device__ __forceinline__ SweepSums<Shape> sums_of(const Launch& launch, u32 path, bool& is_lost) {
+  const u32 rounds = Shape::shared_streams ? launch.chunking.lane_samples : 1;
+  const u32 bin = Shape::bridge_slots != 0
+                      ? launch.chunking.replicate(launch.chunk(path / (chunk_lanes * Shape::twins * rounds)))
+                      : path;
+  return {launch.counters, nullptr, launch.counters + Shape::layout.step_row(launch.steps) * sweep_bins,
+          bin % sweep_bins, &is_lost};
+}
+
+template <class Shape>
+struct Registers {
+  static constexpr SweepLayout layout = Shape::layout;
+
+  double values[layout.registers()] = {};
+
+  // Those at the end of a path, with the settlement undone.
+  __device__ __forceinline__ Registers(const Launch& launch, const Tape<Shape>& tape) {
+    LOCKSTEP_UNROLL
+    for (u32 i = 0; i < Shape::states; ++i) values[i] = tape.last_states[i * chunk_lanes];
+    values[layout.seed()] = launch.seed_adjoint;
+    Shape::settle_back(values, launch.header, launch.terms);
+  }
+
+  // Calls visit(index, value, whether it is a column of the settlement's) for those that are summed.
+  template <class Visit>
+  __device__ __forceinline__ void each_summed(const Visit& visit) {
+    LOCKSTEP_UNROLL_BY(Shape::unrolled_assets == Shape::assets ? layout.registers() : 1)
+    for (u32 i = layout.first_summed(); i < layout.registers(); ++i)
+      visit(i, values[i], i >= layout.first_settlement_column() && i < layout.bar(0, Bar{}));
+  }
+};
+
+// A place on the list of paths that only fills up a warp.
+inline constexpr u32 no_path = ~0U;
+
+// The lanes of a replicate add up together, so they stay together.
+template <class Shape>
+__device__ __forceinline__ void list_path(u32* list, u32 path, bool is_live) {
+  const u32 lane = threadIdx.x % chunk_lanes;
+  const u32 live = __ballot_sync(whole_warp, is_live);
+  if (live == 0) return;
+  const u32 listed = Shape::bridge_slots != 0 ? whole_warp : live;
+  const u32 first = __shfl_sync(whole_warp, lane == 0 ? atomicAdd(list, __popc(listed)) : 0, 0);
+  if ((listed >> lane) % 2 != 0) list[1 + first + __popc(listed & ((1U << lane) - 1))] = is_live ? path : no_path;
+}
+
 template <class Shape, class Source>
-__device__ __forceinline__ void sweep_lane(const Launch& launch, LaneWork<Shape, Source>& work) {
-  constexpr SweepLayout layout = Shape::layout;
+__device__ __forceinline__ void tape_lane(const Launch& launch, LaneWork<Shape, Source>& work) {
   bool is_lost = false;
-  const u32 bin =
-      Shape::bridge_slots != 0 ? launch.chunking.replicate(work.chunk) % sweep_bins : work.lane % sweep_bins;
-  const SweepSums<Shape> sums = {launch.counters, nullptr, launch.counters + layout.step_row(launch.steps) * sweep_bins,
-                                 bin, &is_lost};
   LOCKSTEP_UNROLL_BY(1)
   for (u32 round = 0; round < work.samples; ++round) {
+    const auto number = [&](u32 twin) {
+      return ((work.lane / chunk_lanes * work.samples + round) * Shape::twins + twin) * chunk_lanes +
+             work.lane % chunk_lanes;
+    };
     Sample<Shape> sample;
     LOCKSTEP_UNROLL
     for (u32 twin = 0; twin < Shape::twins; ++twin) {
-      Path<Shape>& path = sample.paths[twin];
-      double* const tape = launch.states + (u64{work.lane} / chunk_lanes * Shape::twins + twin) *
-                                               layout.tape_bytes(launch.steps) / 8 * chunk_lanes;
-      path.doubles = tape + work.lane % chunk_lanes;
-      path.floats =
-          reinterpret_cast<float*>(tape + layout.tape_doubles(launch.steps) * chunk_lanes) + work.lane % chunk_lanes;
+      Tape<Shape>(launch, number(twin)).seek(sample.paths[twin], 0, launch.steps);
+      Path<Shape> start;
+      start.floats = sample.paths[twin].floats - Shape::layout.step_floats * chunk_lanes;
       AssetCursor at = {0, Shape::step_draws};
       for (u32 asset = 0; asset < Shape::assets; at.pass(Shape::asset(asset++))) {
-        path.tape(at.taped, 0);
+        start.tape(at.taped, 0);
         if (Shape::asset(asset).diffusion == Diffusion::heston)
-          path.tape(at.taped + 1, reinterpret_cast<const AssetStart*>(launch.header)[asset].variance);
+          start.tape(at.taped + 1, reinterpret_cast<const AssetStart*>(launch.header)[asset].variance);
       }
-      path.floats += layout.step_floats * chunk_lanes;
     }
     walk(sample, work.normals, launch.header, launch.rows, launch.tables, launch.steps);
-    LOCKSTEP_UNROLL_BY(1)
+    const bool is_wanted = static_cast<int>(round) < work.wanted;
+    LOCKSTEP_UNROLL
     for (u32 twin = 0; twin < Shape::twins; ++twin) {
-      Path<Shape> path = twin == 0 ? sample.paths[0] : sample.paths[Shape::twins - 1];
-      double registers[layout.registers()] = {};
+      const Tape<Shape> tape(launch, number(twin));
       LOCKSTEP_UNROLL
-      for (u32 i = 0; i < Shape::states; ++i) registers[i] = path.states[i];
-      registers[layout.seed()] = static_cast<int>(round) < work.wanted ? launch.seed_adjoint : 0;
-      Shape::settle_back(registers, launch.header, launch.terms);
-      LOCKSTEP_UNROLL_BY(1)
-      for (u32 step = launch.steps; step-- > 0;) step_back(launch, step, path, registers, sums);
-      LOCKSTEP_UNROLL_BY(Shape::unrolled_assets == Shape::assets ? layout.registers() : 1)
-      for (u32 i = layout.first_summed(); i < layout.registers(); ++i) sums.whole_path(i, registers[i]);
+      for (u32 i = 0; i < Shape::states; ++i) tape.last_states[i * chunk_lanes] = sample.paths[twin].states[i];
+      const SweepSums<Shape> sums = sums_of<Shape>(launch, number(twin), is_lost);
+      bool is_live = false;
+      Registers<Shape>(launch, tape).each_summed([&](u32 i, double adjoint, bool is_final) {
+        if (is_final) sums.whole_path(i, is_wanted ? adjoint : 0);
+        is_live = is_live || (!is_final && adjoint != 0);
+      });
+      list_path<Shape>(launch.live_paths, number(twin), is_live && is_wanted);
     }
   }
   if (is_lost) add_atomically(launch.counters[0], 1);
 }
 
 template <class Shape, class Source>
-__device__ __forceinline__ void sweep_paths(const Launch& launch) {
-  with_lane<Shape, Source>(launch, [&](LaneWork<Shape, Source>& work) { sweep_lane(launch, work); });
+__device__ __forceinline__ void tape_paths(const Launch& launch) {
+  with_lane<Shape, Source>(launch, [&](LaneWork<Shape, Source>& work) { tape_lane(launch, work); });
+}
+
+// A thread with no path of its own follows a neighbour's, with adjoints of 0.
+template <class Shape>
+__device__ __forceinline__ void walk_back(const Launch& launch) {
+  const u32 count = launch.live_paths[0];
+  if (blockIdx.x * blockDim.x >= count) return;
+  stage_tables();
+  const u32 place = blockIdx.x * blockDim.x + threadIdx.x;
+  const u32 own = place < count ? launch.live_paths[1 + place] : no_path;
+  const u32 live = __ballot_sync(whole_warp, own != no_path);
+  if (live == 0) return;
+  const bool is_live = own != no_path;
+  const u32 number = __shfl_sync(whole_warp, own, is_live ? threadIdx.x : __ffs(live) - 1);
+
+  bool is_lost = false;
+  const SweepSums<Shape> sums = sums_of<Shape>(launch, number, is_lost);
+  const Tape<Shape> tape(launch, number);
+  Path<Shape> path;
+  tape.seek(path, launch.steps, launch.steps);
+  Registers<Shape> registers(launch, tape);
+  registers.each_summed([&](u32, double& adjoint, bool) { adjoint = is_live ? adjoint : 0; });
+  LOCKSTEP_UNROLL_BY(1)
+  for (u32 step = launch.steps; step-- > 0;) step_back(launch, step, path, registers.values, sums);
+  registers.each_summed([&](u32 i, double adjoint, bool is_final) {
+    if (!is_final) sums.whole_path(i, is_live ? adjoint : 0);
+  });
+  if (is_lost && is_live) add_atomically(launch.counters[0], 1);
 }
 
 }  // namespace lockstep
