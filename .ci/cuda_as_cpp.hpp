@@ -16,6 +16,8 @@ using std::min;
 void __syncthreads();
 double normcdf(double x);
 unsigned __match_any_sync(unsigned lanes, unsigned value);
+unsigned __ballot_sync(unsigned lanes, int vote);
+unsigned __isGlobal(const void* pointer);
 unsigned __ffs(unsigned bits);
 int __popc(unsigned bits);
 template <class T, class U>

@@ -42,8 +42,9 @@ struct alignas(16) BasicHestonStep {
   Linear gaussian;          // the variance of the rest of the log return, with...
   Number gaussian_by_next;  // ...this times the next variance added
   Number carry;
-  Number tilt;      // exposure / sigma
-  Linear integral;  // of the variance over the step, in the sum of its two ends
+  Number tilt;          // exposure / sigma
+  Linear integral;      // of the variance over the step, in the sum of its two ends
+  Number padding = {};  // named, so that equal steps have equal bytes
 
   static LOCKSTEP_INLINE BasicHestonStep over(const HestonParameters& model, double carry, double time,
                                               bool for_single = false) {

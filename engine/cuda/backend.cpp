@@ -11,6 +11,7 @@
 #include "engine/cpu/training.hpp"
 #include "engine/cpu/walker.hpp"
 #include "engine/cuda/compiler.hpp"
+#include "engine/cuda/convoys.hpp"
 #include "engine/cuda/launcher.hpp"
 #include "engine/cuda/source.hpp"
 
@@ -68,10 +69,14 @@ class CudaBackend final : public GpuBackend {
     const std::vector<Choice> choices = choose_kernels(work);
     const Module* twisters = load_twisters(work, progress);
     compile(uncompiled(choices), twisters, progress);
-    std::vector<KernelWork> items(work.size());
+    std::vector<KernelWork> items;
+    items.reserve(work.size());
     for (const Choice& choice : choices) {
       const Module& kernels = modules_.at(*choice.source);
-      for (const Work* item : choice.work) items[item - work.data()] = {*item, &kernels, twisters, choice.is_packed};
+      for (const Convoy& convoy : choice.convoys) {
+        for (const Work* item : convoy)
+          items.push_back({*item, &kernels, twisters, choice.is_packed, item != convoy[0]});
+      }
     }
     launch([&](Launcher& launcher) { launcher.run(items, progress); }, progress);
   }
@@ -116,7 +121,7 @@ class CudaBackend final : public GpuBackend {
  private:
   // A kernel, and the work that it is for.
   struct Choice {
-    std::vector<const Work*> work;
+    std::vector<Convoy> convoys;
     bool is_packed = false;
     const std::string* source = nullptr;
   };
@@ -171,15 +176,19 @@ class CudaBackend final : public GpuBackend {
 
   std::vector<Choice> choose_kernels(std::span<const Work> work) {
     if (sources_.size() > most_modules) sources_.clear();
-    std::map<std::pair<std::string, bool>, Choice> alike;
-    for (const Work& item : work) alike[{shape_key(*item.batch), may_be_packed(item)}].work.push_back(&item);
+    std::map<std::pair<std::string, bool>, std::vector<const Work*>> alike;
+    for (const Work& item : work) alike[{shape_key(*item.batch), may_be_packed(item)}].push_back(&item);
     // Blocks of up to 256 threads leave a thread all the registers that it can use, so three kernels serve all sizes.
     const u32 bound = std::bit_ceil(std::max(256U, tuning_.block_size));
     std::vector<Choice> choices;
-    for (auto& [key, choice] : alike) {
-      choice.is_packed = key.second && choice.work.size() >= least_packed;
-      std::string& source = sources_[{key.first, choice.is_packed}];
-      if (source.empty()) source = kernel_source(*choice.work.front()->batch, bound, choice.is_packed);
+    for (const auto& [key, items] : alike) {
+      const Batch& batch = *items.front()->batch;
+      Choice choice = {convoys_of(items, most_members(batch)), key.second && items.size() >= least_packed};
+      // A kernel for convoys needs more registers, so it must spare a third of the walks.
+      const u32 members = 3 * choice.convoys.size() <= 2 * items.size() ? most_members(batch) : 1;
+      if (members == 1) choice.convoys = convoys_of(items, 1);
+      std::string& source = sources_[{key.first, choice.is_packed, members}];
+      if (source.empty()) source = kernel_source(batch, bound, choice.is_packed, members);
       choice.source = &source;
       choices.push_back(std::move(choice));
     }
@@ -205,20 +214,24 @@ class CudaBackend final : public GpuBackend {
     return &modules_.at(twisters_source);
   }
 
-  // The trial is of the first tile.
+  // The trial is of the largest convoy's first tile.
   void compile(const std::vector<Choice>& needed, const Module* twisters, Progress& progress) {
     for (std::size_t i = 0, started = 0; i < needed.size(); ++i) {
       for (; started < std::min(i + threads_, needed.size()); ++started) start_compiling(*needed[started].source);
-      const Work tile = {needed[i].work.front()->batch, 0, 1, nullptr, nullptr};
-      PrivateWork expected({&tile, 1});
-      make_walker(*tile.batch, stages_, &progress)->run_tile(0, expected.tallies().data(), expected.counters().data());
+      std::vector<Work> tiles;
+      for (const Work* item : needed[i].convoys.front()) tiles.push_back({item->batch, 0, 1, nullptr, nullptr});
+      PrivateWork expected(tiles);
+      for (const Work& tile : expected.work())
+        make_walker(*tile.batch, stages_, &progress)->run_tile(0, tile.tallies, tile.counters);
       adopt(*needed[i].source, progress, [&](const Module& kernels) {
-        PrivateWork found({&tile, 1});
-        const KernelWork trial = {found.work().front(), &kernels, twisters, needed[i].is_packed};
-        launch([&](Launcher& launcher) { launcher.run({&trial, 1}, progress); }, progress);
+        PrivateWork found(tiles);
+        std::vector<KernelWork> trial;
+        for (const Work& tile : found.work())
+          trial.push_back({tile, &kernels, twisters, needed[i].is_packed, !trial.empty()});
+        launch([&](Launcher& launcher) { launcher.run(trial, progress); }, progress);
         // Backends count lost adjoints in their own ways.
         for (PrivateWork* sums : {&found, &expected}) {
-          if (tile.batch->sweep) sums->counters()[0] = sums->counters()[0] != 0 ? 1 : 0;
+          if (tiles[0].batch->sweep) sums->counters()[0] = sums->counters()[0] != 0 ? 1 : 0;
         }
         return std::ranges::equal(found.tallies(), expected.tallies(), agree) &&
                std::ranges::equal(found.counters(), expected.counters());
@@ -232,8 +245,8 @@ class CudaBackend final : public GpuBackend {
   Compiler compiler_;
   std::unordered_map<std::string, std::future<std::string>> compiling_;  // by source
   Context context_;
-  std::unordered_map<std::string, Module> modules_;              // by source
-  std::map<std::pair<std::string, bool>, std::string> sources_;  // by shape, and whether packed
+  std::unordered_map<std::string, Module> modules_;                    // by source
+  std::map<std::tuple<std::string, bool, u32>, std::string> sources_;  // by shape, whether packed, and members
   std::optional<Launcher> launcher_;
 };
 

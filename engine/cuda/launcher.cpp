@@ -119,7 +119,7 @@ std::vector<Launch> Launcher::upload(std::span<const KernelWork> items) {
     stream.upload<char>(std::exchange(next, next + bytes.size()), bytes);
     bytes.clear();
   };
-  for (std::size_t i = 0; i < items.size(); ++i) {
+  for (std::size_t i = 0, first_member = 0; i < items.size(); ++i) {
     const Work& work = items[i].work;
     const Batch& batch = *work.batch;
     Launch& launch = launches[i];
@@ -144,6 +144,11 @@ std::vector<Launch> Launcher::upload(std::span<const KernelWork> items) {
     launch.jumps = batch.generator == Generator::mrg32k3a ? stream_jumps() : nullptr;
     launch.directions = directions(dimensions);
     tallies += std::size_t{launch.trades} * launch.tally_copies;
+    // Only the first of a convoy is launched, and it counts the others.
+    if (!items[i].follows) first_member = i;
+    ++launches[first_member].members;
+    launch.member_doubles = static_cast<u32>(array_bytes(batch) / sizeof(double));
+    launch.member_counters = static_cast<u32>(batch.counter_count());
   }
   stream.wait();
   return launches;
@@ -169,7 +174,7 @@ void Launcher::make_room(Queue& queue, double cost, Progress& progress) {
 
 void Launcher::launch_paths(const KernelWork& item, Launch launch, Queue& queue, Progress& progress) {
   const Batch& batch = *item.work.batch;
-  make_room(queue, batch.tile_cost() * launch.chunks / tile_chunks, progress);
+  make_room(queue, batch.tile_cost() * launch.members * launch.chunks / tile_chunks, progress);
   const u64 lanes = u64{launch.chunks} * chunk_lanes;
   const u32 block = tuning_.block_size;
   const auto blocks = [&](u64 threads) { return static_cast<u32>(divide_up(threads, block)); };
@@ -206,7 +211,7 @@ void Launcher::launch_inline(const KernelWork& item, Launch launch, Progress& pr
 void Launcher::launch_packs(std::span<const KernelWork> items, std::span<const Launch> launches, Progress& progress) {
   std::vector<std::size_t> order;
   for (std::size_t i = 0; i < items.size(); ++i) {
-    if (items[i].is_packed) order.push_back(i);
+    if (items[i].is_packed && launches[i].members != 0) order.push_back(i);
   }
   if (order.empty()) return;
   const auto kind = [&](std::size_t i) { return std::pair(items[i].kernels, items[i].work.tiles); };
@@ -223,7 +228,7 @@ void Launcher::launch_packs(std::span<const KernelWork> items, std::span<const L
     for (; end < order.size() && kind(order[end]) == kind(order[first]) && cost < launch_cost &&
            end - first < most_grid_rows;
          ++end) {
-      cost += items[order[end]].work.cost();
+      cost += items[order[end]].work.cost() * sorted[end].members;
     }
     Queue& queue = next_queue();
     make_room(queue, cost, progress);
@@ -285,7 +290,7 @@ void Launcher::run_together(std::span<const KernelWork> items, Progress& progres
   const std::vector<Launch> launches = upload(items);
   launch_packs(items, launches, progress);
   for (std::size_t i = 0; i < items.size(); ++i) {
-    if (items[i].is_packed) continue;
+    if (items[i].is_packed || launches[i].members == 0) continue;
     progress.poll();
     switch (items[i].work.batch->generator) {
       case Generator::mt19937: launch_mt19937(items[i], launches[i], progress); break;

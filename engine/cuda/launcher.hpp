@@ -29,6 +29,7 @@ struct KernelWork {
   const Module* kernels;
   const Module* twisters;  // if the batch needs them
   bool is_packed = false;
+  bool follows = false;  // it is of the same convoy as the item before it
 };
 
 inline u64 divide_up(u64 a, u64 b) { return (a + b - 1) / b; }

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 
 #include "engine/cuda/kernel/launch.hpp"
 #include "engine/plan/sweep.hpp"
@@ -22,6 +23,7 @@ struct Inputs {
   std::string_view columns;
   u32 first_column;
   std::string_view type = "double";  // of its values
+  std::set<u32> grown = {};          // the assets whose growth the path holds
 };
 
 std::string input(Op op, u32 which, const Inputs& inputs) {
@@ -37,7 +39,9 @@ std::string input(Op op, u32 which, const Inputs& inputs) {
     case Op::state: return fmt::format("{}(state[{}])", inputs.type, inputs.first_state + which);
     case Op::draw: return fmt::format("path.draws[{}]", which);
     case Op::log_spot: return start("log_spot");
-    case Op::growth: return fmt::format("growth(asset({}), {})", which, asset("log_return"));
+    case Op::growth:
+      if (inputs.grown.contains(which)) return fmt::format("path.growths[{}]", which);
+      return fmt::format("growth(asset({}), {})", which, asset("log_return"));
     case Op::log_return: return asset("log_return");
     case Op::variance: return asset("variance");
     case Op::bridge_start: return asset("bridge_start");
@@ -77,18 +81,37 @@ std::string taped_states(const Sweep::Back& back, std::string_view pattern) {
   return text;
 }
 
+// Those that every step needs are worked out once, for all events and members.
+std::set<u32> always_grown(const Batch& batch) {
+  std::set<u32> assets;
+  for (const Batch::Event& event : batch.events) {
+    for (const Instruction& instruction : event.code->instructions) {
+      if (event.cadence == Cadence::every_step && instruction.op == Op::growth) assets.insert(instruction.operands[0]);
+    }
+  }
+  return assets;
+}
+
+std::string grow_function(const Batch& batch) {
+  std::string text = "  template <class Path>\n  static LOCKSTEP_INLINE void grow([[maybe_unused]] Path& path) {\n";
+  for (const u32 asset : always_grown(batch))
+    text += fmt::format("    path.growths[{}] = {};\n", asset, input(Op::growth, asset, {}));
+  return text + "  }\n";
+}
+
 std::string events_function(const Batch& batch, bool last) {
   std::string text = fmt::format(
-      "  template <class Path>\n  static LOCKSTEP_INLINE void {}(Path& path, const double* header, const double* row) "
-      "{{\n    [[maybe_unused]] Real* state = path.states;\n",
+      "  template <class Path>\n  static LOCKSTEP_INLINE void {}(\n"
+      "Path& path, Real* state, const double* header, const double* row) {{\n",
       last ? "last_events" : "events");
+  const std::set<u32> grown = last ? std::set<u32>() : always_grown(batch);
   for (std::size_t i = 0; i < batch.events.size(); ++i) {
     const Batch::Event& event = batch.events[i];
     if ((event.cadence == Cadence::last_step) != last) continue;
     text += when_due(
-        event,
-        (batch.sweep ? taped_states(batch.sweep->events[i], "      path.doubles[{0}] = state[{1}];\n") : "") +
-            statements(*event.code, {event.first_state, "header", event.constants, "row", event.columns, "Real"}));
+        event, (batch.sweep ? taped_states(batch.sweep->events[i], "      path.doubles[{0}] = state[{1}];\n") : "") +
+                   statements(*event.code,
+                              {event.first_state, "header", event.constants, "row", event.columns, "Real", grown}));
   }
   return text + "  }\n";
 }
@@ -193,32 +216,30 @@ std::string shape_key(const Batch& batch) {
   return key.bytes() + codes + (batch.sweep ? sweep_members(batch) : "");
 }
 
-std::string shape_source(const Batch& batch) {
+std::string shape_source(const Batch& batch, u32 members) {
   std::string text = fmt::format("struct Shape {{\n  using Real = {};\n", batch.is_single ? "Single" : "double");
-  for (const auto& [name, value] : shape_constants(batch))
-    text += fmt::format("  static constexpr u32 {} = {};\n", name, value);
-  return text + asset_function(batch) + events_function(batch, false) + events_function(batch, true) +
-         settle_function(batch) + outcomes_function(batch) + (batch.sweep ? sweep_members(batch) : "") + "};\n";
+  auto constants = shape_constants(batch);
+  constants.emplace_back("members", members);
+  for (const auto& [name, value] : constants) text += fmt::format("  static constexpr u32 {} = {};\n", name, value);
+  return text + asset_function(batch) + grow_function(batch) + events_function(batch, false) +
+         events_function(batch, true) + settle_function(batch) + outcomes_function(batch) +
+         (batch.sweep ? sweep_members(batch) : "") + "};\n";
 }
 
-std::string kernel_source(const Batch& batch, u32 block_size, bool is_packed) {
+std::string kernel_source(const Batch& batch, u32 block_size, bool is_packed, u32 members) {
   constexpr std::array sources = {"Mrg", "Mt19937", "Mt2203", "Philox", "Sobol"};
-  const auto head = [&](u32 least_blocks) {
-    return kernel_head(block_size, block_size == 256 && least_blocks != 0 ? fmt::format(", {}", least_blocks) : "");
-  };
-  const std::string kernel = head(least_blocks_forward(batch));
+  const std::string kernel =
+      kernel_head(block_size, block_size == 256 && wants_two_blocks(batch, members) ? ", 2" : "");
   std::string second;
-  if (batch.sweep) {
-    second =
-        head(least_blocks_back(batch)) + " back(const __grid_constant__ Launch launch) { walk_back<Shape>(launch); }\n";
-  } else if (is_ladder(batch)) {
+  if (batch.sweep) second = kernel + " back(const __grid_constant__ Launch launch) { walk_back<Shape>(launch); }\n";
+  if (is_ladder(batch)) {
     second =
         kernel + " settle(const __grid_constant__ Launch launch, u32 teams) { settle_ladder<Shape>(launch, teams); }\n";
   }
   return whole_source(
       batch.sweep ? "sweep.cuh" : "ladder.cuh",
-      fmt::format("{}{} price(const {}) {{ {}_paths<Shape, {}Source<Shape>>({}); }}\n{}", shape_source(batch), kernel,
-                  is_packed ? "Launch* __restrict__ launches" : "__grid_constant__ Launch launch",
+      fmt::format("{}{} price(const {}) {{ {}_paths<Shape, {}Source<Shape>>({}); }}\n{}", shape_source(batch, members),
+                  kernel, is_packed ? "Launch* __restrict__ launches" : "__grid_constant__ Launch launch",
                   batch.sweep ? "tape" : "price", sources.at(static_cast<std::size_t>(batch.generator)),
                   is_packed ? "launches[blockIdx.y]" : "launch", second));
 }

@@ -19,11 +19,16 @@ u32 generator_period(const Batch& batch) {
   return batch.generator == Generator::philox ? philox_normals(batch.is_single) : 2;
 }
 
-u32 unrolled_steps(const Batch& batch) {
+std::size_t step_instructions(const Batch& batch) {
   std::size_t instructions = 0;
   for (const Batch::Event& event : batch.events) {
     if (event.cadence != Cadence::last_step) instructions += event.code->instructions.size();
   }
+  return instructions;
+}
+
+u32 unrolled_steps(const Batch& batch) {
+  const std::size_t instructions = step_instructions(batch);
   if (batch.steps() == 1 || batch.generator == Generator::sobol || batch.step_draws > 7 || instructions > 200) return 1;
   if (batch.step_draws <= 2 && instructions <= 40) return std::max(4U, generator_period(batch)) / batch.step_draws;
   return 1 + batch.step_draws % 2;
@@ -62,13 +67,21 @@ std::vector<std::pair<const char*, u32>> shape_constants(const Batch& batch) {
   };
 }
 
-// One asset would take too few registers, and build its constants afresh at each step.
-u32 least_blocks_forward(const Batch& batch) {
-  return batch.asset_count() == 1 && batch.generator != Generator::sobol ? 2 : 0;
+// Half of a multiprocessor's registers for each block. A sweep or a convoy of several assets would take them all, and
+// is faster with twice the threads and some spills. One asset would take too few, and build its constants afresh at
+// each step.
+bool wants_two_blocks(const Batch& batch, u32 members) {
+  if (members > 1 && batch.asset_count() > 1) return true;
+  return batch.sweep ? batch.asset_count() > 2 : batch.asset_count() == 1 && batch.generator != Generator::sobol;
 }
 
-// Several assets would take all registers, and are faster with twice the threads and some spills.
-u32 least_blocks_back(const Batch& batch) { return batch.asset_count() > 2 ? 2 : 0; }
+u32 most_members(const Batch& batch) {
+  if (batch.sweep || is_ladder(batch)) return 1;
+  // More states would spill, and more instructions take long to compile.
+  const u32 by_states = 24 / (batch.states * batch.twins);
+  const auto by_code = static_cast<u32>(2000 / (1 + step_instructions(batch) * batch.twins));
+  return std::clamp(std::min(by_states, by_code), 1U, 6U);
+}
 
 bool is_ladder(const Batch& batch) { return batch.trades.size() > most_fused_trades; }
 

@@ -8,9 +8,10 @@ namespace lockstep {
 // The members of the struct Shape that are numbers.
 std::vector<std::pair<const char*, u32>> shape_constants(const Batch& batch);
 
-// Of 256 threads that a multiprocessor is to have registers for, or 0 to leave that to the compiler.
-u32 least_blocks_forward(const Batch& batch);
-u32 least_blocks_back(const Batch& batch);
+bool wants_two_blocks(const Batch& batch, u32 members);  // on each multiprocessor
+
+// Of a convoy that a thread has the registers for. See engine/cuda/convoys.hpp.
+u32 most_members(const Batch& batch);
 
 bool is_ladder(const Batch& batch);
 

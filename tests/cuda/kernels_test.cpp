@@ -29,7 +29,7 @@ TEST(Nvrtc, CompilesTheKernelOfEveryKnownJob) {
         swept.sweep_scale = 1;
         Batch batch = lay_out(swept, book.market);
         batch.is_binned = true;
-        if (&trade == &book.trades.front()) distinct.insert(kernel_source(batch, 256, true));
+        if (&trade == &book.trades.front()) distinct.insert(kernel_source(batch, 256, true, most_members(batch)));
         attach_sweep(batch, swept, book.market);
         distinct.insert(kernel_source(batch, 256));
       }

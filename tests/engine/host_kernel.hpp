@@ -29,7 +29,7 @@ double value_of(const HostPath& given) {
   Sample<Shape> sample;
   Normals<GivenNormals<typename Shape::Real>> normals = {{given.normals}};
   walk(sample, normals, given.header, given.rows, given.tables, given.steps);
-  return settle_sample<Shape>([&](u32 twin) { return sample.paths[twin].states; }, given.terms);
+  return settle_sample<Shape>([&](u32 twin) { return sample.paths[twin].states[0]; }, given.terms);
 }
 
 }  // namespace lockstep::test

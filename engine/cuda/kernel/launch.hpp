@@ -67,6 +67,10 @@ struct Launch {
   double* states;   // of a ladder: by twin, then state, then sample within the lane, then lane; or a trace or a tape
   u32* live_paths;  // of a sweep: how many are to be walked back, and then their numbers
 
+  // The arrays, tallies and counters above are those of a convoy's first member, and each other's follow in turn.
+  u32 members;
+  u32 member_doubles, member_counters;
+
   LOCKSTEP_INLINE u64 chunk(u32 index) const {
     return first_chunk + index / run_chunks * run_stride + index % run_chunks;
   }

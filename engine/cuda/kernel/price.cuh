@@ -99,6 +99,12 @@ __device__ __forceinline__ void with_lane(const Launch& launch, const Body& body
   }
 }
 
+// A packed launch is read from memory, so the compiler cannot tell by itself where that points.
+__device__ __forceinline__ const double* in_global(const double* array) {
+  __builtin_assume(__isGlobal(array));
+  return array;
+}
+
 template <class Shape, class Source>
 __device__ __forceinline__ void price_lane(const Launch& launch, LaneWork<Shape, Source>& work) {
   const u32 lane = work.lane;
@@ -108,27 +114,31 @@ __device__ __forceinline__ void price_lane(const Launch& launch, LaneWork<Shape,
   Normals<Source>& normals = work.normals;
   constexpr bool ladder = Shape::fused_trades == 0;
   const u32 trades = Shape::fused_trades > 1 ? launch.trades : Shape::fused_trades;
-  TradeSums totals[ladder ? 1 : Shape::fused_trades];
+  TradeSums totals[Shape::members][ladder ? 1 : Shape::fused_trades];
+  const Members members = {launch.members, launch.member_doubles};
   const double* restart =
       Shape::restarts ? launch.restarts + launch.chunking.replicate(chunk) * restart_size(Shape::assets) : nullptr;
 
   const auto take_sample = [&](u32 round, bool is_wanted) {
     Sample<Shape> sample;
-    walk(sample, normals, launch.header, launch.rows, launch.tables, launch.steps, restart);
-    sample.each([&](const Path<Shape>& path, auto) {
-      Shape::outcomes(path.states, [&](u32 first_counter, double outcome) {
-        count_outcome(launch.counters + first_counter, outcome, is_wanted);
+    walk(sample, normals, in_global(launch.header), in_global(launch.rows), launch.tables, launch.steps, restart,
+         members);
+    members.each<Shape>([&](u32 which, u64 offset) {
+      sample.each([&](const Path<Shape>& path, auto) {
+        Shape::outcomes(path.states[which], [&](u32 first_counter, double outcome) {
+          count_outcome(launch.counters + u64{which} * launch.member_counters + first_counter, outcome, is_wanted);
+        });
       });
+      const auto states = [&](u32 twin) { return sample.paths[twin].states[which]; };
+      for (u32 trade = 0; trade != trades; ++trade) {
+        const double* terms = in_global(launch.terms) + offset + trade * Shape::terms_size;
+        totals[which][trade].add(settle_sample<Shape>(states, terms), terms[Shape::anchor], is_wanted);
+      }
     });
-    const auto states = [&](u32 twin) { return sample.paths[twin].states; };
-    for (u32 trade = 0; trade != trades; ++trade) {
-      const double* terms = launch.terms + trade * Shape::terms_size;
-      totals[trade].add(settle_sample<Shape>(states, terms), terms[Shape::anchor], is_wanted);
-    }
     LOCKSTEP_UNROLL
     for (u32 i = 0; ladder && i < Shape::twins * Shape::states; ++i) {
       launch.states[(i * lane_samples + round) * u64{launch.chunks * chunk_lanes} + lane] =
-          static_cast<double>(states(i / Shape::states)[i % Shape::states]);
+          static_cast<double>(sample.paths[i / Shape::states].states[0][i % Shape::states]);
     }
   };
 
@@ -148,14 +158,16 @@ __device__ __forceinline__ void price_lane(const Launch& launch, LaneWork<Shape,
 
   const bool has_replicates = Shape::bridge_slots != 0 || Shape::restarts;
   const u32 copy = has_replicates ? launch.chunking.replicate(chunk) : blockIdx.x % launch.tally_copies;
-  for (u32 trade = 0; trade != trades; ++trade) {
-    if constexpr (Shape::is_binned) {
-      i64* const bins = bins_of(launch, trade) + lane % chunk_lanes;
-      FixedSum::split(totals[trade].sums.deviations,
-                      [&](u32 digit, i64 amount) { add_atomically(bins[digit * chunk_lanes], amount); });
+  members.each<Shape>([&](u32 which, u64 /*offset*/) {
+    for (u32 trade = 0; trade != trades; ++trade) {
+      if constexpr (Shape::is_binned) {
+        i64* const bins = bins_of(launch, trade) + u64{which} * launch.member_counters + lane % chunk_lanes;
+        FixedSum::split(totals[which][trade].sums.deviations,
+                        [&](u32 digit, i64 amount) { add_atomically(bins[digit * chunk_lanes], amount); });
+      }
+      tally_chunk(totals[which][trade], chunk, launch.tallies[(which * trades + trade) * launch.tally_copies + copy]);
     }
-    tally_chunk(totals[trade], chunk, launch.tallies[trade * launch.tally_copies + copy]);
-  }
+  });
 }
 
 template <class Shape, class Source>

@@ -227,7 +227,7 @@ __device__ __forceinline__ void tape_lane(const Launch& launch, LaneWork<Shape, 
     for (u32 twin = 0; twin < Shape::twins; ++twin) {
       const Tape<Shape> tape(launch, number(twin));
       LOCKSTEP_UNROLL
-      for (u32 i = 0; i < Shape::states; ++i) tape.last_states[i * chunk_lanes] = sample.paths[twin].states[i];
+      for (u32 i = 0; i < Shape::states; ++i) tape.last_states[i * chunk_lanes] = sample.paths[twin].states[0][i];
       const SweepSums<Shape> sums = sums_of<Shape>(launch, number(twin), is_lost);
       bool is_live = false;
       Registers<Shape>(launch, tape).each_summed([&](u32 i, double adjoint, bool is_final) {

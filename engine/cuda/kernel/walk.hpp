@@ -40,13 +40,30 @@ struct Normals {
   }
 };
 
+// The batches that share the paths. Each one's arrays follow the last one's; see engine/cuda/convoys.hpp.
+struct Members {
+  u32 count = 1;
+  u32 stride = 0;  // in doubles
+
+  // Calls body(which, how far its arrays lie past the first's).
+  template <class Shape, class Body>
+  LOCKSTEP_INLINE void each(const Body& body) const {
+    LOCKSTEP_UNROLL
+    for (u32 which = 0; which < Shape::members; ++which) {
+      if (which != 0 && which >= count) break;
+      body(which, u64{which} * stride);
+    }
+  }
+};
+
 template <class Shape>
 struct Path {
   using Real = typename Shape::Real;
 
   AssetPath<Real> assets[Shape::assets];
+  Real growths[Shape::assets];  // only those that Shape::grow sets
   Real draws[Shape::own_draws + 1];
-  Real states[Shape::states];
+  Real states[Shape::members][Shape::states];
   double* trace;  // where an event's next output goes
 
   // In a sweep, the next step's part of the tape. The lanes of a chunk take turns.
@@ -79,7 +96,7 @@ LOCKSTEP_INLINE double settle_sample(const States& states, const double* terms) 
 
 template <class Shape, class Source>
 LOCKSTEP_INLINE void take_step(Sample<Shape>& sample, Normals<Source>& normals, const double* header, const double* row,
-                               const double* tables) {
+                               const double* tables, Members members) {
   using Real = typename Shape::Real;
   Real independent[Shape::assets];
   const double* step = row;
@@ -112,7 +129,9 @@ LOCKSTEP_INLINE void take_step(Sample<Shape>& sample, Normals<Source>& normals, 
     sample.each([&](Path<Shape>& path, auto sign) { path.tape(draw + k, path.draws[k] = sign(z)); });
   }
   sample.each([&](Path<Shape>& path, auto) {
-    Shape::events(path, header, row);
+    Shape::grow(path);
+    members.each<Shape>(
+        [&](u32 which, u64 offset) { Shape::events(path, path.states[which], header + offset, row + offset); });
     if constexpr (Shape::is_taped) {
       path.floats += Shape::layout.step_floats * chunk_lanes;
       path.doubles += Shape::layout.step_doubles * chunk_lanes;
@@ -122,7 +141,7 @@ LOCKSTEP_INLINE void take_step(Sample<Shape>& sample, Normals<Source>& normals, 
 
 template <class Shape, class Source>
 LOCKSTEP_INLINE void walk(Sample<Shape>& sample, Normals<Source>& normals, const double* header, const double* row,
-                          const double* tables, u32 steps, const double* restart = nullptr) {
+                          const double* tables, u32 steps, const double* restart = nullptr, Members members = {}) {
   using Real = typename Shape::Real;
   sample.each([&](Path<Shape>& path, auto) {
     LOCKSTEP_UNROLL_BY(Shape::unrolled_assets)
@@ -131,8 +150,11 @@ LOCKSTEP_INLINE void walk(Sample<Shape>& sample, Normals<Source>& normals, const
       path.assets[asset].log_return = given<Real>(start.first);
       path.assets[asset].variance = given<Real>(start.second);
     }
-    LOCKSTEP_UNROLL
-    for (u32 i = 0; i < Shape::states; ++i) path.states[i] = given<Real>(header[Shape::first_states + i]);
+    members.each<Shape>([&](u32 which, u64 offset) {
+      LOCKSTEP_UNROLL
+      for (u32 i = 0; i < Shape::states; ++i)
+        path.states[which][i] = given<Real>(header[offset + Shape::first_states + i]);
+    });
   });
 
   if (restart != nullptr) {
@@ -148,14 +170,18 @@ LOCKSTEP_INLINE void walk(Sample<Shape>& sample, Normals<Source>& normals, const
       for (; left >= run; left -= run) {
         normals.template assume_aligned<run * Shape::step_draws>();
         LOCKSTEP_UNROLL
-        for (u32 k = 0; k < run; ++k, row += Shape::row_size) take_step(sample, normals, header, row, tables);
+        for (u32 k = 0; k < run; ++k, row += Shape::row_size) take_step(sample, normals, header, row, tables, members);
       }
       if (left == 0) break;
     }
     normals.template assume_aligned<Shape::step_draws>();
-    take_step(sample, normals, header, row, tables);
+    take_step(sample, normals, header, row, tables, members);
   }
-  sample.each([&](Path<Shape>& path, auto) { Shape::last_events(path, header, row - Shape::row_size); });
+  sample.each([&](Path<Shape>& path, auto) {
+    members.each<Shape>([&](u32 which, u64 offset) {
+      Shape::last_events(path, path.states[which], header + offset, row + offset - Shape::row_size);
+    });
+  });
 }
 
 }  // namespace lockstep
