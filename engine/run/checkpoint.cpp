@@ -14,6 +14,9 @@
 namespace lockstep {
 namespace {
 
+// From this one on, paths give the same sums, and only what is made of them differs.
+constexpr u64 oldest_numerics = 2;
+
 static_assert(std::endian::native == std::endian::little);
 
 constexpr std::string_view signature = "lockstep checkpoint ";
@@ -87,7 +90,7 @@ Words Checkpoint::read() const {
 void Checkpoint::take(const Book& book, std::span<const std::int64_t> words) {
   if (words.empty()) return;
   WordReader reader(words);
-  if (const u64 numerics = reader.word(); numerics != numerics_version) {
+  if (const u64 numerics = reader.word(); numerics < oldest_numerics || numerics > numerics_version) {
     refuse(fmt::format("holds sums of numerics {}, and this release has numerics {}", numerics, numerics_version));
   }
   while (!reader.empty()) {
