@@ -113,10 +113,10 @@ std::size_t LocalVolTable::extend(double time) {
     const double forward = surface_.forward(quoted ? span->end : start);
     Slice slice = {start, end, static_cast<std::size_t>(span - surface_.spans.begin()), max(forward, 1e-6),
                    surface_.forward(start) - forward};
-    if (mesh_ == nullptr) {
+    if (mesh_ == nullptr || slices_.size() >= mesh_->slices_.size()) {
       place_nodes(*span, slice);
     } else {
-      const Slice& other = mesh_->slices_.at(slices_.size());
+      const Slice& other = mesh_->slices_[slices_.size()];
       std::tie(slice.low, slice.scale, slice.offset) = std::tie(other.low, other.scale, other.offset);
     }
     slices_.push_back(std::move(slice));

@@ -33,7 +33,7 @@ class LocalVolTable {
 
   const ImpliedSurface& surface() const { return surface_; }
 
-  // Its slices will have the nodes of that table's, which must reach as far and outlive it, and no cells.
+  // Its slices will have the nodes of that table's, as far as those reach, and no cells. That table must outlive it.
   void outline_on(const LocalVolTable& other) {
     mesh_ = &other;
     slices_.clear();
@@ -43,7 +43,7 @@ class LocalVolTable {
   std::size_t extend(double time);
 
   // Gives cells to the slices from `first` on, which have none.
-  void fill(std::size_t first = 0);
+  void fill(std::size_t first);
 
   const std::vector<Slice>& slices() const { return slices_; }
   NodeSlopes slopes_at(const Slice& slice, u32 node) const;

@@ -132,7 +132,7 @@ void BatchRun::finish_round() {
       if (!is_last) std::copy(values.end() - each, values.end(), values.begin() + start + position * each);
       values.resize(values.size() - each);
     };
-    erase(counters_, bins(position).size(), batch_.shared_counters);
+    if (batch_.is_binned) erase(counters_, bin_counters, batch_.shared_counters);
     erase(batch_.trades, 1);
     erase(batch_.terms, batch_.terms_size);
     erase(tallies_, batch_.chunking.replicates);

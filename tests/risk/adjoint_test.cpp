@@ -27,7 +27,7 @@ std::map<std::string, std::vector<double>> nudged_slopes(const Job& job) {
     const std::unique_ptr<Book> moved = subjects.shifted(first, shift);
     for (AssetData& asset : moved->market.assets) {
       auto* table = std::get_if<LocalVolTable>(&asset.diffusion);
-      if (table != nullptr && shift.size == Shift::Size::nudge) table->fill();
+      if (table != nullptr && shift.size == Shift::Size::nudge) table->fill(0);
     }
     Valuation valuation = subjects.valuation(*moved, first, "", false);
     runner.run({&valuation, 1});
@@ -144,6 +144,16 @@ instruments: [{type: european, underlying: {basket: {A: 1, B: 1}}, option: call,
                           "assets.A.dividends.2026-09-15", "assets.A.model.vol", "assets.A.model.jumps.intensity",
                           "assets.A.model.jumps.mean", "assets.A.model.jumps.vol", "assets.B.spot",
                           "assets.B.dividend_yield", "assets.B.model.vol.1Y", "correlation[1][2]"));
+}
+
+TEST(Adjoints, ANudgeThatWouldReviveATradeIsLeftOut) {
+  const Row row = rows_of(
+      one_asset_job(
+          "{type: barrier, option: put, strike: 110, expiry: 1, knock: out, lower: 100.000001, monitoring: continuous}",
+          "model: {type: local_vol, surface: {expiries: [1], strikes: [100], vols: [[20%]]}}") +
+      "greeks: [inputs]")[0];
+  EXPECT_EQ(row.price, 0);
+  for (const Sensitivity& found : row.greeks) EXPECT_EQ(found.value, 0) << found.input;
 }
 
 TEST(Adjoints, ATapePastItsLimitIsReported) {
