@@ -75,7 +75,7 @@ struct AssetCursor {
   }
 };
 
-// The path's tape stands just after the step, and is left just before it.
+// The path's tape stands just after the step, and is left just before it. `sums.row` is the step's first.
 template <class Shape>
 __device__ __forceinline__ void step_back(const Launch& launch, u32 step, Path<Shape>& path, double* registers,
                                           SweepSums<Shape> sums) {
@@ -109,7 +109,7 @@ __device__ __forceinline__ void step_back(const Launch& launch, u32 step, Path<S
   LOCKSTEP_UNROLL
   for (u32 k = 0; k != Shape::own_draws; ++k) path.draws[k] = taped(Shape::step_draws - Shape::own_draws + k);
 
-  i64* const first_sum = sums.row = sums.counters + layout.step_row(step) * sweep_bins;
+  i64* const first_sum = sums.row;
   if (step + 1 == launch.steps) Shape::last_events_back(path, registers, launch.header, row, sums);
   path.doubles -= layout.step_doubles * chunk_lanes;
   Shape::events_back(path, registers, launch.header, row, sums);
@@ -245,7 +245,36 @@ __device__ __forceinline__ void tape_paths(const Launch& launch) {
   with_lane<Shape, Source>(launch, [&](LaneWork<Shape, Source>& work) { tape_lane(launch, work); });
 }
 
-// A thread with no path of its own follows a neighbour's, with adjoints of 0.
+// Calls take(step, where its sums go) from the last step to the first. Additions to memory bound the kernel's speed, so
+// a block first gathers its own for a few steps, if they fit.
+template <class Shape, class Take>
+__device__ __forceinline__ void each_step_back(const Launch& launch, const Take& take) {
+  constexpr u32 step_counters = Shape::layout.step_sums * sweep_bins;
+  constexpr u32 gathered_steps = 32 / Shape::layout.step_sums;
+  const auto in_memory = [&](u32 step) { return launch.counters + Shape::layout.step_row(step) * sweep_bins; };
+  if constexpr (gathered_steps == 0) {
+    LOCKSTEP_UNROLL_BY(1)
+    for (u32 step = launch.steps; step-- > 0;) take(step, in_memory(step));
+  } else {
+    __shared__ i64 gathered[gathered_steps * step_counters];
+    for (u32 i = threadIdx.x; i < gathered_steps * step_counters; i += blockDim.x) gathered[i] = 0;
+    __syncthreads();
+    LOCKSTEP_UNROLL_BY(1)
+    for (u32 step = launch.steps; step-- > 0;) {
+      take(step, gathered + step % gathered_steps * step_counters);
+      if (step % gathered_steps != 0) continue;
+      __syncthreads();
+      LOCKSTEP_UNROLL_BY(1)
+      for (u32 i = threadIdx.x; i < ::min(gathered_steps, launch.steps - step) * step_counters; i += blockDim.x) {
+        add_atomically(in_memory(step)[i], gathered[i]);
+        gathered[i] = 0;
+      }
+      __syncthreads();
+    }
+  }
+}
+
+// A thread with no path of its own follows a neighbour's or the first, with adjoints of 0.
 template <class Shape>
 __device__ __forceinline__ void walk_back(const Launch& launch) {
   const u32 count = launch.live_paths[0];
@@ -254,19 +283,20 @@ __device__ __forceinline__ void walk_back(const Launch& launch) {
   const u32 place = blockIdx.x * blockDim.x + threadIdx.x;
   const u32 own = place < count ? launch.live_paths[1 + place] : no_path;
   const u32 live = __ballot_sync(whole_warp, own != no_path);
-  if (live == 0) return;
   const bool is_live = own != no_path;
-  const u32 number = __shfl_sync(whole_warp, own, is_live ? threadIdx.x : __ffs(live) - 1);
+  const u32 number = live == 0 ? 0 : __shfl_sync(whole_warp, own, is_live ? threadIdx.x : __ffs(live) - 1);
 
   bool is_lost = false;
-  const SweepSums<Shape> sums = sums_of<Shape>(launch, number, is_lost);
+  SweepSums<Shape> sums = sums_of<Shape>(launch, number, is_lost);
   const Tape<Shape> tape(launch, number);
   Path<Shape> path;
   tape.seek(path, launch.steps, launch.steps);
   Registers<Shape> registers(launch, tape);
   registers.each_summed([&](u32, double& adjoint, bool) { adjoint = is_live ? adjoint : 0; });
-  LOCKSTEP_UNROLL_BY(1)
-  for (u32 step = launch.steps; step-- > 0;) step_back(launch, step, path, registers.values, sums);
+  each_step_back<Shape>(launch, [&](u32 step, i64* row) {
+    sums.row = row;
+    step_back(launch, step, path, registers.values, sums);
+  });
   registers.each_summed([&](u32 i, double adjoint, bool is_final) {
     if (!is_final) sums.whole_path(i, is_live ? adjoint : 0);
   });
