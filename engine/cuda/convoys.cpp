@@ -8,11 +8,8 @@
 namespace lockstep {
 namespace {
 
-// The part of a row that moves the assets.
 std::string_view asset_steps(const Batch& batch, u64 step) {
-  std::size_t size = 0;
-  for (const AssetShape shape : batch.assets) size += shape.step_size();
-  return bytes_of(std::span(batch.rows).subspan(step * batch.row_size, size));
+  return bytes_of(std::span(batch.rows).subspan(step * batch.row_size, batch.asset_columns()));
 }
 
 std::string short_key(const Work& work) {

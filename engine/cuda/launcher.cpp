@@ -220,7 +220,7 @@ void Launcher::launch_packs(std::span<const KernelWork> items, std::span<const L
   sorted.reserve(order.size());
   for (const std::size_t i : order)
     sorted.push_back(aimed(launches[i], *items[i].work.batch, items[i].work.first_tile, items[i].work.tiles));
-  const Stream& stream = queues_.front().stream;
+  const Stream& stream = queues_[launches_ % queues_.size()].stream;  // the least busy
   stream.upload<Launch>(packs_.reserve(sorted.size(), stream), sorted);
   stream.wait();
   for (std::size_t first = 0, end = 0; first < order.size(); first = end) {
@@ -288,7 +288,6 @@ void Launcher::run(std::span<const KernelWork> items, Progress& progress) {
 void Launcher::run_together(std::span<const KernelWork> items, Progress& progress) {
   launches_ = 0;
   const std::vector<Launch> launches = upload(items);
-  launch_packs(items, launches, progress);
   for (std::size_t i = 0; i < items.size(); ++i) {
     if (items[i].is_packed || launches[i].members == 0) continue;
     progress.poll();
@@ -298,6 +297,7 @@ void Launcher::run_together(std::span<const KernelWork> items, Progress& progres
       default: launch_inline(items[i], launches[i], progress);
     }
   }
+  launch_packs(items, launches, progress);  // last, since they would keep small launches waiting
   drain(progress, true);
   download(items, launches);
 }

@@ -241,7 +241,7 @@ std::string kernel_source(const Batch& batch, u32 block_size, bool is_packed, u3
       fmt::format("{}{} price(const {}) {{ {}_paths<Shape, {}Source<Shape>>({}); }}\n{}", shape_source(batch, members),
                   kernel, is_packed ? "Launch* __restrict__ launches" : "__grid_constant__ Launch launch",
                   batch.sweep ? "tape" : "price", sources.at(static_cast<std::size_t>(batch.generator)),
-                  is_packed ? "launches[blockIdx.y]" : "launch", second));
+                  is_packed ? "packed_launch(launches)" : "launch", second));
 }
 
 std::string training_source(const Training& training) {

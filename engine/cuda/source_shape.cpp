@@ -50,6 +50,7 @@ std::vector<std::pair<const char*, u32>> shape_constants(const Batch& batch) {
       {"step_draws", batch.step_draws},
       {"states", batch.states},
       {"row_size", batch.row_size},
+      {"asset_columns", batch.asset_columns()},
       {"terms_size", batch.terms_size},
       {"anchor", Batch::anchor_term},
       {"correlation", batch.correlation_offset()},

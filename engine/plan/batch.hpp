@@ -113,6 +113,13 @@ struct Batch {
         events, [&](const Event& event) { return std::ranges::any_of(event.code->instructions, reads); });
   }
 
+  // The part of a row that moves the assets.
+  u32 asset_columns() const {
+    u32 size = 0;
+    for (const AssetShape shape : assets) size += shape.step_size();
+    return size;
+  }
+
   u32 correlation_offset() const { return asset_count() * static_cast<u32>(sizeof(AssetStart) / sizeof(double)); }
   u32 states_offset() const { return correlation_offset() + asset_count() * (asset_count() + 1) / 2; }
   const double* terms_of(std::size_t trade) const { return &terms[trade * terms_size]; }

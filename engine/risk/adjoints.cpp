@@ -63,8 +63,19 @@ class Wave {
     swept_.pop_back();
   }
 
-  void run() {
-    sweep();
+  // The sweeps go with whatever runs next.
+  void start() {
+    for (const Swept& swept : swept_) {
+      if (!swept.laid_out) continue;
+      valuations_.push_back(
+          subjects_.valuation(*swept.book, {&swept.subject, 1}, fmt::format("inputs {}", swept.subject), false));
+    }
+    runner_.hold(valuations_);
+  }
+
+  void finish() {
+    runner_.run({});
+    take_sums();
     for (Swept& swept : swept_) list_inputs(swept);
     runner_.threads().for_each(
         uses_.size(), [&](std::size_t i) { differentiate(uses_[i]); }, runner_.progress());
@@ -86,13 +97,7 @@ class Wave {
     subjects_.row_of(swept.subject).warnings.push_back(std::move(text));
   }
 
-  void sweep() {
-    for (const Swept& swept : swept_) {
-      if (!swept.laid_out) continue;
-      valuations_.push_back(
-          subjects_.valuation(*swept.book, {&swept.subject, 1}, fmt::format("inputs {}", swept.subject), false));
-    }
-    runner_.run(valuations_);
+  void take_sums() {
     auto valuation = valuations_.begin();
     swept_.remove_if([&](Swept& swept) {
       if (!swept.laid_out) return false;
@@ -176,11 +181,14 @@ class Wave {
 
 }  // namespace
 
-void add_adjoint_greeks(const Subjects& subjects, Runner& runner) {
+void add_adjoint_greeks(const Subjects& subjects, Runner& runner, const std::function<void()>& meanwhile) {
   for (std::size_t next = 0; next < subjects.size();) {
+    const bool is_first = next == 0;
     Wave wave(subjects, runner);
     while (next < subjects.size() && !wave.is_full()) wave.add(next++);
-    wave.run();
+    wave.start();
+    if (is_first) meanwhile();
+    wave.finish();
   }
 }
 

@@ -6,6 +6,7 @@
 namespace lockstep {
 
 // Adds them to the rows.
-void add_adjoint_greeks(const Subjects& subjects, Runner& runner);
+// A small sweep cannot fill a GPU, so the first ones share it with what `meanwhile` runs.
+void add_adjoint_greeks(const Subjects& subjects, Runner& runner, const std::function<void()>& meanwhile);
 
 }  // namespace lockstep

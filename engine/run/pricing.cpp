@@ -64,8 +64,12 @@ class Pricing {
       }
       if (trades.empty()) return;
       const Subjects subjects(priced, trades, std::move(rows), runner_);
-      add_bumped_greeks(subjects, runner_);
-      if (book_.wants(Greek::inputs)) add_adjoint_greeks(subjects, runner_);
+      const auto add_bumped = [&] { add_bumped_greeks(subjects, runner_); };
+      if (book_.wants(Greek::inputs)) {
+        add_adjoint_greeks(subjects, runner_, add_bumped);
+      } else {
+        add_bumped();
+      }
     }
   }
 

@@ -38,14 +38,15 @@ Runner::Runner(const Book& book, Processors& processors, const Control& control)
       checkpoint_(book, control),
       rounds_(processors, usage_, control) {}
 
-std::vector<Runner::Task> Runner::plan(std::span<Valuation> valuations) {
+std::vector<Runner::Task> Runner::plan(const std::vector<Valuation*>& valuations) {
   std::vector<Ledger*> ledgers;
-  for (const Valuation& valuation : valuations) ledgers.push_back(checkpoint_.ledger(valuation.name));
+  ledgers.reserve(valuations.size());
+  for (const Valuation* valuation : valuations) ledgers.push_back(checkpoint_.ledger(valuation->name));
   std::vector<std::vector<Group>> groups(valuations.size());
   const auto group_one = [&](std::size_t k) {
-    const Book& book = valuations[k].book;
+    const Book& book = valuations[k]->book;
     for (std::size_t i = 0; i < book.trades.size(); ++i)
-      valuations[k].values[i].estimate.mean = book.trades[i].payoff.certain_value;
+      valuations[k]->values[i].estimate.mean = book.trades[i].payoff.certain_value;
     groups[k] = group_trades(book, positions_in(ledgers[k], book), &progress_);
   };
   threads().for_each(valuations.size(), group_one, progress_);
@@ -53,8 +54,8 @@ std::vector<Runner::Task> Runner::plan(std::span<Valuation> valuations) {
   double cost = 0;
   for (std::size_t k = 0; k < valuations.size(); ++k) {
     for (Group& group : groups[k]) {
-      cost += cost_of(group, valuations[k].book);
-      tasks.push_back({&valuations[k], ledgers[k], std::move(group)});
+      cost += cost_of(group, valuations[k]->book);
+      tasks.push_back({valuations[k], ledgers[k], std::move(group)});
     }
   }
   progress_.expect(repeats_ * cost);
@@ -100,10 +101,15 @@ bool Runner::prepare_exercise(const Task& task) {
   return false;
 }
 
+void Runner::hold(std::span<Valuation> valuations) {
+  for (Valuation& valuation : valuations) held_.push_back(&valuation);
+}
+
 void Runner::run(std::span<Valuation> valuations) {
+  hold(valuations);
   std::vector<Task> part;
   std::size_t bytes = 0;
-  for (Task& task : plan(valuations)) {
+  for (Task& task : plan(std::exchange(held_, {}))) {
     if (!prepare_exercise(task)) continue;
     bytes += part.emplace_back(std::move(task)).group.bytes;
     if (bytes < part_bytes) continue;

@@ -22,6 +22,9 @@ class Runner {
   // Fills in their values. They run together, so that small ones fill a GPU.
   void run(std::span<Valuation> valuations);
 
+  // These are to run with the next ones, and must last until then.
+  void hold(std::span<Valuation> valuations);
+
   void save() { checkpoint_.save(); }
   Run finish();
 
@@ -32,7 +35,7 @@ class Runner {
     Group group;
   };
 
-  std::vector<Task> plan(std::span<Valuation> valuations);
+  std::vector<Task> plan(const std::vector<Valuation*>& valuations);
   bool prepare_exercise(const Task& task);
   void find_rule(const BookedTrade& trade, const MarketData& market, Valued& valued, Words* kept);
   void run_part(std::span<const Task> tasks);
@@ -45,6 +48,7 @@ class Runner {
   Checkpoint checkpoint_;
   Rounds rounds_;
   double repeats_ = 0;
+  std::vector<Valuation*> held_;
 };
 
 }  // namespace lockstep

@@ -99,12 +99,6 @@ __device__ __forceinline__ void with_lane(const Launch& launch, const Body& body
   }
 }
 
-// A packed launch is read from memory, so the compiler cannot tell by itself where that points.
-__device__ __forceinline__ const double* in_global(const double* array) {
-  __builtin_assume(__isGlobal(array));
-  return array;
-}
-
 template <class Shape, class Source>
 __device__ __forceinline__ void price_lane(const Launch& launch, LaneWork<Shape, Source>& work) {
   const u32 lane = work.lane;
@@ -121,7 +115,7 @@ __device__ __forceinline__ void price_lane(const Launch& launch, LaneWork<Shape,
 
   const auto take_sample = [&](u32 round, bool is_wanted) {
     Sample<Shape> sample;
-    walk(sample, normals, in_global(launch.header), in_global(launch.rows), launch.tables, launch.steps, restart,
+    walk(sample, normals, launch.header, launch.rows, launch.tables, launch.steps, restart,
          members);
     members.each<Shape>([&](u32 which, u64 offset) {
       sample.each([&](const Path<Shape>& path, auto) {
@@ -131,7 +125,7 @@ __device__ __forceinline__ void price_lane(const Launch& launch, LaneWork<Shape,
       });
       const auto states = [&](u32 twin) { return sample.paths[twin].states[which]; };
       for (u32 trade = 0; trade != trades; ++trade) {
-        const double* terms = in_global(launch.terms) + offset + trade * Shape::terms_size;
+        const double* terms = launch.terms + offset + trade * Shape::terms_size;
         totals[which][trade].add(settle_sample<Shape>(states, terms), terms[Shape::anchor], is_wanted);
       }
     });
@@ -168,6 +162,15 @@ __device__ __forceinline__ void price_lane(const Launch& launch, LaneWork<Shape,
       tally_chunk(totals[which][trade], chunk, launch.tallies[(which * trades + trade) * launch.tally_copies + copy]);
     }
   });
+}
+
+// That of this row of the grid. It is read from memory, so the compiler cannot tell by itself where it points.
+__device__ __forceinline__ const Launch& packed_launch(const Launch* launches) {
+  const Launch& launch = launches[blockIdx.y];
+  __builtin_assume(__isGlobal(launch.header));
+  __builtin_assume(__isGlobal(launch.rows));
+  __builtin_assume(__isGlobal(launch.terms));
+  return launch;
 }
 
 template <class Shape, class Source>

@@ -94,10 +94,22 @@ LOCKSTEP_INLINE double settle_sample(const States& states, const double* terms) 
   return Shape::twins == 1 ? first : pair_mean(first, Shape::settle(states(Shape::twins - 1), terms));
 }
 
+// Members take turns, so each would wait for its own columns. The lanes fetch a sector each meanwhile.
+template <class Shape>
+LOCKSTEP_INLINE void prefetch_columns([[maybe_unused]] const double* row, [[maybe_unused]] Members members) {
+#ifdef __CUDA_ARCH__
+  if constexpr (Shape::members > 1 && Shape::row_size >= Shape::asset_columns + 16) {
+    const double* own = row + ::min(Shape::asset_columns + threadIdx.x % chunk_lanes * 4, Shape::row_size - 1);
+    members.each<Shape>([&](u32, u64 offset) { asm volatile("prefetch.global.L1 [%0];" ::"l"(own + offset)); });
+  }
+#endif
+}
+
 template <class Shape, class Source>
 LOCKSTEP_INLINE void take_step(Sample<Shape>& sample, Normals<Source>& normals, const double* header, const double* row,
                                const double* tables, Members members) {
   using Real = typename Shape::Real;
+  prefetch_columns<Shape>(row, members);
   Real independent[Shape::assets];
   const double* step = row;
   u32 draw = 0;
