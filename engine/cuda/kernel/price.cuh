@@ -115,8 +115,7 @@ __device__ __forceinline__ void price_lane(const Launch& launch, LaneWork<Shape,
 
   const auto take_sample = [&](u32 round, bool is_wanted) {
     Sample<Shape> sample;
-    walk(sample, normals, launch.header, launch.rows, launch.tables, launch.steps, restart,
-         members);
+    walk(sample, normals, launch.header, launch.rows, launch.tables, launch.steps, restart, members);
     members.each<Shape>([&](u32 which, u64 offset) {
       sample.each([&](const Path<Shape>& path, auto) {
         Shape::outcomes(path.states[which], [&](u32 first_counter, double outcome) {
