@@ -88,6 +88,7 @@ int price(const Job& job, const PriceArguments& arguments, Cluster* cluster) {
   }();
   if (!output) return success;
   const bool faulty = report_faults(results);
+  if (!results.run.notice.empty()) report(std::array{Fault{"", results.run.notice, {*arguments.checkpoint}}});
   output->write(output->wants("json") ? to_json(results)
                                       : (output->wants("csv") ? to_csv(results) : to_table(results)));
   if (reports) save_whole(*arguments.report, page);

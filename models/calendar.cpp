@@ -14,6 +14,11 @@ Day add_months(Day day, int months) {
   return date.ok() ? Day(date) : Day(date.year() / date.month() / std::chrono::last);
 }
 
+Day month_end(Day day) {
+  const year_month_day date(day);
+  return date.year() / date.month() / std::chrono::last;
+}
+
 Calendar::Calendar(year_month_day today, std::vector<Day> holidays)
     : sound_(today.ok()), today_(sound_ ? Day(today) : Day()), holidays_(std::move(holidays)) {
   std::sort(holidays_.begin(), holidays_.end());
@@ -43,6 +48,12 @@ Day Calendar::modified_following(Day day) const {
 Day Calendar::add_business_days(Day day, int count) const {
   for (int i = 0; i < count; ++i) day = following(day + days(1));
   return day;
+}
+
+int Calendar::business_days(Day after, Day until) const {
+  int count = 0;
+  for (Day day = after + days(1); day <= until; day += days(1)) count += is_business_day(day) ? 1 : 0;
+  return count;
 }
 
 }  // namespace lockstep

@@ -9,6 +9,9 @@ namespace lockstep {
 // Times closer than this, in years, are the same time.
 inline constexpr double time_tolerance = 1e-9;
 
+// The instant before a time is this long before it: a time of its own, in which no price moves to speak of.
+inline constexpr double instant = 8 * time_tolerance;
+
 inline bool is_before(double a, double b) { return b - a > time_tolerance; }
 inline bool is_past(double time) { return is_before(time, 0); }
 inline bool is_future(double time) { return is_before(0, time); }
@@ -17,10 +20,17 @@ struct TimedValue {
   double time, value;
 };
 
+// A price, and whether it moves with the spot, as a fixing does not.
+struct Observation {
+  double price;
+  bool is_spot;
+};
+
 using Day = std::chrono::sys_days;
 
 // The same day of the month, or the month's last if it has no such day.
 Day add_months(Day day, int months);
+Day month_end(Day day);
 
 class Calendar {
  public:
@@ -39,6 +49,7 @@ class Calendar {
   Day preceding(Day day) const;
   Day modified_following(Day day) const;
   Day add_business_days(Day day, int count) const;
+  int business_days(Day after, Day until) const;
 
  private:
   bool sound_;

@@ -63,4 +63,28 @@ CorrelationFactor factor_correlation(const std::vector<double>& matrix, std::siz
   return factor;
 }
 
+double deviation_of_sum(const std::vector<double>& exposures, const std::vector<double>& factor) {
+  std::vector<double> loadings(exposures.size());
+  for (std::size_t i = 0; i < exposures.size(); ++i) {
+    for (std::size_t k = 0; k <= i && exposures[i] != 0; ++k) loadings[k] += exposures[i] * factor[i * (i + 1) / 2 + k];
+  }
+  double variance = 0;
+  for (const double loading : loadings) variance += loading * loading;
+  return std::sqrt(variance);
+}
+
+// One over the length of that column of the factor's inverse.
+double deviation_given_others(std::size_t index, std::size_t size, const std::vector<double>& factor) {
+  std::vector<double> column(size);
+  double squares = 0;
+  for (std::size_t i = index; i < size; ++i) {
+    const double* row = &factor[i * (i + 1) / 2];
+    double rest = i == index ? 1 : 0;
+    for (std::size_t k = index; k < i; ++k) rest -= row[k] * column[k];
+    column[i] = rest / std::max(row[i], 1e-6);
+    squares += column[i] * column[i];
+  }
+  return 1 / std::sqrt(squares);
+}
+
 }  // namespace lockstep

@@ -14,4 +14,11 @@ struct CorrelationFactor {
 // `matrix` is size x size and symmetric, with a unit diagonal. It may be singular.
 CorrelationFactor factor_correlation(const std::vector<double>& matrix, std::size_t size, bool repair);
 
+// The standard deviation of the sum of correlated normals, each times its exposure. `factor` is
+// CorrelationFactor::rows.
+double deviation_of_sum(const std::vector<double>& exposures, const std::vector<double>& factor);
+
+// That of one of them, given all the others.
+double deviation_given_others(std::size_t index, std::size_t size, const std::vector<double>& factor);
+
 }  // namespace lockstep

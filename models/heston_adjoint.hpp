@@ -95,8 +95,9 @@ LOCKSTEP_INLINE HestonAdjoints<Real> retreat(const HestonStep& step, const Hesto
   const Real move_bar = bars.log_return;
   const Real rest = step.rest_variance(v, next);
   const Real inverse_deviation = inverse_root(rest);
-  const Real rest_bar =
-      select(Format<Real>::negligible < rest, move_bar * 0.5 * fma(z_across, inverse_deviation, -1.0), 0.0);
+  // With no pull towards theta, a variance that reaches 0 stays there, on the floors that keep its quotients in range.
+  const auto is_alive = 1e-20 < at.m;
+  const Real rest_bar = select(1e-24 < rest && is_alive, move_bar * 0.5 * fma(z_across, inverse_deviation, -1.0), 0.0);
   const Real across_bar = move_bar * rest * inverse_deviation;
   const Real ends_bar = has_bridge ? bars.bridge_variance * step.integral.slope : Real(0.0);
   const Real next_bar = fma(rest_bar, step.gaussian_by_next, bars.variance + ends_bar);
@@ -112,8 +113,8 @@ LOCKSTEP_INLINE HestonAdjoints<Real> retreat(const HestonStep& step, const Hesto
            select(at.near_zero, other.sigma, bar.sigma),
            select(at.near_zero, other.exposure, bar.exposure)};
   }
-  const Real m_bar = fma(bar.root_squared, at.m + at.m, bar.m);
-  const Real s2_bar = fma(bar.root_squared, step.minus_half_sigma_squared, bar.s2);
+  const Real m_bar = select(is_alive, fma(bar.root_squared, at.m + at.m, bar.m), 0.0);
+  const Real s2_bar = select(is_alive, fma(bar.root_squared, step.minus_half_sigma_squared, bar.s2), 0.0);
   const auto through_rest = [&](const HestonSlopes::By& by) {
     return fma(rest_bar, fma(next, by.gaussian_by_next, by.gaussian(v)), bar.exposure * by.exposure);
   };

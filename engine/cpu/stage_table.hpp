@@ -28,7 +28,7 @@ inline constexpr Stages stages_for = {
     walk_stages_for<Double, State>,   walk_stages_for<Float, State>,    DrawStages<Double>::jump_mrg,
     DrawStages<Double>::jump_twister, DrawStages<Double>::jump_twister, DrawStages<Double>::mirror,
     SumStages<Double>::accumulate,    SumStages<Double>::bin,           TallyStage<Double>::tally,
-    SumStages<Double>::regress,       SweepStagesFor<Double>::table,
+    SumStages<Double>::regress,       SumStages<Double>::convolve,      SweepStagesFor<Double>::table,
 };
 
 }  // namespace lockstep

@@ -120,6 +120,17 @@ struct Retreat {
   CellAddition* waiting;  // for each path
 };
 
+// Adds to each sum the values from its own position on, `stride` apart, times their weights.
+struct Convolution {
+  static constexpr u32 block = 64;  // the lanes are a multiple of this
+
+  const double* values;
+  const double* weights;
+  double* sums;
+  u32 lanes, taps, stride;
+  bool by_lane;  // each weight is a row
+};
+
 struct SweepStages {
   void (*narrow)(const double* from, float* to, u64 count);
   void (*pick_floats)(const float* row, Picked paths, double* to);
@@ -167,6 +178,7 @@ struct Stages {
 
   // Adds a tile to a regression's sums; see engine/exercise/regression.hpp.
   void (*regress)(const Operand* rows, u32 terms, i64* sums);
+  void (*convolve)(const Convolution& convolution);
 
   SweepStages sweep;
 };

@@ -64,6 +64,36 @@ struct SumStages {
     }
   }
 
+  // In the processor's own vectors, which need not be aligned.
+  template <bool by_lane>
+  static void convolve_by(const Convolution& task) {
+    using Vector [[gnu::vector_size(__BIGGEST_ALIGNMENT__)]] = double;
+    constexpr u64 size = sizeof(Vector) / sizeof(double);
+    constexpr u64 vectors = 8;  // that stay in registers
+    const auto unaligned = [](const double* from) {
+      Vector vector;
+      __builtin_memcpy(&vector, from, sizeof vector);
+      return vector;
+    };
+    for (u64 first = 0; first < task.lanes; first += vectors * size) {
+      Vector parts[vectors] = {};
+      for (u64 tap = 0; tap < task.taps; ++tap) {
+        const double* values = task.values + tap * task.stride + first;
+        for (u64 k = 0; k < vectors; ++k) {
+          if constexpr (by_lane)
+            parts[k] += unaligned(task.weights + tap * task.lanes + first + k * size) * unaligned(values + k * size);
+          if constexpr (!by_lane) parts[k] += task.weights[tap] * unaligned(values + k * size);
+        }
+      }
+      for (u64 k = 0; k < vectors; ++k) {
+        const Vector total = unaligned(task.sums + first + k * size) + parts[k];
+        __builtin_memcpy(task.sums + first + k * size, &total, sizeof total);
+      }
+    }
+  }
+
+  static void convolve(const Convolution& task) { task.by_lane ? convolve_by<true>(task) : convolve_by<false>(task); }
+
   static void regress(const Operand* rows, u32 terms, i64* sums) {
     for (u32 i = 0; i < terms; ++i) {
       for (u32 j = i; j <= terms; ++j, sums += FixedSum::digits) {

@@ -20,6 +20,7 @@ class Walker {
 
   const Batch& batch() const { return batch_; }
   u32 lanes() const { return lanes_; }
+  u32 round() const { return round_; }  // that is being walked
 
   // Adds a tile to the tallies and counters of the batch's trades.
   void run_tile(u64 tile, Tally* tallies, i64* counters);
@@ -44,6 +45,7 @@ class Walker {
                              : pair_mean(result(instruction, lane), result(instruction, lanes_ + lane));
   }
   double draw(u32 index, u32 lane) const { return step_normals_[std::size_t{index} * width_ + lane]; }
+  double state(u32 index, u32 round, u32 lane) { return states_[round * batch_.states + index][lane]; }
   double asset(u32 index, AssetRow row, u32 lane) { return assets_[index * asset_rows + row][lane]; }
 
  protected:

@@ -10,7 +10,7 @@ Rule Launcher::train(const Training& training, u64 tiles, const Module& kernels,
   const Stream& stream = queue.stream;
   const u64 lasting_size = tiles * lasting_states * tile_lanes;
   double* const lasting = trace_.reserve(lasting_size + tiles * training.tile_values(), stream);
-  const u64 sums_size = u64{training.sum_count()} * (training.dates() + 1);
+  const u64 sums_size = u64{training.sum_count()} * 2 * training.dates();  // a date has up to two fits
   i64* sums = counters_.reserve(sums_size, stream);
   launch.states = lasting + lasting_size;
   queue.busy = true;

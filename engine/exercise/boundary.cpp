@@ -1,82 +1,183 @@
-// The value is convex in the price and the payoff is linear where it pays, so exercise is right on one interval. This
-// takes the one on which the regression expects most gain, which also ignores what a polynomial does far from its data.
+// The value is convex in the price and the payoff is linear where it pays, so exercise is right on one interval.
 #include "engine/exercise/boundary.hpp"
+
+#include "engine/exercise/lattice.hpp"
+#include "engine/exercise/ruled_trade.hpp"
+#include "engine/plan/layout.hpp"
+#include "engine/program/vanilla.hpp"
 
 namespace lockstep {
 namespace {
 
-// In standard deviations: close together in the middle, and far enough out for a jump.
-struct Grid {
-  std::array<double, tile_lanes> points = {}, weights = {};
+constexpr std::size_t rows_per_vol = 3;  // of the lattice, for each vol of the rule
 
-  Grid() {
-    for (u32 i = 0; i < tile_lanes; ++i) {
-      const double t = 2.0 * i / (tile_lanes - 1) - 1;
-      const double cube = t * t * t;
-      const double u = points[i] = t * (4 + 46 * cube * cube);
-      weights[i] = (exp(-u * u / 2) + 1e-4 / (1 + u * u * u * u)) * (4 + 7 * 46 * cube * cube);
-    }
-  }
+// Exercise must gain more than rounding could, as a share of the strike plus the level. A tie would not move the price,
+// but it would move rho.
+constexpr double least_margin = 1e-11;
+
+// In the log of the price over the forward.
+struct Interval {
+  double low, high;
+  bool is_empty, is_open_below, is_open_above;
 };
 
-// The first and the last point of the run with the largest sum, if that is above 0.
-std::optional<std::pair<u32, u32>> best_run(const Grid& grid, Operand margins) {
-  std::optional<std::pair<u32, u32>> best;
-  double best_sum = 0;
-  double sum = 0;
-  for (u32 i = 0, first = 0; i < tile_lanes; ++i) {
-    if (sum <= 0) std::tie(first, sum) = std::pair(i, 0.0);
-    sum += grid.weights[i] * margins[i];
-    if (sum >= best_sum && margins[i] > 0) std::tie(best, best_sum) = std::pair(std::pair(first, i), sum);
+// Where the margin changes sign, between a node and the next.
+double crossing(std::span<const double> ratios, std::span<const double> margins, std::size_t node) {
+  const std::size_t first = std::clamp<std::size_t>(node, 1, ratios.size() - 3) - 1;
+  std::array sides = {ratios[node], ratios[node + 1]};
+  for (int i = 0; i < 12; ++i) {
+    const double middle = (sides[0] + sides[1]) / 2;
+    double margin = 0;
+    for (std::size_t k = first; const double weight : cubic_weights(&ratios[first], middle))
+      margin += weight * margins[k++];
+    sides.at((margin > 0) == (margins[node] > 0) ? 0 : 1) = middle;
   }
-  return best;
+  return log((sides[0] + sides[1]) / 2);
 }
 
-Event record_margin(const Features& features, const Rule& rule, Pool& pool) {
-  PayoffBuilder payoff(pool, {}, features.market().exposure().level);
-  const Variable log_return = payoff.variable(0);
-  payoff.on(features.dates(), [&](Moment& now) {
-    const Appraisal path = features.appraise({now[log_return]}, rule, each_in(now));
-    const Expr margin =
-        (path.gain - max(path.floor, path.continuation(placeholders(now, path.terms.size())))) / path.unit;
-    now.output(min(max(margin - 1e-12, -1.0), 1.0));
-  });
-  return std::move(payoff).finish().events.front();
+// The run of nodes that gains most. With none, it closes where exercise comes nearest to paying.
+Interval best_interval(std::span<const double> ratios, std::span<const double> margins) {
+  std::size_t best_first = 0;
+  std::size_t best_last = 0;
+  double best = 0;
+  double sum = 0;
+  for (std::size_t i = 0, first = 0; i < margins.size(); ++i) {
+    if (sum == 0) first = i;
+    sum = margins[i] > 0 ? sum + margins[i] : 0;
+    if (sum > 0 && sum >= best) std::tie(best_first, best_last, best) = std::tuple(first, i, sum);
+  }
+  if (best == 0) {
+    const double nearest = log(ratios[std::ranges::max_element(margins) - margins.begin()]);
+    return {nearest, nearest, true, true, true};
+  }
+  const bool is_open_below = best_first == 0;
+  const bool is_open_above = best_last + 1 == ratios.size();
+  return {is_open_below ? log(ratios.front()) : crossing(ratios, margins, best_first - 1),
+          is_open_above ? log(ratios.back()) : crossing(ratios, margins, best_last), false, is_open_below,
+          is_open_above};
 }
+
+class Induction {
+ public:
+  Induction(const BookedTrade& trade, const MarketData& market, const Stages& stages)
+      : own_(trade, market),
+        batch_(lay_out(trade, market)),
+        lattice_(own_.view.asset(0), batch_, dates().size(), stages),
+        gains_(lattice_.ratios().size()),
+        floors_(gains_.size()),
+        margins_(gains_.size()) {
+    for (std::size_t row = 0; row < lattice_.vols().size(); row += rows_per_vol)
+      rule_.vols.push_back(lattice_.vols()[row]);
+    rule_.lowest.assign(rule_.vols.size(), ByDate(dates().size(), infinity()));
+    rule_.highest.assign(rule_.vols.size(), ByDate(dates().size(), -infinity()));
+  }
+
+  // visit(date, lattice) sees the value of holding on, on each date before the last.
+  template <class Visit>
+  Rule run(ThreadPool& threads, Progress& progress, const Visit& visit) && {
+    for (std::size_t date = dates().size(); date-- > 0;) {
+      step_back_to(dates()[date], threads, progress);
+      if (date + 1 < dates().size()) visit(date, lattice_);
+      exercise(date);
+    }
+    Rule rule = {std::move(rule_)};
+    if (own_.today <= 0) return rule;
+    step_back_to(0, threads, progress);
+    const AssetStart& start = *reinterpret_cast<const AssetStart*>(batch_.header.data());
+    const double floor = keeps_forward(own_.view.asset(0), 0, dates().front()) ? gain(0, 1) : 0;
+    rule.continuation_today = max(lattice_.value_at(0, start.variance), floor);
+    rule.exercises_today =
+        own_.today - *rule.continuation_today > least_margin * (own_.right.strike + own_.features.level());
+    return rule;
+  }
+
+ private:
+  const std::vector<double>& dates() const { return own_.features.dates(); }
+
+  void step_back_to(double time, ThreadPool& threads, Progress& progress) {
+    while (lattice_.steps_left() > 0 && is_before(time, batch_.times[lattice_.steps_left() - 1])) {
+      lattice_.step_back(threads, progress);
+    }
+  }
+
+  double forward(std::size_t date) const {
+    return own_.features.level() * exp(own_.view.asset(0).forward_growth(0, dates()[date]));
+  }
+
+  // The present value of exercise at a multiple of the forward.
+  double gain(std::size_t date, double ratio) const {
+    return own_.features.discounts()[date] * sign(own_.right.option) * (forward(date) * ratio - own_.right.strike);
+  }
+
+  void exercise(std::size_t date) {
+    const bool is_last = date + 1 == dates().size();
+    // Waiting for the next date is worth at least the payoff at its forward, which lies at the same node.
+    const bool has_floor = !is_last && keeps_forward(own_.view.asset(0), dates()[date], dates()[date + 1]);
+    const std::span<const double> ratios = lattice_.ratios();
+    const double at_zero = gain(date, 0);
+    const double slope = own_.features.discounts()[date] * sign(own_.right.option) * forward(date);
+    for (std::size_t i = 0; i < ratios.size(); ++i) {
+      floors_[i] = has_floor ? max(gains_[i], 0.0) : 0;
+      gains_[i] = at_zero + slope * ratios[i];
+    }
+    std::vector<Interval> intervals;
+    for (std::size_t row = 0; row < lattice_.vols().size(); ++row) {
+      const std::span<double> values = lattice_.row(row);
+      if (row % rows_per_vol == 0) {
+        for (std::size_t i = 0; i < ratios.size(); ++i)
+          margins_[i] =
+              (gains_[i] - max(values[i], floors_[i])) / (abs(at_zero) + abs(slope) * ratios[i]) - least_margin;
+        intervals.push_back(best_interval(ratios, margins_));
+      }
+      for (std::size_t i = 0; i < ratios.size(); ++i) values[i] = max(max(values[i], floors_[i]), gains_[i]);
+    }
+    is_last ? exercise_in_the_money() : set_ends(date, intervals);
+  }
+
+  void exercise_in_the_money() {
+    const bool is_put = own_.right.option == Option::put;
+    for (ByDate& lowest : rule_.lowest) lowest.back() = is_put ? -infinity() : log(own_.right.strike);
+    for (ByDate& highest : rule_.highest) highest.back() = is_put ? log(own_.right.strike) : infinity();
+  }
+
+  // An interval that reaches the last node on the side of the money goes on for ever.
+  void set_ends(std::size_t date, const std::vector<Interval>& intervals) {
+    if (std::ranges::all_of(intervals, &Interval::is_empty)) return;
+    const bool is_put = own_.right.option == Option::put;
+    const bool is_open = std::ranges::all_of(intervals, is_put ? &Interval::is_open_below : &Interval::is_open_above);
+    const double log_forward = log(forward(date));
+    const double edge = log(is_put ? lattice_.ratios().front() : lattice_.ratios().back());
+    for (std::size_t k = 0; k < intervals.size(); ++k) {
+      const Interval& interval = intervals[k];
+      const bool at_edge = is_open && interval.is_empty;
+      rule_.lowest[k][date] = is_open && is_put ? -infinity() : log_forward + (at_edge ? edge : interval.low);
+      rule_.highest[k][date] = is_open && !is_put ? infinity() : log_forward + (at_edge ? edge : interval.high);
+    }
+  }
+
+  ExercisedTrade own_;
+  Batch batch_;
+  Lattice lattice_;
+  BoundaryRule rule_;
+  std::vector<double> gains_, floors_, margins_;  // at each node
+};
 
 }  // namespace
 
-BoundaryFinder::BoundaryFinder(const Features& features, const Rule& rule, const Stages& stages)
-    : features_(features), margin_(record_margin(features, rule, pool_)), calculator_(*margin_.code, 1, stages) {}
+Rule find_boundary(const BookedTrade& trade, const MarketData& market, const Stages& stages, ThreadPool& threads,
+                   Progress& progress) {
+  return Induction(trade, market, stages).run(threads, progress, [](std::size_t, Lattice&) {});
+}
 
-void BoundaryFinder::find(std::size_t date, Rule& rule) {
-  const bool is_put = features_.right().option == Option::put;
-  if (date + 1 == features_.dates().size()) {
-    rule.lowest[date] = is_put ? -infinity() : log(features_.right().strike);
-    rule.highest[date] = is_put ? log(features_.right().strike) : infinity();
-    return;
-  }
-  static const Grid grid;
-  const double deviation = max(sqrt(features_.market().asset(0).rough_variance(features_.dates()[date])), 1e-9);
-  double* const x = calculator_.state(0);
-  for (u32 i = 0; i < tile_lanes; ++i)
-    x[i] = rule.centres[0][date] + std::clamp(deviation * grid.points[i], -300.0, 300.0);
-  std::vector<double> columns(margin_.columns.size() - rule.weights.size());
-  for (std::size_t k = 0; k < columns.size(); ++k) columns[k] = (*margin_.columns[k].values)[date];
-  for (const Rule::ByDate& weight : rule.weights) columns.push_back(weight[date]);
-  const Operand margins = *calculator_.run(margin_.constants->data(), columns.data());
-  const auto run = best_run(grid, margins);
-  if (!run) return;
-  const double log_level = log(features_.level());
-  const auto crossing = [&](u32 inside, u32 outside) {
-    const double share = margins[outside] < 0 ? margins[inside] / (margins[inside] - margins[outside]) : 0;
-    return log_level + x[inside] + (x[outside] - x[inside]) * share;
-  };
-  // Deep in the money and past the data, it goes on for ever.
-
-  const auto [first, end] = *run;
-  rule.lowest[date] = first == 0 || (is_put && grid.points[first] < -4) ? -infinity() : crossing(first, first - 1);
-  rule.highest[date] = end + 1 == tile_lanes || (!is_put && grid.points[end] > 4) ? infinity() : crossing(end, end + 1);
+std::vector<double> continuations_along(std::span<const Pair<double>> path, const BookedTrade& trade,
+                                        const MarketData& market, const Stages& stages) {
+  std::vector<double> values(path.size());
+  ThreadPool alone(1);
+  Progress unwatched;
+  Induction(trade, market, stages).run(alone, unwatched, [&](std::size_t date, Lattice& lattice) {
+    if (date < path.size()) values[date] = lattice.value_at(path[date].first, path[date].second);
+  });
+  return values;
 }
 
 }  // namespace lockstep

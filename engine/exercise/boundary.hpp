@@ -1,24 +1,21 @@
-// Reduces a rule with one factor to an interval on each date, so that following it needs no basis.
+// Finds the exercise rule of an option on one asset, by backward induction on a lattice. It has no noise, and holds
+// at any spot.
 #pragma once
 
-#include "engine/cpu/calculator.hpp"
-#include "engine/exercise/features.hpp"
+#include "engine/cpu/stages.hpp"
+#include "engine/cpu/thread_pool.hpp"
+#include "engine/exercise/rule.hpp"
+#include "engine/job/book.hpp"
 
 namespace lockstep {
 
-class BoundaryFinder {
- public:
-  // The rule has its scaling.
-  BoundaryFinder(const Features& features, const Rule& rule, const Stages& stages);
+inline bool has_boundary(const BookedTrade& trade) { return trade.level.kind == Level::Kind::single; }
 
-  // Given the rule's weights on a date, sets its lowest and highest level there.
-  void find(std::size_t date, Rule& rule);
+Rule find_boundary(const BookedTrade& trade, const MarketData& market, const Stages& stages, ThreadPool& threads,
+                   Progress& progress);
 
- private:
-  const Features& features_;
-  Pool pool_;
-  Event margin_;  // of exercise over holding on; its last columns are the weights
-  Calculator calculator_;
-};
+// The present value of holding on, given one path's log return and variance on each of the first dates.
+std::vector<double> continuations_along(std::span<const Pair<double>> path, const BookedTrade& trade,
+                                        const MarketData& market, const Stages& stages);
 
 }  // namespace lockstep

@@ -7,86 +7,87 @@
 
 namespace lockstep {
 
-// What is stored of a path on each date, in this order.
+// What a regression sees of a path on each date, in this order. Appraisal::floor follows them.
 struct FeatureSet {
   explicit FeatureSet(const TradeMarket& market);
 
-  // For one asset, its log return. Otherwise the level, and then the next best or worst, or a basket's largest part.
-  u32 levels;
+  u32 levels;         // the level, and then the next best or worst, or a basket's largest part
   bool has_variance;  // of the leading asset, or the mean over a basket
-  bool has_floor;     // see Appraisal; that of one asset follows from its log return
 
   u32 scaled() const { return levels + u32{has_variance}; }
-  u32 size() const { return scaled() + u32{has_floor}; }
+  u32 stored() const { return scaled() + 2; }  // in training: with the floor, and the hedge's gains
 };
 
 u64 training_bytes(const FeatureSet& features, std::size_t dates, u64 paths);
 
+// Whether the asset's mean at `end` is its price at `start`, grown as AssetData::forward_growth says.
+bool keeps_forward(const AssetData& asset, double start, double end);
+
+// Roughly, of the level at `time`, as a share of the sum of its parts' sizes.
+double level_deviation(const TradeMarket& market, const std::vector<double>& correlation, double time);
+
 // Turns a value for each date into that of the date in hand.
 using OnDate = std::function<Expr(std::vector<double>)>;
+using OfAsset = std::function<Expr(u32)>;
 
 inline OnDate each_in(Moment& now) {
   return [&now](std::vector<double> values) { return now.each(std::move(values)); };
 }
 
-// Columns whose values are set later.
-inline std::vector<Expr> placeholders(Moment& now, std::size_t count) {
-  std::vector<Expr> columns;
-  while (columns.size() < count) columns.push_back(now.each({}));
-  return columns;
-}
+inline Expr on_first_date(const std::vector<double>& values) { return values.front(); }
 
 // A path on one date. The amounts are present values.
 struct Appraisal {
   Expr gain = 0;      // from exercise; below 0 out of the money
-  Expr european = 0;  // of one asset: exact under Black-Scholes without cash dividends, and otherwise near
   Expr floor = 0;     // what holding on is sure to be worth
+  Expr european = 0;  // where that is exact
   Expr unit = 1;      // of the regression's target
   std::vector<Expr> terms;
 
   Expr could_pay() const { return gain > floor + 1e-12 * unit; }
-  Expr continuation(const std::vector<Expr>& weights) const;
+  Expr margin(const std::vector<Expr>& weights) const;  // of holding on over exercise, in units
+  Expr continuation(const std::vector<Expr>& weights) const { return gain + unit * margin(weights); }
 };
 
 class Features {
  public:
-  // `market` is the one that the rule is trained in. If the paths start from other spots, `ratios` has each over that
+  // `market` is the one that the rule is found in. If the paths start from other spots, `ratios` has each over that
   // market's, so that the rule stays the same function of the prices.
-  Features(const ExerciseRight& right, const TradeMarket& market, std::vector<double> ratios);
+  Features(const ExerciseRight& right, const TradeMarket& market, const std::vector<double>& correlation,
+           std::vector<double> ratios);
 
   const ExerciseRight& right() const { return right_; }
   const TradeMarket& market() const { return market_; }
   const FeatureSet& set() const { return set_; }
   const std::vector<double>& dates() const { return *right_.dates; }
   const std::vector<double>& payments() const { return payments_; }
-
-  const std::vector<double>& units() const { return units_; }  // see Appraisal
-
-  bool has_one_factor() const { return set_.size() == 1; }
+  const std::vector<double>& discounts() const { return discounts_; }
   bool has_exact_european() const { return is_exact_; }
   double level() const { return level_; }                                     // today
   double log_ratio() const { return ratios_.empty() ? 0 : log(ratios_[0]); }  // of one asset
   double european_today() const;
 
-  // In an event on all the dates.
+  // For several assets, in an event on all the dates.
   std::vector<Expr> observe(Moment& now) const;
+  std::vector<Expr> observe_today() const;
+  // The rule needs no weights yet.
+  Appraisal appraise(const std::vector<Expr>& features, const RegressionRule& rule, const OnDate& on_date) const;
 
-  // The rule needs no weights yet. `european` saves working it out again.
-  Appraisal appraise(const std::vector<Expr>& features, const Rule& rule, const OnDate& on_date,
-                     std::optional<Expr> european = {}) const;
+  // For one asset. It has no terms.
+  Appraisal appraise(Moment& now) const;
 
  private:
   template <class Function>
   std::vector<double> by_date(const Function& function) const;
-  Expr next_growth(u32 asset, Expr growth, const OnDate& on_date) const;
-  Expr floor_from(Expr next_level, const OnDate& on_date) const;
-  Expr european_from(Expr growth, const std::vector<Expr>& features, const OnDate& on_date) const;
+  Expr floor_of(const OfAsset& growth, const OnDate& on_date) const;
+  std::vector<Expr> observe(const OfAsset& growth, const OfAsset& random_variance, const OnDate& on_date) const;
 
   const ExerciseRight& right_;
   const TradeMarket& market_;
   std::vector<double> ratios_;
   FeatureSet set_;
   std::vector<double> payments_, discounts_, units_;
+  std::vector<double> inverse_spreads_;  // of the level, from each date to the expiry
   double level_;
   bool is_exact_;
 };

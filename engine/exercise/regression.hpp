@@ -12,7 +12,7 @@ namespace lockstep {
 inline constexpr u32 tile_pairs = tile_lanes / 2;
 
 // The states of the step back that last from one date to the next. The features of both dates follow them.
-inline constexpr u32 lasting_states = 2;
+inline constexpr u32 lasting_states = 1;
 
 inline constexpr u32 most_terms = 22;  // whose rows, with the target's, fit a GPU block's shared memory
 
@@ -20,7 +20,7 @@ LOCKSTEP_INLINE constexpr u32 product_count(u32 terms) { return terms * (terms +
 
 // The argument of a step back.
 struct StepBack {
-  static constexpr u32 most_numbers = 128;
+  static constexpr u32 most_numbers = 160;
 
   u32 later = 0, earlier = 0;  // the dates whose features it reads
   u32 dates = 0;

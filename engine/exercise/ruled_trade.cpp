@@ -1,6 +1,9 @@
 // The program that follows a rule.
 #include "engine/exercise/ruled_trade.hpp"
 
+#include <utility>
+
+#include "engine/exercise/hedge.hpp"
 #include "engine/exercise/stopped_control.hpp"
 #include "engine/program/vanilla.hpp"
 
@@ -10,30 +13,49 @@ namespace {
 // A European far out of the money would take a huge weight, and paths too rare for a run to see carry its mean.
 constexpr double largest_weight = 2;
 
-// Returns whether the rule exercises. With one factor that is two comparisons, and the appraisal is only for a watcher.
+// One end of the interval, as a log return.
+Expr boundary_at(Moment& now, const BoundaryRule& rule, const std::vector<ByDate>& ends, double log_level) {
+  ByDate constants = ends.front();
+  for (double& constant : constants) constant -= log_level;
+  if (rule.vols.size() == 1 || std::ranges::none_of(constants, is_finite<double>)) return now.each(constants);
+  // Each vol but the last starts a new slope.
+  const Expr vol = sqrt(now.variance(0));
+  ByDate slopes(constants.size());
+  Expr sum = 0;
+  for (std::size_t k = 0; k + 1 < rule.vols.size(); ++k) {
+    ByDate changes(constants.size());
+    for (std::size_t date = 0; date < changes.size(); ++date) {
+      if (!is_finite(constants[date])) continue;
+      const double slope = (ends[k + 1][date] - ends[k][date]) / (rule.vols[k + 1] - rule.vols[k]);
+      changes[date] = slope - std::exchange(slopes[date], slope);
+      constants[date] -= changes[date] * rule.vols[k];
+    }
+    sum += now.each(std::move(changes)) * max(vol, rule.vols[k]);
+  }
+  return now.each(std::move(constants)) + sum;
+}
+
+// Returns whether the rule exercises.
 Expr decide(Moment& now, const Features& features, const Rule& rule, bool is_watched) {
-  const auto log_returns = [&](std::vector<double> logs) {
-    for (double& value : logs) value -= log(features.level()) + features.log_ratio();
-    return now.each(std::move(logs));
-  };
-  std::optional<Expr> wants;
-  if (features.has_one_factor()) {
-    const Expr lowest = log_returns(rule.lowest);
-    wants = within(now.log_return(0), lowest, log_returns(rule.highest));
-    if (!is_watched) return *wants;
+  Appraisal path;
+  Expr wants = 0;
+  Expr continuation = not_a_number();
+  if (const BoundaryRule* boundary = rule.boundary()) {
+    const double log_level = log(features.level()) + features.log_ratio();
+    const Expr lowest = boundary_at(now, *boundary, boundary->lowest, log_level);
+    wants = within(now.log_return(0), lowest, boundary_at(now, *boundary, boundary->highest, log_level));
+    if (is_watched) path = features.appraise(now);
+  } else {
+    path = features.appraise(features.observe(now), *rule.regression(), each_in(now));
+    std::vector<Expr> weights;
+    weights.reserve(path.terms.size());
+    for (const ByDate& weight : rule.regression()->weights) weights.push_back(now.each(weight));
+    continuation = path.continuation(weights);
+    wants = path.could_pay() && path.margin(weights) < 0;
   }
-  const Appraisal path = features.appraise(features.observe(now), rule, each_in(now));
-  std::vector<Expr> weights;
-  weights.reserve(rule.weights.size());
-  for (const Rule::ByDate& weight : rule.weights) weights.push_back(now.each(weight));
-  const Expr continuation = path.continuation(weights);
-  if (!wants) wants = path.could_pay() && path.gain > continuation;
-  if (!is_watched) return *wants;
-  for (const Expr& output :
-       {path.gain, path.could_pay(), continuation, features.has_exact_european() ? path.european : 0, *wants}) {
-    now.output(output);
-  }
-  return *wants;
+  if (!is_watched) return wants;
+  for (const Expr& output : {path.gain, path.could_pay(), continuation, path.european, wants}) now.output(output);
+  return wants;
 }
 
 std::vector<double> spot_ratios(const BookedTrade& trade, const MarketData& market) {
@@ -46,6 +68,12 @@ std::vector<double> spot_ratios(const BookedTrade& trade, const MarketData& mark
 }
 
 }  // namespace
+
+bool exercises_early(const Rule& rule) {
+  const ByDate& barred =
+      rule.boundary() != nullptr ? rule.boundary()->lowest.front() : rule.regression()->weights.front();
+  return std::any_of(barred.begin(), barred.end() - 1, [](double number) { return number < infinity(); });
+}
 
 double intrinsic_today(const BookedTrade& trade, const MarketData& market) {
   const std::optional<ExerciseRight>& right = trade.payoff.right;
@@ -60,7 +88,7 @@ ExercisedTrade::ExercisedTrade(const BookedTrade& booked, const MarketData& mark
       exposure{booked.payoff.assets, booked.level},
       view(booked.rule_market != nullptr ? *booked.rule_market : market, exposure),
       today(intrinsic_today(booked, market)),
-      features(right, view, spot_ratios(booked, market)) {}
+      features(right, view, *booked.correlation, spot_ratios(booked, market)) {}
 
 RuledTrade::RuledTrade(const BookedTrade& booked, const MarketData& market, const Rule& rule, Purpose purpose)
     : ExercisedTrade(booked, market) {
@@ -70,6 +98,10 @@ RuledTrade::RuledTrade(const BookedTrade& booked, const MarketData& market, cons
   if (purpose != Purpose::nested && booked.sampling.control_variate) {
     control = make_stopped_control(features, *booked.correlation, payoff);
   }
+  const TradeMarket own_market(market, exposure);
+  std::optional<Hedge> hedge;
+  if (booked.is_hedged && exercises_early(rule)) hedge.emplace(booked, right, own_market, rule.boundary(), payoff);
+
   const std::vector<double>& dates = features.dates();
   const Variable stop = purpose == Purpose::nested ? payoff.variable(0) : payoff.outcome(dates);
 
@@ -79,6 +111,7 @@ RuledTrade::RuledTrade(const BookedTrade& booked, const MarketData& market, cons
   payoff.on(dates, [&](Moment& now) {
     std::vector<Expr> values = {now.discount(features.payments()), single ? now.log_return(0) : now.level()};
     for (const Expr& value : control ? control->observe(now) : std::vector<Expr>()) values.push_back(value);
+    if (hedge) values.push_back(hedge->rebalance(now));
     for (const Expr& value : values) {
       Expr& held = now[kept.emplace_back(payoff.variable(0))];
       held = select(now[stop], held, value);
@@ -100,7 +133,7 @@ RuledTrade::RuledTrade(const BookedTrade& booked, const MarketData& market, cons
   if (control && purpose != Purpose::nested)
     payoff.control_with([&] { return ControlVariate{controlled, control->mean, largest_weight}; });
   payoff.settle(right.last_payment, [&](Moment& end) {
-    end.add_present_value(end[value]);
+    end.add_present_value(hedge ? end[value] - end[kept.back()] : end[value]);
     if (control && purpose == Purpose::nested) end.pay(-controlled(end));
   });
   trade.payoff = std::move(payoff).finish();

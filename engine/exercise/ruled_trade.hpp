@@ -6,6 +6,8 @@
 
 namespace lockstep {
 
+bool exercises_early(const Rule& rule);  // on some path, after today
+
 // 0 unless it may be exercised today.
 double intrinsic_today(const BookedTrade& trade, const MarketData& market);
 
@@ -35,6 +37,7 @@ struct RuledTrade : ExercisedTrade {
   };
 
   // The amounts are present values. `wants` is the rule's answer, whether or not the path has stopped already.
+  // A boundary gives no continuation value.
   enum Output : u32 { gain, could_pay, continuation, exact_european, wants };
 
   RuledTrade(const BookedTrade& booked, const MarketData& market, const Rule& rule, Purpose purpose);

@@ -2,8 +2,9 @@
 #include "engine/exercise/training.hpp"
 
 #include "engine/cpu/walker.hpp"
-#include "engine/exercise/boundary.hpp"
+#include "engine/exercise/hedge.hpp"
 #include "engine/plan/layout.hpp"
+#include "engine/plan/time_grid.hpp"
 #include "models/least_squares.hpp"
 
 namespace lockstep {
@@ -11,12 +12,29 @@ namespace {
 
 constexpr double paths_per_term = 24;  // with fewer, the last terms are left out
 
+// A path's weight halves where the pilot's margin is this share of the strike for each year between the dates, which is
+// about what exercise can gain. It falls by no more than the next factor.
+constexpr double margin_scale = 0.02;
+constexpr double most_discount = 10;
+
+constexpr double close_share = 0.05;  // of the time that is left
+
+bool has_dividend_between(const TradeMarket& market, double start, double end) {
+  return std::ranges::any_of(market.exposure().assets, [&](u32 asset) {
+    const auto falls_between = [&](TimedValue paid) {
+      return is_before(start, paid.time) && !is_before(end, paid.time);
+    };
+    return std::ranges::any_of(market.market().assets[asset].dividends, falls_between);
+  });
+}
+
 // Sets the weights of one date.
-void solve(std::span<const i64> sums, std::size_t date, Rule& rule) {
+void solve(std::span<const i64> sums, std::size_t date, RegressionRule& rule) {
   const std::size_t terms = rule.weights.size();
   const auto product = [&](std::size_t i, std::size_t j) {
     return FixedSum::value(&sums[(i * (2 * terms + 1 - i) / 2 + j) * FixedSum::digits]);
   };
+  for (ByDate& weight : rule.weights) weight[date] = 0;
   const double paths = product(0, 0);
   if (paths == 0) {
     rule.weights[0][date] = infinity();
@@ -33,14 +51,41 @@ void solve(std::span<const i64> sums, std::size_t date, Rule& rule) {
   for (std::size_t i = 0; i < used; ++i) rule.weights[i][date] = is_finite(weights[i]) ? weights[i] : 0;
 }
 
+// Its first date is today, which the paths reach after the lead time.
+BookedTrade with_lead(BookedTrade trade, const MarketData& market, Pool& pool) {
+  trade.elapsed = -lead_time(trade, market);
+  std::vector<double> dates = *trade.payoff.right->dates;
+  dates.insert(dates.begin(), 1e-15);  // a step cannot end at 0
+  trade.payoff.right->dates = pool.keep(std::move(dates));
+  return trade;
+}
+
 }  // namespace
 
+// Not so long that a forward drifts far against its spread, a variance forgets where it was, or one step is too few.
+double lead_time(const BookedTrade& trade, const MarketData& market) {
+  const std::vector<double>& dates = *trade.payoff.right->dates;
+  double lead = dates.back() / 10;
+  for (const u32 index : trade.payoff.assets) {
+    const AssetData& asset = market.assets[index];
+    const double carry = asset.forward_growth(-lead, 0);
+    const double variance = asset.diffusion_variance(lead);
+    if (4 * carry * carry > variance) lead *= variance / (4 * carry * carry);
+    if (const auto* heston = std::get_if<HestonParameters>(&asset.diffusion))
+      lead = min(lead, 0.5 / max(heston->kappa, 1e-9));
+    lead = min(lead, 1 / max(least_density(asset), 1e-9));
+  }
+  return lead;
+}
+
 Training::Training(const BookedTrade& trade, const MarketData& market, const Stages& stages, Progress& progress)
-    : stages_(stages), own_(trade, market) {
+    : stages_(stages), own_(with_lead(trade, market, pool_), market) {
   PayoffBuilder payoff = own_.builder();
   const Variable nothing = payoff.variable(0);
+  const Hedge hedge(own_.trade, own_.right, own_.view, nullptr, payoff);
   payoff.on(own_.features.dates(), [&](Moment& now) {
     for (const Expr& feature : own_.features.observe(now)) now.output(feature);
+    now.output(hedge.rebalance(now));
   });
   payoff.settle(own_.right.last_payment, [&](Moment& end) { end.pay(end[nothing]); });
   own_.trade.payoff = std::move(payoff).finish();
@@ -84,103 +129,98 @@ void Training::scale_features(Progress& progress) {
   });
 }
 
-// Step i lies between date i and the one before it, which for step 0 is today. Where the European value is exact, a
-// path carries only what it gains over that, which has far less variance (Rasmussen 2005).
+// Step i lies between date i and the one before it. A path carries its value less the hedge's gains when it stops.
 void Training::record_step() {
-  const Features& features = own_.features;
   PayoffBuilder payoff = own_.builder();
   const Variable carried = payoff.variable(0);
-  const Variable kept =
-      payoff.variable(0);  // of the later date: its European value or, with one factor, all that it carries
   std::vector<Variable> stored;
-  while (stored.size() < 2 * this->features()) stored.push_back(payoff.variable(0));
+  while (stored.size() < 2 * features()) stored.push_back(payoff.variable(0));
+
   payoff.on({0}, [&](Moment& now) {
-    const auto appraise = [&](bool is_later, std::optional<Expr> european) {
+    // With the hedge's gains.
+    const auto appraise = [&](bool is_later) {
       std::vector<Expr> values;
-      values.reserve(this->features());
-      for (u32 i = 0; i < this->features(); ++i) values.push_back(now[stored[(is_later ? 0 : this->features()) + i]]);
+      values.reserve(features());
+      for (u32 i = 0; i < features(); ++i) values.push_back(now[stored[(is_later ? 0 : features()) + i]]);
       const OnDate on_date = [&](std::vector<double> by_date) {
-        const double repeated = is_later ? by_date.back() : by_date.front();
-        by_date.insert(is_later ? by_date.end() : by_date.begin(), repeated);
+        if (!is_later) by_date.insert(by_date.begin(), 0);
         return now.each(std::move(by_date));
       };
-      return features.appraise(values, scaling_, on_date, european);
+      return std::pair(own_.features.appraise(values, scaling_, on_date), values.back());
     };
-    const Appraisal earlier = appraise(false, {});
-    const bool exact = features.has_exact_european();
-    const auto on_exercise = [&](const Appraisal& path) { return exact ? path.gain - path.european : path.gain; };
-    std::vector<double> is_today(dates() + 1);
-    is_today[0] = 1;
-    const Expr today = now.each(is_today);
-    // The later date's rule is in the last columns.
-    if (features.has_one_factor()) {
-      const std::vector<Expr> interval = placeholders(now, 2);
-      now[carried] = select(within(now[stored[0]], interval[0], interval[1]), now[kept], now[carried]);
-      now[kept] = on_exercise(earlier);
-    } else {
-      const Appraisal later = appraise(true, now[kept]);
-      const Expr exercises =
-          later.could_pay() && later.gain > later.continuation(placeholders(now, later.terms.size()));
-      now[carried] = select(exercises, on_exercise(later), now[carried]);
-      now[kept] = earlier.european;
-    }
-    const Expr counts = today || earlier.could_pay();
-    // A call's noise grows with its value, so such paths weigh less.
-    const bool is_weighted = !exact && own_.right.option == Option::call;
-    const Expr weight = is_weighted ? select(today, 1, 1 / (1 + 2.0 * max(earlier.gain, 0) * (1 / earlier.unit))) : 1;
-    const auto output = [&](Expr value) { now.output(counts && (is_weighted ? weight * value : value)); };
-    std::ranges::for_each(earlier.terms, output);
-    output((exact ? now[carried] : now[carried] - select(today, 0, earlier.european)) * (1 / earlier.unit));
+    const auto [earlier, earlier_gains] = appraise(false);
+    const auto [later, later_gains] = appraise(true);
+    std::vector<double> is_last(dates());
+    is_last.back() = 1;
+    const Expr held = select(now.each(is_last), -later_gains, now[carried]);
+
+    std::vector<double> closeness(dates());
+    for (u32 i = 1; i < dates(); ++i)
+      closeness[i] = 1 / (margin_scale * max(own_.features.dates()[i] - own_.features.dates()[i - 1], 1e-3));
+    const Expr per_margin = now.each(closeness);
+
+    // The last columns are the later date's rule, and then a pilot fit for the earlier date.
+    const auto columns = [&] {
+      std::vector<Expr> weights;
+      while (weights.size() < later.terms.size()) weights.push_back(now.each({}));
+      return weights;
+    };
+    now[carried] = select(later.could_pay() && later.margin(columns()) < 0, later.gain - later_gains, held);
+
+    // Only the margin's sign matters, so a path weighs less the surer that is. So does a call's path whose noise has
+    // grown with its value.
+    const Expr per_unit = 1 / earlier.unit;
+    Expr divisor = min(1 + max(earlier.margin(columns()), 0) * per_margin, most_discount);
+    if (own_.right.option == Option::call) divisor *= 1 + 2.0 * max(earlier.gain, 0) * per_unit;
+    const Expr weight = earlier.could_pay() && 1 / divisor;
+    for (const Expr& term : earlier.terms) now.output(weight && weight * term);
+    now.output(weight && weight * ((now[carried] + earlier_gains - earlier.gain) * per_unit));
   });
   step_ = std::move(payoff).finish().events.front();
   if (step_.constants->size() + step_.columns.size() > StepBack::most_numbers) throw std::logic_error("too many terms");
 }
 
 Rule Training::fit(const Backend& step_back) const {
-  Rule rule = scaling_;
-  rule.weights.assign(terms(), Rule::ByDate(dates()));
-  rule.weights[0].back() = -infinity();
-  std::optional<BoundaryFinder> boundaries;
-  if (own_.features.has_one_factor()) {
-    rule.lowest.assign(dates(), infinity());
-    rule.highest.assign(dates(), -infinity());
-    boundaries.emplace(own_.features, rule, stages_);
-  }
-  // Past the last date, it never exercises.
-  const auto rule_on = [&](u32 date) {
-    std::vector<double> numbers(boundaries ? 2 : terms());
-    numbers[0] = infinity();
-    if (date == dates()) return numbers;
-    for (u32 k = 0; k < numbers.size(); ++k) numbers[k] = rule.weights[k][date];
-    if (!boundaries) return numbers;
-    boundaries->find(date, rule);
-    const double log_level = log(own_.features.level());
-    return std::vector{rule.lowest[date] - log_level, rule.highest[date] - log_level};
-  };
-
+  RegressionRule fitted = scaling_;
+  fitted.weights.assign(terms(), ByDate(dates()));
+  fitted.weights[0].back() = -infinity();
   StepBack step = {.dates = dates()};
   std::ranges::copy(*step_.constants, step.numbers);
   std::vector<i64> sums(sum_count());
-  for (u32 i = dates() + 1; i-- > 0;) {
-    const std::vector<double> last_columns = rule_on(i);
-    if (i == 0 && own_.today <= 0) break;
-    step.later = std::min(i, dates() - 1);
-    step.earlier = std::max(i, 1U) - 1;
-    double* column = step.numbers + first_column();
-    for (std::size_t k = 0; k + last_columns.size() < step_.columns.size(); ++k)
-      *column++ = (*step_.columns[k].values)[i];
-    std::ranges::copy(last_columns, column);
-    step_back(step, sums);
-    if (i == 0) {
-      const double mean = FixedSum::value(&sums[terms() * FixedSum::digits]) / FixedSum::value(sums.data());
-      rule.continuation_today = mean * own_.features.units().front() +
-                                (own_.features.has_exact_european() ? own_.features.european_today() : 0);
-      rule.exercises_today = own_.today > *rule.continuation_today;
-    } else if (i < dates()) {
-      solve(sums, i - 1, rule);
-    }
+  for (u32 i = dates() - 1; i > (own_.today > 0 ? 0 : 1); --i) {
+    step.later = i;
+    step.earlier = i - 1;
+    const auto regress = [&](u32 pilot) {
+      double* column = step.numbers + first_column();
+      for (std::size_t k = 0; k + 2 * terms() < step_.columns.size(); ++k) *column++ = (*step_.columns[k].values)[i];
+      for (const ByDate& weight : fitted.weights) *column++ = weight[i];
+      for (const ByDate& weight : fitted.weights) *column++ = weight[pilot];
+      step_back(step, sums);
+      solve(sums, i - 1, fitted);
+    };
+    // Where the dates are close, the later one's fit will do as the pilot. Otherwise that is a fit with equal weights.
+    const std::vector<double>& times = own_.features.dates();
+    const bool is_close = is_finite(fitted.weights[0][i]) &&
+                          times[i] - times[i - 1] < close_share * (times.back() - times[i]) &&
+                          !has_dividend_between(own_.view, times[i - 1], times[i]);
+    regress(is_close ? i : i - 1);
+    if (!is_close && is_finite(fitted.weights[0][i - 1])) regress(i - 1);
   }
 
+  Rule rule = {};
+  if (own_.today > 0) {
+    const Appraisal today = own_.features.appraise(own_.features.observe_today(), fitted, on_first_date);
+    std::vector<Expr> weights;
+    weights.reserve(terms());
+    for (const ByDate& weight : fitted.weights) weights.emplace_back(weight.front());
+    const double continuation = max(*today.continuation(weights).number(), *today.floor.number());
+    if (is_finite(continuation)) rule.continuation_today = continuation;
+    rule.exercises_today = today.could_pay().number() != 0 && own_.today > continuation;
+  }
+  for (auto* table : {&fitted.centres, &fitted.scales, &fitted.weights}) {
+    for (ByDate& values : *table) values.erase(values.begin());
+  }
+  rule.form = std::move(fitted);
   return rule;
 }
 

@@ -1,4 +1,5 @@
-// Finds an exercise rule by regression, from the last date back. A backend walks the paths and does the sums.
+// Finds the exercise rule of an option on several assets by regression, from the last date back. A backend walks the
+// paths and does the sums.
 #pragma once
 
 #include "engine/cpu/stages.hpp"
@@ -9,14 +10,18 @@
 
 namespace lockstep {
 
+// A rule is only good where it was trained, and a bumped spot would leave the narrow cloud of the first dates. So the
+// training paths set out this long before today.
+double lead_time(const BookedTrade& trade, const MarketData& market);
+
 class Training {
  public:
   Training(const BookedTrade& trade, const MarketData& market, const Stages& stages, Progress& progress);
 
   // Its one event's outputs are the trace.
   const Batch& batch() const { return batch_; }
-  u32 dates() const { return static_cast<u32>(own_.features.dates().size()); }
-  u32 features() const { return own_.features.set().size(); }
+  u32 dates() const { return static_cast<u32>(own_.features.dates().size()); }  // with today first
+  u32 features() const { return own_.features.set().stored(); }
   u64 tile_values() const { return u64{dates()} * features() * tile_lanes; }  // in the trace
   u64 tiles() const { return batch_.chunking.samples / tile_pairs; }
   double cost() const;  // roughly, in Black-Scholes steps
@@ -36,9 +41,10 @@ class Training {
   void record_step();
 
   const Stages& stages_;
+  Pool pool_;
   ExercisedTrade own_;
   Batch batch_;
-  Rule scaling_;
+  RegressionRule scaling_;
   Event step_;
 };
 

@@ -1,5 +1,5 @@
 // An option on the average of the level, or on the level at expiry with the average as its strike.
-#include "engine/instruments/instruments.hpp"
+#include "engine/instruments/past.hpp"
 
 namespace lockstep {
 
@@ -13,6 +13,7 @@ void read_keys(Fields& fields, Asian& terms) {
   fields.required("fixings", terms.fixings);
   fields.optional("average", terms.average);
   fields.optional("payment", terms.payment);
+  fields.optional("start", terms.start);
 }
 
 void define(const Asian& terms, TermSheet& sheet, PayoffBuilder& payoff) {
@@ -21,6 +22,8 @@ void define(const Asian& terms, TermSheet& sheet, PayoffBuilder& payoff) {
   if (strike != nullptr) check_strike(*strike, sheet);
   if (is_past(payment)) return;
   const std::vector<double> fixings = sheet.observations(sheet["fixings"], terms.fixings, expiry);
+  const auto* count = std::get_if<Count>(&terms.fixings);
+  if (sheet.lacks_start(terms.fixings) && (count == nullptr || count->count > 1)) require_start(terms.expiry, sheet);
   if (!sheet.sound()) return;
 
   const bool geometric = terms.average == Asian::Average::geometric;

@@ -1,4 +1,6 @@
 // A note that pays conditional coupons, is repaid early above a level, and loses principal once knocked in.
+#include <cmath>
+
 #include "engine/instruments/monitoring.hpp"
 
 namespace lockstep {
@@ -22,6 +24,7 @@ void read_keys(Fields& fields, Autocallable& terms) {
   fields.optional("put_strike", terms.put_strike);
   fields.optional("payment_lag", terms.payment_lag);
   fields.optional("payment", terms.payment);
+  fields.optional("start", terms.start);
 }
 
 namespace {
@@ -38,12 +41,40 @@ std::vector<double> check_each(const PerObservation& given, std::size_t count, R
   return list;
 }
 
-std::optional<Watch> check_knock_in(const Autocallable& terms, double expiry, TermSheet& sheet) {
+std::optional<Watch> check_knock_in(const Autocallable& terms, const std::vector<double>& dates, double expiry,
+                                    TermSheet& sheet) {
   if (!terms.knock_in) return std::nullopt;
   const auto& [level, monitoring, touched] = *terms.knock_in;
-  check_level(level, sheet, sheet["knock_in"]["level"]);
+  const Place place = sheet["knock_in"];
+  check_level(level, sheet, place["level"]);
   if (!monitoring) return Watch{false, {expiry}, expiry};
-  return check_monitoring(*monitoring, expiry, touched.has_value(), sheet, sheet["knock_in"]["monitoring"]);
+  Watch watch = check_monitoring(*monitoring, expiry, touched.has_value(), sheet, place["monitoring"]);
+  if (watch.lacks_start && !touched && !dates.empty() && is_past(dates.front())) {
+    sheet["start"].fail(
+        "is required, since the note was running at {} and nothing says whether it has knocked in; add start, with the "
+        "fixings since then, or knock_in.touched",
+        sheet.clock().describe(dates.front()));
+  }
+  if (touched && !dates.empty()) add_certain_past(*monitoring, dates.front(), sheet, watch);
+  check_touches({level, {}}, watch, touched, terms.expiry, sheet, place["touched"]);
+  return watch;
+}
+
+// For Greeks each comparison becomes a ramp, and the product of two ramps at one level would move that level. So where
+// the knock-in is watched at an observation with a call level near its own, it is taken off the watch and compared
+// there. Returns the highest level that knocks in without a call on each date, or nothing if there is no such date.
+std::vector<double> take_shared_dates(double knock_in, const std::vector<double>& dates,
+                                      const std::vector<double>& call_levels, Watch& watch) {
+  std::vector<double> levels;
+  for (std::size_t i = 0; i < dates.size(); ++i) {
+    const auto time = std::ranges::partition_point(watch.times, [&](double t) { return is_before(t, dates[i]); });
+    const bool is_near = call_levels[i] - knock_in < 0.15 * abs(knock_in);
+    if (!is_near || !is_future(dates[i]) || time == watch.times.end() || is_before(dates[i], *time)) continue;
+    watch.times.erase(time);
+    levels.resize(dates.size(), -infinity());
+    levels[i] = min(knock_in, std::nextafter(call_levels[i], -infinity()));
+  }
+  return levels;
 }
 
 }  // namespace
@@ -68,7 +99,14 @@ void define(const Autocallable& terms, TermSheet& sheet, PayoffBuilder& payoff) 
   const auto coupons = check_each(terms.coupon, dates.size(), &Place::rate, sheet["coupon"]);
   if (!dates.empty())
     sheet["first_call"].within(static_cast<double>(terms.first_call), 1, static_cast<double>(dates.size()));
-  const std::optional<Watch> watch = check_knock_in(terms, expiry, sheet);
+  std::optional<Watch> watch = check_knock_in(terms, dates, expiry, sheet);
+  if (sheet.lacks_start(terms.observations)) {
+    const auto would_count = [&](const PastLevel& level) {
+      return level.highest >= std::ranges::min(call_levels) ||
+             (terms.memory && level.lowest < std::ranges::max(coupon_levels));
+    };
+    require_start(terms.expiry, sheet, would_count);
+  }
   if (!sheet.sound()) return;
 
   sheet.doubt_level(sheet["autocall_level"], std::ranges::min(call_levels));
@@ -77,26 +115,37 @@ void define(const Autocallable& terms, TermSheet& sheet, PayoffBuilder& payoff) 
   std::fill_n(call_levels.begin(), terms.first_call - 1, infinity());
   std::vector<double> payments(dates.size(), payment);
   std::transform(dates.begin(), dates.end() - 1, payments.begin(), lagged);
+  const std::vector<double> knock_in_levels =
+      watch ? take_shared_dates(terms.knock_in->level, dates, call_levels, *watch) : std::vector<double>();
+  const bool shares_dates = !knock_in_levels.empty();
+  std::vector<double> missing_levels(dates.size());  // below which it neither earns its coupon nor is called
+  std::ranges::transform(coupon_levels, call_levels, missing_levels.begin(),
+                         [](double a, double b) { return min(a, b); });
+
+  // With shared dates, a note that has been called does not count as untouched.
   const Variable untouched =
       watch ? watch_barriers({terms.knock_in->level, {}}, *watch, terms.knock_in->touched.value_or(false), {}, payoff)
             : payoff.variable(1);
   const Variable alive = payoff.variable(1);
-  const Variable missed = payoff.variable(0);
+  const Variable missed = payoff.variable(0);  // 0 once it is called
   const Variable call = payoff.outcome(dates);
   payoff.on(dates, [&](Moment& now) {
     const Expr earns = now.level() >= now.each(coupon_levels);
-    const Expr due = now[missed] + now.each(coupons);
+    const Expr coupon = now[alive] && now.each(coupons);
+    const Expr due = terms.memory ? now[missed] + coupon : coupon;
     const Expr calls = now.level() >= now.each(call_levels);
-    now.pay(notional * (now[alive] && (earns && due) + calls), payments);
+    now.pay(notional * ((earns && due) + (now[alive] && calls)), payments);
     now[call] = select(now[alive] && calls, now.ordinal(dates.size()), now[call]);
-    if (terms.memory) now[missed] = select(earns, 0, due);
+    if (terms.memory) now[missed] = now.level() < now.each(missing_levels) && due;
+    if (shares_dates) now[untouched] = (1 - calls - (now.level() <= now.each(knock_in_levels))) * now[untouched];
     now[alive] = select(calls, 0, now[alive]);
   });
   const Variable level = payoff.level_on(expiry);
   payoff.may_end_early();
   payoff.settle(payment, [&](Moment& end) {
-    const Expr knocked_in = (1 - end[untouched]) * min(1, end[level] / terms.put_strike);
-    end.pay(end[alive] && notional * (end[untouched] + knocked_in));
+    const Expr knocked_in = ((shares_dates ? end[alive] : 1) - end[untouched]) * min(1, end[level] / terms.put_strike);
+    const Expr repaid = notional * (end[untouched] + knocked_in);
+    end.pay(shares_dates ? repaid : end[alive] && repaid);
   });
 }
 

@@ -20,6 +20,7 @@ void read_keys(Fields& fields, Barrier& terms) {
   fields.optional("rebate", terms.rebate);
   fields.optional("rebate_paid", terms.rebate_paid);
   fields.optional("payment", terms.payment);
+  fields.optional("start", terms.start);
 }
 
 namespace {
@@ -51,6 +52,7 @@ void define(const Barrier& terms, TermSheet& sheet, PayoffBuilder& payoff) {
   check_rebate(terms, sheet);
   if (is_past(payment)) return;
   const Watch watch = check_monitoring(terms.monitoring, expiry, terms.touched.has_value(), sheet, sheet["monitoring"]);
+  check_touches({terms.lower, terms.upper}, watch, terms.touched, terms.expiry, sheet, sheet["touched"]);
   if (!sheet.sound()) return;
 
   const bool at_hit = terms.rebate != 0 && terms.rebate_paid == Barrier::RebatePaid::at_hit;

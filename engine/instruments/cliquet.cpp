@@ -1,5 +1,5 @@
 // Pays the sum of the returns between resets, with bounds on each return and on the sum.
-#include "engine/instruments/instruments.hpp"
+#include "engine/instruments/past.hpp"
 
 namespace lockstep {
 
@@ -36,7 +36,7 @@ struct Bounds {
 
 void define(const Cliquet& terms, TermSheet& sheet, PayoffBuilder& payoff) {
   const auto [expiry, payment] = sheet.maturity(terms.expiry, terms.payment);
-  const double start = sheet.start(terms.start, expiry);
+  const double start = sheet.first_time(expiry);
   const double notional = sheet["notional"].finite(terms.notional);
   const Bounds local = {terms.local_floor, terms.local_cap};
   const Bounds global = {terms.global_floor, terms.global_cap};
@@ -47,7 +47,8 @@ void define(const Cliquet& terms, TermSheet& sheet, PayoffBuilder& payoff) {
   sheet.doubt_share(sheet["global_floor"], terms.global_floor.value_or(0), 1);
   sheet.doubt_share(sheet["global_cap"], terms.global_cap.value_or(0), 5);
   if (is_past(payment)) return;
-  const std::vector<double> resets = sheet.period_ends(sheet["resets"], terms.resets, expiry, start);
+  const std::vector<double> resets = sheet.period_ends(sheet["resets"], terms.resets, expiry);
+  require_first_return(terms.expiry, terms.resets, sheet);
   if (!sheet.sound()) return;
 
   const Variable previous = payoff.level_on(start);

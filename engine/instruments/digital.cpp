@@ -13,6 +13,7 @@ void read_keys(Fields& fields, Digital& terms) {
   fields.optional("pays", terms.pays);
   fields.optional("cash", terms.cash);
   fields.optional("payment", terms.payment);
+  fields.optional("start", terms.start);
 }
 
 void define(const Digital& terms, TermSheet& sheet, PayoffBuilder& payoff) {

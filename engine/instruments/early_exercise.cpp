@@ -3,6 +3,7 @@
 
 #include "engine/exercise/features.hpp"
 #include "engine/instruments/instruments.hpp"
+#include "engine/plan/merge_times.hpp"
 
 namespace lockstep {
 
@@ -12,6 +13,7 @@ void read_keys(Fields& fields, Bermudan& terms) {
   fields.required("expiry", terms.expiry);
   fields.required("exercise", terms.exercise);
   fields.optional("payment", terms.payment);
+  fields.optional("start", terms.start);
 }
 
 void read_keys(Fields& fields, American& terms) {
@@ -19,6 +21,7 @@ void read_keys(Fields& fields, American& terms) {
   fields.required("strike", terms.strike);
   fields.required("expiry", terms.expiry);
   fields.optional("payment", terms.payment);
+  fields.optional("start", terms.start);
 }
 
 namespace {
@@ -27,8 +30,9 @@ namespace {
 // dates.
 void define_right(Option option, double strike, Maturity maturity, std::vector<double> dates, const TermSheet& sheet,
                   PayoffBuilder& payoff) {
-  const auto [expiry, payment] = maturity;
+  auto [expiry, payment] = maturity;
   payoff.control_with({});
+  if (sheet.is_exercised()) std::tie(expiry, payment) = std::pair(0.0, 0.0);
   std::erase_if(dates, [&, end = expiry](double date) { return is_past(date) || !is_before(date, end); });
   const bool today = !dates.empty() && !is_future(dates.front());
   dates.erase(dates.begin(), dates.begin() + int{today});
@@ -41,11 +45,24 @@ void define_right(Option option, double strike, Maturity maturity, std::vector<d
   if (!is_future(expiry)) return;
 
   const ExerciseRight& right = payoff.may_exercise({option, strike, payment, today}, std::move(dates));
+  if (sheet.single_asset()) return;
   const u64 bytes = training_bytes(FeatureSet(sheet), right.dates->size(), sheet.sampling().training_paths);
   if (bytes > limits::training_bytes) {
     sheet["simulation"]["training_paths"].fail(
         "training on {} dates would take {} MiB, and the limit is {} MiB; use fewer training paths or dates",
         right.dates->size(), bytes / limits::mebibyte, limits::training_bytes / limits::mebibyte);
+  }
+}
+
+// Adds the instant before each dividend whose drop would take from the option's value.
+void add_dividend_eves(Option option, const TermSheet& sheet, std::vector<double>& dates) {
+  for (const Level::Part& part : sheet.exposure().level.parts) {
+    if (sign(option) * part.weight.value_or(1) <= 0) continue;
+    std::vector<double> eves;
+    for (const auto [time, cash] : sheet.asset(part.asset).dividends) {
+      if (is_before(dates.front(), time - instant) && !is_before(dates.back(), time)) eves.push_back(time - instant);
+    }
+    merge(dates, eves);
   }
 }
 
@@ -56,7 +73,7 @@ void define(const Bermudan& terms, TermSheet& sheet, PayoffBuilder& payoff) {
   const double strike = check_strike(terms.strike, sheet);
   if (is_past(maturity.payment)) return;
   // On its last day and after, a schedule that would start today has nothing left.
-  const bool is_spent = maturity.expiry <= time_tolerance && runs_from_today(terms.exercise);
+  const bool is_spent = sheet.has_run_out(terms.exercise, maturity.expiry);
   std::vector<double> dates;
   if (!is_spent) dates = sheet.observations(sheet["exercise"], terms.exercise, maturity.expiry);
   if (sheet.sound()) define_right(terms.option, strike, maturity, std::move(dates), sheet, payoff);
@@ -67,15 +84,17 @@ void define(const American& terms, TermSheet& sheet, PayoffBuilder& payoff) {
   const double strike = check_strike(terms.strike, sheet);
   if (!sheet.sound() || is_past(maturity.payment)) return;
   std::vector<double> dates;
-  if (is_future(maturity.expiry)) {
+  const double first = max(sheet.start().value_or(0), 0.0);
+  if (is_before(first, maturity.expiry)) {
     const double steps =
-        std::ceil((maturity.expiry - time_tolerance) * static_cast<double>(sheet.sampling().steps_per_year));
+        std::ceil((maturity.expiry - first - time_tolerance) * static_cast<double>(sheet.sampling().steps_per_year));
     if (steps > limits::schedule_times) {
       return sheet["expiry"].fail("it would have {} exercise dates, and the limit is {}; lower steps_per_year", steps,
                                   limits::schedule_times);
     }
-    dates = sheet.observations(sheet["expiry"], Count{static_cast<u64>(steps)}, maturity.expiry);
-    dates.insert(dates.begin(), 0);
+    dates = sheet.observations(sheet["expiry"], Count{static_cast<u64>(steps), first}, maturity.expiry);
+    dates.insert(dates.begin(), first);
+    add_dividend_eves(terms.option, sheet, dates);
   }
   define_right(terms.option, strike, maturity, std::move(dates), sheet, payoff);
 }

@@ -8,6 +8,7 @@ void read_keys(Fields& fields, European& terms) {
   fields.required("strike", terms.strike);
   fields.required("expiry", terms.expiry);
   fields.optional("payment", terms.payment);
+  fields.optional("start", terms.start);
 }
 
 void define(const European& terms, TermSheet& sheet, PayoffBuilder& payoff) {

@@ -13,7 +13,7 @@ void read_keys(Fields& fields, ForwardStart& terms) {
 
 void define(const ForwardStart& terms, TermSheet& sheet, PayoffBuilder& payoff) {
   const auto [expiry, payment] = sheet.maturity(terms.expiry, terms.payment);
-  const double start = sheet.start(terms.start, expiry);
+  const double start = sheet.first_time(expiry);
   sheet["moneyness"].non_negative(terms.moneyness);
   sheet.doubt_share(sheet["moneyness"], terms.moneyness, 10);
   if (!sheet.sound() || is_past(payment)) return;

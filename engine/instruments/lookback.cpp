@@ -10,6 +10,7 @@ void read_keys(Fields& fields, Lookback& terms) {
   fields.required("monitoring", terms.monitoring);
   fields.optional("extreme", terms.extreme);
   fields.optional("payment", terms.payment);
+  fields.optional("start", terms.start);
 }
 
 namespace {
@@ -18,9 +19,8 @@ namespace {
 Variable watch_extreme(const Watch& watch, double side, std::optional<double> so_far, PayoffBuilder& payoff) {
   const auto further = [&](Expr a, Expr b) { return side > 0 ? max(a, b) : min(a, b); };
   const Variable extreme = payoff.variable(so_far.value_or(-side * infinity()));
-  if (!watch.continuous) {
-    payoff.on(watch.times, [&](Moment& now) { now[extreme] = further(now[extreme], now.level()); });
-  } else if (!is_past(watch.end)) {
+  payoff.on(watch.times, [&](Moment& now) { now[extreme] = further(now[extreme], now.level()); });
+  if (watch.continuous && !is_past(watch.end) && !is_future(watch.start)) {
     payoff.on({0},
               [&](Moment& now) { now[extreme] = further(now[extreme], further(now.level(), now.level_at_spot())); });
   }
@@ -36,8 +36,37 @@ Variable watch_extreme(const Watch& watch, double side, std::optional<double> so
     const Expr peak = bridge.start + half_move + height(bridge.variance_towards(height(bridge.variance)));
     now[log_return] = further(now[log_return], further(peak, bridge.after));
   });
+  if (is_future(watch.start)) payoff.on({watch.start}, [&](Moment& now) { now[log_return] = now.log_return(0); });
   payoff.on({watch.end}, [&](Moment& now) { now[extreme] = further(now[extreme], now.level_at(now[log_return])); });
   return extreme;
+}
+
+// Fails a trade whose fixings contradict `extreme`, or show an extreme that may count.
+void check_extreme(const Lookback& terms, const Watch& watch, double side, const TermSheet& sheet) {
+  if (!sheet.sound()) return;
+  // On the side that counts, and with its sign.
+  const auto reach = [&](const PastLevel& level) { return side > 0 ? level.lowest : -level.highest; };
+  const double today = reach(past_level(0, sheet));
+  if (!terms.extreme) {
+    const double* strike = std::get_if<double>(&terms.strike);
+    const double certain =
+        max(strike != nullptr ? side * *strike : -infinity(), watch.continuous ? today : -infinity());
+    if (watch.lacks_start)
+      require_start(
+          terms.expiry, sheet, [&](const PastLevel& level) { return reach(level) > certain; }, "extreme");
+    return;
+  }
+  if (watch.past.empty()) return;
+  const double given = side * *terms.extreme;
+  const double rounding = 1e-4 * abs(given);  // a basket's level, or a share of `initial`, is typed to a few digits
+  const PastLevel furthest = std::ranges::max(watch.past, {}, reach);
+  if (reach(furthest) > given + rounding) {
+    sheet["extreme"].fail("is {}, but {} lies beyond that; correct one, or leave extreme out", *terms.extreme,
+                          describe_fixing(furthest.time, sheet));
+  } else if (watch.has_whole_past && max(reach(furthest), today) < given - rounding) {
+    sheet["extreme"].fail("is {}, but every date that was watched has a fixing, and none lies beyond {}",
+                          *terms.extreme, describe_fixing(furthest.time, sheet));
+  }
 }
 
 }  // namespace
@@ -49,13 +78,14 @@ void define(const Lookback& terms, TermSheet& sheet, PayoffBuilder& payoff) {
   if (terms.extreme) check_level(*terms.extreme, sheet, sheet["extreme"]);
   if (is_past(payment)) return;
   const Watch watch = check_monitoring(terms.monitoring, expiry, terms.extreme.has_value(), sheet, sheet["monitoring"]);
-  if (watch.continuous && is_past(expiry) && !terms.extreme) {
+  if (watch.continuous && is_past(expiry) && !terms.extreme && watch.times.empty()) {
     sheet["extreme"].fail("is required, since the continuous monitoring has ended");
   }
+  const double side = strike != nullptr ? sign(terms.option) : -sign(terms.option);
+  check_extreme(terms, watch, side, sheet);
   if (!sheet.sound()) return;
 
-  const Variable extreme =
-      watch_extreme(watch, strike != nullptr ? sign(terms.option) : -sign(terms.option), terms.extreme, payoff);
+  const Variable extreme = watch_extreme(watch, side, terms.extreme, payoff);
   payoff.resembles([&, expiry = expiry] {
     const double at = strike != nullptr ? *strike : terms.extreme.value_or(sheet.level_seen(0).value_or(0));
     return Likeness{terms.option, at, {strike != nullptr ? payoff.last_time() : expiry}};

@@ -1,6 +1,8 @@
 // Barriers between the points of a path, by Brownian bridge (Glasserman 2004, section 6.4).
 #include "engine/instruments/monitoring.hpp"
 
+#include <utility>
+
 namespace lockstep {
 namespace {
 
@@ -55,20 +57,67 @@ Expr interest_on_touch(const LogCorridor& corridor, const Moment::Bridge& bridge
   return select(bridge.variance > 0, sampled, select(survival, 0, exp(f * left) - 1));
 }
 
+Watch watch_continuously(double expiry, bool past_is_known, const TermSheet& sheet) {
+  const double start = sheet.start().value_or(0);
+  Watch watch = {
+      .continuous = true, .times = {}, .end = expiry, .start = max(start, 0.0), .lacks_start = !sheet.start()};
+  if (!sheet.sound()) return watch;
+  watch.has_gaps = sheet.asset(0).jumps || sheet.asset(0).pays_cash_by(expiry);
+  if (is_past(start)) watch.past = past_levels(sheet, start, expiry);
+  if (past_is_known) return watch;
+  for (const PastLevel& level : std::exchange(watch.past, {})) watch.times.push_back(level.time);
+  return watch;
+}
+
+Watch watch_on(const Schedule& schedule, double expiry, bool past_is_known, TermSheet& sheet, const Place& place) {
+  Watch watch = {.times = {expiry}, .end = expiry, .lacks_start = sheet.lacks_start(schedule)};
+  if (!past_is_known || !sheet.has_run_out(schedule, expiry)) watch.times = sheet.observations(place, schedule, expiry);
+  if (!past_is_known || !sheet.sound()) return watch;
+  const auto first = std::ranges::find_if_not(watch.times, is_past);
+  std::transform(watch.times.begin(), first, std::back_inserter(watch.past),
+                 [&](double time) { return past_level(time, sheet); });
+  watch.times.erase(watch.times.begin(), first);
+  const auto is_exact = [](const PastLevel& level) { return level.lowest == level.highest; };
+  watch.has_whole_past = !watch.lacks_start && !watch.past.empty() && std::ranges::all_of(watch.past, is_exact);
+  // The trade is running, so a daily schedule has not started today.
+  if (watch.lacks_start && sheet.clock().always_includes_today(schedule) && !watch.times.empty() &&
+      is_future(watch.times.front())) {
+    watch.times.insert(watch.times.begin(), 0);
+  }
+  return watch;
+}
+
 }  // namespace
+
+void add_certain_past(const Monitoring& monitoring, double since, const TermSheet& sheet, Watch& watch) {
+  const auto* schedule = std::get_if<Schedule>(&monitoring);
+  if (watch.lacks_start && sheet.sound() && (schedule == nullptr || is_every_day(*schedule)))
+    watch.past = past_levels(sheet, since, watch.end);
+}
 
 Watch check_monitoring(const Monitoring& monitoring, double expiry, bool past_is_known, TermSheet& sheet,
                        const Place& place) {
   const auto* schedule = std::get_if<Schedule>(&monitoring);
-  if (schedule == nullptr) {
-    if (!sheet.single_asset()) place.fail("continuous monitoring needs a single asset; give a schedule");
-    return {true, {}, expiry, sheet.sound() && (sheet.asset(0).jumps || sheet.asset(0).pays_cash_by(expiry))};
-  }
-  // On its last day, a schedule that would start today has only its end left.
-  const bool last_day = past_is_known && runs_from_today(*schedule) && expiry <= time_tolerance;
-  Watch watch = {false, last_day ? std::vector{expiry} : sheet.observations(place, *schedule, expiry), expiry};
-  if (past_is_known) std::erase_if(watch.times, is_past);
+  if (schedule != nullptr) return watch_on(*schedule, expiry, past_is_known, sheet, place);
+  if (!sheet.single_asset()) place.fail("continuous monitoring needs a single asset; give a schedule");
+  Watch watch = watch_continuously(expiry, past_is_known, sheet);
+  if (past_is_known) add_certain_past(monitoring, expiry, sheet, watch);
   return watch;
+}
+
+void check_touches(const Corridor& corridor, const Watch& watch, std::optional<bool> touched, const Time& expiry,
+                   const TermSheet& sheet, const Place& place) {
+  if (!sheet.sound()) return;
+  const auto touches = [&](const PastLevel& level) { return corridor.is_touched_by(level); };
+  if (!touched) return watch.lacks_start ? require_start(expiry, sheet, touches, "touched") : void();
+  const auto first = std::ranges::find_if(watch.past, touches);
+  if (!*touched && first != watch.past.end()) {
+    place.fail("is false, but {} touches the barrier; correct one, or leave touched out",
+               describe_fixing(first->time, sheet));
+  } else if (*touched && first == watch.past.end() && watch.has_whole_past && !touches(past_level(0, sheet))) {
+    place.fail("is true, but every date that was watched has a fixing, and none touches the barrier up to {}",
+               describe_fixing(watch.past.back().time, sheet));
+  }
 }
 
 Variable watch_barriers(const Corridor& corridor, const Watch& watch, bool touched, std::optional<double> rebate,
@@ -80,21 +129,24 @@ Variable watch_barriers(const Corridor& corridor, const Watch& watch, bool touch
   };
   const auto inside = [&](Expr level) { return is_inside(level, corridor.lower, corridor.upper); };
   if (touched) return untouched;
-  if (!watch.continuous) {
-    payoff.on(watch.times, [&](Moment& now) { survive(now, inside(now.level())); });
-  } else if (!is_past(watch.end)) {
-    payoff.on({0}, [&](Moment& now) { survive(now, inside(now.level()) && inside(now.level_at_spot())); });
-    payoff.continuously(watch.end, [&](Moment& now) {
-      const LogCorridor barriers(corridor, now);
-      Moment::Bridge bridge = now.bridge();
-      const Expr middle = (bridge.start + bridge.end) * 0.5;
-      bridge.variance = bridge.variance_towards(barriers.nearest(middle) - middle);
-      const Expr survival = barriers.survival(bridge.start, bridge.end, bridge.variance);
-      const Expr chance =
-          watch.has_gaps ? (equal(bridge.after, bridge.end) || barriers.contains(bridge.after)) && survival : survival;
-      survive(now, chance, rebate ? std::optional(interest_on_touch(barriers, bridge, survival, now)) : std::nullopt);
-    });
-  }
+  payoff.on(watch.times, [&](Moment& now) { survive(now, inside(now.level())); });
+  if (!watch.continuous || is_past(watch.end)) return untouched;
+  const bool waits = is_future(watch.start);
+  payoff.on({watch.start}, [&](Moment& now) {
+    survive(now, waits ? inside(now.level()) : inside(now.level()) && inside(now.level_at_spot()));
+  });
+  payoff.continuously(watch.end, [&](Moment& now) {
+    const LogCorridor barriers(corridor, now);
+    Moment::Bridge bridge = now.bridge();
+    const Expr middle = (bridge.start + bridge.end) * 0.5;
+    bridge.variance = bridge.variance_towards(barriers.nearest(middle) - middle);
+    const Expr survival = barriers.survival(bridge.start, bridge.end, bridge.variance);
+    const Expr chance =
+        watch.has_gaps ? (equal(bridge.after, bridge.end) || barriers.contains(bridge.after)) && survival : survival;
+    const Expr is_on = waits ? now.time() > watch.start : 1;
+    survive(now, select(is_on, chance, 1),
+            rebate ? std::optional(is_on && interest_on_touch(barriers, bridge, survival, now)) : std::nullopt);
+  });
   return untouched;
 }
 

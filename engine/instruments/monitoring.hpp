@@ -1,17 +1,26 @@
 // Watches a level for a touch of a barrier, on a schedule or continuously.
 #pragma once
 
-#include "engine/instruments/instruments.hpp"
+#include "engine/instruments/past.hpp"
 
 namespace lockstep {
 
 // The times at which a level is watched.
 struct Watch {
   bool continuous = false;
-  std::vector<double> times;  // if not continuous
+  std::vector<double> times;  // of a schedule; if continuous, those of the past fixings that it reads
   double end = 0;
+  double start = 0;       // if continuous; today at the earliest
   bool has_gaps = false;  // the price may jump, or drop by a dividend
+
+  // What the job says of its past.
+  bool lacks_start = false;
+  std::vector<PastLevel> past = {};  // that it watched, where `touched` or `extreme` stands in for them
+  bool has_whole_past = false;       // it watched nothing else before today
 };
+
+// Adds to the past of a watch with no start what it must have seen, given that the trade was running at `since`.
+void add_certain_past(const Monitoring& monitoring, double since, const TermSheet& sheet, Watch& watch);
 
 // With `past_is_known`, times before today are left out, so that they need no fixings.
 Watch check_monitoring(const Monitoring& monitoring, double expiry, bool past_is_known, TermSheet& sheet,
@@ -19,7 +28,16 @@ Watch check_monitoring(const Monitoring& monitoring, double expiry, bool past_is
 
 struct Corridor {
   std::optional<double> lower, upper;
+
+  bool is_touched_by(const PastLevel& level) const {
+    return (lower && level.highest <= *lower + level_tolerance * abs(*lower)) ||
+           (upper && level.lowest >= *upper - level_tolerance * abs(*upper));
+  }
 };
+
+// Fails a trade whose fixings contradict `touched`, which stands at `place`, or show a touch that may count.
+void check_touches(const Corridor& corridor, const Watch& watch, std::optional<bool> touched, const Time& expiry,
+                   const TermSheet& sheet, const Place& place);
 
 // Returns a variable that holds the chance that no barrier has been touched, given the path's points. On a schedule
 // that is 0 or 1. `rebate`, if any, is paid at the moment of the touch.

@@ -1,5 +1,6 @@
 // A payoff in the user's own statements: its state, its events, and its limits.
-#include "engine/instruments/instruments.hpp"
+#include "engine/instruments/past.hpp"
+#include "engine/program/seasoning.hpp"
 #include "engine/script/compiler.hpp"
 
 namespace lockstep {
@@ -22,6 +23,7 @@ void read_keys(Fields& fields, Script& terms) {
   }
   fields.optional("expiry", terms.expiry);
   fields.optional("payment", terms.payment);
+  fields.optional("start", terms.start);
 }
 
 namespace {
@@ -44,6 +46,34 @@ auto declare(const Script& terms, const TermSheet& sheet, PayoffBuilder& payoff)
     state.emplace(name, payoff.variable(place.finite(value)));
   }
   return state;
+}
+
+// The end that a schedule gives itself, or the last time of a list.
+std::optional<Time> own_end(const Schedule& schedule) {
+  const auto end_of = []<class Form>(const Form& form) -> std::optional<Time> {
+    if constexpr (std::is_same_v<Form, std::vector<Time>>) {
+      return form.empty() ? std::nullopt : std::optional(form.back());
+    } else {
+      return form.end;
+    }
+  };
+  return std::visit(end_of, schedule);
+}
+
+// What it would have paid before today is gone, so only its state matters.
+void check_past(const Script& terms, const TermSheet& sheet, const Payoff& payoff) {
+  std::vector<Event> open;
+  for (std::size_t i = 0; i < terms.events.size(); ++i) {
+    const Schedule& schedule = terms.events[i].at;
+    if (sheet.lacks_start(schedule) && (is_date(terms.expiry) || is_date(own_end(schedule))))
+      open.push_back(payoff.events[i]);
+  }
+  if (open.empty() || terms.state.empty()) return;
+  std::vector<double> times;
+  for (const PastLevel& level : past_levels(sheet)) times.push_back(level.time);
+  const History history = [&](u32 asset, double time, bool) { return sheet.asset(asset).observation(time); };
+  if (const std::optional<double> time = first_change(payoff, open, times, terms.state.size(), history))
+    fail_for_start(*time, sheet);
 }
 
 }  // namespace
@@ -98,10 +128,13 @@ void define(const Script& terms, TermSheet& sheet, PayoffBuilder& payoff) {
       room -= std::min(room, now.size());
     });
     if (room == 0 && !sheet.sound()) return;
+    sheet.doubt_years(place["at"], own_end(terms.events[i].at));
   }
   if (!sheet.sound()) return;
   if (!last_payment) return sheet["events"].fail("none of them has a pay statement");
-  if (!is_past(maturity.payment) && !is_past(*last_payment)) payoff.settle(*last_payment, [](Moment&) {});
+  if (is_past(maturity.payment) || is_past(*last_payment)) return;
+  check_past(terms, sheet, PayoffBuilder(payoff).finish());
+  if (sheet.sound()) payoff.settle(*last_payment, [](Moment&) {});
 }
 
 }  // namespace lockstep

@@ -17,12 +17,14 @@ struct AssetData {
   double quanto = 0;                  // its drift gains this times its vol
   std::vector<TimedValue> fixings;    // in order of time
   std::vector<TimedValue> dividends;  // likewise; those after today
+  std::vector<TimedValue> past_dividends;
 
   // In the order of Diffusion. Black-Scholes has a curve of implied vols squared.
   std::variant<Curve, LocalVolTable, HestonParameters> diffusion;
   std::optional<Jumps> jumps;
-  std::string warning;        // for every trade that simulates it
-  std::vector<Fault> faults;  // that a shift has caused; they fail every trade on it
+  std::string warning;                  // for every trade that simulates it
+  std::vector<std::string> unit_slips;  // likewise for every trade on it
+  std::vector<Fault> faults;            // that a shift has caused; they fail every trade on it
 
   // The log of the forward's growth in its own currency, before cash dividends.
   double carry(double start, double end) const { return rate.integral(start, end) - yield.integral(start, end); }
@@ -34,11 +36,17 @@ struct AssetData {
   }
 
   // The fixing at a time or, without one, the spot unless the time is past.
-  std::optional<double> observed(double time, bool is_start = false) const;  // a start keeps the unshifted spot
+  std::optional<Observation> observation(double time, bool is_start = false) const;  // a start keeps the unshifted spot
+  std::optional<double> observed(double time) const {
+    const std::optional<Observation> seen = observation(time);
+    return seen ? std::optional(seen->price) : std::nullopt;
+  }
 
   bool pays_cash_by(double time) const { return !dividends.empty() && !is_before(time, dividends.front().time); }
 
-  double rough_variance(double time) const;  // of its log
+  double diffusion_variance(double time) const;  // of its log, roughly
+  double rough_variance(double time) const;      // likewise with its jumps
+  double peak_width(double time) const;          // of its density, as a share of what that variance suggests
   bool is_random() const { return rough_variance(limits::years) > 0; }
 };
 

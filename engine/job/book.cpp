@@ -76,6 +76,7 @@ class Bookkeeper {
     booked.location = origin_.locate(place.path(), {});
     check_simulation(trade.simulation, keys, place["simulation"]);
     if (place.has_type()) compiler_.compile(trade, booked, place, market_is_sound_);
+    add_unit_slips(booked);
     if (booked.payoff.outlook == Payoff::Outlook::simulated) {
       if (booked.sampling.replicates == 1 && keys.replicates) {
         booked.warnings.emplace_back("replicates has no effect, since the generator is not sobol");
@@ -84,6 +85,14 @@ class Bookkeeper {
       if (booked.sampling.is_single && faults.empty()) try_single_precision(booked, book_->market);
     }
     booked.faults = located(faults);
+  }
+
+  void add_unit_slips(BookedTrade& trade) const {
+    const auto add = [&](const std::vector<std::string>& slips) {
+      trade.warnings.insert(trade.warnings.end(), slips.begin(), slips.end());
+    };
+    add(book_->market.unit_slips);
+    for (const u32 asset : trade.payoff.assets) add(book_->market.assets[asset].unit_slips);
   }
 
   void check_risk(const BookedTrade& trade, const Place& place) const {

@@ -7,9 +7,16 @@
 #include "engine/job/market_data.hpp"
 #include "engine/job/sampling.hpp"
 #include "engine/program/level.hpp"
-#include "engine/program/pool.hpp"
+#include "engine/program/seasoning.hpp"
 
 namespace lockstep {
+
+// How fast a payoff grows with the prices, where that puts its value in rare paths. See engine/plan/tails.hpp.
+struct Tails {
+  using Powers = std::vector<double>;  // one for each of the trade's assets
+  std::vector<Powers> heavy = {};      // the products of powers that it grows like
+  bool is_tilted = false;              // its paths are drawn towards those
+};
 
 struct BookedTrade {
   std::string id;
@@ -17,6 +24,7 @@ struct BookedTrade {
   Sampling sampling = {};
   Level level;
   Payoff payoff;
+  Tails tails;
   Series correlation = nullptr;  // the factor of its assets, if it is simulated
   Location location;
   std::vector<Fault> faults;  // with any, the payoff means nothing
@@ -27,9 +35,13 @@ struct BookedTrade {
   // For a trade that is valued again, for risk.
   const MarketData* grid_market = nullptr;  // that decides its steps, so that it keeps its draws
   const MarketData* rule_market = nullptr;  // in which its exercise rule was trained
-  double tie_width = 0;                     // see season
-  double elapsed = 0;                       // the years by which its first period is shortened
-  double sweep_scale = 0;                   // if its adjoints are wanted, a typical size of its value
+  TieWidths ties = {};
+  bool keeps_tails = false;   // as they are given, so that it keeps its draws
+  bool is_exercised = false;  // today, by its rule
+  bool is_hedged = false;     // see engine/exercise/hedge.hpp
+  u32 replica = 0;            // see engine/risk/rule_noise.hpp
+  double elapsed = 0;         // the years by which its first period is shortened
+  double sweep_scale = 0;     // if its adjoints are wanted, a typical size of its value
 };
 
 struct Book {

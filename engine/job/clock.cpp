@@ -50,11 +50,18 @@ std::string to_string(const Time& time) {
   return fmt::format("{}", std::get<double>(time.value));
 }
 
-double Clock::after(double start, const Tenor& tenor, std::int64_t periods, Roll roll) const {
+std::optional<Time> own_start(const Schedule& schedule) {
+  if (const auto* count = std::get_if<Count>(&schedule)) return count->start;
+  const auto* every = std::get_if<Every>(&schedule);
+  return every != nullptr ? every->start : std::nullopt;
+}
+
+double Clock::after(double start, const Tenor& tenor, std::int64_t periods, Roll roll, bool end_of_month) const {
   if (!calendar_) return start + plain_years(tenor, periods);
   const Day from = calendar_->nearest_day(start);
   const auto count = static_cast<int>(length(tenor) * periods);
-  const Day day = counts_months(tenor) ? add_months(from, count) : from + std::chrono::days(count);
+  Day day = counts_months(tenor) ? add_months(from, count) : from + std::chrono::days(count);
+  if (end_of_month) day = month_end(day);
   switch (roll) {
     case Roll::following: return calendar_->time(calendar_->following(day));
     case Roll::modified_following: return calendar_->time(calendar_->modified_following(day));
@@ -105,6 +112,19 @@ std::vector<double> Clock::listed(const std::vector<Time>& list, const Place& pl
   return times;
 }
 
+bool Clock::keeps_month_ends(const Every& every, double start, double end, const Place& place) const {
+  const auto* tenor = std::get_if<Tenor>(&every.period.value);
+  const bool is_monthly = calendar_ && tenor != nullptr && counts_months(*tenor);
+  if (!every.end_of_month) return is_monthly && is_month_end(start) && is_month_end(end);
+  if (!*every.end_of_month) return false;
+  if (!is_monthly) {
+    place.fail("needs the job's valuation_date, and a tenor of months or years in every");
+  } else if (const Day first = calendar_->nearest_day(start); first < calendar_->preceding(month_end(first))) {
+    place.fail("the schedule starts at {}, before the last business day of that month", describe(start));
+  }
+  return is_monthly;
+}
+
 std::vector<double> Clock::periodic(const Every& every, double start, double end, const Place& place) const {
   const auto* tenor = std::get_if<Tenor>(&every.period.value);
   if (std::holds_alternative<Date>(every.period.value)) place["every"].fail("must be a tenor, like 3M");
@@ -117,14 +137,17 @@ std::vector<double> Clock::periodic(const Every& every, double start, double end
     place["roll"].fail("rolling to business days needs the job's valuation_date, and a tenor in every");
   }
   if ((end - start) / period > 2 * limits::schedule_times) return too_many(place["every"]);
+  const bool end_of_month = keeps_month_ends(every, start, end, place["end_of_month"]);
   std::vector<double> times;
   for (std::int64_t i = 1; times.size() < limits::schedule_times; ++i) {
-    const double due = tenor != nullptr ? after(start, *tenor, i, Roll::none) : start + static_cast<double>(i) * period;
+    const double due =
+        tenor != nullptr ? after(start, *tenor, i, Roll::none, end_of_month) : start + static_cast<double>(i) * period;
     if (!is_before(due, end)) {
       times.push_back(end);
       return times;
     }
-    const double time = tenor != nullptr ? after(start, *tenor, i, every.roll.value_or(Roll::following)) : due;
+    const double time =
+        tenor != nullptr ? after(start, *tenor, i, every.roll.value_or(Roll::following), end_of_month) : due;
     if (is_before(times.empty() ? start : times.back(), time) && is_before(time, end)) times.push_back(time);
   }
   return too_many(place["every"]);
@@ -135,7 +158,7 @@ std::vector<double> Clock::times(const Schedule& schedule, double start, std::op
   if (const auto* list = std::get_if<std::vector<Time>>(&schedule)) return listed(*list, place);
   const auto* count = std::get_if<Count>(&schedule);
   const auto* every = std::get_if<Every>(&schedule);
-  const std::optional<Time>& given_start = count != nullptr ? count->start : every->start;
+  const std::optional<Time> given_start = own_start(schedule);
   const std::optional<Time>& given_end = count != nullptr ? count->end : every->end;
   if (given_start) start = years(*given_start, place["start"]);
   const double end = given_end ? years(*given_end, place["end"]) : default_end.value_or(unset);
@@ -154,10 +177,32 @@ double Clock::after_business_days(double time, int days) const {
   return calendar_->time(calendar_->add_business_days(calendar_->nearest_day(time), days));
 }
 
+int Clock::business_days(double after, double until) const {
+  return calendar_->business_days(calendar_->nearest_day(after), calendar_->nearest_day(until));
+}
+
+bool Clock::is_month_end(double time) const {
+  const std::optional<Date> day = date(time);
+  return day && Day(*day) == month_end(*day);
+}
+
+bool is_every_day(const Schedule& schedule) {
+  const auto* every = std::get_if<Every>(&schedule);
+  const auto* tenor = every != nullptr ? std::get_if<Tenor>(&every->period.value) : nullptr;
+  return tenor != nullptr && tenor->unit == Unit::days && tenor->count == 1;
+}
+
+bool Clock::always_includes_today(const Schedule& schedule) const {
+  if (!is_every_day(schedule)) return false;
+  return !calendar_ || std::get<Every>(schedule).roll == Roll::none ||
+         calendar_->is_business_day(calendar_->nearest_day(0));
+}
+
 std::optional<Date> Clock::date(double time) const {
-  if (!calendar_ || !(std::abs(calendar_->time(calendar_->nearest_day(time)) - time) <= time_tolerance))
-    return std::nullopt;
-  return calendar_->nearest_day(time);
+  if (!calendar_) return std::nullopt;
+  const Day day = calendar_->nearest_day(time);
+  const double early = calendar_->time(day) - time;
+  return early >= -time_tolerance && early <= instant + time_tolerance ? std::optional<Date>(day) : std::nullopt;
 }
 
 std::string Clock::describe(double time) const {

@@ -61,6 +61,7 @@ MarketData check_market(const Market& market, std::optional<Date> valuation_date
   data.clock = check_dates(market, valuation_date, job);
   data.rate_quotes = market.rate;
   data.rate = check_rates(market.rate, data.clock, place["rate"]);
+  data.unit_slips = place.faults().take_unit_slips();
   if (market.assets.empty()) place["assets"].fail("at least one asset is required");
   for (const auto& [name, asset] : market.assets) {
     data.assets.push_back(

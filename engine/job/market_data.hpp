@@ -10,8 +10,9 @@ struct MarketData {
   Clock clock;
   TermStructure rate_quotes;
   Curve rate;
-  std::vector<Fault> faults;      // that a shift of the rate has caused
-  std::vector<AssetData> assets;  // in order of name
+  std::vector<std::string> unit_slips;  // in the rate
+  std::vector<Fault> faults;            // that a shift of the rate has caused
+  std::vector<AssetData> assets;        // in order of name
   Correlations correlations;
   bool repair_correlation = false;
 

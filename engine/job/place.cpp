@@ -119,10 +119,16 @@ double Place::within(double x, double lowest, double highest) const {
 
 double Place::rate(double x) const {
   if (std::abs(finite(x)) > limits::rate) fail("{} is outside -1 to 1; 20% is written 20% or 0.2", x);
+  if (std::abs(x) >= doubtful_rate) doubt(percent_doubt(x));
   return x;
 }
 
 double Place::vol(double x) const {
+  if (vol_of_vol(x) > doubtful_vol) doubt(percent_doubt(x));
+  return x;
+}
+
+double Place::vol_of_vol(double x) const {
   if (non_negative(x) > limits::vol) fail("{} is above {}; 20% is written 20% or 0.2", x, limits::vol);
   return x;
 }

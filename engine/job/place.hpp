@@ -5,10 +5,16 @@
 
 #include <string_view>
 
+#include <utility>
+
 #include "engine/job/limits.hpp"
 #include "lockstep/errors.hpp"
 
 namespace lockstep {
+
+// Past these, a number may have been meant in percent.
+inline constexpr double doubtful_rate = 0.25;
+inline constexpr double doubtful_vol = 1;
 
 // Keeps one fault for each place: what is wrong inside something already faulty is only its echo.
 class Faults {
@@ -21,9 +27,16 @@ class Faults {
   bool full() const { return list_.size() >= capacity_; }
   const std::vector<Fault>& list() const { return list_; }
 
+  // Warnings of numbers that are in range, but may be in the wrong unit. A curve has many, and a few are enough.
+  void add_unit_slip(std::string text) {
+    if (unit_slips_.size() < 3) unit_slips_.push_back(std::move(text));
+  }
+  std::vector<std::string> take_unit_slips() { return std::exchange(unit_slips_, {}); }
+
  private:
   std::size_t capacity_;
   std::vector<Fault> list_;
+  std::vector<std::string> unit_slips_;
 };
 
 // In one line, without locations, which depend on where the file is kept.
@@ -63,6 +76,8 @@ class Place {
     faults_->add({path_, fmt::format(cause, std::forward<Arguments>(arguments)...)});
   }
 
+  void doubt(std::string_view text) const { faults_->add_unit_slip(fmt::format("{} {}", path_, text)); }
+
   // At a byte of the text that stands at this place.
   void fail_at(std::size_t offset, std::string cause) const {
     faults_->add({path_, std::move(cause), {.offset = offset}});
@@ -73,6 +88,8 @@ class Place {
   double positive(double x) const;
   double non_negative(double x) const;
   double within(double x, double lowest, double highest) const;
+  double vol_of_vol(double x) const;
+  // These also doubt one that may be in percent.
   double rate(double x) const;
   double vol(double x) const;
 

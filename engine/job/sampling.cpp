@@ -7,6 +7,13 @@
 
 namespace lockstep {
 
+namespace {
+
+// The means of replicates are skewed where a payoff has few dimensions, and fewer would often miss their long tail.
+constexpr u64 default_replicates = 64;
+
+}  // namespace
+
 Simulation overlay(const Simulation& base, const Simulation& top) {
   const auto pick = [&](auto key) { return top.*key ? top.*key : base.*key; };
   using S = Simulation;
@@ -18,8 +25,9 @@ Simulation overlay(const Simulation& base, const Simulation& top) {
 
 Sampling resolve(const Simulation& keys) {
   const Generator generator = keys.generator.value_or(Generator::mrg32k3a);
-  const u64 replicates =
-      generator == Generator::sobol ? std::clamp<u64>(keys.replicates.value_or(16), 2, limits::replicates) : 1;
+  const u64 replicates = generator == Generator::sobol
+                             ? std::clamp<u64>(keys.replicates.value_or(default_replicates), 2, limits::replicates)
+                             : 1;
   const u64 twins = keys.antithetic.value_or(false) ? 2 : 1;
   const u64 paths = keys.paths.value_or(u64{1} << (keys.tolerance ? 32 : 20));
   // An error needs two samples.

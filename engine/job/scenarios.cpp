@@ -81,7 +81,7 @@ double move_on(const std::optional<ByAsset>& move, const std::string& asset) {
 }
 
 std::string doubt_about(const Scenario& scenario, std::span<const u32> assets, const MarketData& market) {
-  if (const double rate = scenario.rate.value_or(0); abs(rate) >= 0.25)
+  if (const double rate = scenario.rate.value_or(0); abs(rate) >= doubtful_rate)
     return "the move of rate " + percent_doubt(rate);
   for (const u32 asset : assets) {
     for (const Moves moves : {Moves::spot, Moves::vol}) {

@@ -19,9 +19,9 @@ class Schedules {
     const auto* every = std::get_if<Every>(&schedule);
     if (every == nullptr) return counted(clock_.times(schedule, start, end, place));
     const auto spelt = [](const std::optional<Time>& time) { return time ? to_string(*time) : ""; };
-    const std::string key =
-        fmt::format("{} {} {} {} {} {}", spelt(every->period), spelt(every->start), spelt(every->end),
-                    every->roll ? static_cast<int>(*every->roll) : -1, start, spelt(end));
+    const std::string key = fmt::format("{} {} {} {} {} {} {}", spelt(every->period), spelt(every->start),
+                                        spelt(every->end), every->roll ? static_cast<int>(*every->roll) : -1,
+                                        every->end_of_month ? int{*every->end_of_month} : -1, start, spelt(end));
     if (const auto found = recent_.find(key); found != recent_.end()) return counted(found->second);
     std::vector<double> times = clock_.times(schedule, start, end, place);
     if (recent_.size() == most_remembered) recent_.clear();

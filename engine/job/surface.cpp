@@ -27,8 +27,8 @@ bool has_shape(const Surface& surface, const Place& place) {
       row.fail("needs a vol for each of the {} strikes, and has {}", surface.strikes.size(), vols.size());
     }
     for (std::size_t j = 0; j < vols.size(); ++j) {
-      const bool is_sound = vols[j] >= 1e-4 && vols[j] <= limits::vol;  // and so not NaN
-      if (!is_sound) row[j].within(row[j].vol(vols[j]), 1e-4, limits::vol);
+      const bool is_plain = vols[j] >= 1e-4 && vols[j] <= doubtful_vol;  // and so not NaN
+      if (!is_plain) row[j].within(row[j].vol(vols[j]), 1e-4, limits::vol);
     }
   }
   return true;

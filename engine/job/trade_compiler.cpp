@@ -3,6 +3,7 @@
 
 #include "engine/instruments/controls.hpp"
 #include "engine/instruments/instruments.hpp"
+#include "engine/plan/tails.hpp"
 #include "engine/plan/time_grid.hpp"
 #include "engine/program/seasoning.hpp"
 
@@ -13,7 +14,8 @@ void TradeCompiler::compile(const Trade& trade, BookedTrade& booked, const Place
   const auto* script = std::get_if<Script>(&trade.terms);
   const Exposure exposure =
       check_underlying(trade, script != nullptr ? observed_by(*script, market) : Observed(), market, place);
-  TermSheet sheet(place, schedules_, {market, exposure}, booked.sampling, market_is_sound);
+  const auto start = std::visit([](const auto& terms) { return start_of(terms); }, trade.terms);
+  TermSheet sheet(place, schedules_, {market, exposure}, booked, start, market_is_sound);
   PayoffBuilder builder(book_.pool, exposure.assets, exposure.level);
   if (booked.sampling.control_variate) builder.control_with([&] { return make_control(sheet, supplies_, builder); });
   std::visit([&](const auto& terms) { define(terms, sheet, builder); }, trade.terms);
@@ -24,17 +26,26 @@ void TradeCompiler::compile(const Trade& trade, BookedTrade& booked, const Place
   if (payoff.outlook == Payoff::Outlook::expired) return;
 
   const auto asset = [&](u32 i) -> const AssetData& { return market.assets[payoff.assets[i]]; };
-  const History history = [&](u32 i, double time, bool is_start) { return asset(i).observed(time, is_start); };
-  if (const std::optional<MissingFixing> missing = season(payoff, history, market.rate, book_.pool, booked.tie_width)) {
+  const History history = [&](u32 i, double time, bool is_start) { return asset(i).observation(time, is_start); };
+  if (const std::optional<MissingFixing> missing = season(payoff, history, market.rate, book_.pool, booked.ties)) {
     place.fail("needs the fixing of {0} at {1}; add it to market.assets.{0}.fixings", asset(missing->asset).name,
                market.clock.describe(missing->time));
   } else if (payoff.outlook == Payoff::Outlook::simulated) {
     booked.level = exposure.level;
     supplies_.provide(booked, place);
     if (place.faults().empty()) check_path_size(payoff, TimeGrid(booked, market), market, place);
+    if (place.faults().empty() && !booked.keeps_tails) check_tails(booked, place);
   } else if (!is_finite(payoff.certain_value)) {
     place.fail("{}", payoff.cause(payoff.certain_fault));
   }
+}
+
+void TradeCompiler::check_tails(BookedTrade& booked, const Place& place) const {
+  booked.tails = find_tails(booked, book_.market);
+  if (booked.payoff.right) return;  // until it has its rule
+  if (const std::string fault = tail_fault(booked, book_.market); !fault.empty()) place.fail("{}", fault);
+  if (booked.tails.is_tilted && booked.sampling.is_single)
+    booked.warnings.emplace_back("priced in double precision: the weights of its paths are beyond a float's range");
 }
 
 bool TradeCompiler::has_room(const Place& instruments) const {

@@ -17,6 +17,8 @@ class TradeCompiler {
   bool has_room(const Place& instruments) const;
 
  private:
+  void check_tails(BookedTrade& booked, const Place& place) const;
+
   Book& book_;
   Schedules schedules_{book_.market.clock};
   Supplies supplies_{book_};

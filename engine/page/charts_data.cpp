@@ -50,7 +50,7 @@ Json paths_data(const Sample& sample, const Landmarks& landmarks) {
   return paths;
 }
 
-Json payoff_data(std::vector<double> values, const Landmarks& landmarks) {
+Json payoff_data(std::vector<double> values, const Landmarks& landmarks, bool is_tilted) {
   // A path's value may overflow with its quantity where the price does not.
   std::erase_if(values, [](double value) { return !is_finite(value); });
   if (values.empty()) return nullptr;
@@ -65,7 +65,8 @@ Json payoff_data(std::vector<double> values, const Landmarks& landmarks) {
           {"bins", histogram.bins},
           {"below", histogram.below},
           {"above", histogram.above},
-          {"is_weighted", landmarks.is_weighted}};
+          {"is_weighted", landmarks.is_weighted},
+          {"is_tilted", is_tilted}};
 }
 
 }  // namespace
@@ -74,7 +75,7 @@ Json charts_data(const Study& study, const Book& book) {
   const Landmarks landmarks = landmarks_of(book.spec->instruments[study.trade].terms, book.market.clock);
   return {{"convergence", convergence_data(study.prefixes)},
           {"paths", paths_data(study.sample, landmarks)},
-          {"payoff", payoff_data(study.sample.values, landmarks)}};
+          {"payoff", payoff_data(study.sample.values, landmarks, book.trades[study.trade].tails.is_tilted)}};
 }
 
 }  // namespace lockstep

@@ -4,6 +4,8 @@
 #include <algorithm>
 #include <functional>
 
+#include "engine/job/term_sheet.hpp"
+
 namespace lockstep {
 namespace {
 
@@ -14,6 +16,7 @@ class Surveyor {
   template <class AnyTerms>
   Landmarks survey(const AnyTerms& terms) && {
     set_expiry(terms.expiry);
+    if (const std::optional<Time> start = start_of(terms)) start_ = years(*start);
     add(terms);
     if (expiry_) add_dates("expiry", {*expiry_});
     return std::move(found_);
@@ -47,8 +50,8 @@ class Surveyor {
   }
 
   void add(const ForwardStart& terms) { add_dates("strike set", {years(terms.start)}); }
-  void add(const Cliquet& terms) { add_periods("resets", terms.start, terms.resets); }
-  void add(const VarianceSwap& terms) { add_periods("fixings", terms.start, terms.fixings); }
+  void add(const Cliquet& terms) { add_periods("resets", terms.resets); }
+  void add(const VarianceSwap& terms) { add_periods("fixings", terms.fixings); }
 
   void add(const Autocallable& terms) {
     const std::vector<double> observations = times(terms.observations);
@@ -86,8 +89,8 @@ class Surveyor {
 
   double years(const Time& time) { return clock_.years(time, Place(ignored_, "")); }
 
-  std::vector<double> times(const Schedule& schedule, double start = 0) {
-    return clock_.times(schedule, start, expiry_, Place(ignored_, ""));
+  std::vector<double> times(const Schedule& schedule) {
+    return clock_.times(schedule, start_, expiry_, Place(ignored_, ""));
   }
 
   void add_strike(const Strike& strike) {
@@ -103,9 +106,9 @@ class Surveyor {
     if (!dates.empty()) found_.dates.push_back({name, std::move(dates)});
   }
 
-  void add_periods(std::string_view name, const Time& start, const Schedule& ends) {
-    add_dates(name, times(ends, years(start)));
-    if (is_future(years(start))) add_dates("start", {years(start)});
+  void add_periods(std::string_view name, const Schedule& ends) {
+    add_dates(name, times(ends));
+    if (is_future(start_)) add_dates("start", {start_});
   }
 
   void add_monitoring(const Monitoring& monitoring) {
@@ -127,6 +130,7 @@ class Surveyor {
 
   const Clock& clock_;
   Faults ignored_{0};
+  double start_ = 0;
   std::optional<double> expiry_;
   Landmarks found_;
 };

@@ -29,9 +29,7 @@ std::vector<Row> price_prefixes(const PricedBook& priced, std::size_t trade, con
   const Row& whole_run = priced.base(trade);
   LaidOut laid_out({{{trade}}}, priced.book, rule);
   Batch& batch = laid_out.batch;
-  batch.path_cost =
-      path_cost(laid_out.ruled ? laid_out.ruled->trade.payoff : booked.payoff, priced.book.market, batch.steps());
-  calibrate(batch, booked.sampling, processors.stages(), progress);
+  calibrate(batch, laid_out.trade->sampling, processors.stages(), progress);
 
   Valued valued;
   valued.is_simulated = true;

@@ -21,13 +21,13 @@ class StepWriter {
         slices_(batch.slices),
         for_single_(for_single) {}
 
-  void write(double start, double end, double* step) {
+  // The jumps of `jump_time` years come at its end.
+  void write(double start, double end, double jump_time, double* step) {
     double carry = asset_.forward_growth(start, end);
     if (asset_.jumps) {
       const auto [intensity, mean, vol] = *asset_.jumps;
-      const double expected = intensity * (end - start);
-      carry -= expected * (exp(mean + vol * vol / 2) - 1);
-      const u64 first = thresholds(expected);
+      carry -= intensity * (end - start) * (exp(mean + vol * vol / 2) - 1);
+      const u64 first = thresholds(intensity * jump_time);
       put(JumpStep{mean, vol, tables_[first], first + 1}, step + shape_.jumps_offset());
     }
     std::visit([&](const auto& model) { put(diffusion(model, carry, start, end), step); }, asset_.diffusion);
@@ -130,7 +130,7 @@ double step_cost(const MarketData& market, const std::vector<u32>& assets) {
 }
 
 void write_dynamics(const MarketData& market, const std::vector<u32>& assets, const std::vector<double>& correlation,
-                    std::span<const double> edges, bool for_single, Batch& batch) {
+                    std::span<const double> edges, std::span<const JumpTiming> timings, bool for_single, Batch& batch) {
   std::size_t column = 0;
   auto loading = correlation.begin();
   for (u32 i = 0; i < batch.asset_count(); ++i) {
@@ -139,7 +139,9 @@ void write_dynamics(const MarketData& market, const std::vector<u32>& assets, co
     batch.header.insert(batch.header.end(), {asset.spot, log(asset.spot), heston != nullptr ? heston->v0 : 0});
     StepWriter writer(asset, i, batch, for_single);
     for (std::size_t step = 0; step < batch.steps(); ++step) {
-      writer.write(edges[step], edges[step + 1], &batch.rows[step * batch.row_size + column]);
+      const std::size_t jumps_end = step + (timings[step] == JumpTiming::own_and_next ? 2 : 1);
+      const double jump_time = timings[step] == JumpTiming::none ? 0 : edges[jumps_end] - edges[step];
+      writer.write(edges[step], edges[step + 1], jump_time, &batch.rows[step * batch.row_size + column]);
     }
     column += batch.assets[i].step_size();
     double largest_shock = 0;

@@ -3,6 +3,7 @@
 
 #include "engine/job/market_data.hpp"
 #include "engine/plan/batch.hpp"
+#include "engine/plan/time_grid.hpp"
 
 namespace lockstep {
 
@@ -18,6 +19,6 @@ double step_cost(const MarketData& market, const std::vector<u32>& assets);
 // Given a batch with its times, shapes and empty rows, writes the assets' part of its header, rows and tables.
 // Step i runs from edge i to the next.
 void write_dynamics(const MarketData& market, const std::vector<u32>& assets, const std::vector<double>& correlation,
-                    std::span<const double> edges, bool for_single, Batch& batch);
+                    std::span<const double> edges, std::span<const JumpTiming> timings, bool for_single, Batch& batch);
 
 }  // namespace lockstep

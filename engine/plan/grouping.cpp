@@ -21,7 +21,8 @@ Key draws_key(const Book& book, std::size_t index, std::span<const Position> sta
   const BookedTrade& trade = book.trades[index];
   Key key;
   if (!starts.empty()) key.add(starts[index]);
-  key.add(trade.payoff.right || trade.sweep_scale > 0 ? index + 1 : 0);  // each has a rule or a sweep of its own
+  // Each has a rule, a tilt or a sweep of its own.
+  key.add(trade.payoff.right || trade.tails.is_tilted || trade.sweep_scale > 0 ? index + 1 : 0);
   key.add(trade.grid_market, trade.elapsed);
   const Sampling& sampling = trade.sampling;
   key.add(sampling.samples, sampling.replicates, sampling.twins, sampling.seed, sampling.tolerance, sampling.generator,
@@ -103,9 +104,12 @@ std::vector<Group> group_trades(const Book& book, std::span<const Position> posi
     if (progress != nullptr) progress->poll();
     const BookedTrade& trade = book.trades[family.front()];
     const Payoff& payoff = trade.payoff;
-    const std::vector<double> grid = TimeGrid(trade, book.market).times();
+    const TimeGrid steps(trade, book.market);
+    const std::vector<double> grid = steps.times();
     Key key = draws_key(book, family.front(), positions);
     key.add_all(grid);
+    key.add_all(steps.jump_timings());
+    key.add(trade.elapsed != 0 ? steps.first_knot() : 0);
     Load load = {payoff.states->size(), 0, grid.size() * event_columns(payoff)};
     for (const Event& event : payoff.events) load.instructions += event.code->instructions.size();
 

@@ -119,7 +119,8 @@ Batch lay_out(const Group& group, std::span<const BookedTrade> trades, const Mar
   }
   batch.row_size += batch.row_size % 2;  // rows start on 16 bytes
   batch.rows.resize(std::size_t{batch.steps()} * batch.row_size);
-  write_dynamics(market, first.payoff.assets, *first.correlation, edges, first.sampling.is_single, batch);
+  write_dynamics(market, first.payoff.assets, *first.correlation, edges, grid.jump_timings(), first.sampling.is_single,
+                 batch);
 
   for (const Siblings& family : group.members) {
     const u32 first_state = size_of(batch.header) - batch.states_offset();

@@ -21,10 +21,13 @@ Bar bar_of(Op op) {
 HestonSlopes slopes_over(const HestonParameters& model, double time) {
   const auto by = [&](double HestonParameters::*parameter) {
     const double step = 1e-5 * max(abs(model.*parameter), 0.1);
+    // Below 0, kappa and theta would meet the step's floors.
+    const bool is_at_zero = parameter != &HestonParameters::rho && model.*parameter < step;
+    const double centre = is_at_zero ? step : 0;
     std::array<HestonStep, 2> sides = {};
     for (const int side : {0, 1}) {
       HestonParameters moved = model;
-      moved.*parameter += side == 0 ? -step : step;
+      moved.*parameter += centre + (side == 0 ? -step : step);
       sides.at(side) = HestonStep::over(moved, 0, time);
     }
     const auto slope = [&](double HestonStep::*number) { return (sides[1].*number - sides[0].*number) / (2 * step); };

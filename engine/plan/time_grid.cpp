@@ -11,18 +11,34 @@
 namespace lockstep {
 namespace {
 
-// The least number of steps a year that an asset needs; 0 where any step is exact.
-double least_density(const AssetData& asset, double asked, bool continuous) {
+// Heston's bias goes with a step's share of the trade, so a short one takes this many, unless a year has fewer.
+constexpr double least_heston_steps = 64;
+
+// A bridge takes the variance as known within a step. It needs more steps where that moves fast against its own size.
+double roughness(const HestonParameters& model, double end) {
+  const double variance = max(model.v0 + model.theta * model.kappa * end, 1e-4) / (1 + model.kappa * end);
+  return std::clamp(model.sigma * model.sigma / variance / 6, 1.0, 4.0);
+}
+
+// The steps a year that an asset takes; 0 where any step is exact.
+double density_of(const AssetData& asset, double asked, double end, bool continuous) {
   double density = std::holds_alternative<Curve>(asset.diffusion) ? 0 : asked;
-  if (const auto* heston = std::get_if<HestonParameters>(&asset.diffusion))
-    density = max(density, heston->least_steps_per_year());
-  if (!asset.jumps) return density;
-  // A jump comes at the end of its step, which matters only to what watches continuously.
-  const double intensity = asset.jumps->intensity;
-  return max(density, continuous ? max(asked, min(128 * intensity, 4096.0)) : intensity / JumpStep::most_expected);
+  if (const auto* heston = std::get_if<HestonParameters>(&asset.diffusion)) {
+    density = max(density, min(asked, least_heston_steps) / end);
+    if (continuous) density = max(density, asked * max(1 / end, roughness(*heston, end)));
+  }
+  if (asset.jumps && continuous)
+    density = max(density, max(asked / min(end, 1.0), min(128 * asset.jumps->intensity, 4096.0)));
+  return max(density, least_density(asset) * (continuous ? 2 : 1));
 }
 
 }  // namespace
+
+double least_density(const AssetData& asset) {
+  const auto* heston = std::get_if<HestonParameters>(&asset.diffusion);
+  return max(heston != nullptr ? heston->least_steps_per_year() : 0,
+             asset.jumps ? asset.jumps->intensity / JumpStep::most_expected : 0);
+}
 
 TimeGrid::TimeGrid(const BookedTrade& trade, const MarketData& given) {
   const Payoff& payoff = trade.payoff;
@@ -49,8 +65,10 @@ TimeGrid::TimeGrid(const BookedTrade& trade, const MarketData& given) {
     if (const auto* table = std::get_if<LocalVolTable>(&asset.diffusion)) {
       merge_before_end(knots_, table->surface().spans, &Span::end);
     }
-    density = max(density, least_density(asset, asked, continuous));
+    density = max(density, density_of(asset, asked, end(), continuous));
+    has_pairs_ = has_pairs_ || (continuous && asset.jumps);
   }
+  if (continuous && trade.tails.is_tilted) add_tilt_times(market.assets[payoff.assets.front()]);
   if (density == 0) return;
   const auto start_of = [&](std::size_t gap) { return gap == 0 ? 0 : knots_[gap - 1]; };
   for (std::size_t gap = 0; gap < knots_.size(); ++gap) steps_.push_back(density * (knots_[gap] - start_of(gap)));
@@ -60,7 +78,16 @@ TimeGrid::TimeGrid(const BookedTrade& trade, const MarketData& given) {
   // No step may be so short that its ends are the same time.
   for (std::size_t gap = 0; gap < knots_.size(); ++gap) {
     steps_[gap] = max(std::ceil(min(steps_[gap], (knots_[gap] - start_of(gap)) / (4 * time_tolerance)) - 1e-6), 1.0);
+    if (has_pairs_ && knots_[gap] - start_of(gap) > 4 * time_tolerance) steps_[gap] = 2 * std::ceil(steps_[gap] / 2);
   }
+}
+
+// A tilt changes only between steps, and an extreme may lie anywhere.
+void TimeGrid::add_tilt_times(const AssetData& asset) {
+  const double steps = std::ceil(asset.rough_variance(end()) / 2);
+  std::vector<double> times;
+  for (int i = 1; i < steps; ++i) times.push_back(end() * i / steps);
+  merge(knots_, times);
 }
 
 // A smile's width goes with the variance to expiry, and the bias with a step's share of that. So even a short trade
@@ -91,6 +118,18 @@ std::vector<double> TimeGrid::times() const {
     times.push_back(knots_[gap]);
   }
   return times;
+}
+
+std::vector<JumpTiming> TimeGrid::jump_timings() const {
+  std::vector<JumpTiming> timings;
+  for (std::size_t gap = 0; gap < knots_.size(); ++gap) {
+    const int steps = steps_.empty() ? 1 : static_cast<int>(steps_[gap]);
+    for (int i = 0; i < steps; ++i) {
+      const bool is_paired = has_pairs_ && steps % 2 == 0;
+      timings.push_back(is_paired ? (i % 2 == 0 ? JumpTiming::own_and_next : JumpTiming::none) : JumpTiming::own);
+    }
+  }
+  return timings;
 }
 
 u32 step_draws(const Payoff& payoff, const MarketData& market) {

@@ -38,10 +38,14 @@ Expr Moment::column(Column column) {
   return recorder_.input(Op::column, index);
 }
 
-Expr Moment::each(std::vector<double> values) {
-  columns_.push_back({Column::Kind::given, builder_.pool_.keep(std::move(values))});
+Expr Moment::new_column(Column::Kind kind, std::vector<double> values) {
+  columns_.push_back({kind, builder_.pool_.keep(std::move(values))});
   return recorder_.input(Op::column, static_cast<u32>(columns_.size() - 1));
 }
+
+Expr Moment::each(std::vector<double> values) { return new_column(Column::Kind::given, std::move(values)); }
+
+Expr Moment::each_of_market(std::vector<double> values) { return new_column(Column::Kind::market, std::move(values)); }
 
 Expr Moment::ordinal(std::size_t times) {
   std::vector<double> numbers(times);
@@ -78,8 +82,9 @@ void Moment::require(Expr condition, const std::string& cause) {
   fault = select(fault, fault, select(condition, 0, static_cast<int>(causes.size())));
 }
 
-Moment::Bridge Moment::bridge() {
-  const u32 asset = builder_.level_.parts.front().asset;
+u32 Moment::level_asset() const { return builder_.level_.parts.front().asset; }
+
+Moment::Bridge Moment::bridge(u32 asset) {
   return {recorder_.input(Op::bridge_start, asset), recorder_.input(Op::bridge_end, asset),
           recorder_.input(Op::bridge_variance, asset), recorder_.input(Op::bridge_skew, asset),
           recorder_.input(Op::log_return, asset)};
@@ -105,6 +110,9 @@ Event Moment::finish(std::vector<double> times) {
 PayoffBuilder::PayoffBuilder(Pool& pool, std::vector<u32> assets, const Level& level) : pool_(pool), level_(level) {
   payoff_.assets = std::move(assets);
 }
+
+PayoffBuilder::PayoffBuilder(Pool& pool, Payoff payoff, const Level& level)
+    : pool_(pool), level_(level), payoff_(std::move(payoff)), states_(*payoff_.states) {}
 
 Variable PayoffBuilder::variable(double initial) {
   states_.push_back(initial);
@@ -162,8 +170,12 @@ void PayoffBuilder::settle(double payment, const Body& body) {
     end.recorder_.settle(value, std::nullopt);
   }
   payoff_.settlement = end.finish({payment});
-  payoff_.states = pool_.keep(states_);
   payoff_.outlook = Payoff::Outlook::simulated;
+}
+
+Payoff PayoffBuilder::finish() && {
+  payoff_.states = pool_.keep(std::move(states_));
+  return std::move(payoff_);
 }
 
 }  // namespace lockstep

@@ -24,12 +24,14 @@ class Moment {
   Expr level();
   Expr level_at_spot();  // today, whatever the fixings
   Expr price(u32 asset);
+  Expr unscaled_price(u32 asset) { return recorder_.input(Op::spot, asset) * growth(asset); }  // not over `initial`
   Expr log_return(u32 asset) { return recorder_.input(Op::log_return, asset); }
   Expr growth(u32 asset) { return recorder_.input(Op::growth, asset); }
   Expr variance(u32 asset) { return recorder_.input(Op::variance, asset); }  // where the model makes it random
   Expr growth_before_dividend(u32 asset) { return exp(recorder_.input(Op::bridge_end, asset)); }  // and any jump
   Expr time() { return column({Column::Kind::time}); }
-  Expr each(std::vector<double> values);  // one for each of the event's times
+  Expr each(std::vector<double> values);            // one for each of the event's times
+  Expr each_of_market(std::vector<double> values);  // likewise, where they move with the market
 
   Expr ordinal(std::size_t times);  // 1 at the first of them
   Expr discount(std::vector<double> times);
@@ -51,7 +53,8 @@ class Moment {
     // Its mean on the way to a point this far above the middle of the ends, and back.
     Expr variance_towards(Expr height) const { return max(variance + skew * 0.5 * height, variance * 0.1); }
   };
-  Bridge bridge();
+  Bridge bridge() { return bridge(level_asset()); }
+  Bridge bridge(u32 asset);
   Expr log_return_at(double level);
   Expr level_at(Expr log_return);
   Expr interest() { return column({Column::Kind::interest}); }
@@ -63,7 +66,9 @@ class Moment {
   friend class PayoffBuilder;
   explicit Moment(PayoffBuilder& builder) : builder_(builder) {}
 
+  u32 level_asset() const;
   Expr column(Column column);
+  Expr new_column(Column::Kind kind, std::vector<double> values);
   Expr scale(const Level::Part& part);
   void pay(Expr amount, Column discount);
   Event finish(std::vector<double> times);
@@ -99,6 +104,8 @@ class PayoffBuilder {
   using Body = std::function<void(Moment&)>;
 
   PayoffBuilder(Pool& pool, std::vector<u32> assets, const Level& level);
+  // Adds variables and events to a payoff that is finished.
+  PayoffBuilder(Pool& pool, Payoff payoff, const Level& level);
 
   Variable variable(double initial);
   void on(std::vector<double> times, const Body& body);
@@ -129,7 +136,7 @@ class PayoffBuilder {
   void may_end_early() { payoff_.may_end_early = true; }
 
   // Without a settlement, the payoff is that of an expired trade.
-  Payoff finish() && { return std::move(payoff_); }
+  Payoff finish() &&;
 
  private:
   friend class Moment;

@@ -65,6 +65,12 @@ class Expr {
   bool is_literal_ = false;
 };
 
+// From 0 at -1 to 1 at 1, and level at both.
+inline Expr ramp(Expr x) {
+  const Expr t = min(max(0.5 + 0.5 * x, 0), 1);
+  return t * t * (3 + -2.0 * t);
+}
+
 // What an instruction that is not an input gives for plain numbers.
 double compute(Op op, double a, double b, double c);
 

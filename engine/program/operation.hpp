@@ -55,6 +55,8 @@ LOCKSTEP_INLINE constexpr int operand_count(Op op) {
   return int{op >= Op::copy} + int{op >= Op::add} + int{op >= Op::fma};
 }
 
+LOCKSTEP_INLINE constexpr bool is_comparison(Op op) { return op >= Op::less && op <= Op::equal; }
+
 template <Op op, class Real>
 LOCKSTEP_INLINE Real apply(Real a, [[maybe_unused]] Real b = 0.0, [[maybe_unused]] Real c = 0.0) {
   if constexpr (op == Op::copy) return a;

@@ -5,7 +5,8 @@ namespace lockstep {
 
 double Column::at(std::size_t occurrence, double start, double time, const Curve& rate) const {
   switch (kind) {
-    case Kind::given: return (*values)[occurrence];
+    case Kind::given:
+    case Kind::market: return (*values)[occurrence];
     case Kind::time: return time;
     case Kind::interest: return rate.integral(start, time);
     case Kind::control_weight: return 0;

@@ -13,6 +13,9 @@
 namespace lockstep {
 
 // Strikes, levels and dates are data, so that a book has few distinct codes.
+// An observed price within this of a level, relatively, is at it.
+inline constexpr double level_tolerance = 1e-12;
+
 struct Code {
   struct Payment {
     u32 amount;  // an instruction
@@ -37,6 +40,7 @@ using Series = const std::vector<double>*;
 struct Column {
   enum class Kind {
     given,     // `values`
+    market,    // likewise, but they move with the market, and so have adjoints
     discount,  // to the payment times in `values`, or to the event's own time if there are none
     time,
     interest,        // rate times time, over the step that ends at the event
@@ -89,8 +93,9 @@ struct Payoff {
   double certain_value = 0;
   double certain_fault = 0;    // see Code::fault
   std::vector<u32> assets;     // positions in the market, ascending; the program numbers them from 0
-  double room = 1;             // the least relative move that would change what a comparison today finds
+  double room = 1;             // the least relative move of the spots that would change what a comparison today finds
   bool is_at_a_level = false;  // a comparison today is a tie
+  bool is_at_a_kink = false;   // so is a min or a max that the value depends on
   u32 draws = 0;               // normals of its own at each step
   Series states = nullptr;     // after today's events
   std::vector<Event> events;

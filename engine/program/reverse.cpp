@@ -11,7 +11,8 @@ namespace lockstep {
 namespace {
 
 bool is_from_market(const Column& column) {
-  return column.kind == Column::Kind::discount || column.kind == Column::Kind::interest;
+  return column.kind == Column::Kind::market || column.kind == Column::Kind::discount ||
+         column.kind == Column::Kind::interest;
 }
 
 // Whether each instruction has a derivative by anything in the market.

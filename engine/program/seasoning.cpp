@@ -2,6 +2,7 @@
 #include "engine/program/seasoning.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "engine/program/expr.hpp"
 
@@ -14,18 +15,73 @@ struct Knowledge {
   Kind kind = Kind::random;
   double number = 0;
   MissingFixing fixing = {};
+  double swing = 0;          // the most that the number moves for each relative move of the spots
+  double kink = infinity();  // the relative move to the nearest kink in it, other than at a tie
+  bool is_at_a_kink = false;
+  double tied = 1;  // how many numbers it is the mean of; see TieWidths
 
   bool is(double value) const { return kind == Kind::known && number == value; }
 };
 
 using Kind = Knowledge::Kind;
 
+// A kink at the spot itself is smeared by all but a small bump.
+constexpr double room_at_a_kink = 0.015;
+
 Knowledge known(double number) { return {Kind::known, number}; }
 
-// An observed price within this of a level, relatively, is at it.
-constexpr double level_tolerance = 1e-12;
+// The relative move of the spots that would make them equal. It is 0 for a tie.
+double distance(const Knowledge& a, const Knowledge& b) {
+  const double found = abs(a.number - b.number) / (a.swing + b.swing);
+  return is_finite(found) ? (found <= level_tolerance ? 0 : found) : infinity();
+}
 
-Knowledge combine(Op op, const Knowledge& a, const Knowledge& b, const Knowledge& c, double tie_width) {
+// Of a min or a max.
+Knowledge extreme_of(Op op, const Knowledge& a, const Knowledge& b, double tie_width) {
+  const double apart = distance(a, b);
+  Knowledge result = compute(op, a.number, b.number, 0) == a.number ? a : b;
+  if (apart > tie_width) {
+    result.kink = min(result.kink, apart);
+    return result;
+  }
+  result.swing = max(a.swing, b.swing);
+  result.kink = min(a.kink, b.kink);
+  result.is_at_a_kink = true;
+  result.tied = a.tied + b.tied;
+  if (tie_width > 0) result.number = a.number + (b.number - a.number) * (b.tied / result.tied);
+  return result;
+}
+
+// Of operands that are all known.
+Knowledge work_out(Op op, const Knowledge& a, const Knowledge& b, const Knowledge& c, TieWidths ties) {
+  if (is_comparison(op)) {
+    const bool is_level = (is_finite(b.number) && abs(a.number - b.number) <= level_tolerance * abs(b.number)) ||
+                          (ties.level > 0 && distance(a, b) <= ties.level);
+    return known(compute(op, is_level ? b.number : a.number, b.number, 0));
+  }
+  if (op == Op::min || op == Op::max) return extreme_of(op, a, b, ties.kink);
+  if (op == Op::abs && a.swing != 0) {
+    Knowledge negative = a;
+    negative.number = -a.number;
+    return extreme_of(Op::max, negative, a, ties.kink);
+  }
+  Knowledge result = known(compute(op, a.number, b.number, c.number));
+  const std::array operands = {&a, &b, &c};
+  for (std::size_t k = 0; k < operands.size(); ++k) {
+    if (operands.at(k)->swing == 0) continue;
+    constexpr double step = 1e-7;
+    std::array numbers = {a.number, b.number, c.number};
+    numbers.at(k) += step * operands.at(k)->swing;
+    const double swing = abs(compute(op, numbers[0], numbers[1], numbers[2]) - result.number) / step;
+    if (!is_finite(swing) || swing == 0) continue;
+    result.swing += swing;
+    result.kink = min(result.kink, operands.at(k)->kink);
+    result.is_at_a_kink = result.is_at_a_kink || operands.at(k)->is_at_a_kink;
+  }
+  return result;
+}
+
+Knowledge combine(Op op, const Knowledge& a, const Knowledge& b, const Knowledge& c, TieWidths ties) {
   // A zero on the left spares what is on the right, so nothing needs a fixing after a touch or a call.
   if (op == Op::select && a.kind == Kind::known) return a.number != 0 ? b : c;
   if (op == Op::select && b.kind == Kind::known && c.is(b.number)) return b;
@@ -36,17 +92,13 @@ Knowledge combine(Op op, const Knowledge& a, const Knowledge& b, const Knowledge
   };
   const Knowledge& worst = *std::max({&a, &b, &c}, outweighed);
   if (worst.kind == Kind::random && (op == Op::multiply || op == Op::fma) && b.is(0)) return op == Op::fma ? c : b;
-  if (worst.kind != Kind::known) return worst;
-  const bool compares = op == Op::less || op == Op::less_equal || op == Op::equal;
-  const bool level =
-      compares && is_finite(b.number) && abs(a.number - b.number) <= max(level_tolerance, tie_width) * abs(b.number);
-  return known(compute(op, level ? b.number : a.number, b.number, c.number));
+  return worst.kind == Kind::known ? work_out(op, a, b, c, ties) : worst;
 }
 
 class Evaluator {
  public:
-  Evaluator(const std::vector<double>& states, const History& history, const Curve& rate, double tie_width)
-      : history_(history), rate_(rate), tie_width_(tie_width) {
+  Evaluator(const std::vector<double>& states, const History& history, const Curve& rate, TieWidths ties)
+      : history_(history), rate_(rate), ties_(ties) {
     for (const double state : states) states_.push_back(known(state));
   }
 
@@ -58,15 +110,21 @@ class Evaluator {
   // Without an occurrence, it stands for any future one.
   void run(const Event& event, std::optional<std::size_t> occurrence) {
     values_.clear();
-    const bool is_today = occurrence && abs((*event.times)[*occurrence]) <= time_tolerance;
+    const Knowledge nothing = known(0);
     for (const Instruction& instruction : event.code->instructions) {
       const int count = operand_count(instruction.op);
-      const auto operand = [&](int k) { return k < count ? values_[instruction.operands[k]] : known(0); };
-      values_.push_back(count == 0
-                            ? input(instruction, event, occurrence)
-                            : combine(instruction.op, operand(0), operand(1), operand(2), is_today ? tie_width_ : 0));
-      if (is_today && instruction.op >= Op::min && instruction.op <= Op::less_equal)
-        note_distance(instruction.op, operand(0), operand(1));
+      const auto operand = [&](int k) -> const Knowledge& {
+        return k < count ? values_[instruction.operands[k]] : nothing;
+      };
+      if (is_comparison(instruction.op) && instruction.operands[0] == instruction.operands[1]) {
+        // A test for NaN, which asks for no fixing and leaves nothing to chance that was not already.
+        const double number = operand(0).kind == Kind::known ? operand(0).number : 0;
+        values_.push_back(known(compute(instruction.op, number, number, 0)));
+      } else {
+        if (is_comparison(instruction.op)) note_distance(operand(0), operand(1));
+        values_.push_back(count == 0 ? input(instruction, event, occurrence)
+                                     : combine(instruction.op, operand(0), operand(1), operand(2), ties_));
+      }
       if (instruction.stores != Instruction::none) states_[instruction.stores] = values_.back();
     }
   }
@@ -98,13 +156,11 @@ class Evaluator {
   }
 
  private:
-  void note_distance(Op op, const Knowledge& a, const Knowledge& b) {
-    const double distance = abs(a.number - b.number) / max(abs(a.number), abs(b.number));
-    if (a.kind != Kind::known || b.kind != Kind::known || !is_finite(distance)) return;
-    const bool is_kink = op == Op::min || op == Op::max;
-    // A tie in a min or a max is a kink at the spot itself, which only a small bump does not smear.
-    if (distance > level_tolerance || is_kink) room_ = min(is_kink ? max(distance, 0.005) : distance, room_);
-    has_tie_ = has_tie_ || (distance <= level_tolerance && !is_kink);
+  void note_distance(const Knowledge& a, const Knowledge& b) {
+    if (a.kind != Kind::known || b.kind != Kind::known) return;
+    const double apart = distance(a, b);
+    has_tie_ = has_tie_ || apart == 0;
+    if (apart > 0) room_ = min(apart, room_);
   }
 
   Knowledge input(const Instruction& instruction, const Event& event, std::optional<std::size_t> occurrence) const {
@@ -118,25 +174,27 @@ class Evaluator {
     // An observed price stands in for the spot, and has not grown.
     if (instruction.op == Op::growth) return known(1);
     if (instruction.op == Op::log_return) return known(0);
-    const std::optional<double> price =
+    const std::optional<Observation> seen =
         history_(which, instruction.op == Op::current_spot ? infinity() : time, event.is_start);
-    if (!price) return {Kind::missing, 0, {which, time}};
-    return known(instruction.op == Op::log_spot ? log(*price) : *price);
+    if (!seen) return {Kind::missing, 0, {which, time}};
+    const bool is_log = instruction.op == Op::log_spot;
+    return {.kind = Kind::known,
+            .number = is_log ? log(seen->price) : seen->price,
+            .swing = seen->is_spot ? (is_log ? 1 : seen->price) : 0};
   }
 
   const History& history_;
   const Curve& rate_;
-  double tie_width_;
+  TieWidths ties_;
   std::vector<Knowledge> states_;
   std::vector<Knowledge> values_;
   double room_ = 1;
   bool has_tie_ = false;
 };
 
-// Runs what is due by today, and leaves the rest. With no asset, nothing needs to wait.
-void run_past(Payoff& payoff, Evaluator& evaluator) {
+// Runs what is due by then, and leaves the rest.
+void run_until(double end, Payoff& payoff, Evaluator& evaluator) {
   std::vector<Event>& events = payoff.events;
-  const double today = payoff.assets.empty() ? largest_double : 0;
   const auto next_time = [](const Event& event) {
     return event.first < event.times->size() ? (*event.times)[event.first] : infinity();
   };
@@ -146,7 +204,7 @@ void run_past(Payoff& payoff, Evaluator& evaluator) {
     for (Event& event : events) {
       if (earliest == nullptr || is_before(next_time(event), next_time(*earliest))) earliest = &event;
     }
-    if (earliest == nullptr || is_before(today, next_time(*earliest))) break;
+    if (earliest == nullptr || is_before(end, next_time(*earliest))) break;
     evaluator.run(*earliest, earliest->first);
     evaluator.list_payments(*earliest, earliest->first++, payoff.owed);
   }
@@ -156,11 +214,13 @@ void run_past(Payoff& payoff, Evaluator& evaluator) {
 }  // namespace
 
 std::optional<MissingFixing> season(Payoff& payoff, const History& history, const Curve& rate, Pool& pool,
-                                    double tie_width) {
-  Evaluator evaluator(*payoff.states, history, rate, tie_width);
-  run_past(payoff, evaluator);
+                                    TieWidths ties) {
+  Evaluator evaluator(*payoff.states, history, rate, ties);
+  run_until(payoff.assets.empty() ? largest_double : 0, payoff, evaluator);  // with no asset, nothing needs to wait
+  const std::vector<Knowledge> states = evaluator.states();
   std::vector<double> today;
-  for (const Knowledge& state : evaluator.states()) today.push_back(state.number);
+  today.reserve(states.size());
+  for (const Knowledge& state : states) today.push_back(state.number);
   payoff.states = pool.keep(std::move(today));
 
   evaluator.run_future(payoff.events);
@@ -170,11 +230,37 @@ std::optional<MissingFixing> season(Payoff& payoff, const History& history, cons
   const Code& settlement = *payoff.settlement.code;
   const Knowledge& value = evaluator.result(settlement.value);
   if (value.kind == Kind::missing) return value.fixing;
+  for (const Knowledge& read : value.kind == Kind::known ? std::span(&value, 1) : std::span(states)) {
+    payoff.is_at_a_kink = payoff.is_at_a_kink || read.is_at_a_kink;
+    payoff.room = min(payoff.room, read.is_at_a_kink ? min(read.kink, room_at_a_kink) : read.kink);
+  }
   if (value.kind == Kind::known) {
     payoff.outlook = payoff.may_end_early && value.is(0) ? Payoff::Outlook::expired : Payoff::Outlook::certain;
     evaluator.list_payments(payoff.settlement, 0, payoff.owed);
     payoff.certain_value = value.number;
     if (settlement.fault != Instruction::none) payoff.certain_fault = evaluator.result(settlement.fault).number;
+  }
+  return std::nullopt;
+}
+
+std::optional<double> first_change(Payoff payoff, std::span<const Event> open, std::span<const double> times,
+                                   std::size_t count, const History& history) {
+  const Curve rate;
+  Evaluator evaluator(*payoff.states, history, rate, {});
+  const auto stays = [](const Knowledge& after, const Knowledge& before) {
+    return after.kind != Kind::known || before.is(after.number);
+  };
+  for (const double time : times) {
+    run_until(time, payoff, evaluator);
+    const std::vector<double> only = {time};
+    for (Event event : open) {
+      event.times = &only;
+      Evaluator trial = evaluator;
+      trial.run(event, 0);
+      if (!std::ranges::equal(std::span(trial.states()).first(count), std::span(evaluator.states()).first(count),
+                              stays))
+        return time;
+    }
   }
   return std::nullopt;
 }

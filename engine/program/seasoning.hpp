@@ -10,7 +10,14 @@ namespace lockstep {
 
 // An asset's price at a time up to today, if it is known; at any later time, its spot.
 // Assets are numbered as in the program.
-using History = std::function<std::optional<double>(u32 asset, double time, bool is_start)>;
+using History = std::function<std::optional<Observation>(u32 asset, double time, bool is_start)>;
+
+// How a trade that is booked again, on slightly other spots, treats what was a tie. Each is a relative move of the
+// spots.
+struct TieWidths {
+  double level = 0;  // within which a comparison still finds a tie, so that a spot at a level stays on its side
+  double kink = 0;   // within which a min or a max takes the mean, so that the tied spots share one derivative
+};
 
 struct MissingFixing {
   u32 asset;
@@ -18,9 +25,13 @@ struct MissingFixing {
 };
 
 // Leaves `payoff` with today's state and only future events, or with its certain value. A missing fixing matters only
-// if the value depends on it, and the earliest such is returned. Today's comparisons take numbers within `tie_width`
-// of each other, relatively, as equal: a bump then leaves a spot that was at a level on the same side of it.
+// if the value depends on it, and the earliest such is returned.
 std::optional<MissingFixing> season(Payoff& payoff, const History& history, const Curve& rate, Pool& pool,
-                                    double tie_width);
+                                    TieWidths ties);
+
+// The first of some past times at which one of the `open` events, had it run then, would have changed any of the first
+// `count` states. They are taken as the payoff's own past left them.
+std::optional<double> first_change(Payoff payoff, std::span<const Event> open, std::span<const double> times,
+                                   std::size_t count, const History& history);
 
 }  // namespace lockstep

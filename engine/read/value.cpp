@@ -173,6 +173,7 @@ void read(const Value& value, Schedule& schedule) {
     fields.optional("start", every.start);
     fields.optional("end", every.end);
     fields.optional("roll", every.roll);
+    fields.optional("end_of_month", every.end_of_month);
   }
   fields.finish();
 }

@@ -1,6 +1,7 @@
 // Watches the same walker that prices, along one lane.
 #include "engine/report/explain.hpp"
 
+#include "engine/exercise/boundary.hpp"
 #include "engine/report/replayed_trade.hpp"
 #include "engine/report/rows.hpp"
 
@@ -31,12 +32,15 @@ class Replay {
     }
     std::vector<std::size_t> occurrences(batch.events.size());
     walker.walk([&](u32 step, const Batch::Event* placed) {
-      if (placed == nullptr) return add_step(walker, batch.times[step]);
+      if (trade_.ends_step(placed)) add_step(walker, batch.times[step]);
+      if (placed == nullptr) return;
       if (!placed->code->outputs.empty()) add_decision(walker, *placed->code, batch.times[step]);
       const std::size_t which = placed - batch.events.data();
       const Event& event = payoff.events[which];
       add_payments(walker, event, event.first + occurrences[which]++, batch.times[step]);
     });
+    if (trade_.rule() != nullptr && trade_.rule()->boundary() != nullptr) add_continuations(stages);
+    out_.weight = trade_.weight(walker, address.round, lane_);
     walker.settle(0, address.round);
     const Code& code = *payoff.settlement.code;
     add_payments(walker, payoff.settlement, 0, payoff.settlement.times->front());
@@ -67,19 +71,31 @@ class Replay {
     }
   }
 
-  void add_decision(const Walker& walker, const Code& code, double time) {
+  void add_decision(Walker& walker, const Code& code, double time) {
     const auto output = [&](RuledTrade::Output which) { return walker.result(code.outputs[which], lane_); };
     const bool is_last = time == trade_.batch().times.back();
     const double payment = is_last ? trade_.booked().payoff.right->last_payment : time;
     const double discount = market_.rate.discount(payment);
     const double continuation = output(RuledTrade::continuation) / discount;
-    const bool is_weighed = output(RuledTrade::could_pay) != 0 && is_finite(continuation);
+    const bool could_pay = output(RuledTrade::could_pay) != 0;
+    const bool is_weighed = could_pay && is_finite(continuation);
+    if (could_pay && !is_last) weighed_.emplace_back(out_.decisions.size(), visited_.size());
+    visited_.push_back({walker.asset(0, log_return_row, lane_), walker.asset(0, variance_row, lane_)});
     decide({time,
             {},
             max(output(RuledTrade::gain), 0.0) / discount,
             is_weighed ? std::optional(continuation) : std::nullopt,
             output(RuledTrade::wants) != 0},
            payment);
+  }
+
+  // A boundary does not keep them, so its lattice is solved again.
+  void add_continuations(const Stages& stages) {
+    const std::vector<double> values = continuations_along(visited_, trade_.booked(), market_, stages);
+    for (const auto& [decision, date] : weighed_) {
+      if (decision >= out_.decisions.size()) break;
+      out_.decisions[decision].continuation = values[date] / market_.rate.discount(out_.decisions[decision].time);
+    }
   }
 
   void decide(Explanation::Decision decision, double payment) {
@@ -93,6 +109,8 @@ class Replay {
   const MarketData& market_;
   Explanation& out_;
   u32 lane_ = 0;
+  std::vector<Pair<double>> visited_;  // the first asset's log return and variance on each exercise date
+  std::vector<std::pair<std::size_t, std::size_t>> weighed_;  // the decision and the date, where exercise could pay
 };
 
 }  // namespace

@@ -49,27 +49,30 @@ void ReplayedTrade::lay_out(Processors& processors, Progress& progress, const Ru
   if (booked().payoff.right) {
     Run unreported;
     Usage usage = {progress, unreported};
-    rule_ = trained != nullptr
-                ? *trained
-                : processors.train(Training(booked(), book_.market, processors.stages(), progress), usage);
-    ruled_.emplace(booked(), book_.market, rule_, RuledTrade::Purpose::watch);
+    rule_ = trained != nullptr ? *trained : processors.find_rule(booked(), book_.market, usage);
   }
-  batch_ = lockstep::lay_out(ruled_ ? ruled_->trade : booked(), book_.market);
-  calibrate(batch_, booked().sampling, processors.stages(), progress);
+  laid_out_.emplace(Group{{{index_}}}, book_, booked().payoff.right ? &rule_ : nullptr, RuledTrade::Purpose::watch);
+  calibrate(laid_out_->batch, laid_out_->trade->sampling, processors.stages(), progress);
+}
+
+std::optional<double> ReplayedTrade::weight(Walker& walker, u32 round, u32 lane) const {
+  return laid_out_->tilted ? std::optional(walker.state(laid_out_->tilted->weight, round, lane)) : std::nullopt;
 }
 
 std::optional<double> ReplayedTrade::read_step(Walker& walker, u32 lane, double* draws, double* prices) const {
-  for (u32 k = 0; k < batch_.step_draws; ++k) draws[k] = walker.draw(k, lane);
+  for (u32 k = 0; k < batch().step_draws; ++k) draws[k] = walker.draw(k, lane);
   const auto spot = [&](u32 asset) { return book_.market.assets[booked().payoff.assets[asset]].spot; };
   const auto growth = [&](u32 asset) {
-    return lockstep::growth(batch_.assets[asset], walker.asset(asset, log_return_row, lane));
+    const double log_return = walker.asset(asset, log_return_row, lane);
+    if (!laid_out_->tilted) return lockstep::growth(batch().assets[asset], log_return);
+    return exp(log_return + walker.state(laid_out_->tilted->first_shift + asset, walker.round(), lane));
   };
-  for (u32 asset = 0; asset < batch_.asset_count(); ++asset) prices[asset] = spot(asset) * growth(asset);
+  for (u32 asset = 0; asset < batch().asset_count(); ++asset) prices[asset] = spot(asset) * growth(asset);
   return booked().level.parts.empty() ? std::nullopt : booked().level.of(spot, growth).number();
 }
 
 double ReplayedTrade::value(const Walker& walker, u32 lane) const {
-  if (rule_.exercises_today) return booked().quantity * ruled_->today;
+  if (rule_.exercises_today) return booked().quantity * laid_out_->ruled->today;
   const Code& code = *payoff().settlement.code;
   if (!is_finite(booked().quantity * walker.result(code.value, lane))) return unset;
   return booked().quantity * walker.result(code.control == Instruction::none ? code.value : code.plain_value, lane) +
@@ -78,7 +81,7 @@ double ReplayedTrade::value(const Walker& walker, u32 lane) const {
 
 std::vector<double> ReplayedTrade::follow(u64 first, u64 count, const Stages& stages, Progress& progress,
                                           const Watch& watch) const {
-  Walker walker(batch_, stages, count / batch_.lane_samples() / batch_.chunking.replicates + 1, &progress);
+  Walker walker(batch(), stages, count / batch().lane_samples() / batch().chunking.replicates + 1, &progress);
   std::vector<Address> addresses(count);
   for (u64 i = 0; i < count; ++i) addresses[i] = Address::of(first + i, walker);
   std::sort(addresses.begin(), addresses.end());
@@ -92,7 +95,7 @@ std::vector<double> ReplayedTrade::follow(u64 first, u64 count, const Stages& st
       const std::span walked(next, std::find_if_not(next, addresses.end(), is_walked));
       next += std::ssize(walked);
       walker.walk([&](u32 step, const Batch::Event* event) {
-        if (event != nullptr) return;
+        if (!ends_step(event)) return;
         for (const Address& at : walked) watch(at.path - first, step, walker, at.lane);
       });
       walker.settle(0, round);

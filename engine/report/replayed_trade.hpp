@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/cpu/walker.hpp"
-#include "engine/exercise/ruled_trade.hpp"
+#include "engine/run/laid_out.hpp"
 #include "engine/run/processors.hpp"
 
 namespace lockstep {
@@ -32,9 +32,16 @@ class ReplayedTrade {
   // unless it is given.
   void lay_out(Processors& processors, Progress& progress, const Rule* trained = nullptr);
 
-  const Batch& batch() const { return batch_; }
-  const Payoff& payoff() const { return ruled_ ? ruled_->trade.payoff : booked().payoff; }
-  const Rule* rule() const { return ruled_ ? &rule_ : nullptr; }
+  const Batch& batch() const { return laid_out_->batch; }
+  const Payoff& payoff() const { return laid_out_->trade->payoff; }
+  const Rule* rule() const { return laid_out_->ruled ? &rule_ : nullptr; }
+
+  // Whether a step's prices are complete when a walker's watcher is called with this event.
+  bool ends_step(const Batch::Event* event) const {
+    return event == (laid_out_->tilted ? batch().events.data() : nullptr);
+  }
+  // Of a path that has been walked, if it is tilted.
+  std::optional<double> weight(Walker& walker, u32 round, u32 lane) const;
 
   // Writes a step's draws and prices, and returns its level.
   std::optional<double> read_step(Walker& walker, u32 lane, double* draws, double* prices) const;
@@ -50,8 +57,7 @@ class ReplayedTrade {
   const Book& book_;
   std::size_t index_;
   Rule rule_;
-  std::optional<RuledTrade> ruled_;
-  Batch batch_;
+  std::optional<LaidOut> laid_out_;
 };
 
 }  // namespace lockstep

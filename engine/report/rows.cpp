@@ -50,7 +50,7 @@ void describe_run(Row& row, const BookedTrade& trade, const MarketData& market, 
       warn("priced without a control variate: none has both an exact mean and a close tie to this payoff");
     }
   }
-  if (trade.rounding > estimate.error / 2) {
+  if (trade.rounding > estimate.error / 2 && !trade.tails.is_tilted) {
     warn(fmt::format("the rounding of single precision may move the price by {:.1g}, which the error leaves out",
                      abs(trade.quantity) * trade.rounding));
   }

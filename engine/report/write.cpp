@@ -67,6 +67,7 @@ std::string to_json(const Results& results) {
   whole["run"] = {{"device", run.device}, {"threads", run.threads}, {"simd", run.simd}, {"seconds", run.seconds}};
   if (run.ranks > 1) whole["run"].update(Json{{"ranks", run.ranks}, {"gpu_ranks", run.gpu_ranks}});
   if (!run.gpu_failure.empty()) whole["run"]["gpu_failure"] = run.gpu_failure;
+  if (!run.notice.empty()) whole["run"]["notice"] = run.notice;
   return json_text(whole);
 }
 

@@ -52,6 +52,7 @@ std::string cash_table(const Explanation& explanation) {
 std::string to_table(const Explanation& explanation) {
   std::string outcome = explanation.status == Status::ok ? fmt::format("value {}", explanation.value)
                                                          : std::string(to_string(explanation.status));
+  if (explanation.weight) outcome += fmt::format(", with its weight of {}", *explanation.weight);
   if (explanation.control_adjustment)
     outcome += fmt::format(", and its control adds {}", *explanation.control_adjustment);
   return fmt::format("{}{}{}\n{}, path {}: {}\n", explanation.steps.empty() ? "" : steps_table(explanation),
@@ -69,6 +70,7 @@ std::string to_json(const Explanation& explanation) {
     whole["message"] = message(explanation.faults);
   } else {
     whole["value"] = explanation.value;
+    if (explanation.weight) whole["weight"] = *explanation.weight;
     if (explanation.control_adjustment) whole["control_adjustment"] = *explanation.control_adjustment;
   }
   whole["assets"] = explanation.assets;

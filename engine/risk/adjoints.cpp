@@ -34,9 +34,9 @@ struct Swept {
   const BookedTrade& trade() const { return book->trades.front(); }
 };
 
-class Wave {
+class SweepWave {
  public:
-  Wave(const Subjects& subjects, Runner& runner)
+  SweepWave(const Subjects& subjects, Runner& runner)
       : subjects_(subjects), market_(subjects.book().market), runner_(runner) {}
 
   bool is_full() const { return swept_.size() == wave_sweeps || bytes_ > limits::sweep_bytes; }
@@ -44,10 +44,9 @@ class Wave {
   void add(std::size_t subject) {
     Swept& swept = swept_.emplace_back();
     swept.subject = subject;
-    swept.book = subjects_.shifted({&subject, 1}, {});
+    swept.book = subjects_.shifted({&subject, 1}, {}, RunKey::Kind::sweep);
     const Rule* rule = subjects_.rule_of(subject);
-    if (swept.trade().payoff.outlook != Payoff::Outlook::simulated || (rule != nullptr && rule->exercises_today))
-      return;
+    if (swept.trade().payoff.outlook != Payoff::Outlook::simulated) return;
     swept.book->trades.front().sweep_scale = subjects_.survey_of(subject).typical_value;
     const Batch& batch = swept.laid_out.emplace(Group{{{0}}}, *swept.book, rule).batch;
     const u64 tape = batch.sweep->layout.tape_bytes(batch.steps()) * batch.twins;
@@ -67,8 +66,7 @@ class Wave {
   void start() {
     for (const Swept& swept : swept_) {
       if (!swept.laid_out) continue;
-      valuations_.push_back(
-          subjects_.valuation(*swept.book, {&swept.subject, 1}, fmt::format("inputs {}", swept.subject), false));
+      valuations_.push_back(subjects_.valuation(*swept.book, {&swept.subject, 1}, RunKey::Kind::sweep));
     }
     runner_.hold(valuations_);
   }
@@ -121,17 +119,22 @@ class Wave {
     };
     std::ranges::for_each(rate_inputs(market_), use);
     const std::vector<u32>& assets = swept.trade().payoff.assets;
-    for (const u32 asset : assets) std::ranges::for_each(asset_inputs(market_, asset), use);
+    const Payoff& payoff = swept.trade().payoff;
+    if (payoff.is_at_a_level && payoff.events.empty())
+      return warn(swept, "inputs leaves out the spots, since the value may have a step at them");
+    for (const u32 asset : assets) {
+      std::vector<BumpedInput> bumped;
+      if (swept.adjoints) bumped = bumped_inputs(market_.assets[asset], payoff.last_time());
+      for (const Input& input : asset_inputs(market_, asset)) {
+        if (std::ranges::find(bumped, input.place, &BumpedInput::place) == bumped.end()) use(input);
+      }
+    }
     if (!swept.adjoints) return;
     if (is_singular(swept.trade()))
       return warn(swept, "inputs leaves out the correlations, since their matrix is singular");
     for (std::size_t i = 0; i < assets.size(); ++i) {
       for (std::size_t j = 0; j < i; ++j) use(correlation_input(market_, assets[j], assets[i]));
     }
-  }
-
-  static double unsimulated_value(const BookedTrade& trade, const MarketData& market) {
-    return trade.payoff.right ? intrinsic_today(trade, market) : trade.payoff.certain_value;
   }
 
   std::optional<Blend> slope(const Swept& swept, const Book& nudged, std::size_t position, double step) const {
@@ -142,7 +145,7 @@ class Wave {
       if (moved.batch.rows.size() != swept.laid_out->batch.rows.size()) return std::nullopt;
       return swept.adjoints->along(moved.batch, nudged.market, step);
     }
-    const double change = unsimulated_value(trade, nudged.market) - unsimulated_value(swept.trade(), market_);
+    const double change = trade.payoff.certain_value - swept.trade().payoff.certain_value;
     Blend blend;
     blend.add(1 / step, change, 0, {});
     return change != 0 ? std::optional(blend) : std::nullopt;
@@ -153,7 +156,8 @@ class Wave {
     std::vector<std::size_t> trades;
     trades.reserve(use.slots.size());
     for (const auto& slot : use.slots) trades.push_back(slot.first->subject);
-    const std::unique_ptr<Book> nudged = input.bar ? nullptr : subjects_.shifted(trades, input.nudge);
+    const std::unique_ptr<Book> nudged =
+        input.bar ? nullptr : subjects_.shifted(trades, input.nudge, RunKey::Kind::sweep);
     for (std::size_t i = 0; i < trades.size(); ++i) {
       Swept& swept = *use.slots[i].first;
       std::optional<Blend> blend;
@@ -184,7 +188,7 @@ class Wave {
 void add_adjoint_greeks(const Subjects& subjects, Runner& runner, const std::function<void()>& meanwhile) {
   for (std::size_t next = 0; next < subjects.size();) {
     const bool is_first = next == 0;
-    Wave wave(subjects, runner);
+    SweepWave wave(subjects, runner);
     while (next < subjects.size() && !wave.is_full()) wave.add(next++);
     wave.start();
     if (is_first) meanwhile();

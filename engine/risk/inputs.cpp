@@ -1,11 +1,15 @@
 // Visits every quote of an asset.
 #include "engine/risk/inputs.hpp"
 
+#include "engine/risk/bump_sizes.hpp"
+
 namespace lockstep {
 namespace {
 
 // Of a quote's usual size. Set-up is smooth and all but exact, so one side does.
 constexpr double step_share = 1e-7;
+
+constexpr double least_feller_ratio = 0.25;  // 2 kappa theta / sigma^2, for adjoints
 
 // visit(place, quote, its usual size, any Bar of its own)
 using Visit = std::function<void(const std::string&, double&, double, std::optional<Bar>)>;
@@ -64,6 +68,16 @@ Visit nudging(std::size_t turn, double step) {
       [=](const std::string&, double& quote, double, std::optional<Bar>) mutable { quote += turn-- == 0 ? step : 0; };
 }
 
+Heston& heston_in(Model& model) {
+  auto* bates = std::get_if<Bates>(&model);
+  return bates != nullptr ? bates->diffusion : std::get<Heston>(model);
+}
+
+double& intensity_in(Model& model) {
+  auto* merton = std::get_if<Merton>(&model);
+  return (merton != nullptr ? merton->jumps : std::get<Bates>(model).jumps).intensity;
+}
+
 }  // namespace
 
 std::vector<Input> rate_inputs(const MarketData& market) {
@@ -97,6 +111,38 @@ Input correlation_input(const MarketData& market, u32 first, u32 second) {
   return {"market." + market.correlations.place_of(first, second),
           step_share,
           {.size = Shift::Size::nudge, .correlation = Shift::Pair{first, second, step_share}}};
+}
+
+std::vector<BumpedInput> bumped_inputs(const AssetData& asset, double end) {
+  std::vector<BumpedInput> inputs;
+  const auto add = [&](const char* key, double step, bool has_room, std::function<double&(Model&)> of) {
+    inputs.push_back({fmt::format("market.assets.{}.model.{}", asset.name, key), key, step, has_room, std::move(of)});
+  };
+  if (const auto* model = std::get_if<HestonParameters>(&asset.diffusion)) {
+    const auto add_heston = [&](const char* key, double Heston::*number, double step, double room) {
+      add(key, step, room >= abs(step), [=](Model& held) -> double& { return heston_in(held).*number; });
+    };
+    // Far past Feller's condition the variance lives near 0, and its derivatives on a path have tails too heavy for
+    // their mean to be found.
+    const bool is_rough = 2 * model->kappa * model->theta < least_feller_ratio * model->sigma * model->sigma ||
+                          model->v0 + model->kappa * model->theta == 0;
+    const double mean = max(asset.diffusion_variance(end) / end, 1e-4);
+    if (is_rough || model->v0 < 1e-3 * mean)
+      add_heston("v0", &Heston::v0, coarse(0.05 * max(model->v0, mean)), model->v0);
+    if (is_rough) {
+      add_heston("kappa", &Heston::kappa, coarse(0.05 * max(model->kappa, 1 / max(end, 0.25))), model->kappa);
+      add_heston("theta", &Heston::theta, coarse(0.05 * max(model->theta, mean)), model->theta);
+      add_heston("sigma", &Heston::sigma, coarse(0.05 * max(model->sigma, 0.01)), model->sigma);
+    }
+    // At its ends, the other normal's weight has an infinite slope.
+    if (is_rough || abs(model->rho) > 0.9999)
+      add_heston("rho", &Heston::rho, model->rho > 0 ? -1.0 / 32 : 1.0 / 32, 1 - abs(model->rho));
+  }
+  if (asset.jumps) {
+    const double step = coarse(0.2 * max(asset.jumps->intensity, 0.05));
+    add("jumps.intensity", step, asset.jumps->intensity >= step, intensity_in);
+  }
+  return inputs;
 }
 
 }  // namespace lockstep

@@ -20,4 +20,15 @@ std::vector<Input> rate_inputs(const MarketData& market);
 std::vector<Input> asset_inputs(const MarketData& market, u32 asset);
 Input correlation_input(const MarketData& market, u32 first, u32 second);
 
+// One that a path has no usable derivative by, so that it is bumped instead.
+struct BumpedInput {
+  std::string place, key;  // the key is within the model
+  double step;             // it may be below 0
+  bool has_room;           // for a step the other way
+  std::function<double&(Model&)> of;
+};
+
+// For a trade that ends at `end`.
+std::vector<BumpedInput> bumped_inputs(const AssetData& asset, double end);
+
 }  // namespace lockstep

@@ -28,7 +28,7 @@ AssetData shifted_asset(const MarketData& market, const AssetData& from, u32 ind
 MarketData shifted_market(const Book& book, std::span<const std::size_t> trades, const Shift& shift) {
   const MarketData& from = book.market;
   MarketData market = {
-      from.clock,        from.rate_quotes,       from.rate, {}, std::vector<AssetData>(from.assets.size()),
+      from.clock,        from.rate_quotes,       from.rate, {}, {}, std::vector<AssetData>(from.assets.size()),
       from.correlations, from.repair_correlation};
   if (shift.rate) {
     Faults faults;
@@ -48,6 +48,17 @@ MarketData shifted_market(const Book& book, std::span<const std::size_t> trades,
     }
   }
   return market;
+}
+
+// What a small move must not decide afresh. A payoff that ends today has no side to stay on.
+void keep_choices(const BookedTrade& old, const Shift& shift, BookedTrade& trade) {
+  const Payoff& payoff = old.payoff;
+  if (payoff.is_at_a_level && !payoff.events.empty()) trade.ties.level = payoff.room / 2;
+  if (payoff.is_at_a_kink && (shift.splits_ties || shift.size == Shift::Size::nudge)) trade.ties.kink = payoff.room / 2;
+  trade.tails = old.tails;
+  trade.keeps_tails = true;
+  trade.is_exercised = old.is_exercised;
+  trade.replica = old.replica;
 }
 
 }  // namespace
@@ -82,7 +93,7 @@ void each_vol(Model& model, const std::function<void(double&)>& visit) {
 }
 
 std::unique_ptr<Book> rebook(const Book& from, std::span<const std::size_t> trades, const Shift& shift,
-                             const std::function<void(std::size_t, Sampling&)>& adjust) {
+                             const std::function<void(std::size_t, BookedTrade&)>& adjust) {
   auto book = std::make_unique<Book>();
   book->spec = from.spec;
   const MarketData& market = book->market = shifted_market(from, trades, shift);
@@ -94,11 +105,11 @@ std::unique_ptr<Book> rebook(const Book& from, std::span<const std::size_t> trad
     trade.id = old.id;
     trade.quantity = old.quantity;
     trade.sampling = old.sampling;
-    if (adjust) adjust(index, trade.sampling);
     trade.location = old.location;
     trade.position = old.position;
     trade.rounding = old.rounding;
-    if (shift.size != Shift::Size::scenario && old.payoff.is_at_a_level) trade.tie_width = old.payoff.room / 2;
+    if (shift.size != Shift::Size::scenario) keep_choices(old, shift, trade);
+    if (adjust) adjust(book->trades.size() - 1, trade);
     trade.grid_market =
         old.grid_market != nullptr || old.payoff.outlook != Payoff::Outlook::simulated ? old.grid_market : &from.market;
     std::vector<Fault> causes = market.faults;

@@ -21,6 +21,7 @@ struct Shift {
   std::map<u32, std::function<void(Asset&)>> assets = {};  // by position in the market
   std::function<void(TermStructure&)> rate = {};
   std::optional<Pair> correlation = {};
+  bool splits_ties = false;  // see TieWidths::kink; a nudge always does
 };
 
 void add_to(TermStructure& quotes, double amount);
@@ -29,9 +30,9 @@ void add_to(TermStructure& quotes, double amount);
 // variance.
 void each_vol(Model& model, const std::function<void(double&)>& visit);
 
-// The trades keep their steps and, but for what `adjust` does, their sampling. `from` must outlive the result, whose
-// market holds only their assets.
+// The trades keep their steps and, but for what adjust(position in `trades`, trade) does, their sampling. `from` must
+// outlive the result, whose market holds only their assets.
 std::unique_ptr<Book> rebook(const Book& from, std::span<const std::size_t> trades, const Shift& shift,
-                             const std::function<void(std::size_t, Sampling&)>& adjust = {});
+                             const std::function<void(std::size_t, BookedTrade&)>& adjust = {});
 
 }  // namespace lockstep

@@ -1,38 +1,58 @@
 // Trades whose Greeks are wanted, made ready for being valued again and again.
 #pragma once
 
+#include <deque>
+
 #include "engine/risk/shift.hpp"
 #include "engine/risk/survey.hpp"
 #include "engine/run/runner.hpp"
 
 namespace lockstep {
 
+// A trade whose rule has noise is several subjects: see rule_noise.hpp.
 class Subjects {
  public:
   // `rows` has the row of each of the valuation's trades that is taken.
-  Subjects(const Valuation& priced, std::span<const std::size_t> trades, std::vector<Row*> rows, Runner& runner);
+  Subjects(const Valuation& priced, std::span<const std::size_t> trades, std::span<Row* const> rows, Runner& runner);
 
   // On the same market, with the paths that were priced, in double precision, and with no control, tolerance or upper
   // bound.
   const Book& book() const { return *book_; }
-  std::size_t size() const { return rows_.size(); }
-  const Survey& survey_of(std::size_t trade) const { return surveys_[trade]; }
-  const Rule* rule_of(std::size_t trade) const { return rules_[trade].get(); }
-  Row& row_of(std::size_t trade) const { return *rows_[trade]; }
+  std::size_t size() const { return subjects_.size(); }
+  const Survey& survey_of(std::size_t trade) const { return subjects_[trade].survey; }
+  const Rule* rule_of(std::size_t trade) const { return subjects_[trade].rule.get(); }
+  Row& row_of(std::size_t trade) const { return *subjects_[trade].row; }
 
-  // With smoothed payoffs.
-  std::unique_ptr<Book> shifted(std::span<const std::size_t> trades, const Shift& shift) const;
+  // With payoffs that are smoothed to suit that kind of run.
+  std::unique_ptr<Book> shifted(std::span<const std::size_t> trades, const Shift& shift, RunKey::Kind kind) const;
 
   // Of a book from `shifted`. Its trades keep their exercise rules.
-  Valuation valuation(const Book& book, std::span<const std::size_t> trades, const std::string& name,
-                      bool is_binned) const;
+  Valuation valuation(const Book& book, std::span<const std::size_t> trades, RunKey::Kind kind,
+                      std::vector<Move> moves = {}) const;
+
+  // Once every Greek has been added.
+  void finish();
 
  private:
-  std::string name_;
-  std::vector<Row*> rows_;
+  struct Subject {
+    std::size_t ordinal;  // of its trade, among those that were given
+    Row* row;
+    std::shared_ptr<const Rule> rule;
+    Survey survey = {};
+  };
+
+  struct Replicated {
+    Row* row;
+    std::vector<Row> replicas;
+  };
+
+  void find_missing_rules(Runner& runner);
+
+  std::optional<std::size_t> scenario_;
+  std::size_t first_trade_;
+  std::vector<Subject> subjects_;
+  std::deque<Replicated> replicated_;
   std::unique_ptr<Book> book_;
-  std::vector<Survey> surveys_;
-  std::vector<std::shared_ptr<const Rule>> rules_;
 };
 
 // So that it runs exactly the paths that a valuation of it has run.

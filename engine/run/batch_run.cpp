@@ -11,19 +11,26 @@
 
 namespace lockstep {
 
+namespace {
+
+// Of the standard deviation of a sample.
+constexpr double least_binned = 1e-10;
+constexpr double largest_binned = 1e15;
+
+}  // namespace
+
 BatchRun::BatchRun(const Group& group, Valuation& valuation, Ledger* ledger, const Stages& stages, Progress& progress)
     : valuation_(valuation),
       ledger_(ledger),
       stages_(stages),
       laid_out_(group, valuation.book, valuation.values[group.members[0][0]].rule.get()) {
   batch_.is_binned = valuation.is_binned && batch_.chunking.replicates == 1;
-  if (!batch_.sweep) calibrate(batch_, trade(0).sampling, stages, progress);
+  if (!batch_.sweep) calibrate(batch_, laid_out_.trade->sampling, stages, progress);
   tallies_.resize(batch_.tally_count());
   counters_.resize(batch_.counter_count());
   errors_.assign(batch_.trades.size(), infinity());
   for (std::size_t i = 0; i < batch_.trades.size() && ledger != nullptr; ++i) {
-    if (const auto found = ledger->find(batch_.trades[i]); found != ledger->end())
-      resume(i, Record::from(found->second));
+    if (const Record* record = ledger->record_of(trade(i))) resume(i, *record);
   }
   progress.advance(static_cast<double>(position_.tiles) * batch_.tile_cost());
 }
@@ -64,7 +71,7 @@ void BatchRun::keep(std::size_t position) {
   for (const std::span<i64> some : {shared_counters(position), bins(position)}) {
     record.counters.insert(record.counters.end(), some.begin(), some.end());
   }
-  (*ledger_)[batch_.trades[position]] = record.words();
+  ledger_->records[key_of(trade(position))] = std::move(record);
 }
 
 // Whole tiles: powers of two, at which Sobol's points are best, and for the other generators the halfway marks too.
@@ -107,6 +114,9 @@ bool BatchRun::finish(std::size_t position, u64 samples) {
   valued.is_simulated = true;
   valued.counters = batch_.sweep ? std::move(counters_)
                                  : std::vector(shared_counters(position).begin(), shared_counters(position).end());
+  // The bins are in fixed point. Without them, the error of a difference is the sum of its terms' errors.
+  const double deviation = found.error * sqrt(static_cast<double>(samples));
+  if (batch_.is_binned && (deviation < least_binned || deviation > largest_binned)) return true;
   if (batch_.is_binned) {
     std::array<double, chunk_lanes> sums = {};
     for (u32 lane = 0; lane < chunk_lanes; ++lane) sums[lane] = FixedSum::value(&bins(position)[lane], chunk_lanes);

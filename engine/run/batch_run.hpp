@@ -5,7 +5,6 @@
 
 #include "engine/plan/work.hpp"
 #include "engine/run/laid_out.hpp"
-#include "engine/run/ledger.hpp"
 #include "engine/run/valuation.hpp"
 
 namespace lockstep {

@@ -19,7 +19,7 @@ class Pricing {
   Pricing(const Book& book, Runner& runner)
       : book_(book),
         runner_(runner),
-        base_(book, "", !book.scenarios.empty()),
+        base_(book, {}, !book.scenarios.empty()),
         rows_(book.trades.size() * (1 + book.scenarios.size())) {}
 
   std::vector<Row> run() {
@@ -63,13 +63,14 @@ class Pricing {
         bumps += bump_count(book_, all[next]);
       }
       if (trades.empty()) return;
-      const Subjects subjects(priced, trades, std::move(rows), runner_);
+      Subjects subjects(priced, trades, rows, runner_);
       const auto add_bumped = [&] { add_bumped_greeks(subjects, runner_); };
       if (book_.wants(Greek::inputs)) {
         add_adjoint_greeks(subjects, runner_, add_bumped);
       } else {
         add_bumped();
       }
+      subjects.finish();
     }
   }
 
@@ -77,13 +78,12 @@ class Pricing {
     std::vector<std::unique_ptr<Book>> books(count);
     const auto book_one = [&](std::size_t k) {
       books[k] = rebook(book_, sound_, shift_of(book_.scenarios[first + k], book_.market),
-                        [&](std::size_t trade, Sampling& sampling) { fix_paths(sampling, base_.values[trade]); });
+                        [&](std::size_t i, BookedTrade& trade) { fix_paths(trade.sampling, base_.values[sound_[i]]); });
     };
     runner_.threads().for_each(count, book_one, runner_.progress());
     std::vector<Valuation> valuations;
     valuations.reserve(count);
-    for (std::size_t k = 0; k < count; ++k)
-      valuations.emplace_back(*books[k], fmt::format("scenario {}", first + k), true);
+    for (std::size_t k = 0; k < count; ++k) valuations.emplace_back(*books[k], RunKey{first + k}, true);
     runner_.run(valuations);
     for (std::size_t k = 0; k < count; ++k) {
       for (std::size_t i = 0; i < sound_.size(); ++i) add_scenario_row(valuations[k], i, first + k);
@@ -125,7 +125,6 @@ Results price_book(const Book& book, Processors& processors, const Control& cont
     runner.save();
     throw;
   }
-  runner.save();
   results.digest = digest(results.rows);
   results.run = runner.finish();
   return results;

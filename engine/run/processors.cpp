@@ -7,6 +7,7 @@
 #include "engine/cpu/backend.hpp"
 #include "engine/cpu/simd.hpp"
 #include "engine/cpu/training.hpp"
+#include "engine/exercise/boundary.hpp"
 #include "engine/job/place.hpp"
 #include "numerics/float_environment.hpp"
 
@@ -105,7 +106,9 @@ void Processors::run(std::span<const Work> work, Usage& usage) {
   run_on_cpu(work, stages_, threads_, threads_.size(), usage.progress);
 }
 
-Rule Processors::train(const Training& training, Usage& usage) {
+Rule Processors::find_rule(const BookedTrade& trade, const MarketData& market, Usage& usage) {
+  if (has_boundary(trade)) return find_boundary(trade, market, stages_, threads_, usage.progress);
+  const Training training(trade, market, stages_, usage.progress);
   Rule rule;
   if (is_done_on_gpu(training, training.cost(), usage,
                      [&](GpuBackend& gpu) { rule = gpu.train(training, usage.progress); })) {

@@ -28,7 +28,7 @@ class Processors {
   Pace pace() const;
 
   void run(std::span<const Work> work, Usage& usage);
-  Rule train(const Training& training, Usage& usage);  // on one device
+  Rule find_rule(const BookedTrade& trade, const MarketData& market, Usage& usage);  // on one device
 
  private:
   Pace cpu_pace(int threads) const;

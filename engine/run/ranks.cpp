@@ -2,6 +2,7 @@
 #include "engine/run/ranks.hpp"
 
 #include <bit>
+#include <cstring>
 
 #include "engine/job/sha256.hpp"
 
@@ -17,11 +18,13 @@ bool is_common(Cluster& cluster, std::string_view bytes) {
   return extremes == own;
 }
 
-void broadcast(Cluster& cluster, std::vector<std::int64_t>& words) {
-  std::int64_t size = std::ssize(words);
+void broadcast(Cluster& cluster, std::string& bytes) {
+  std::int64_t size = std::ssize(bytes);
   cluster.reduce({&size, 1}, Reduction::sum);
-  words.resize(size);
+  std::vector<std::int64_t> words(size / sizeof(std::int64_t) + 1);
+  std::memcpy(words.data(), bytes.data(), bytes.size());
   cluster.reduce(words, Reduction::sum);
+  bytes = bytes_of(std::span<const std::int64_t>(words)).substr(0, size);
 }
 
 std::vector<Pace> gather(Cluster& cluster, Pace own) {

@@ -12,7 +12,7 @@ namespace lockstep {
 bool is_common(Cluster& cluster, std::string_view bytes);
 
 // From rank 0. The others must give none.
-void broadcast(Cluster& cluster, std::vector<std::int64_t>& words);
+void broadcast(Cluster& cluster, std::string& bytes);
 
 // Each rank's, in order.
 std::vector<Pace> gather(Cluster& cluster, Pace own);

@@ -3,7 +3,9 @@
 
 #include <utility>
 
+#include "engine/exercise/boundary.hpp"
 #include "engine/exercise/upper_bound.hpp"
+#include "engine/plan/tails.hpp"
 #include "engine/run/batch_run.hpp"
 
 namespace lockstep {
@@ -12,17 +14,20 @@ namespace {
 // A part's batches and tallies take about this much memory.
 constexpr std::size_t part_bytes = 128 * limits::mebibyte;
 
-// Records that reach past a trade's paths are dropped.
-std::vector<Position> positions_in(Ledger* ledger, const Book& book) {
-  if (ledger == nullptr || ledger->empty()) return {};
-  std::vector<Position> positions(book.trades.size());
-  std::erase_if(*ledger, [&](const auto& entry) {
-    const Record record = Record::from(entry.second);
-    if (entry.first >= positions.size() || record.samples > book.trades[entry.first].sampling.samples) return true;
-    positions[entry.first] = record.position;
-    return false;
-  });
+std::vector<Position> positions_in(const Ledger* ledger, const Book& book) {
+  if (ledger == nullptr || ledger->records.empty()) return {};
+  std::vector<Position> positions;
+  positions.reserve(book.trades.size());
+  for (const BookedTrade& trade : book.trades) {
+    const Record* record = ledger->record_of(trade);
+    positions.push_back(record != nullptr ? record->position : Position());
+  }
   return positions;
+}
+
+bool needs_rule(const BookedTrade& trade, const Valued& valued) {
+  return trade.payoff.right && !valued.rule && trade.faults.empty() &&
+         trade.payoff.outlook == Payoff::Outlook::simulated;
 }
 
 double cost_of(const Group& group, const Book& book) {
@@ -41,7 +46,8 @@ Runner::Runner(const Book& book, Processors& processors, const Control& control)
 std::vector<Runner::Task> Runner::plan(const std::vector<Valuation*>& valuations) {
   std::vector<Ledger*> ledgers;
   ledgers.reserve(valuations.size());
-  for (const Valuation* valuation : valuations) ledgers.push_back(checkpoint_.ledger(valuation->name));
+  for (const Valuation* valuation : valuations)
+    ledgers.push_back(checkpoint_.ledger(valuation->key, valuation->wave, valuation->book));
   std::vector<std::vector<Group>> groups(valuations.size());
   const auto group_one = [&](std::size_t k) {
     const Book& book = valuations[k]->book;
@@ -63,38 +69,58 @@ std::vector<Runner::Task> Runner::plan(const std::vector<Valuation*>& valuations
   return tasks;
 }
 
-// `kept` is the checkpoint's record of the rule and of the upper bound so far, if there is a checkpoint.
-void Runner::find_rule(const BookedTrade& trade, const MarketData& market, Valued& valued, Words* kept) {
-  Preparation done;
-  if (kept != nullptr && !kept->empty()) {
-    done = Preparation::from(*kept);
-  } else {
-    done.rule = processors_.train(Training(trade, market, stages(), progress_), usage_);
+// Lattices share the threads. Regressions go one at a time, so that training keeps within its bound on memory.
+void Runner::find_rules(std::span<Valuation* const> valuations) {
+  std::vector<std::pair<Valuation*, std::size_t>> boundaries;
+  for (Valuation* valuation : valuations) {
+    for (std::size_t i = 0; i < valuation->values.size(); ++i) {
+      const BookedTrade& trade = valuation->book.trades[i];
+      if (!needs_rule(trade, valuation->values[i])) continue;
+      has_boundary(trade) ? void(boundaries.emplace_back(valuation, i)) : train(*valuation, i);
+    }
   }
-  const auto keep = [&] {
-    rounds_.meet();
-    if (kept != nullptr) *kept = done.words();
-    checkpoint_.save_if_due();
+  const auto solve = [&](std::size_t k) {
+    const auto [valuation, i] = boundaries[k];
+    const Book& book = valuation->book;
+    valuation->values[i].rule =
+        std::make_shared<Rule>(find_boundary(book.trades[i], book.market, stages(), threads(), progress_));
   };
-  keep();
-  if (trade.sampling.upper_bound) {
-    const auto run_nested = [&](const Work& work) { rounds_.run_extra(work); };
-    valued.gap = duality_gap(trade, market, done.rule, stages(), {run_nested, keep, done.gaps, progress_});
-  }
-  valued.rule = std::make_shared<Rule>(std::move(done.rule));
+  threads().for_each(boundaries.size(), solve, progress_);
 }
 
-// One at a time, so that training keeps within its bound on memory. Returns whether there are paths left to price.
+void Runner::train(Valuation& valuation, std::size_t index) {
+  const BookedTrade& trade = valuation.book.trades[index];
+  Ledger* const ledger = checkpoint_.ledger(valuation.key);
+  std::shared_ptr<const Rule>& rule = valuation.values[index].rule;
+  if (ledger != nullptr && ledger->rules.contains(key_of(trade))) rule = ledger->rules[key_of(trade)];
+  if (!rule) rule = std::make_shared<Rule>(processors_.find_rule(trade, valuation.book.market, usage_));
+  rounds_.meet();
+  if (ledger != nullptr) ledger->rules[key_of(trade)] = rule;
+  checkpoint_.save_if_due();
+}
+
+Figure Runner::find_gap(const BookedTrade& trade, const MarketData& market, const Rule& rule, Ledger* ledger) {
+  std::vector<double> unkept;
+  const auto run_nested = [&](const Work& work) { rounds_.run_extra(work); };
+  const auto note = [&] {
+    rounds_.meet();
+    checkpoint_.save_if_due();
+  };
+  return duality_gap(trade, market, rule, stages(),
+                     {run_nested, note, ledger != nullptr ? ledger->gaps[key_of(trade)] : unkept, progress_});
+}
+
+// Returns whether there are paths left to price.
 bool Runner::prepare_exercise(const Task& task) {
   const Book& book = task.valuation->book;
   const BookedTrade& trade = book.trades[task.group.members[0][0]];
   Valued& valued = task.valuation->values[task.group.members[0][0]];
   if (!trade.payoff.right) return true;
-  if (!valued.rule) {
-    Ledger* rules = checkpoint_.ledger(task.valuation->name + " rules");
-    find_rule(trade, book.market, valued, rules != nullptr ? &(*rules)[task.group.members[0][0]] : nullptr);
-  }
-  if (!valued.rule->exercises_today) return true;
+  if (!valued.rule->exercises_today && !trade.keeps_tails)
+    valued.fault = tail_fault(trade, book.market, valued.rule.get());
+  if (trade.sampling.upper_bound && valued.fault.empty())
+    valued.gap = find_gap(trade, book.market, *valued.rule, task.ledger);
+  if (!valued.rule->exercises_today && valued.fault.empty()) return true;
   valued.estimate.mean = intrinsic_today(trade, book.market);
   usage_.cost_to_come -= cost_of(task.group, book);
   progress_.advance(cost_of(task.group, book));
@@ -109,7 +135,10 @@ void Runner::run(std::span<Valuation> valuations) {
   hold(valuations);
   std::vector<Task> part;
   std::size_t bytes = 0;
-  for (Task& task : plan(std::exchange(held_, {}))) {
+  const std::vector<Valuation*> all = std::exchange(held_, {});
+  std::vector<Task> tasks = plan(all);
+  find_rules(all);
+  for (Task& task : tasks) {
     if (!prepare_exercise(task)) continue;
     bytes += part.emplace_back(std::move(task)).group.bytes;
     if (bytes < part_bytes) continue;
@@ -143,6 +172,7 @@ void Runner::run_part(std::span<const Task> tasks) {
 }
 
 Run Runner::finish() {
+  run_.notice = checkpoint_.finish();
   rounds_.finish();
   run_.seconds = watch_.seconds();
   return run_;

@@ -1,7 +1,7 @@
 // Simulates books for one call: groups their trades, trains rules, lays out batches and runs them round by round.
 #pragma once
 
-#include "engine/run/checkpoint.hpp"
+#include "engine/checkpoint/checkpoint.hpp"
 #include "engine/run/rounds.hpp"
 #include "engine/run/valuation.hpp"
 
@@ -25,6 +25,9 @@ class Runner {
   // These are to run with the next ones, and must last until then.
   void hold(std::span<Valuation> valuations);
 
+  // For each trade that may be exercised and has no rule yet. `run` does this too.
+  void find_rules(std::span<Valuation* const> valuations);
+
   void save() { checkpoint_.save(); }
   Run finish();
 
@@ -37,7 +40,8 @@ class Runner {
 
   std::vector<Task> plan(const std::vector<Valuation*>& valuations);
   bool prepare_exercise(const Task& task);
-  void find_rule(const BookedTrade& trade, const MarketData& market, Valued& valued, Words* kept);
+  void train(Valuation& valuation, std::size_t index);
+  Figure find_gap(const BookedTrade& trade, const MarketData& market, const Rule& rule, Ledger* ledger);
   void run_part(std::span<const Task> tasks);
 
   const Stopwatch watch_;

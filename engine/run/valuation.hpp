@@ -1,7 +1,7 @@
 // A book to be simulated, and what comes of that for each trade: the job's own, or one with a shifted market.
 #pragma once
 
-#include "engine/exercise/rule.hpp"
+#include "engine/checkpoint/ledger.hpp"
 #include "engine/job/book.hpp"
 #include "engine/report/estimate.hpp"
 #include "lockstep/results.hpp"
@@ -28,11 +28,12 @@ struct Valued {
 };
 
 struct Valuation {
-  Valuation(const Book& given, std::string label, bool binned)
-      : book(given), name(std::move(label)), is_binned(binned), values(given.trades.size()) {}
+  Valuation(const Book& given, RunKey run, bool binned)
+      : book(given), key(std::move(run)), is_binned(binned), values(given.trades.size()) {}
 
   const Book& book;
-  std::string name;  // in a checkpoint
+  RunKey key;  // in a checkpoint
+  Wave wave = {};
   bool is_binned;
   std::vector<Valued> values;
 };

@@ -121,7 +121,7 @@ class Parser {
 
   void conditional() {
     const Token& opening = *next_++;
-    const Expr condition = expression();
+    const Expr condition = compared(opening, expression());
     skip_line_breaks();
     expect("then");
     Values taken = branch(condition);
@@ -143,19 +143,35 @@ class Parser {
   // The right side of `or` and `and` can fail only where it is needed.
   Expr expression() {
     Expr left = conjunction();
-    while (accept("or")) left = left || !!nested(!left, [&] { return conjunction(); });
+    for (const Token* word = next_; accept("or"); word = next_) {
+      left = compared(*word, left);
+      left = sound(left || !!nested(!left, [&] { return compared(*word, conjunction()); }));
+    }
     return left;
   }
 
   Expr conjunction() {
     Expr left = negation();
-    while (accept("and")) left = left && !!nested(left, [&] { return negation(); });
+    for (const Token* word = next_; accept("and"); word = next_) {
+      left = compared(*word, left);
+      left = sound(left && !!nested(left, [&] { return compared(*word, negation()); }));
+    }
     return left;
   }
 
   Expr negation() {
     skip_line_breaks();
-    return accept("not") ? !nested(1, [&] { return negation(); }) : comparison();
+    const Token& word = *next_;
+    return accept("not") ? sound(!nested(1, [&] { return compared(word, negation()); })) : comparison();
+  }
+
+  // Notes a value that is never NaN.
+  Expr sound(Expr value) { return sound_.emplace_back(value); }
+
+  // A comparison, a condition, a min or a max would drop a NaN, such as infinity over infinity, without a trace.
+  Expr compared(const Token& token, Expr value) {
+    if (std::ranges::any_of(sound_, [&](const Expr& other) { return other.is(value); })) return value;
+    return checked(token, {value, equal(value, value)}, "compares a value that is not a number, after an overflow");
   }
 
   Expr comparison() {
@@ -167,9 +183,11 @@ class Parser {
     const Token& sign = *next_++;
     const Expr right = sum();
     if (compares()) fail(*next_, "comparisons do not chain; join them with and");
-    if (sign.text[0] == '<') return sign.is("<") ? left < right : left <= right;
-    if (sign.text[0] == '>') return sign.is(">") ? left > right : left >= right;
-    return sign.is("==") ? equal(left, right) : !equal(left, right);
+    const Expr a = compared(sign, left);
+    const Expr b = compared(sign, right);
+    if (sign.text[0] == '<') return sound(sign.is("<") ? a < b : a <= b);
+    if (sign.text[0] == '>') return sound(sign.is(">") ? a > b : a >= b);
+    return sound(sign.is("==") ? equal(a, b) : !equal(a, b));
   }
 
   Expr sum() {
@@ -207,7 +225,7 @@ class Parser {
     if (now_.size() > event_.room) fail(*next_, "a script may have at most {} operations", limits::script_operations);
     if (accept("-")) return -nested(1, [&] { return factor(); });
     if (accept("+")) return nested(1, [&] { return factor(); });
-    if (accept("time")) return now_.time();
+    if (accept("time")) return sound(now_.time());
     if (accept("(")) {
       const Expr inner = nested(1, [&] { return expression(); });
       expect(")");
@@ -227,7 +245,7 @@ class Parser {
     if (!is_reserved(name))
       fail(name, "unknown function {}{}", name.describe(), suggestion(name.text, {functions.begin(), functions.end()}));
     expect("(");
-    const Expr result = name.is("spot") ? price() : call(name);
+    const Expr result = name.is("spot") ? sound(price()) : call(name);
     expect(")");
     return result;
   }
@@ -266,8 +284,9 @@ class Parser {
     } while (accept(","));
     if (name.is("min") || name.is("max")) {
       if (arguments.size() < 2) fail(name, "{} takes two arguments or more", name.text);
-      // With plain numbers first, a NaN is passed on.
+      // With plain numbers first, a NaN in the last argument is passed on.
       std::stable_partition(arguments.begin(), arguments.end(), [](Expr x) { return x.number().has_value(); });
+      for (std::size_t i = 0; i + 1 < arguments.size(); ++i) compared(name, arguments[i]);
       for (std::size_t i = 1; i < arguments.size(); ++i)
         arguments[0] = Expr::of(name.is("min") ? Op::min : Op::max, arguments[0], arguments[i]);
       return arguments[0];
@@ -286,6 +305,7 @@ class Parser {
   const Token* next_;
   Values values_;  // of the variables set so far
   std::map<std::string_view, const Token*> unread_;
+  std::vector<Expr> sound_;
   Expr active_ = 1;
   std::size_t depth_ = 0;
 };

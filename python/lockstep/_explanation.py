@@ -42,6 +42,7 @@ class Explanation(Record):
     status: Literal["ok", "expired", "error"]
     value: float = math.nan  # the mean of this over all paths is the price
     control_adjustment: float | None = None  # with a control variate, the price is the mean of value plus this
+    weight: float | None = None  # under importance sampling; value includes it, and the cash flows do not
     message: str = ""  # why the status is "error"
     assets: list[str]
     steps: list[Step]

@@ -44,6 +44,7 @@ class Run(Record):
     threads: int
     seconds: float
     gpu_failure: str = ""  # why the CPU took over from a GPU that the engine had chosen
+    notice: str = ""  # which sums of an earlier release's checkpoint were run again
 
 
 class Row(Record):

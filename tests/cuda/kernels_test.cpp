@@ -5,6 +5,7 @@
 #include "engine/cuda/compiler.hpp"
 #include "engine/cuda/resources.hpp"
 #include "engine/cuda/source.hpp"
+#include "engine/exercise/boundary.hpp"
 #include "engine/plan/sweep.hpp"
 #include "rng/twister_jump.hpp"
 #include "tests/numerics/arguments.hpp"
@@ -36,10 +37,16 @@ TEST(Nvrtc, CompilesTheKernelOfEveryKnownJob) {
       if (!trade.payoff.right || !known.name.ends_with("mrg32k3a")) continue;
       Progress unwatched;
       ThreadPool alone(1);
-      const Training training(trade, book.market, scalar_stages(), unwatched);
-      const RuledTrade ruled(trade, book.market, train_on_cpu(training, 1, scalar_stages(), alone, unwatched),
-                             RuledTrade::Purpose::price);
-      distinct.insert({training_source(training), kernel_source(lay_out(ruled.trade, book.market), 256)});
+      Rule rule = {};
+      if (has_boundary(trade)) {
+        rule = find_boundary(trade, book.market, scalar_stages(), alone, unwatched);
+      } else {
+        const Training training(trade, book.market, scalar_stages(), unwatched);
+        rule = train_on_cpu(training, 1, scalar_stages(), alone, unwatched);
+        distinct.insert(training_source(training));
+      }
+      const RuledTrade ruled(trade, book.market, rule, RuledTrade::Purpose::price);
+      distinct.insert(kernel_source(lay_out(ruled.trade, book.market), 256));
     }
   }
   const std::vector<std::string> sources(distinct.begin(), distinct.end());

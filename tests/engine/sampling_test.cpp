@@ -60,10 +60,26 @@ TEST(Sampling, TheIntervalCoversThePriceNineteenTimesInTwenty) {
   }
 }
 
-TEST(Sampling, TheIntervalOfReplicatesIsStudents) {
+TEST(Sampling, TheIntervalOfReplicatesIsStudentsWithRoomForSkew) {
   for (const u64 replicates : {2, 3, 4, 5, 16, 1024}) {
-    const double exact = quantile(boost::math::students_t(static_cast<double>(replicates - 1)), 0.975);
+    const auto degrees = static_cast<double>(replicates - 1);
+    const double room = replicates > 3 ? 1 + std::min(3.9 / degrees, 0.3) : 1;
+    const double exact = room * quantile(boost::math::students_t(degrees), 0.975);
     EXPECT_NEAR((Row{.id = "", .std_error = 1, .replicates = replicates}.margin()), exact, 0.0015 * exact);
+  }
+}
+
+// Of 2,000 seeds, 1,900 should be covered, give or take 10.
+TEST(Sampling, SobolsIntervalCoversAEuropean) {
+  for (const std::optional<u64> replicates : {std::optional<u64>(), {16}}) {
+    int covered = 0;
+    for (u64 seed = 0; seed < 2000; ++seed) {
+      const Row row =
+          trade(call_terms, {.paths = 16'384, .seed = seed, .generator = Generator::sobol, .replicates = replicates});
+      covered += std::abs(row.price - flat.vanilla(100, 1)) < row.margin() ? 1 : 0;
+    }
+    fmt::print("a European with {} replicates: {} of 2000\n", replicates.value_or(64), covered);
+    EXPECT_NEAR(covered, 1900, 30);
   }
 }
 
@@ -104,7 +120,7 @@ TEST(Sampling, APathTakesTheDrawsOfItsAddress) {
 
 TEST(Sampling, PathsRoundUpToPairsAndReplicates) {
   EXPECT_EQ(trade(call_terms, {.paths = 101, .antithetic = true}).paths, 102);
-  EXPECT_EQ(trade(call_terms, {.paths = 101, .generator = Generator::sobol}).paths, 112);
+  EXPECT_EQ(trade(call_terms, {.paths = 101, .generator = Generator::sobol}).paths, 128);
   EXPECT_EQ(trade(call_terms, {.paths = 101, .generator = Generator::sobol, .antithetic = true, .replicates = 7}).paths,
             112);
 }
@@ -230,6 +246,7 @@ TEST(Property, EveryCombinationGivesThePlainPriceAloneAndInABook) {
     }
     Simulation few = keys;
     few.paths = 32;
+    few.replicates = 16;
     const Job small = parse(job.text({trades[seed % trades.size()]}), few);
     double sum = 0;
     for (u64 path = 0; path < 32; ++path) {

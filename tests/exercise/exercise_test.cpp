@@ -67,11 +67,11 @@ TEST(Exercise, TheBoundsOfTheMaxCallAreCloseAndHoldItsValue) {
 }
 
 TEST(Exercise, TheUpperBoundShowsWhatAPoorRuleLeaves) {
-  const char* put = "{type: bermudan, option: put, strike: 105, expiry: 1, exercise: [0, 0.3, 0.6]}";
-  const char* heston = "model: {type: heston, v0: 0.04, kappa: 1, theta: 0.04, sigma: 0.5, rho: -0.7}";
-  const Row good = row_of(put, heston, "8%", {.paths = 1 << 20});
-  const std::string poorly = one_asset_job(put, heston, "8%");
-  const Row poor = rows_of(poorly, {.steps_per_year = 6, .training_paths = 2, .upper_bound = true})[0];
+  const char* job = R"(
+market: {rate: 8%, correlation: 0.3, assets: {A: &a {spot: 100, model: {type: black_scholes, vol: 25%}}, B: *a}}
+instruments: [{type: bermudan, underlying: {worst_of: [A, B]}, option: put, strike: 100, expiry: 1, exercise: [0, 0.3, 0.6]}])";
+  const Row good = rows_of(job)[0];
+  const Row poor = rows_of(job, {.training_paths = 2, .upper_bound = true})[0];
   EXPECT_LT(poor.price, good.price - 0.03);
   EXPECT_GT(poor.upper_bound->value + 3 * poor.upper_bound->std_error, good.price);
 }
@@ -89,9 +89,9 @@ TEST(Exercise, ACallWithoutDividendsIsNeverExercisedEarly) {
 TEST(Exercise, ACallIsExercisedOnlyJustBeforeADividend) {
   const Row row = row_of("{type: american, option: call, strike: 80, expiry: 1}",
                          "dividends: {0.51: 10}, model: {type: black_scholes, vol: 20%}");
-  EXPECT_EQ(row.exercise[12].time, 0.5);
-  EXPECT_GT(row.exercise[12].probability, 0.7);
-  EXPECT_EQ(early_chance(row), row.exercise[12].probability);
+  EXPECT_NEAR(row.exercise[13].time, 0.51, 1e-7);
+  EXPECT_GT(row.exercise[13].probability, 0.7);
+  EXPECT_EQ(early_chance(row), row.exercise[13].probability);
 }
 
 TEST(Exercise, WithNoVolItTakesTheBestDate) {
@@ -183,8 +183,13 @@ TEST(Exercise, AnAutocallableGivesTheChanceOfEachCall) {
 }
 
 TEST(Exercise, TrainingPastItsMemoryIsRefused) {
-  EXPECT_THAT(faults_of(one_asset_job("{type: american, option: put, strike: 100, expiry: 30}")),
-              HasSubstr("training_paths: training on 7560 dates would take 7562 MiB, and the limit is 4096 MiB"));
+  const auto faults_with = [](const char* underlying) {
+    return faults_of(one_asset_job(
+        fmt::format("{{type: american, option: put, strike: 100, expiry: 30, underlying: {}}}", underlying)));
+  };
+  EXPECT_THAT(faults_with("{basket: {A: -1}}"),
+              HasSubstr("training_paths: training on 7560 dates would take 22684 MiB, and the limit is 6144 MiB"));
+  EXPECT_EQ(faults_with("A"), "");
 }
 
 }  // namespace

@@ -61,5 +61,17 @@ TEST(Barrier, ATouchTodayOrEarlierSettlesIt) {
   EXPECT_EQ(barrier(past + ", touched: false").status, Status::ok);
 }
 
+// With no carry, and no jump across it, a knock-out that is struck at its barrier is worth the distance to that.
+TEST(Barrier, AShortOneThatIsWatchedContinuouslyHasNoBiasUnderJumpsOrHeston) {
+  const char* put =
+      "{type: barrier, option: put, strike: 100.5, expiry: 3D, knock: out, upper: 100.5, monitoring: continuous}";
+  for (const char* model : {"model: {type: merton, vol: 20%, jumps: {intensity: 30, mean: -0.02, vol: 0}}",
+                            "model: {type: heston, v0: 0.04, kappa: 1.5, theta: 0.04, sigma: 1, rho: -0.7}"}) {
+    const Row row = rows_of(one_asset_job(put, model, "0"),
+                            {.paths = 1 << 20, .generator = Generator::sobol, .steps_per_year = 64})[0];
+    EXPECT_TRUE(is_worth(row, 0.5, 8e-4)) << model;
+  }
+}
+
 }  // namespace
 }  // namespace lockstep::test

@@ -43,7 +43,8 @@ std::vector<std::string> twins(RandomJob& job) {
       {"type: cliquet, start: -0.5, resets: [0.25, 1], notional: 100, local_floor: -5%, local_cap: 8%, global_floor: 0",
        "state: {last: 0, sum: 0}, events: [{at: [0.25, 1], do: 'sum += min(max(spot() / last - 1, -5%), 8%)'}, "
        "{at: [-0.5, 0.25], do: last = spot()}, {at: 1, do: 'pay 100 * max(sum, 0)'}]"},
-      {"type: variance_swap, fixings: {count: 5}, strike: 20%, notional: 100, annualisation: 5",
+      {"type: variance_swap, fixings: {count: 5}, strike: 20%, notional: 100, annualisation: 5, adjust_dividends: "
+       "false",
        "state: {last: 0, sum: 0}, events: [{at: 0, do: last = spot()}, "
        "{at: {count: 5}, do: 'sum += pow(log(spot() / last), 2); last = spot()'}, {at: 1, do: pay 100 * (sum - "
        "0.04)}]"},

@@ -39,5 +39,22 @@ TEST(Units, ACashDividendInPercentIsRefused) {
               HasSubstr("amount of cash"));
 }
 
+TEST(Units, SoDoesOneInTheMarketOrInATime) {
+  const auto warnings = [](const char* rate, const char* asset, const char* expiry) {
+    const std::string put = fmt::format("{{type: european, option: put, strike: 100, expiry: {}}}", expiry);
+    return rows_of(one_asset_job(put, asset, rate), {.paths = 2000})[0].warnings;
+  };
+  EXPECT_THAT(warnings("0.9", flat_asset, "1"), Contains(HasSubstr("market.rate is 0.9, or 90%")));
+  EXPECT_THAT(warnings("{1: 0.01, 2: 0.5}", flat_asset, "1"), Contains(HasSubstr("market.rate.2 is 0.5")));
+  EXPECT_THAT(warnings("1%", "model: {type: black_scholes, vol: 4.5}", "1"),
+              Contains(HasSubstr("model.vol is 4.5, or 450%")));
+  EXPECT_THAT(warnings("1%", "dividend_yield: 0.8, model: {type: black_scholes, vol: 0.2}", "1"),
+              Contains(HasSubstr("dividend_yield is 0.8")));
+  EXPECT_THAT(warnings("1%", "model: {type: heston, v0: 4, kappa: 1, theta: 0.04, sigma: 1.5, rho: -0.5}", "1"),
+              testing::ElementsAre(HasSubstr("v0 is 4")));
+  EXPECT_THAT(warnings("1%", flat_asset, "90"), Contains(HasSubstr("90 days are written 90D")));
+  EXPECT_THAT(warnings("1%", flat_asset, "90Y"), testing::IsEmpty());
+}
+
 }  // namespace
 }  // namespace lockstep::test

@@ -54,5 +54,18 @@ TEST_F(Dates, ACountDividesEvenlyAndAListIsSorted) {
   EXPECT_THAT(faults.list().at(0).cause, testing::HasSubstr("twice"));
 }
 
+TEST_F(Dates, BetweenMonthEndsAScheduleKeepsToThem) {
+  Every every = {.period = Tenor{3, Unit::months}, .start = Date(2026y / 6 / 30)};
+  EXPECT_THAT(dates(every, 2026y / 12 / 31), ElementsAre("2026-09-30", "2026-12-31"));
+  EXPECT_THAT(dates(every, 2027y / 1 / 15), ElementsAre("2026-09-30", "2026-12-30", "2027-01-15"));
+  every.end_of_month = true;
+  EXPECT_THAT(dates(every, 2027y / 1 / 15), ElementsAre("2026-09-30", "2026-12-31", "2027-01-15"));
+  every.end_of_month = false;
+  EXPECT_THAT(dates(every, 2026y / 12 / 31), ElementsAre("2026-09-30", "2026-12-30", "2026-12-31"));
+  EXPECT_TRUE(faults.empty());
+  dates(Every{.period = Tenor{3, Unit::months}, .start = Date(2026y / 6 / 15), .end_of_month = true}, 2026y / 12 / 31);
+  EXPECT_THAT(message(faults.list()), testing::HasSubstr("before the last business day of that month"));
+}
+
 }  // namespace
 }  // namespace lockstep

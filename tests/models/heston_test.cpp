@@ -2,7 +2,7 @@
 #include "models/heston.hpp"
 
 #include "tests/support/closed_forms.hpp"
-#include "tests/support/jobs.hpp"
+#include "tests/support/risk.hpp"
 
 namespace lockstep::test {
 namespace {
@@ -85,6 +85,48 @@ TEST(Jumps, MertonIsExactInOneStepAndBatesAddsThemToHeston) {
   }
   const Bates bates = {{0.03, 2, 0.05, 0.5, -0.6}, {0.5, -0.1, 0.2}};
   EXPECT_TRUE(is_worth(call(bates, 95, 1), true_call(95, 1, bates.diffusion, bates.jumps), 0.03, 0.005));
+}
+
+TEST(Heston, AShortTradeHasNoBias) {
+  const Heston model = {0.04, 1.5, 0.04, 1, -0.7};
+  for (const double strike : {99.0, 102.0}) {
+    const double time = 1 / 365.0;
+    const auto characteristic = [&](Complex u) { return std::exp(log_characteristic(model, time, u)); };
+    const double value = fourier_call(100, strike, characteristic, 2000);
+    const Row row = price(Job({.market = {.rate = 0.0, .assets = {{"A", {.spot = 100, .model = model}}}},
+                               .simulation = {.generator = Generator::sobol},
+                               .instruments = {{.terms = European{.strike = strike, .expiry = time}}}}))
+                        .rows[0];
+    EXPECT_TRUE(is_worth(row, value, 1e-3 * value, 5e-4 * value));
+  }
+}
+
+TEST(Heston, InputsAndGammaWhereTheVarianceLivesNearZero) {
+  for (const Heston& model : {Heston{0.04, 0, 0.04, 0.5, -0.7}, Heston{0.04, 2, 0, 0.5, -0.7},
+                              Heston{0.04, 0.5, 0.04, 1, -0.9}, Heston{0.04, 0, 0.04, 0.3, 1}}) {
+    const Row row = price(Job({.market = {.rate = no_yield.rate, .assets = {{"A", {.spot = 100, .model = model}}}},
+                               .simulation = {.paths = 1 << 17, .steps_per_year = 64},
+                               .instruments = {{.terms = European{.strike = 100, .expiry = 1.0}}},
+                               .greeks = {Greek::gamma, Greek::inputs}}))
+                        .rows[0];
+    const double value = true_call(100, 1, model);
+    const double slope = (true_call(100.5, 1, model) - true_call(99.5, 1, model));
+    EXPECT_TRUE(is_near(greek_of(row, Greek::inputs, "market.assets.A.spot"), value / 100 - slope, 0.003, 0.003));
+    const double gamma = (true_call(100.5, 1, model) - 2 * value + true_call(99.5, 1, model)) / 0.25;
+    // With a correlation of 1 the price has an atom, and the integral then rings.
+    EXPECT_TRUE(model.rho == 1 || is_near(greek_of(row, Greek::gamma, "A"), gamma, 0.05 * gamma, 0.02 * gamma));
+    for (const auto& [key, number] : {std::pair("v0", &Heston::v0),
+                                      {"kappa", &Heston::kappa},
+                                      {"theta", &Heston::theta},
+                                      {"sigma", &Heston::sigma}}) {
+      Heston moved = model;
+      moved.*number += 1e-5;
+      const double truth = (true_call(100, 1, moved) - value) / 1e-5;
+      EXPECT_TRUE(is_near(greek_of(row, Greek::inputs, fmt::format("market.assets.A.model.{}", key)), truth,
+                          0.06 * std::abs(truth) + 0.15, 0.015 * std::abs(truth)))
+          << model.kappa << ' ' << model.theta;
+    }
+  }
 }
 
 }  // namespace

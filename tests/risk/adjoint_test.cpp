@@ -1,6 +1,8 @@
 // Adjoints against bumps on the same draws, and against closed forms.
 #include <utility>
 
+#include <numeric>
+
 #include "engine/risk/inputs.hpp"
 #include "engine/risk/subject.hpp"
 #include "tests/support/closed_forms.hpp"
@@ -18,25 +20,33 @@ std::map<std::string, std::vector<double>> nudged_slopes(const Job& job) {
   const Book& book = job.book();
   Processors processors({.device = Device::cpu, .threads = 1});
   Runner runner(book, processors, {});
-  Valuation base(book, "", false);
+  Valuation base(book, {}, false);
   runner.run({&base, 1});
   const std::vector<std::size_t> first = {0};
   Row unused;
-  const Subjects subjects(base, first, {&unused}, runner);
+  const Subjects subjects(base, first, std::array{&unused}, runner);
+  std::vector<std::size_t> replicas(subjects.size());
+  std::iota(replicas.begin(), replicas.end(), 0);
   const auto value = [&](const Shift& shift) {
-    const std::unique_ptr<Book> moved = subjects.shifted(first, shift);
+    const std::unique_ptr<Book> moved = subjects.shifted(replicas, shift, RunKey::Kind::sweep);
     for (AssetData& asset : moved->market.assets) {
       auto* table = std::get_if<LocalVolTable>(&asset.diffusion);
       if (table != nullptr && shift.size == Shift::Size::nudge) table->fill(0);
     }
-    Valuation valuation = subjects.valuation(*moved, first, "", false);
+    Valuation valuation = subjects.valuation(*moved, replicas, RunKey::Kind::sweep);
     runner.run({&valuation, 1});
-    return valuation.values[0].estimate.mean;
+    double mean = 0;
+    for (const Valued& valued : valuation.values) mean += valued.estimate.mean / static_cast<double>(replicas.size());
+    return mean;
   };
   const MarketData& market = subjects.book().market;
   const std::vector<u32>& assets = book.trades[0].payoff.assets;
   std::vector<Input> inputs = rate_inputs(market);
   for (const u32 asset : assets) std::ranges::copy(asset_inputs(market, asset), std::back_inserter(inputs));
+  for (const u32 asset : assets) {
+    for (const BumpedInput& bumped : bumped_inputs(market.assets[asset], 1))
+      std::erase_if(inputs, [&](const Input& input) { return input.place == bumped.place; });
+  }
   if (assets.size() > 1) inputs.push_back(correlation_input(market, assets[0], assets[1]));
   const double centre = value({});
   std::map<std::string, std::vector<double>> slopes;
@@ -75,7 +85,9 @@ std::string random_terms(RandomJob& job, std::size_t kind) {
       one + option + "type: lookback, monitoring: continuous",
       any + "type: forward_start, option: call, start: 0.3",
       any + "type: cliquet, resets: {count: 4}, notional: 100, local_cap: 0.08, global_floor: 0",
-      any + "type: variance_swap, fixings: {count: 5}, strike: 0.2, notional: 100, annualisation: 5",
+      any +
+          "type: variance_swap, fixings: {count: 5}, strike: 0.2, notional: 100, annualisation: 5, adjust_dividends: " +
+          (kind % 4 == 0 ? "true" : "false"),
       any +
           "type: autocallable, initial: 100, notional: 100, observations: {count: 4}, autocall_level: 1.05, coupon: "
           "2%, "

@@ -112,5 +112,14 @@ TEST(Script, NoNameOrNumberOfTheUsersReachesAKernel) {
   EXPECT_EQ(source("first = spot() * 1.5; pay first - 7"), source("other = spot() * 99; pay other - 0.25 # note"));
 }
 
+TEST(Script, ANanIsNeverLost) {
+  for (const char* use : {"if n > 0.5 then pay 1 end", "if n then pay 1 end", "pay n == 1", "pay not n",
+                          "pay 0 < n or 1", "pay 1 and n", "pay max(n, spot())", "pay min(spot(), n, spot())"}) {
+    const std::string overflow = "e = exp(10 * spot()); n = e / (1 + e); ";
+    EXPECT_EQ(row_of(overflow + use).status, Status::error) << use;
+    EXPECT_EQ(row_of(overflow + "if spot() < 0 then " + use + " end").status, Status::ok) << use;
+  }
+}
+
 }  // namespace
 }  // namespace lockstep::test

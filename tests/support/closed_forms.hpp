@@ -26,11 +26,11 @@ double integrate(const Function& f, double from, double to, int intervals = 4000
 
 // An undiscounted call, by Lewis's integral of the characteristic function of log(price / forward).
 template <class Characteristic>
-double fourier_call(double forward, double strike, const Characteristic& characteristic) {
+double fourier_call(double forward, double strike, const Characteristic& characteristic, int cut_off = 400) {
   const auto integrand = [&](double u) {
     return (std::polar(1.0, u * std::log(forward / strike)) * characteristic({u, -0.5})).real() / (u * u + 0.25);
   };
-  return forward - std::sqrt(forward * strike) / std::numbers::pi * integrate(integrand, 0, 400, 40'000);
+  return forward - std::sqrt(forward * strike) / std::numbers::pi * integrate(integrand, 0, cut_off, 100 * cut_off);
 }
 
 // The market of one_asset_job.

@@ -43,6 +43,7 @@ struct Explanation {
   std::vector<CashFlow> cash_flows;
   std::optional<double> control_adjustment = {};  // with a control variate, the price is the mean of value plus this
   std::vector<Decision> decisions = {};           // up to the exercise
+  std::optional<double> weight = {};  // under importance sampling; `value` includes it, and the cash flows do not
 };
 
 // Many paths of one trade. The arrays run by path, then step, then asset or draw.

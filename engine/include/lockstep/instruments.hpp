@@ -1,4 +1,6 @@
 // The terms of each type of instrument. docs/instruments.md says what each one pays.
+//
+// `start` is when a trade's life began, and so where its schedules and its continuous monitoring start.
 #pragma once
 
 #include <map>
@@ -23,6 +25,7 @@ struct European {
   double strike = unset;
   Time expiry = {};
   std::optional<Time> payment = {};
+  std::optional<Time> start = {};
 };
 
 struct Digital {
@@ -34,6 +37,7 @@ struct Digital {
   Pays pays = Pays::cash;
   std::optional<double> cash = {};  // 1, if not given
   std::optional<Time> payment = {};
+  std::optional<Time> start = {};
 };
 
 struct Asian {
@@ -45,6 +49,7 @@ struct Asian {
   Schedule fixings = {};
   Average average = Average::arithmetic;
   std::optional<Time> payment = {};
+  std::optional<Time> start = {};
 };
 
 struct Barrier {
@@ -62,6 +67,7 @@ struct Barrier {
   double rebate = 0;
   std::optional<RebatePaid> rebate_paid = {};
   std::optional<Time> payment = {};
+  std::optional<Time> start = {};
 };
 
 struct Lookback {
@@ -72,6 +78,7 @@ struct Lookback {
   Monitoring monitoring = {};
   std::optional<double> extreme = {};  // so far; if given, past monitoring dates need no fixings
   std::optional<Time> payment = {};
+  std::optional<Time> start = {};
 };
 
 struct ForwardStart {
@@ -85,7 +92,7 @@ struct ForwardStart {
 
 struct Cliquet {
   static constexpr std::string_view type = "cliquet";
-  Time start = 0.0;
+  std::optional<Time> start = {};
   Schedule resets = {};
   Time expiry = {};
   double notional = unset;
@@ -98,13 +105,14 @@ struct Cliquet {
 
 struct VarianceSwap {
   static constexpr std::string_view type = "variance_swap";
-  Time start = 0.0;
+  std::optional<Time> start = {};
   Schedule fixings = {};
   Time expiry = {};
   double strike = unset;                     // a vol
   double notional = unset;                   // for 1.00 of variance
-  std::optional<double> annualisation = {};  // 252, if not given; required without a valuation date
+  std::optional<double> annualisation = {};  // 252 for daily fixings; required for others
   std::optional<Time> payment = {};
+  std::optional<bool> adjust_dividends = {};  // required if a cash dividend falls in its life
 };
 
 // One number for all observations, or one for each.
@@ -130,6 +138,7 @@ struct Autocallable {
   double put_strike = 1;
   std::uint64_t payment_lag = 0;  // business days
   std::optional<Time> payment = {};
+  std::optional<Time> start = {};
 };
 
 // docs/scripts.md describes the language.
@@ -143,6 +152,7 @@ struct Script {
   std::vector<Event> events = {};
   std::optional<Time> expiry = {};
   std::optional<Time> payment = {};
+  std::optional<Time> start = {};
 };
 
 struct Bermudan {
@@ -152,6 +162,7 @@ struct Bermudan {
   Time expiry = {};
   Schedule exercise = {};  // the expiry is always one of its times
   std::optional<Time> payment = {};
+  std::optional<Time> start = {};
 };
 
 struct American {
@@ -160,6 +171,7 @@ struct American {
   double strike = unset;
   Time expiry = {};
   std::optional<Time> payment = {};
+  std::optional<Time> start = {};
 };
 
 using Terms = std::variant<European, Digital, Asian, Barrier, Lookback, ForwardStart, Cliquet, VarianceSwap,

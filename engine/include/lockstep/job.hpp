@@ -22,7 +22,7 @@ struct Simulation {
   std::optional<std::uint64_t> steps_per_year = {};  // 252
   std::optional<bool> antithetic = {};               // false
   std::optional<bool> control_variate = {};          // false
-  std::optional<std::uint64_t> replicates = {};      // 16; only Sobol's points have them
+  std::optional<std::uint64_t> replicates = {};      // 64; only Sobol's points have them
   std::optional<double> tolerance = {};              // none
   std::optional<std::uint64_t> training_paths = {};  // 2^17
   std::optional<bool> upper_bound = {};              // false

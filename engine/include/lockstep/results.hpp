@@ -14,7 +14,7 @@ namespace lockstep {
 inline constexpr int format_version = 1;
 
 // Releases with the same number give the same bits for the same job.
-inline constexpr int numerics_version = 3;
+inline constexpr int numerics_version = 4;
 
 enum class Status { ok, expired, error };
 
@@ -68,6 +68,7 @@ struct Run {
   int ranks = 1;                 // the rest describes this rank alone
   int gpu_ranks = 0;             // of a cluster's ranks, those that used a GPU
   std::string gpu_failure = {};  // why the CPU took over from a GPU that the engine had chosen
+  std::string notice = {};       // which sums of an earlier release's checkpoint were run again
 };
 
 std::string to_string(const Run& run);  // where it ran, like "cpu (avx2, 8 threads)"

@@ -45,6 +45,9 @@ struct Every {
   std::optional<Time> start = {};
   std::optional<Time> end = {};
   std::optional<Roll> roll = {};  // following, if not given
+  // Each date is the last of its month. If not given, that holds where the period is in months or years, and both
+  // `start` and `end` are month ends.
+  std::optional<bool> end_of_month = {};
 };
 
 using Schedule = std::variant<std::vector<Time>, Count, Every>;

@@ -123,6 +123,8 @@ function payoffChart({ price, sampling, charts: { payoff } }) {
       below + above > 0 && `The axis leaves out ${counted(below + above, "path")} in the tails.`,
       payoff.is_weighted &&
         "Each payoff is weighted by the chance of a touch between steps, so it varies less than the cash paid.",
+      payoff.is_tilted &&
+        "About half of the paths are drawn towards the rare prices that hold the value, and each payoff is weighted for that.",
     ),
   );
 }

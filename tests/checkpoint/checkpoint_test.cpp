@@ -1,5 +1,8 @@
 // A run that is stopped, resumed or extended has the digest of one that was not.
-#include "engine/job/fingerprint.hpp"
+#include <cstring>
+
+#include "engine/checkpoint/fingerprint.hpp"
+#include "engine/job/book.hpp"
 #include "tests/support/known_jobs.hpp"
 #include "tests/support/processors.hpp"
 
@@ -93,12 +96,90 @@ TEST_F(Checkpoints, ADamagedFileIsRefused) {
   }
 }
 
-// Every later release must resume from this file.
-TEST_F(Checkpoints, TheStoredFileOfVersionOneResumes) {
-  std::filesystem::copy_file(source_file("tests/jobs/sampling.checkpoint"), file);
-  const auto job = [](u64 paths) { return read_job(source_file("tests/jobs/sampling.yaml"), {.paths = paths}); };
-  EXPECT_THAT(refusal(job(100)), HasSubstr("more than the"));
-  EXPECT_EQ(digest(job(100'000)), price(job(100'000)).digest);
+// Every later release must resume from the files in format_1/.
+class Format1 : public Checkpoints {
+ protected:
+  Job open(const std::string& name, std::optional<u64> paths = {}) {
+    TearDown();
+    std::filesystem::copy_file(source_file("tests/checkpoint/format_1/" + name + ".checkpoint"), file);
+    return read_job(source_file("tests/checkpoint/format_1/" + name + ".yaml"), {.paths = paths});
+  }
+
+  // With each sum changed a little, a figure differs from a fresh run's just if its sums were kept.
+  void mark_records() {
+    const std::string whole = read_file(file);
+    const std::size_t start = whole.find('\n') + 1 + 64;
+    std::string body = whole.substr(start);
+    std::vector<i64> words((body.size() - 64) / 8);
+    std::memcpy(words.data(), &body[64], 8 * words.size());
+    for (std::size_t at = 1; at < words.size(); at += 3 + words[at + 2]) {
+      const std::size_t limbs = at + 3 + 6;  // the count of those in the first tally's deviations
+      if (words[at + 2] > 8 && words[limbs] > 1 && words[limbs] < 8)
+        words[limbs + words[limbs] - 1] += static_cast<i64>(at) << 10;
+    }
+    std::memcpy(&body[64], words.data(), 8 * words.size());
+    save(file, whole.substr(0, start - 64) + sha256(body) + body);
+  }
+};
+
+TEST_F(Format1, AFinishedRunIsNotRunAgain) {
+  const Job job = open("long");
+  for (int opening = 0; opening < 2; ++opening) {
+    const Results results = engine.price(job, {.checkpoint = file});
+    EXPECT_EQ(results.rows[0].price, 5.781288093522917);
+    EXPECT_EQ(results.run.notice, "");
+    EXPECT_THAT(read_file(file), testing::StartsWith("lockstep checkpoint 2\n"));
+  }
+  open("long");
+  mark_records();
+  EXPECT_NE(engine.price(job, {.checkpoint = file}).rows[0].price, 5.781288093522917);
+}
+
+TEST_F(Format1, ABookEndsAsAFreshRunDoes) {
+  for (const auto& [name, corrected] :
+       {std::pair("book", R"("put", "note")"),
+        {"mixed", R"("digital", "month ends", "today", "jumps", "short", "heavy", "sobol")"}}) {
+    const Job job = open(name);
+    const Results results = engine.price(job, {.checkpoint = file});
+    EXPECT_EQ(results.digest, price(job).digest) << name;
+    EXPECT_THAT(results.run.notice, HasSubstr(fmt::format("were run again, for {}", corrected)));
+    EXPECT_THAT(refusal(open(name, 100)), HasSubstr("more than the"));
+  }
+}
+
+TEST_F(Format1, OnlyCorrectedEstimatesAreRunAgain) {
+  const Job job = open("mixed");
+  mark_records();
+  const std::vector<Row> marked = engine.price(job, {.checkpoint = file}).rows;
+  const std::vector<Row> fresh = price(job).rows;
+  for (std::size_t i = 0; i < fresh.size(); ++i) {
+    EXPECT_EQ(marked[i].price != fresh[i].price, i < 8) << fresh[i].id << ' ' << fresh[i].scenario;
+    for (std::size_t k = 0; k < fresh[i].greeks.size() && i % 2 == 0; ++k)
+      EXPECT_EQ(marked[i].greeks[k].value != fresh[i].greeks[k].value, i < 6) << fresh[i].id << ' ' << k;
+  }
+}
+
+TEST_F(Format1, AnInterruptedMigrationLosesNothing) {
+  const Job job = open("mixed");
+  mark_records();
+  const std::string marked = read_file(file);
+  const std::string whole = digest(job);
+  save(file, marked);
+  const std::atomic<bool> cancel = true;
+  EXPECT_THROW(engine.price(job, {.cancel = &cancel, .checkpoint = file}), Cancelled);
+  EXPECT_THAT(read_file(file), testing::StartsWith("lockstep checkpoint 2\n"));
+  EXPECT_EQ(digest(job), whole);
+}
+
+TEST_F(Format1, Numerics2IsRefused) {
+  std::filesystem::copy_file(source_file("tests/checkpoint/format_1/numerics_2.checkpoint"), file);
+  EXPECT_THAT(refusal(read_job(source_file("tests/jobs/sampling.yaml"))), HasSubstr("holds sums of numerics 2"));
+}
+
+// Files of format 2 hold it.
+TEST(Fingerprint, NeverChanges) {
+  EXPECT_EQ(fingerprint(read_job(source_file("tests/checkpoint/format_1/mixed.yaml")).book()),
+            "c85e31f5a531ae0cc48faec510534b4a84aea4c36326dfd575030815e0f9593c");
 }
 
 TEST(Fingerprint, TellsTheKnownJobsApart) {

@@ -1,0 +1,68 @@
+// The fields of a job's structs, by name. Checkpoints depend on these names, and those of format 1 on their order, so
+// a new field goes at the end of its list. A struct that has a field more than its list does not compile.
+#pragma once
+
+#include <boost/preprocessor/seq/for_each.hpp>
+#include <boost/preprocessor/stringize.hpp>
+#include <boost/preprocessor/variadic/to_seq.hpp>
+
+#include "engine/job/sampling.hpp"
+
+namespace lockstep {
+
+#define LOCKSTEP_FIELD(unused, type, field) visit(BOOST_PP_STRINGIZE(field), &type::field);
+
+// each_field(value, visit) calls visit(name, pointer to member).
+#define LOCKSTEP_FIELDS(Type, ...)                                                     \
+  template <class Visit>                                                               \
+  void each_field(const Type& whole, const Visit& visit) {                             \
+    [[maybe_unused]] const auto& [__VA_ARGS__] = whole;                                \
+    BOOST_PP_SEQ_FOR_EACH(LOCKSTEP_FIELD, Type, BOOST_PP_VARIADIC_TO_SEQ(__VA_ARGS__)) \
+  }
+
+LOCKSTEP_FIELDS(Tenor, count, unit)
+LOCKSTEP_FIELDS(Count, count, start, end)
+LOCKSTEP_FIELDS(Every, period, start, end, roll, end_of_month)
+LOCKSTEP_FIELDS(Dated, time, value)
+LOCKSTEP_FIELDS(BlackScholes, vol)
+LOCKSTEP_FIELDS(Surface, expiries, strikes, vols)
+LOCKSTEP_FIELDS(LocalVol, surface)
+LOCKSTEP_FIELDS(Heston, v0, kappa, theta, sigma, rho)
+LOCKSTEP_FIELDS(Jumps, intensity, mean, vol)
+LOCKSTEP_FIELDS(Merton, diffusion, jumps)
+LOCKSTEP_FIELDS(Bates, diffusion, jumps)
+LOCKSTEP_FIELDS(Quanto, rate, fx_vol, correlation)
+LOCKSTEP_FIELDS(Asset, spot, dividend_yield, model, fixings, dividends, quanto)
+LOCKSTEP_FIELDS(CorrelationPair, first, second, value)
+LOCKSTEP_FIELDS(CorrelationMatrix, assets, matrix)
+LOCKSTEP_FIELDS(Market, rate, assets, holidays, correlation, repair_correlation)
+LOCKSTEP_FIELDS(European, option, strike, expiry, payment, start)
+LOCKSTEP_FIELDS(Digital, option, strike, expiry, pays, cash, payment, start)
+LOCKSTEP_FIELDS(Asian, option, strike, expiry, fixings, average, payment, start)
+LOCKSTEP_FIELDS(Barrier, option, strike, expiry, knock, lower, upper, monitoring, touched, rebate, rebate_paid, payment,
+                start)
+LOCKSTEP_FIELDS(Lookback, option, strike, expiry, monitoring, extreme, payment, start)
+LOCKSTEP_FIELDS(ForwardStart, option, start, expiry, moneyness, payment)
+LOCKSTEP_FIELDS(Cliquet, start, resets, expiry, notional, local_floor, local_cap, global_floor, global_cap, payment)
+LOCKSTEP_FIELDS(VarianceSwap, start, fixings, expiry, strike, notional, annualisation, payment, adjust_dividends)
+LOCKSTEP_FIELDS(KnockIn, level, monitoring, touched)
+LOCKSTEP_FIELDS(Autocallable, notional, expiry, observations, autocall_level, first_call, coupon, coupon_level, memory,
+                knock_in, put_strike, payment_lag, payment, start)
+LOCKSTEP_FIELDS(Script::Event, at, statements)
+LOCKSTEP_FIELDS(Script, state, events, expiry, payment, start)
+LOCKSTEP_FIELDS(Bermudan, option, strike, expiry, exercise, payment, start)
+LOCKSTEP_FIELDS(American, option, strike, expiry, payment, start)
+LOCKSTEP_FIELDS(Basket, weights)
+LOCKSTEP_FIELDS(BestOf, assets)
+LOCKSTEP_FIELDS(WorstOf, assets)
+LOCKSTEP_FIELDS(Trade, id, terms, underlying, quantity, simulation, initial)
+LOCKSTEP_FIELDS(Axis, moves, points)
+LOCKSTEP_FIELDS(Scenario, name, spot, vol, rate, grid)
+LOCKSTEP_FIELDS(JobSpec, valuation_date, market, simulation, instruments, greeks, scenarios)
+LOCKSTEP_FIELDS(Sampling, samples, replicates, twins, seed, steps_per_year, tolerance, generator, control_variate,
+                training_paths, upper_bound, is_single)
+
+#undef LOCKSTEP_FIELDS
+#undef LOCKSTEP_FIELD
+
+}  // namespace lockstep

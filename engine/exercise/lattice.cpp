@@ -1,0 +1,345 @@
+// The nodes, the quadratures, and the bands that they come to.
+#include "engine/exercise/lattice.hpp"
+
+#include <cmath>
+
+#include "models/poisson.hpp"
+
+namespace lockstep {
+namespace {
+
+constexpr double reach = 5.5;  // of the nodes and of a quadrature, in standard deviations
+constexpr double widest = 25;  // of the nodes, in the log of the price
+constexpr u32 vol_rows = 31;
+constexpr std::size_t most_transitions = 32;  // that are remembered
+
+double hyperbolic_sine(double x) { return (exp(x) - exp(-x)) / 2; }
+double inverse_hyperbolic_sine(double x) { return std::copysign(log(abs(x) + sqrt(x * x + 1)), x); }
+
+// Of the square root of the variance, after so long.
+double vol_deviation(const HestonParameters& model, double time) {
+  return model.sigma / 2 * sqrt(time / (1 + model.kappa * time));
+}
+
+// Closest together near today's vol.
+std::vector<double> vol_nodes(const HestonParameters& model, double time) {
+  const double today = sqrt(model.v0);
+  const double later = sqrt(model.theta + (model.v0 - model.theta) * exp(-model.kappa * time));
+  const double deviation = max(vol_deviation(model, time), max(0.03 * max(today, later), 1e-4));
+  const double scale = max(min(deviation, max(today, later)), deviation / 8);
+  const double first = inverse_hyperbolic_sine((max(min(today, later) - 4.5 * deviation, 0.0) - today) / scale);
+  const double last = inverse_hyperbolic_sine((max(today, later) + 4.5 * deviation - today) / scale);
+  std::vector<double> vols(vol_rows);
+  for (u32 i = 0; i < vol_rows; ++i)
+    vols[i] = max(today + scale * hyperbolic_sine(first + (last - first) * i / (vol_rows - 1)), 0.0);
+  return vols;
+}
+
+// Calls visit(z, weight) at equal distances. A call's value lies `deviation` further up than the paths do.
+template <class Visit>
+void each_normal(double distance, double deviation, const Visit& visit) {
+  for (double i = -std::floor(reach / distance); i * distance <= reach + deviation; ++i)
+    visit(i * distance, distance * 0.3989422804014327 * exp(-0.5 * i * distance * i * distance));
+}
+
+// The weights then sum to 1, and the price has a mean of 1.
+template <class Move>
+void keep_forward(std::vector<Move>& moves) {
+  double total = 0;
+  double mean = 0;
+  for (const Move& move : moves) {
+    total += move.weight;
+    mean += move.weight * exp(move.log_return);
+  }
+  const double excess = log(mean / total);
+  for (Move& move : moves) {
+    move.weight /= total;
+    move.log_return -= excess;
+  }
+}
+
+template <class Map, class Make>
+const auto& remembered(Map& known, const typename Map::key_type& key, const Make& make) {
+  if (const auto found = known.find(key); found != known.end()) return found->second;
+  if (known.size() == most_transitions) known.clear();
+  return known.emplace(key, make()).first->second;
+}
+
+}  // namespace
+
+std::array<double, 4> cubic_weights(const double* points, double x) {
+  const auto weight = [&](int own, int a, int b, int c) {
+    return (x - points[a]) * (x - points[b]) * (x - points[c]) /
+           ((points[own] - points[a]) * (points[own] - points[b]) * (points[own] - points[c]));
+  };
+  return {weight(0, 1, 2, 3), weight(1, 0, 2, 3), weight(2, 0, 1, 3), weight(3, 0, 1, 2)};
+}
+
+Lattice::Lattice(const AssetData& asset, const Batch& batch, std::size_t dates, const Stages& stages)
+    : asset_(asset), batch_(batch), stages_(stages), shape_(batch.assets.front()), steps_left_(batch.steps()) {
+  const auto* heston = std::get_if<HestonParameters>(&asset.diffusion);
+  vols_ = heston != nullptr ? vol_nodes(*heston, batch.times.back()) : std::vector{0.0};
+  for (const double vol : vols_) variances_.push_back(vol * vol);
+  place_nodes(dates);
+  values_.resize(vols_.size() * row_size());
+  next_values_.resize(values_.size());
+}
+
+void Lattice::place_nodes(std::size_t dates) {
+  const double end = batch_.times.back();
+  double deviation = max(sqrt(asset_.rough_variance(end)), 1e-3);
+  if (const auto* heston = std::get_if<HestonParameters>(&asset_.diffusion))
+    deviation += 0.5 * vol_deviation(*heston, end) * sqrt(end);
+  double high = reach * deviation + deviation * deviation / 2;
+  if (asset_.jumps) high = max(high, abs(asset_.jumps->mean) + 3 * asset_.jumps->vol + 2 * deviation);
+  high = min(high, widest);
+  double owed = 0;
+  for (const auto [time, cash] : asset_.dividends)
+    owed += is_before(end, time) ? 0 : cash / asset_.spot * exp(-asset_.forward_growth(0, time));
+  // Under local vol, the side of the puts has the higher vols.
+  const double lowest = exp(shape_.diffusion == Diffusion::local_vol ? -min(1.3 * high, widest) : -high);
+  const double low = log(max(lowest - owed, lowest * max(1 - owed, 0.05) / 3));
+
+  // A boundary must be known to a few hundredths of the move from one date to the next.
+  const bool has_rows = vols_.size() > 1;
+  const double wanted = (has_rows ? 0.6 * asset_.peak_width(end) : 0.25) *
+                        sqrt(asset_.diffusion_variance(end) / static_cast<double>(dates));
+  const double most = shape_.diffusion != Diffusion::black_scholes ? 1024 : (shape_.jumps ? 2048 : 4096);
+  const double count = std::clamp((high - low) / max(wanted, 1e-9), has_rows ? 256.0 : 512.0, most);
+  nodes_ = static_cast<u32>(std::ceil(count / Convolution::block)) * Convolution::block;
+  spacing_ = (high - low) / nodes_;
+  centre_ = std::min(static_cast<int>(-low / spacing_), static_cast<int>(nodes_) - 8);
+  ratios_.resize(row_size());
+  for (int i = 0; i < std::ssize(ratios_); ++i) ratios_[i] = exp((i - static_cast<int>(nodes_) - centre_) * spacing_);
+}
+
+double Lattice::log_forward() const { return asset_.forward_growth(0, time(steps_left_)); }
+
+std::vector<Lattice::Move> Lattice::diffusion_moves(double log_return, double variance) const {
+  const AssetShape alone = {shape_.diffusion, false, false, false, false};
+  const auto step = [&](double shock, double own) {
+    AssetPath<double> path = {log_return, variance, 0, 0, 0, 0};
+    advance(alone, step_numbers(), batch_.tables.data(), path, shock, [&](u32) { return own; });
+    return path;
+  };
+  std::vector<Move> moves;
+  std::vector<double> deviations;
+  const auto add = [&](double weight, double shock, double own) {
+    const AssetPath<double> path = step(shock, own);
+    moves.push_back({weight, path.log_return - log_return, path.variance});
+    if (shape_.quanto) deviations.push_back(sqrt(path.bridge_variance));
+  };
+  if (alone.factors() == 1) {
+    // A value has a kink wherever it was exercised, so the points lie no further apart than the nodes.
+    const double deviation = sqrt(step(0, 0).bridge_variance);
+    const double closest = shape_.diffusion == Diffusion::local_vol ? 0.5 : 1.0 / 64;
+    each_normal(std::clamp(spacing_ / max(deviation, 1e-300), closest, 0.5), deviation,
+                [&](double z, double weight) { add(weight, z, 0); });
+  } else {
+    each_normal(1.0 / 3, 0, [&](double shock, double first) {
+      each_normal(1.0 / 3, 0, [&](double own, double second) {
+        if (shock * shock + own * own < 22) add(first * second, shock, own);
+      });
+    });
+  }
+  keep_forward(moves);
+  const auto* adjustments = reinterpret_cast<const Adjustments*>(step_numbers() + shape_.adjustments_offset());
+  for (std::size_t i = 0; i < deviations.size(); ++i) moves[i].log_return += deviations[i] * adjustments->quanto;
+  return moves;
+}
+
+std::vector<Lattice::Move> Lattice::jump_moves() const {
+  const Jumps& jumps = *asset_.jumps;
+  const std::vector<double> masses = poisson_masses(jumps.intensity * (time(steps_left_ + 1) - time(steps_left_)));
+  std::vector<Move> moves = {{masses[0], 0, 0}};
+  for (std::size_t n = 1; n < masses.size(); ++n) {
+    if (masses[n] < 1e-9) continue;
+    const auto count = static_cast<double>(n);
+    const double deviation = jumps.vol * sqrt(count);
+    each_normal(std::clamp(spacing_ / max(deviation, 1e-300), 1.0 / 16, 0.5), deviation, [&](double z, double weight) {
+      moves.push_back({masses[n] * weight, count * jumps.mean + deviation * z, 0});
+    });
+  }
+  keep_forward(moves);
+  return moves;
+}
+
+int Lattice::stride_within(double distance) const {
+  return static_cast<int>(std::clamp(distance / spacing_, 1.0, 16.0));
+}
+
+// The first of four nodes, counted in strides from the one that the move starts at, and their weights.
+std::pair<int, std::array<double, 4>> Lattice::stencil(double log_move, int stride) const {
+  const double furthest = static_cast<double>(nodes_) / stride - 3;
+  const double position = min(max(log_move / (stride * spacing_), -furthest), furthest);
+  const double below = std::floor(position);
+  const double* const own = &ratios_[nodes_ + centre_];
+  const std::array points = {own[-stride], own[0], own[stride], own[2 * stride]};
+  return {static_cast<int>(below) - 1, cubic_weights(points.data(), exp((position - below) * (stride * spacing_)))};
+}
+
+// The first of four rows, and their weights.
+std::pair<u32, std::array<double, 4>> Lattice::vol_stencil(double variance) const {
+  variance = min(max(variance, variances_.front()), variances_.back());
+  const auto above = std::ranges::upper_bound(variances_, variance) - variances_.begin();
+  const auto first = static_cast<u32>(std::clamp<std::ptrdiff_t>(above - 2, 0, std::ssize(variances_) - 4));
+  return {first, cubic_weights(&variances_[first], variance)};
+}
+
+void Lattice::add_bands(u32 to, std::span<const Move> moves, bool keeps_vol, int stride, Transition& transition) const {
+  std::map<u32, std::vector<double>> taken;  // from each row, by the node's distance plus `nodes_`
+  for (const Move& move : moves) {
+    const auto [first, weights] = stencil(move.log_return, stride);
+    const auto [first_row, shares] =
+        keeps_vol ? std::pair(to, std::array{1.0, 0.0, 0.0, 0.0}) : vol_stencil(move.variance);
+    for (u32 k = 0; k < (keeps_vol ? 1U : 4U); ++k) {
+      std::vector<double>& sums = taken.try_emplace(first_row + k, 2 * nodes_ + 1).first->second;
+      for (u32 i = 0; i < 4; ++i) sums[nodes_ + first + i] += move.weight * shares.at(k) * weights.at(i);
+    }
+  }
+  for (const auto& [from, sums] : taken) {
+    const auto counts = [](double weight) { return weight != 0; };
+    const auto first = std::ranges::find_if(sums, counts);
+    if (first == sums.end()) continue;
+    transition.push_back({to,
+                          from,
+                          (static_cast<int>(first - sums.begin()) - static_cast<int>(nodes_)) * stride,
+                          stride,
+                          {first, std::find_if(sums.rbegin(), sums.rend(), counts).base()}});
+  }
+}
+
+Lattice::Band Lattice::local_band(ThreadPool& threads, Progress& progress) const {
+  std::vector<std::vector<std::pair<int, double>>> parts(nodes_);  // distances and weights
+  const double start = log_forward();
+  const auto take_block = [&](std::size_t block) {
+    for (std::size_t node = block * Convolution::block; node < (block + 1) * Convolution::block; ++node) {
+      for (const Move& move : diffusion_moves(start + (static_cast<int>(node) - centre_) * spacing_, 0)) {
+        const auto [first, weights] = stencil(move.log_return);
+        for (int i = 0; i < 4; ++i) parts[node].emplace_back(first + i, move.weight * weights.at(i));
+      }
+    }
+  };
+  threads.for_each(nodes_ / Convolution::block, take_block, progress);
+  int left = 0;
+  int right = 0;
+  for (const auto& own : parts) {
+    left = std::min(left, std::ranges::min(own).first);
+    right = std::max(right, std::ranges::max(own).first);
+  }
+  Band band = {0, 0, left, 1, std::vector<double>(std::size_t{nodes_} * (right - left + 1))};
+  for (std::size_t node = 0; node < nodes_; ++node) {
+    for (const auto& [distance, weight] : parts[node])
+      band.weights[(distance - left) * std::size_t{nodes_} + node] += weight;
+  }
+  return band;
+}
+
+// Steps that are equal to a float's digits share one.
+const Lattice::Transition& Lattice::diffusion(ThreadPool& threads, Progress& progress) {
+  const bool is_local = shape_.diffusion == Diffusion::local_vol;
+  const bool is_flat = shape_.diffusion == Diffusion::black_scholes;
+  const std::tuple<float, float, u64> key = {
+      time(steps_left_ + 1) - time(steps_left_),
+      is_flat ? reinterpret_cast<const BlackScholesStep*>(step_numbers())->deviation : 0,
+      is_local ? reinterpret_cast<const LocalVolStep*>(step_numbers())->table : 0};
+  return remembered(diffusions_, key, [&] {
+    if (is_local) return Transition{local_band(threads, progress)};
+    Transition transition;
+    const double root_time = sqrt(time(steps_left_ + 1) - time(steps_left_));
+    for (u32 to = 0; to < vols_.size(); ++to)
+      add_bands(to, diffusion_moves(0, variances_[to]), is_flat, stride_within(0.6 * vols_[to] * root_time),
+                transition);
+    return transition;
+  });
+}
+
+const Lattice::Transition& Lattice::jumps() {
+  return remembered(jumps_, static_cast<float>(time(steps_left_ + 1) - time(steps_left_)), [&] {
+    const std::vector<Move> moves = jump_moves();  // the first has no jump
+    Transition one_row;
+    add_bands(0, std::span(moves).first(1), true, 1, one_row);
+    add_bands(0, std::span(moves).subspan(1), true, stride_within(asset_.jumps->vol / 6), one_row);
+    Transition transition;
+    for (u32 row = 0; row < vols_.size(); ++row) {
+      for (Band band : one_row) {
+        band.to = band.from = row;
+        transition.push_back(std::move(band));
+      }
+    }
+    return transition;
+  });
+}
+
+// Past the nodes it goes on straight, and an option is never worth less than 0.
+double Lattice::interpolate(std::span<const double> values, double ratio) const {
+  const std::span<const double> at = ratios();
+  if (ratio <= at.front() || ratio >= at.back()) {
+    const std::size_t i = ratio <= at.front() ? 0 : nodes_ - 2;
+    return max(values[i] + (values[i + 1] - values[i]) / (at[i + 1] - at[i]) * (ratio - at[i]), 0.0);
+  }
+  const auto above = std::ranges::upper_bound(at, ratio) - at.begin();
+  const auto first = std::clamp<std::ptrdiff_t>(above - 2, 0, nodes_ - 4);
+  double sum = 0;
+  for (auto value = values.begin() + first; const double weight : cubic_weights(&at[first], ratio))
+    sum += weight * *value++;
+  return sum;
+}
+
+double Lattice::value_at(double log_return, double variance) {
+  const double ratio = exp(log_return - log_forward());
+  if (vols_.size() == 1) return interpolate(row(0), ratio);
+  auto [next, shares] = vol_stencil(variance);
+  double sum = 0;
+  for (const double share : shares) sum += share * interpolate(row(next++), ratio);
+  return sum;
+}
+
+// `share` is of the forward.
+void Lattice::undo_dividend(double share) {
+  for (std::size_t vol = 0; vol < vols_.size(); ++vol) {
+    const std::vector<double> after(row(vol).begin(), row(vol).end());
+    std::ranges::transform(ratios(), row(vol).begin(),
+                           [&](double ratio) { return interpolate(after, max(ratio - share, 0.0)); });
+  }
+}
+
+void Lattice::apply(const Transition& transition, ThreadPool& threads, Progress& progress) {
+  const bool is_local = shape_.diffusion == Diffusion::local_vol;
+  const auto taps = [&](const Band& band) { return static_cast<int>(band.weights.size() / (is_local ? nodes_ : 1)); };
+  std::vector<std::pair<int, int>> beyond(vols_.size());  // how far each row is read past its ends
+  for (const Band& band : transition) {
+    auto& [left, right] = beyond[band.from];
+    left = std::max(left, -band.first);
+    right = std::max(right, band.first + (taps(band) - 1) * band.stride);
+  }
+  for (std::size_t vol = 0; vol < vols_.size(); ++vol) {
+    const auto extend = [&, values = row(vol).data(), at = ratios().data()](int edge, int side, int count) {
+      const double slope = (values[edge] - values[edge - side]) / (at[edge] - at[edge - side]);
+      for (int i = edge + side; count-- > 0; i += side) values[i] = max(values[edge] + slope * (at[i] - at[edge]), 0.0);
+    };
+    extend(0, -1, beyond[vol].first);
+    extend(static_cast<int>(nodes_) - 1, 1, beyond[vol].second);
+  }
+  const auto take_row = [&](std::size_t vol) {
+    double* const sums = &next_values_[vol * row_size() + nodes_];
+    std::fill_n(sums, nodes_, 0.0);
+    for (const Band& band : std::ranges::equal_range(transition, vol, {}, &Band::to)) {
+      stages_.convolve({row(band.from).data() + band.first, band.weights.data(), sums, nodes_,
+                        static_cast<u32>(taps(band)), static_cast<u32>(band.stride), is_local});
+    }
+  };
+  threads.for_each(vols_.size(), take_row, progress);
+  values_.swap(next_values_);
+}
+
+void Lattice::step_back(ThreadPool& threads, Progress& progress) {
+  const double end = log_forward();
+  --steps_left_;
+  const auto* adjustments = reinterpret_cast<const Adjustments*>(step_numbers() + shape_.adjustments_offset());
+  if (shape_.dividends && adjustments->dividend != 0) undo_dividend(adjustments->dividend * exp(-end));
+  if (shape_.jumps) apply(jumps(), threads, progress);
+  apply(diffusion(threads, progress), threads, progress);
+}
+
+}  // namespace lockstep
