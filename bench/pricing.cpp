@@ -67,6 +67,7 @@ const bool registered = [] {
       {"european", file("tests/jobs/european.yaml"), 1, 22, 30},
       {"small_call", file("tests/jobs/european.yaml"), 1, 16, 16},
       {"bermudan", file("bench/jobs/bermudan_put.yaml"), 50, 20, 20},
+      {"american_heston", file("bench/jobs/american_heston.yaml"), 252, 20, 20},
       {"asian_scripted", file("bench/jobs/scripted_asian.yaml"), 252, 16, 22},
       {"heston", file("configs/heston.yaml"), 252, 16, 22},
       {"heston_single", file("configs/heston.yaml"), 252, 16, 22, {.precision = Precision::single_precision}},

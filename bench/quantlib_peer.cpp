@@ -48,7 +48,7 @@ double price_asian(const Asian& asian) {
   return option.NPV();
 }
 
-// The terms of bench/jobs/bermudan_put.yaml, with as many paths for training and for pricing.
+// The terms of bench/jobs/bermudan_put.yaml, with as many paths for pricing, and 2^17 for its regression.
 double price_put() {
   const auto process = black_scholes(36, 0.06, 0.2);
   ql::VanillaOption option(make_shared<ql::PlainVanillaPayoff>(ql::Option::Put, 40),

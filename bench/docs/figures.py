@@ -46,7 +46,7 @@ CPU_RACES = [
     Race("Asian, portable fallback", "asian/one_core_scalar", *BOOST),
     Race("Asian", "asian/one_core", "QuantLib", "asian/peer_quantlib"),
     Race("Heston call", "heston/one_core", "QuantLib", "heston/peer_quantlib"),
-    Race("Bermudan put, with training", "bermudan/one_core", "QuantLib", "bermudan/peer_quantlib"),
+    Race("Bermudan put, with its rule", "bermudan/one_core", "QuantLib", "bermudan/peer_quantlib"),
 ]
 
 # Those whose instructions are counted.

@@ -94,7 +94,8 @@ def waits(f: Figures) -> Rows:
     yield "Wait", "GPU, ms", "CPU, ms"
     yield "A European of 2^16 paths; one core", f("small_call/gpu", "ms"), f("small_call/one_core", "ms")
     yield "The whole command for that; all cores", "", f("command", "ms")
-    yield "A Bermudan put, with training; one core", f("bermudan/gpu", "ms"), f("bermudan/one_core", "ms")
+    yield "A Bermudan put, with its rule; one core", f("bermudan/gpu", "ms"), f("bermudan/one_core", "ms")
+    yield "An American put under Heston, likewise", f("american_heston/gpu", "ms"), f("american_heston/one_core", "ms")
     yield "A cancellation, the longest of 30; all cores", worst("gpu"), worst("all_cores")
     yield "The STAC-A2 look-alike", f("stac_look_alike", "ms"), ""
 
