@@ -32,6 +32,7 @@ Drift drift_of(const Tails::Powers& powers, const Batch& batch, const std::vecto
   Drift drift = {std::vector<ByStep>(assets), {}, {}};
   for (u32 step = 0; step < batch.steps(); ++step) {
     std::vector<BlackScholesStep> steps;
+    steps.reserve(assets);
     const double* numbers = &batch.rows[std::size_t{step} * batch.row_size];
     for (const AssetShape shape : batch.assets)
       steps.push_back(*reinterpret_cast<const BlackScholesStep*>(std::exchange(numbers, numbers + shape.step_size())));
