@@ -20,6 +20,8 @@ constexpr double script_reach = 0.04;
 
 // A bump for a level that is met at time t goes with the spread at this times t.
 constexpr double patience = 2;
+// A level beyond so many standard deviations is met later. The widest bump then goes half of the way to it.
+constexpr double near_level = 2;
 
 // From the mean distance, which a jump or two disturbs less than the mean square.
 double deviation(const std::vector<double>& a, const std::vector<double>& b) {
@@ -63,7 +65,8 @@ class Witness {
     for (std::size_t i = 0; i < last_.size(); ++i) repeats_ = repeats_ || (values[i] == last_[i] && values[i] != 0);
     moves_.push_back(min(move > 0 ? move : spread, 1.1 * deviation_near_zero(sorted)));
     last_ = std::move(values);
-    return spread > 0 ? patience * time * max(median * median / (spread * spread), 1.0) : infinity();
+    const double distance = median / (near_level * spread);
+    return spread > 0 ? patience * time * max(distance * distance, 1.0) : infinity();
   }
 
   // Smoothing stops short of a value that many paths share, such as a floor.

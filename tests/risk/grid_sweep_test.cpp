@@ -86,5 +86,10 @@ TEST(GridSweep, ANoteWhoseLevelsCoincide) {
   expect_grid_values(note_case({.spot = 82, .rate = 0.03, .vol = 0.25}, {1, 2, 0.7, 0.7, 0.7}), 65'536);
 }
 
+TEST(GridSweep, ANoteThatIsAllButCalled) {
+  const GridMarket market = {.rate = 0.07, .intensity = 1.5, .jump_vol = 0.08};
+  for (const double level : {82, 74}) expect_grid_values(scripted_note_case(market, level, 1.75, 11), 16'384);
+}
+
 }  // namespace
 }  // namespace lockstep::test

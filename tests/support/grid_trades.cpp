@@ -56,22 +56,6 @@ GridCase knock_out_case(const GridMarket& market, bool is_call, double strike, d
   return {market, {equal_steps(expiry, dates), decide}, is_script ? script : built_in};
 }
 
-// Its coupon and its call are at one level, in events of their own.
-GridCase scripted_note_case(const GridMarket& market, double level, double expiry, int dates) {
-  const auto decide = [=](std::size_t date, double price, std::span<double> values) {
-    if (static_cast<int>(date) + 1 == dates) values[0] = std::min(price, 100.0);
-    if (price >= level) values[0] = 108;
-  };
-  return {market,
-          {equal_steps(expiry, dates), decide},
-          fmt::format("type: script, expiry: {0}, state: {{alive: 1}}, events: [{{at: {{count: {1}}}, do: 'if alive "
-                      "and spot() >= {2} then "
-                      "pay 8 end'}}, {{at: {{count: {1}}}, do: 'if alive and spot() / {2} >= 1 then pay 100; alive = 0 "
-                      "end'}}, {{at: {0}, do: "
-                      "'pay alive * min(spot(), 100)'}}]",
-                      expiry, dates, level)};
-}
-
 }  // namespace
 
 std::string GridCase::job() const {
@@ -139,6 +123,21 @@ GridCase note_case(const GridMarket& market, const NoteTerms& terms) {
                       "autocall_level: {}, "
                       "coupon_level: {}, knock_in: {{level: {}}}, coupon: {}, memory: true",
                       terms.expiry, terms.dates, terms.call_level, terms.coupon_level, terms.knock_in, terms.coupon)};
+}
+
+GridCase scripted_note_case(const GridMarket& market, double level, double expiry, int dates) {
+  const auto decide = [=](std::size_t date, double price, std::span<double> values) {
+    if (static_cast<int>(date) + 1 == dates) values[0] = std::min(price, 100.0);
+    if (price >= level) values[0] = 108;
+  };
+  return {market,
+          {equal_steps(expiry, dates), decide},
+          fmt::format("type: script, expiry: {0}, state: {{alive: 1}}, events: [{{at: {{count: {1}}}, do: 'if alive "
+                      "and spot() >= {2} then "
+                      "pay 8 end'}}, {{at: {{count: {1}}}, do: 'if alive and spot() / {2} >= 1 then pay 100; alive = 0 "
+                      "end'}}, {{at: {0}, do: "
+                      "'pay alive * min(spot(), 100)'}}]",
+                      expiry, dates, level)};
 }
 
 GridCase random_case(unsigned seed) {

@@ -31,6 +31,8 @@ struct NoteTerms {
 };
 // With memory, and a knock-in at expiry.
 GridCase note_case(const GridMarket& market, const NoteTerms& terms);
+// Its coupon and its call are at one level, in events of their own.
+GridCase scripted_note_case(const GridMarket& market, double level, double expiry, int dates);
 
 GridCase random_case(unsigned seed);
 
