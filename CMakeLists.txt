@@ -5,6 +5,7 @@ project(lockstep VERSION 0.1.0 LANGUAGES CXX
 option(LOCKSTEP_CUDA "Build the GPU backend if the CUDA Toolkit is found" ON)
 option(LOCKSTEP_COMMAND "Build the lockstep command (needs CLI11)" ${PROJECT_IS_TOP_LEVEL})
 option(LOCKSTEP_UNITY "Compile each folder as one unit, which halves a full build" ON)
+option(LOCKSTEP_PORTABLE "Link all but the C library statically, and keep no path of this machine, as for a wheel" OFF)
 option(LOCKSTEP_TESTS "Build the tests (needs GoogleTest)" OFF)
 option(LOCKSTEP_BENCHMARKS "Build the benchmarks (needs Google Benchmark)" OFF)
 
@@ -26,16 +27,16 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 include(GNUInstallDirs)
 include(cmake/dependencies.cmake)
+include(cmake/run_path.cmake)
 include(cmake/sources.cmake)
 
 # For everything that includes the engine's own headers. The floating-point flags come with the generators.
 add_library(lockstep_internals INTERFACE)
 target_compile_options(lockstep_internals INTERFACE -Wall -Wextra)
-target_link_libraries(lockstep_internals INTERFACE lockstep_rng fmt::fmt Boost::headers Threads::Threads)
+target_link_libraries(lockstep_internals INTERFACE lockstep_rng ${lockstep_fmt} Boost::headers Threads::Threads)
 if(LOCKSTEP_HAS_CUDA)
   target_include_directories(lockstep_internals SYSTEM INTERFACE ${CUDAToolkit_INCLUDE_DIRS})
-  target_compile_definitions(lockstep_internals INTERFACE
-    LOCKSTEP_HAS_CUDA LOCKSTEP_NVRTC_LIBRARY="libnvrtc.so.${CUDAToolkit_VERSION_MAJOR}")
+  target_compile_definitions(lockstep_internals INTERFACE LOCKSTEP_HAS_CUDA)
 endif()
 
 add_subdirectory(rng)

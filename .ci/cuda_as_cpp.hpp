@@ -14,6 +14,7 @@ extern const uint3 threadIdx, blockIdx;
 extern const dim3 blockDim, gridDim;
 using std::min;
 void __syncthreads();
+int __syncthreads_or(bool vote);
 double normcdf(double x);
 unsigned __match_any_sync(unsigned lanes, unsigned value);
 unsigned __ballot_sync(unsigned lanes, int vote);

@@ -1,5 +1,5 @@
 // What a program that embeds the engine waits for: a small call, a cancellation, the command's start, and MPI's ranks.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <cstdio>

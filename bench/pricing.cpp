@@ -1,5 +1,5 @@
 // Lockstep's whole warm pricing call, through the public interface.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "bench/timing.hpp"
 #include "engine/cpu/simd.hpp"

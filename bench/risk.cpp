@@ -1,5 +1,5 @@
 // Risk runs and whole books: the whole warm call, as in pricing.cpp.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/resource.h>
 
 #include <random>

@@ -1,10 +1,13 @@
 // The arguments of lockstep and of lockstep-mpi.
 #include "cli/arguments.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
 #include <boost/algorithm/string.hpp>
+#include <sstream>
+
+#include "engine/job/wording.hpp"
 
 namespace lockstep::cli {
 namespace {
@@ -17,7 +20,7 @@ constexpr const char* footer = R"(Examples:
   lockstep explain configs/autocallable.yaml --path 7
 
 Exit status: 0 all priced; 1 some instruments are faulty and the rest are priced; 2 the job or the call is
-faulty and nothing is priced; 3 a device, memory or output failure; 130 interrupted.)";
+faulty and nothing is priced; 3 a device, memory or output failure; 130 Ctrl-C; 143 SIGTERM.)";
 
 CLI::Option* add_choice(CLI::App& command, const std::string& name, std::string& value, const std::string& help,
                         const std::vector<std::string>& choices) {
@@ -53,7 +56,7 @@ void add_engine(CLI::App& command, EngineOptions& options) {
   const auto add_count = [&](const char* name, int& value, int most, const char* help) {
     command.add_option(name, value, help)->check(CLI::Range(1, most).description(""))->type_name("N")->group(group);
   };
-  add_count("--threads", options.threads, 1024, "CPU threads; default: one for each core");
+  add_count("--threads", options.threads, 1024, "CPU threads; default: one for each usable core");
   add_count("--block-size", options.block_size, 1024, "Threads in a CUDA block, up to 1024");
   add_count("--cuda-streams", options.cuda_streams, 32, "Concurrent CUDA streams, up to 32");
   command
@@ -83,6 +86,14 @@ std::string command_line(std::string program, int argc, char** argv) {
                    : fmt::format(" '{}'", boost::replace_all_copy(word, "'", R"('\'')"));
   }
   return program;
+}
+
+// Or prints the help that was asked for.
+int explain_refusal(const CLI::App& app, const CLI::ParseError& error, std::ostream& out, std::ostream& errors) {
+  std::ostringstream message;
+  const int status = app.exit(error, out, message);
+  errors << printable(message.view(), "\n");
+  return status == 0 ? success : refused;
 }
 
 void add_version(CLI::App& app) {
@@ -140,7 +151,7 @@ int run_command(int argc, char** argv) {
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? success : refused;
+    return explain_refusal(app, error, std::cout, std::cerr);
   }
   if (app.get_subcommands().empty()) std::fputs(app.help().c_str(), stderr);
   return status;
@@ -157,7 +168,7 @@ std::variant<PriceArguments, int> parse_for_mpi(int argc, char** argv, std::ostr
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
-    return app.exit(error, out, errors) == 0 ? success : refused;
+    return explain_refusal(app, error, out, errors);
   }
   return given;
 }

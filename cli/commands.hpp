@@ -9,7 +9,8 @@
 
 namespace lockstep::cli {
 
-enum ExitStatus { success = 0, faulty_trades = 1, refused = 2, failure = 3, interrupted = 130 };
+// A run that a signal has stopped gives 128 and the signal's number.
+enum ExitStatus { success = 0, faulty_trades = 1, refused = 2, failure = 3 };
 
 // As typed.
 struct JobArguments {

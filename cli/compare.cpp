@@ -1,11 +1,12 @@
 // The commands that show what the machine has, and race its processors on one job.
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <set>
 
 #include "cli/commands.hpp"
 #include "cli/terminal.hpp"
+#include "engine/job/wording.hpp"
 
 namespace lockstep::cli {
 namespace {
@@ -40,29 +41,39 @@ int compare(const JobArguments& job, const EngineOptions& options) {
   const Job loaded = load_job(job);
   const Machine machine = this_machine();
   const std::vector<Contender> all = contenders(machine, options);
-  std::vector<Engine> engines;
   std::size_t width = 0;
-  for (const auto& [name, chosen] : all) {
-    engines.emplace_back(chosen);
-    width = std::max(width, name.size());
-  }
+  for (const Contender& contender : all) width = std::max(width, contender.name.size());
+  // What was asked for by name is tried first, so that no long run comes before its refusal.
+  if (options.device == Device::cuda || options.simd != Simd::automatic) Engine{options};
 
   print(fmt::format("{:<{}}  {:>10}  {:>10}  {:>9}  digest\n", "device", width, "first (s)", "warm (s)", "speed-up"));
   std::set<std::string> digests;
   double one_core = 0;
   Results results;
-  for (std::size_t i = 0; i < all.size(); ++i) {
+  const auto race = [&](const Contender& contender) {
+    Engine engine(contender.options);
     const auto timed = [&] {
-      results = engines[i].price(loaded, Interruptible(all[i].name + ' ').control());
+      Results found = engine.price(loaded, Interruptible(contender.name + ' ').control());
+      if (contender.options.device == Device::cuda && !found.run.gpu_failure.empty())
+        throw DeviceError(found.run.gpu_failure);  // some rows did not fit there
+      results = std::move(found);
       digests.insert(results.digest);
       return results.run.seconds;
     };
     // A CPU has little to warm up, so a long run there is not repeated.
     const double first = timed();
-    const double warm = all[i].options.device == Device::cpu && first > 1 ? first : timed();
-    if (i == 0) one_core = warm;
-    print(fmt::format("{:<{}}  {:>10.4f}  {:>10.4f}  {:>8.1f}x  {}\n", all[i].name, width, first, warm, one_core / warm,
-                      results.digest));
+    const double warm = contender.options.device == Device::cpu && first > 1 ? first : timed();
+    if (&contender == &all.front()) one_core = warm;
+    print(fmt::format("{:<{}}  {:>10.4f}  {:>10.4f}  {:>8.1f}x  {}\n", contender.name, width, first, warm,
+                      one_core / warm, results.digest));
+  };
+  for (const Contender& contender : all) {
+    try {
+      race(contender);
+    } catch (const DeviceError& error) {
+      if (options.device == Device::cuda) throw;
+      print(fmt::format("{:<{}}  left out: {}\n", contender.name, width, printable(error.what(), "\n")));
+    }
   }
   if (machine.gpus.empty()) print(fmt::format("no GPU: {}\n", machine.why_no_gpu));
   const bool faulty = report_faults(results);
@@ -80,6 +91,12 @@ int devices() {
     const Gpu& gpu = machine.gpus[i];
     print(fmt::format("cuda:{}  {}; sm_{}, {} multiprocessors, {} MiB\n", i, gpu.name, gpu.architecture,
                       gpu.multiprocessors, gpu.memory_bytes >> 20));
+    try {
+      // Only opening it shows that another process has it to itself, or has filled it.
+      Engine{{.device = Device::cuda, .gpu = static_cast<int>(i)}};
+    } catch (const DeviceError& error) {
+      print(fmt::format("        {}\n", error.what()));
+    }
   }
   if (machine.gpus.empty()) print(fmt::format("no GPU: {}\n", machine.why_no_gpu));
   return success;

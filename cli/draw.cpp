@@ -1,5 +1,5 @@
 // The command that prints random numbers.
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "cli/commands.hpp"
 #include "cli/terminal.hpp"

@@ -1,6 +1,4 @@
 // The command lockstep.
-#include <cstdio>
-
 #include "cli/arguments.hpp"
 #include "cli/terminal.hpp"
 
@@ -10,8 +8,6 @@ int main(int argc, char** argv) {
   try {
     return run_command(argc, argv);
   } catch (...) {
-    const Outcome outcome = outcome_of_exception();
-    std::fputs(outcome.message.c_str(), stderr);
-    return outcome.status;
+    exit_on_exception();
   }
 }

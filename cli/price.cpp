@@ -1,5 +1,5 @@
 // The commands that take a job and say what it is worth, why, or what is wrong with it.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <boost/algorithm/string/case_conv.hpp>
 
@@ -14,10 +14,9 @@ namespace fs = std::filesystem;
 // A destination is checked first, so that a long run need not come before a refusal.
 void check_destination(const std::string& option, const std::string& file, const Job& job) {
   if (file.empty()) throw JobError(option, "needs the name of a file");
-  for (const fs::path& own : job.files()) {
-    if (std::error_code ignored; fs::equivalent(own, file, ignored)) throw JobError(option, "is the job's own file");
-  }
-  if (file != "-") check_can_save(file);
+  if (file == "-") return;
+  if (job.was_read_from(file)) throw JobError(option, "is the job's own file");
+  check_can_save(file);
 }
 
 // The files that `price` writes must have names, and no two may be the same.
@@ -33,9 +32,10 @@ void check_files(const PriceArguments& arguments) {
   if (arguments.report) add("--report", *arguments.report);
 }
 
-void save_whole(const std::string& file, const std::string& text) {
+template <class Content>
+void save_whole(const std::string& file, const Content& content) {
   const Interruptible until_saved;
-  save(file, text);
+  save(file, content);
 }
 
 // Where the text of a command goes.
@@ -50,9 +50,11 @@ class Output {
     return boost::to_lower_copy(fs::path(arguments_.file).extension().string()) == '.' + format;
   }
 
-  void write(const std::string& text) const {
-    if (arguments_.file == "-") return print(text);
-    save_whole(arguments_.file, text);
+  // It is text, or a function that gives text to a sink.
+  template <class Content>
+  void write(const Content& content) const {
+    if (arguments_.file == "-") return print(content);
+    save_whole(arguments_.file, content);
   }
 
  private:
@@ -78,20 +80,28 @@ int price(const Job& job, const PriceArguments& arguments, Cluster* cluster) {
   }
   const bool reports = output && arguments.report;
   Engine engine(arguments.options);
-  const auto [results, page] = [&] {
+  Report priced;
+  const Results& results = priced.results;
+  try {
     Interruptible until_priced;
     Control control = until_priced.control();
     control.checkpoint = arguments.checkpoint.value_or("");
     control.cluster = cluster;
     if (!output) control.progress = {};
-    return reports ? engine.report(job, control, arguments.command) : Report{engine.price(job, control), {}};
-  }();
+    priced = reports ? engine.report(job, control, arguments.command) : Report{engine.price(job, control), {}};
+  } catch (const Cancelled&) {
+    if (cluster == nullptr) exit_on_exception();  // closing the engine would wait for any kernel being compiled
+    throw;
+  }
+  // A table and JSON show this themselves.
+  if (!results.run.gpu_failure.empty() && (!output || output->wants("csv")))
+    report(std::array{Fault{output ? "lockstep" : fmt::format("rank {}", cluster->rank()), results.run.gpu_failure}});
   if (!output) return success;
   const bool faulty = report_faults(results);
   if (!results.run.notice.empty()) report(std::array{Fault{"", results.run.notice, {*arguments.checkpoint}}});
-  output->write(output->wants("json") ? to_json(results)
-                                      : (output->wants("csv") ? to_csv(results) : to_table(results)));
-  if (reports) save_whole(*arguments.report, page);
+  const auto write = output->wants("json") ? write_json : (output->wants("csv") ? write_csv : write_table);
+  output->write([&](const TextSink& sink) { write(results, sink); });
+  if (reports) save_whole(*arguments.report, priced.html);
   return faulty ? faulty_trades : success;
 }
 

@@ -1,13 +1,15 @@
 // Writes to the terminal, and handles its interrupt.
 #include "cli/terminal.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
+#include <csignal>
 #include <cstdio>
 #include <ctime>
 
 #include "cli/commands.hpp"
+#include "engine/job/wording.hpp"
 
 namespace lockstep::cli {
 namespace {
@@ -16,21 +18,41 @@ namespace {
 std::atomic<bool> cancellable = false;
 std::atomic<bool> cancelled = false;
 std::atomic<std::time_t> cancelled_at = 0;
+std::atomic<int> interrupted = 128 + SIGINT;  // the exit status
 
-void on_interrupt(int /*signal*/) {
+void on_interrupt(int signal) {
   // Some programs send one interrupt twice, so only a later one cuts the cleaning up short.
   const std::time_t now = std::time(nullptr);
-  if (!cancelled.exchange(true)) cancelled_at = now;
+  if (!cancelled) {
+    cancelled_at = now;
+    interrupted = 128 + signal;
+    cancelled = true;
+  }
   if (!cancellable || now > cancelled_at + 1) ::_exit(interrupted);
+}
+
+[[noreturn]] void fail_to_print() {
+  throw std::system_error(errno, std::generic_category(), "cannot write to standard output");
+}
+
+void put(std::string_view text) {
+  if (!text.empty() && std::fwrite(text.data(), text.size(), 1, stdout) != 1) fail_to_print();
 }
 
 }  // namespace
 
-void interrupt_on(int signal) { std::signal(signal, on_interrupt); }
-
 void handle_signals() {
-  interrupt_on(SIGINT);
+  std::signal(SIGINT, on_interrupt);
+  std::signal(SIGTERM, on_interrupt);  // from a scheduler, a container's runtime or mpirun
+  if (std::signal(SIGHUP, on_interrupt) == SIG_IGN) std::signal(SIGHUP, SIG_IGN);  // as under nohup
   std::signal(SIGXFSZ, SIG_IGN);  // so that a file-size limit is an error to clean up after
+}
+
+void exit_on_exception() {
+  const Outcome outcome = outcome_of_exception();
+  std::fputs(outcome.message.c_str(), stderr);
+  std::fflush(stdout);
+  ::_exit(outcome.status);
 }
 
 Outcome outcome_of_exception() {
@@ -43,14 +65,17 @@ Outcome outcome_of_exception() {
   } catch (const std::bad_alloc&) {
     return {failure, "lockstep: out of memory\n"};
   } catch (const std::exception& error) {
-    return {failure, fmt::format("lockstep: {}\n", error.what())};
+    return {failure, fmt::format("lockstep: {}\n", printable(error.what(), "\n"))};
   }
 }
 
+void print(const std::function<void(const TextSink&)>& write) {
+  write(put);
+  if (std::fflush(stdout) != 0) fail_to_print();
+}
+
 void print(std::string_view text) {
-  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
-    throw std::system_error(errno, std::generic_category(), "cannot write to standard output");
-  }
+  print([&](const TextSink& sink) { sink(text); });
 }
 
 void report(std::span<const Fault> faults) {

@@ -2,21 +2,22 @@
 #pragma once
 
 #include <chrono>
-#include <csignal>
 #include <span>
 
 #include "lockstep/engine.hpp"
+#include "lockstep/write.hpp"
 
 namespace lockstep::cli {
 
 // Throws std::system_error.
 void print(std::string_view text);
+void print(const std::function<void(const TextSink&)>& write);
 
 // Prints the faults of the rows, and returns whether there were any.
 bool report_faults(const Results& results);
 void report(std::span<const Fault> faults);
 
-// While this lives, Ctrl-C cancels through control(); at other times it ends the process at once, with the same status.
+// While this lives, Ctrl-C, SIGTERM and SIGHUP cancel through control(). At other times they end the process at once.
 class Interruptible {
  public:
   explicit Interruptible(std::string label = {});
@@ -36,7 +37,6 @@ class Interruptible {
 };
 
 void handle_signals();
-void interrupt_on(int signal);  // as on Ctrl-C
 
 struct Outcome {
   int status;
@@ -45,5 +45,6 @@ struct Outcome {
 
 // Within a catch block.
 Outcome outcome_of_exception();
+[[noreturn]] void exit_on_exception();  // with its message and status, and no destructor run
 
 }  // namespace lockstep::cli

@@ -1,9 +1,9 @@
 # The engine is compiled once. The project's own programs link the archive, and everyone else the shared library.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS ../numerics/*.cpp ../models/*.cpp *.cpp)
 
-# Planning a kernel and writing its source need no toolkit. The rest of cuda/ does, and absent.cpp stands in for it.
+# Planning, writing and caching kernels need no toolkit. The rest of cuda/ does, and absent.cpp stands in for it.
 file(GLOB_RECURSE needs_cuda CONFIGURE_DEPENDS cuda/*.cpp)
-list(FILTER needs_cuda EXCLUDE REGEX "/(source[^/]*|convoys|absent)\\.cpp$")
+list(FILTER needs_cuda EXCLUDE REGEX "/(source[^/]*|convoys|kernel_cache|rates|absent)\\.cpp$")
 if(LOCKSTEP_HAS_CUDA)
   list(REMOVE_ITEM sources ${CMAKE_CURRENT_SOURCE_DIR}/cuda/absent.cpp)
 else()

@@ -275,6 +275,11 @@ const char* lockstep_fault_cause(const lockstep_error* error, int64_t fault) {
   return found != nullptr ? found->cause.c_str() : nullptr;
 }
 
+const char* lockstep_fault_id(const lockstep_error* error, int64_t fault) {
+  const Fault* found = fault_of(error, fault);
+  return found != nullptr ? found->id.c_str() : nullptr;
+}
+
 const char* lockstep_fault_file(const lockstep_error* error, int64_t fault) {
   const Fault* found = fault_of(error, fault);
   return found != nullptr ? found->location.file.c_str() : nullptr;

@@ -89,6 +89,24 @@ template <u64 value>
 static __device__ u64 global_constant = value;
 #endif
 
+// The bits of a finite constant other than 0. NVRTC has no __builtin_bit_cast before 12.3.
+LOCKSTEP_INLINE constexpr u64 constant_bits(double x) {
+  const u64 sign = x < 0 ? u64{1} << 63 : 0;
+  double size = x < 0 ? -x : x;
+  int exponent = 0;
+  for (; size >= 2; ++exponent) size /= 2;
+  for (; size < 1 && exponent > -1022; --exponent) size *= 2;
+  return sign + (static_cast<u64>(exponent + 1022) << 52) + static_cast<u64>(size * 0x1p52);
+}
+
+LOCKSTEP_INLINE double double_of(u64 bits) {
+#if defined(__CUDA_ARCH__)
+  return __longlong_as_double(static_cast<long long>(bits));
+#else
+  return __builtin_bit_cast(double, bits);
+#endif
+}
+
 template <u64 value, Keep where = Keep::uniform>
 LOCKSTEP_INLINE u64 opaque() {
 #if defined(__CUDA_ARCH__)
@@ -100,8 +118,7 @@ LOCKSTEP_INLINE u64 opaque() {
   return value;
 #endif
 }
-#define LOCKSTEP_KEPT(where, number) \
-  __builtin_bit_cast(double, (opaque<__builtin_bit_cast(u64, double{number}), Keep::where>()))
+#define LOCKSTEP_KEPT(where, number) double_of(opaque<constant_bits(number), Keep::where>())
 
 #if defined(__CUDA_ARCH__)
 
@@ -136,7 +153,7 @@ LOCKSTEP_INLINE double sqrt_moderate(double x) {
 
 LOCKSTEP_INLINE u32 high_word(double x) { return static_cast<u32>(__builtin_bit_cast(u64, x) >> 32); }
 LOCKSTEP_INLINE u32 low_word(double x) { return static_cast<u32>(__builtin_bit_cast(u64, x)); }
-LOCKSTEP_INLINE double from_words(u32 high, u32 low) { return __builtin_bit_cast(double, u64{high} << 32 | low); }
+LOCKSTEP_INLINE double from_words(u32 high, u32 low) { return double_of(u64{high} << 32 | low); }
 LOCKSTEP_INLINE double fma(double a, double b, double c) { return __builtin_fma(a, b, c); }
 LOCKSTEP_INLINE double abs(double x) { return __builtin_fabs(x); }
 LOCKSTEP_INLINE double sqrt(double x) { return __builtin_sqrt(x); }

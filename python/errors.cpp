@@ -25,7 +25,8 @@ nb::list to_python(const std::vector<Fault>& faults) {
   nb::list list;
   for (const Fault& fault : faults) {
     const Location& at = fault.location;
-    list.append(make(to_python(fault.place), to_python(fault.cause), to_python(at.file), at.line, at.column));
+    list.append(make(to_python(fault.place), to_python(fault.cause), to_python(at.file), at.line, at.column,
+                     to_python(fault.id)));
   }
   return list;
 }

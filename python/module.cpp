@@ -8,6 +8,7 @@
 
 #include <sstream>
 
+#include "engine/job/wording.hpp"
 #include "lockstep/lockstep.h"
 #include "lockstep/lockstep.hpp"
 #include "python/errors.hpp"
@@ -78,18 +79,20 @@ void open_engine(ProcessEngine* self, Text device, int threads, Text simd, int b
 
 nb::tuple price(const ProcessEngine& engine, const Job& job, nb::handle progress,
                 const std::optional<std::filesystem::path>& checkpoint) {
-  const Results results = interruptibly(progress, [&](Control control) {
+  Results results = interruptibly(progress, [&](Control control) {
     control.checkpoint = checkpoint.value_or("");
     return engine->price(job, control);
-  });
-  const auto [json, csv, table] = without_gil([&] {
-    return std::array{to_json(results), to_csv(results), to_table(results)};
   });
   nb::dict faults;
   for (std::size_t i = 0; i < results.rows.size(); ++i) {
     if (!results.rows[i].faults.empty()) faults[nb::int_(i)] = to_python(results.rows[i].faults);
   }
-  return nb::make_tuple(to_python(json), to_python(csv), to_python(table), faults);
+  return nb::make_tuple(nb::cast(std::move(results)), faults);
+}
+
+template <std::string (*write)(const Results&)>
+nb::str text_of(const Results& results) {
+  return to_python(without_gil([&] { return write(results); }));
 }
 
 nb::tuple explain(const ProcessEngine& engine, const Job& job, OptionalText id, Text path) {
@@ -112,7 +115,7 @@ nb::tuple machine() {
   nb::list sets, gpus;
   for (const Simd simd : found.simd) sets.append(std::string(to_string(simd)));
   for (const Gpu& gpu : found.gpus) {
-    gpus.append(nb::make_tuple(gpu.name, gpu.architecture, gpu.multiprocessors, gpu.memory_bytes));
+    gpus.append(nb::make_tuple(gpu.name, gpu.architecture, gpu.multiprocessors, gpu.memory_bytes, gpu.why_unusable));
   }
   return nb::make_tuple(found.cores, sets, gpus, found.why_no_gpu);
 }
@@ -136,6 +139,7 @@ void bind_jobs(nb::module_& module) {
   nb::class_<Job>(module, "Job").def("size", &Job::size).def("faults", [](const Job& job) {
     return to_python(job.faults());
   });
+  module.def("printable", [](const nb::bytes& text) { return printable({text.c_str(), text.size()}); });
   module.def("read_file", [](const std::filesystem::path& file, const Simulation& overrides) {
     return without_gil([&] { return read_job(file, overrides); });
   });
@@ -146,6 +150,10 @@ void bind_jobs(nb::module_& module) {
 }
 
 void bind_engine(nb::module_& module) {
+  nb::class_<Results>(module, "Results")
+      .def("json", text_of<to_json>)
+      .def("csv", text_of<to_csv>)
+      .def("table", text_of<to_table>);
   nb::class_<ProcessEngine>(module, "Engine")
       .def("__init__", open_engine, "device"_a, "threads"_a, "simd"_a, "block_size"_a, "cuda_streams"_a,
            "gpu_memory_bytes"_a)

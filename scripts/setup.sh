@@ -27,6 +27,19 @@ install_packages() {
   "${apt[@]}" install -y --no-install-recommends "${missing[@]}" </dev/null >&2
 }
 
+conda_packages=(cli11 cmake cuda-cudart-dev cuda-nvcc-tools cuda-nvrtc-dev eigen fmt libboost-devel ninja nlohmann_json)
+
+# conda_environment FOLDER PACKAGE...: installs them there from conda-forge, unless it has them already.
+conda_environment() {
+  local folder=$1
+  shift
+  [[ $(cat "$folder/packages" 2>/dev/null) != "$*" ]] || return 0
+  command -v micromamba >/dev/null || { echo "$0 needs micromamba on the PATH" >&2 && return 1; }
+  rm -rf "$folder"
+  micromamba create --quiet --yes --prefix "$folder" --override-channels --channel conda-forge "$@" </dev/null >&2
+  echo "$*" >"$folder/packages"
+}
+
 # build TARGET [CMAKE OPTIONS]. Standard input and output are left to the program that runs next.
 build() {
   local target=$1

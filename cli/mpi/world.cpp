@@ -1,7 +1,7 @@
 // The collective calls.
 #include "cli/mpi/world.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <numeric>
 

@@ -23,10 +23,10 @@ Checkpoint::Checkpoint(const Book& book, const Control& control) : is_kept_(!con
   if (!is_kept_ && control.cluster == nullptr) return;
   body_ = {numerics_version, fingerprint(book)};
   if (control.cluster == nullptr || control.cluster->rank() == 0) file_ = control.checkpoint;
-  std::string content = file_.empty() ? "" : read();
+  std::string content = file_.empty() ? "" : open();
   if (control.cluster != nullptr) {
     Key all;
-    for (const BookedTrade& trade : book.trades) all.add(trade.sampling.samples);
+    for (const BookedTrade& trade : book.trades) all.add(trade.sampling.samples, trade.faults.empty());
     all.add(is_kept_, numerics_version);
     if (!is_common(*control.cluster, body_.job + all.bytes())) {
       throw JobError("", "the ranks have different jobs, options or releases; give each the same files and options");
@@ -38,7 +38,6 @@ Checkpoint::Checkpoint(const Book& book, const Control& control) : is_kept_(!con
   } catch (const DamagedCheckpoint&) {
     refuse("is damaged");
   }
-  if (!file_.empty()) check_can_save(file_);
 }
 
 void Checkpoint::refuse(const std::string& cause) const {
@@ -47,11 +46,14 @@ void Checkpoint::refuse(const std::string& cause) const {
       {file_.string()});
 }
 
-// The format's one digit, and then the body.
-std::string Checkpoint::read() const {
+// Takes the lock. Returns the format's one digit, and then the body.
+std::string Checkpoint::open() {
   namespace fs = std::filesystem;
+  if (fs::exists(file_) && !fs::is_regular_file(file_))
+    throw JobError("", "a checkpoint must be a plain file", {file_.string()});
+  check_can_save(file_);
+  lock_.emplace(file_);
   if (!fs::exists(file_)) return {};
-  if (!fs::is_regular_file(file_)) throw JobError("", "a checkpoint must be a plain file", {file_.string()});
   std::ifstream stream(file_, std::ios::binary);
   if (!stream) refuse("cannot be read");
   std::string first_line(signature.size() + 8, 0);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/checkpoint/encoding.hpp"
+#include "engine/checkpoint/lock.hpp"
 #include "engine/checkpoint/migration.hpp"
 
 namespace lockstep {
@@ -9,7 +10,7 @@ namespace lockstep {
 class Checkpoint {
  public:
   // Reads the file, if there is one. In a cluster, rank 0 does that for all, and they check that they have one job.
-  // Throws JobError for a file that is damaged or does not fit the job.
+  // Throws JobError for a file that is damaged, is in use or does not fit the job.
   Checkpoint(const Book& book, const Control& control);
   Checkpoint(const Checkpoint&) = delete;
   Checkpoint& operator=(const Checkpoint&) = delete;
@@ -25,11 +26,12 @@ class Checkpoint {
   std::string finish();
 
  private:
-  std::string read() const;
+  std::string open();
   void take(const Book& book, std::string_view content);
   [[noreturn]] void refuse(const std::string& cause) const;
 
   std::filesystem::path file_;  // empty on other ranks than 0
+  std::optional<CheckpointLock> lock_;
   bool is_kept_;
   CheckpointBody body_;
   std::optional<Migration> migration_;

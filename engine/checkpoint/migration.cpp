@@ -1,7 +1,7 @@
 // What numerics 4 corrected, trade by trade. Where it cannot be told, a sum is run again.
 #include "engine/checkpoint/migration.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "engine/job/term_sheet.hpp"
 #include "engine/program/smoothing.hpp"
@@ -110,8 +110,11 @@ Migration::Migration(const Book& job, Format1Records& unclaimed)
     : job_(job), unclaimed_(unclaimed), first_in_doubt_(job.trades.size()), first_resized_(job.trades.size()) {
   for (const BookedTrade& trade : job.trades) {
     const Change change = changes_.emplace_back(change_of(trade));
-    // Training was refused past a lower limit, and a lookback past its end without `extreme`.
-    const bool was_sound = unclaimed.contains({0, trade.position}) || change != Change::price;
+    // Training was refused past a lower limit, a lookback past its end without `extreme`, and a trade that was too
+    // large for one of the Greeks.
+    const auto is_left_out = [&](Greek greek) { return job.wants(greek) && !job.wants(greek, trade); };
+    const bool was_sound = unclaimed.contains({0, trade.position}) ||
+                           (change != Change::price && std::ranges::none_of(job.spec->greeks, is_left_out));
     if (!trade.faults.empty() || !trade.tails.heavy.empty() || !was_sound)
       first_in_doubt_ = std::min(first_in_doubt_, trade.position);
     if (change == Change::nothing) continue;

@@ -10,6 +10,7 @@
 
 namespace lockstep {
 
+// Work that does not fit in memory even on one thread is marked as that: see Tally.
 void run_on_cpu(std::span<const Work> work, const Stages& stages, ThreadPool& threads, int most_threads,
                 Progress& progress);
 

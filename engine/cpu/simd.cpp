@@ -1,7 +1,7 @@
 // Run-time dispatch between instruction sets.
 #include "engine/cpu/simd.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

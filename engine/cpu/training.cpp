@@ -3,6 +3,7 @@
 
 #include <sys/mman.h>
 
+#include "engine/cpu/allowance.hpp"
 #include "engine/cpu/calculator.hpp"
 #include "engine/cpu/walker.hpp"
 
@@ -30,12 +31,15 @@ class Pages {
 };
 
 constexpr u64 least_thread_tiles = 16;
+constexpr double worth_a_check = 64 << 20;  // bytes
 
 }  // namespace
 
 Rule train_on_cpu(const Training& training, u64 tiles, const Stages& stages, ThreadPool& threads, Progress& progress) {
   // By date, then tile, so that a step back reads straight through.
   const u64 feature_values = u64{training.features()} * tile_lanes;
+  const double bytes = static_cast<double>(tiles * training.tile_values()) * sizeof(double);
+  if (bytes > worth_a_check && !could_fill(bytes)) throw std::bad_alloc();
   const Pages trace(tiles * training.tile_values());
   const auto features = [&](u64 date, u64 tile) { return trace.at((date * tiles + tile) * feature_values); };
   const Pages lasting(tiles * lasting_states * tile_lanes);

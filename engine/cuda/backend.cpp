@@ -12,6 +12,8 @@
 #include "engine/cpu/walker.hpp"
 #include "engine/cuda/compiler.hpp"
 #include "engine/cuda/convoys.hpp"
+#include "engine/cuda/gpus.hpp"
+#include "engine/cuda/kernel_cache.hpp"
 #include "engine/cuda/launcher.hpp"
 #include "engine/cuda/source.hpp"
 
@@ -24,9 +26,12 @@ constexpr std::size_t most_modules = 1024;
 // Fewer small batches of one shape are launched singly, and so share their kernel with large ones.
 constexpr std::size_t least_packed = 8;
 
-Tuning tuning_for(const EngineOptions& options, const Gpu& gpu) {
+// Half of the 2 s that Windows allows.
+constexpr double longest_watched_seconds = 1;
+
+Tuning tuning_for(const EngineOptions& options) {
   Tuning tuning;
-  tuning.multiprocessors = gpu.multiprocessors;
+  tuning.rates = rates_of(options.gpu);
   if (options.gpu_memory_bytes > 0) tuning.memory_limit = options.gpu_memory_bytes;
   if (options.cuda_streams > 0) tuning.streams = options.cuda_streams;
   if (options.block_size > 0) {
@@ -47,8 +52,11 @@ class CudaBackend final : public GpuBackend {
   CudaBackend(const EngineOptions& options, const Gpu& gpu, const Stages& stages, int threads)
       : stages_(stages),
         threads_(threads),
-        tuning_(tuning_for(options, gpu)),
+        ordinal_(options.gpu),
+        tuning_(tuning_for(options)),
         compiler_(gpu.architecture),
+        cache_(KernelCache::default_root(),
+               fmt::format("{} {} {}", compiler_.fingerprint(), driver().library.identity(), gpu.name)),
         context_(options.gpu) {
     const Context::Scope scope(context_);
     launcher_.emplace(tuning_);
@@ -65,6 +73,7 @@ class CudaBackend final : public GpuBackend {
 
   void run(std::span<const Work> work, Progress& progress) override {
     const Context::Scope scope(context_);
+    for (const Work& item : work) check_watchdog(*item.batch);
     begin_call(progress);
     const std::vector<Choice> choices = choose_kernels(work);
     const Module* twisters = load_twisters(work, progress);
@@ -83,6 +92,7 @@ class CudaBackend final : public GpuBackend {
 
   Rule train(const Training& training, Progress& progress) override {
     const Context::Scope scope(context_);
+    check_watchdog(training.batch());
     begin_call(progress);
     Rule rule;
     const auto train_with = [&](const Module& kernels, u64 tiles) {
@@ -105,18 +115,18 @@ class CudaBackend final : public GpuBackend {
   std::pair<double, double> expected_seconds(const Training& training) override {
     const Context::Scope scope(context_);
     return {is_at_hand(training_source(training)) ? 0 : 0.5,
-            3e-5 * (training.dates() + 3) + training.cost() / pace().speed};
+            3e-5 * (training.dates() + 3) + tuning_.rates.seconds(training.batch(), training.cost())};
   }
 
   std::pair<double, double> expected_seconds(std::span<const Work> work) override {
     const Context::Scope scope(context_);
     const std::size_t kernels = uncompiled(choose_kernels(work)).size();
     return {kernels == 0 ? 0 : 0.5 * std::max(1.0, static_cast<double>(kernels) / threads_),
-            1e-4 + 5e-6 * static_cast<double>(work.size()) + cost_of(work) / pace().speed};
+            tuning_.rates.seconds(work)};
   }
 
-  // Most GPUs have a small share of an H100's double-precision speed.
-  Pace pace() const override { return {2.5e8 * tuning_.multiprocessors, u64{2} * tuning_.multiprocessors}; }
+  Pace pace() const override { return tuning_.rates.pace(); }
+  int ordinal() const override { return ordinal_; }
 
  private:
   // A kernel, and the work that it is for.
@@ -125,6 +135,11 @@ class CudaBackend final : public GpuBackend {
     bool is_packed = false;
     const std::string* source = nullptr;
   };
+
+  void check_watchdog(const Batch& batch) const {
+    if (tuning_.rates.has_watchdog && tuning_.rates.shortest_seconds(batch) > longest_watched_seconds)
+      throw DeviceError("this GPU drives a display, whose watchdog would end paths as long as these; use the CPU");
+  }
 
   void begin_call(Progress& progress) {
     if (!launcher_) launcher_.emplace(tuning_);
@@ -150,7 +165,7 @@ class CudaBackend final : public GpuBackend {
   // In memory, or now loaded from the disk cache.
   bool is_at_hand(const std::string& source) {
     if (modules_.contains(source)) return true;
-    const std::optional<std::string> cubin = compiler_.find(source);
+    const std::optional<std::string> cubin = cache_.find(source);
     if (cubin) modules_.emplace(source, *cubin);
     return cubin.has_value();
   }
@@ -163,7 +178,7 @@ class CudaBackend final : public GpuBackend {
     if (!agrees(module)) {
       throw DeviceError("a newly compiled kernel disagrees with the CPU, so it was not used; price on the CPU");
     }
-    compiler_.keep(source, cubin);
+    cache_.keep(source, cubin);
     modules_.emplace(source, std::move(module));
   }
 
@@ -241,8 +256,10 @@ class CudaBackend final : public GpuBackend {
 
   const Stages& stages_;
   int threads_;
+  int ordinal_;
   Tuning tuning_;
   Compiler compiler_;
+  KernelCache cache_;
   std::unordered_map<std::string, std::future<std::string>> compiling_;  // by source
   Context context_;
   std::unordered_map<std::string, Module> modules_;                    // by source
@@ -257,7 +274,19 @@ std::unique_ptr<GpuBackend> open_gpu(const EngineOptions& options, const Stages&
   if (options.gpu < 0 || options.gpu >= std::ssize(gpus)) {
     throw DeviceError(fmt::format("there is no cuda:{}; this machine has {} GPU(s)", options.gpu, gpus.size()));
   }
-  return std::make_unique<CudaBackend>(options, gpus[options.gpu], stages, threads);
+  const int count = static_cast<int>(gpus.size());
+  std::string first_cause;
+  for (int turn = 0; turn < (options.device == Device::automatic ? count : 1); ++turn) {
+    EngineOptions chosen = options;
+    const Gpu& gpu = gpus[chosen.gpu = (options.gpu + turn) % count];
+    try {
+      if (!gpu.why_unusable.empty()) throw DeviceError(gpu.why_unusable);
+      return std::make_unique<CudaBackend>(chosen, gpu, stages, threads);
+    } catch (const DeviceError& error) {
+      if (turn == 0) first_cause = error.what();
+    }
+  }
+  throw DeviceError(fmt::format("cuda:{} cannot be used: {}", options.gpu, first_cause));
 }
 
 }  // namespace lockstep

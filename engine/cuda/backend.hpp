@@ -9,6 +9,12 @@
 
 namespace lockstep {
 
+// On the GPU, or under the engine's own limit. The backend can still take other work.
+class OutOfGpuMemory : public DeviceError {
+ public:
+  using DeviceError::DeviceError;
+};
+
 class GpuBackend {
  public:
   virtual ~GpuBackend() = default;
@@ -22,11 +28,14 @@ class GpuBackend {
   virtual std::pair<double, double> expected_seconds(std::span<const Work> work) = 0;
   virtual std::pair<double, double> expected_seconds(const Training& training) = 0;
   virtual Pace pace() const = 0;  // a first guess
+  virtual int ordinal() const = 0;
 };
 
-// Both throw DeviceError where there is no usable GPU. The CPU's stages check each new kernel, and up to
-// `threads` kernels are compiled at once.
+// Throws DeviceError where there is no driver to ask.
 std::vector<Gpu> list_gpus();
+
+// Throws DeviceError unless the options' GPU can be used or, with the device left to the engine, any other. The CPU's
+// stages check each new kernel, and up to `threads` kernels are compiled at once.
 std::unique_ptr<GpuBackend> open_gpu(const EngineOptions& options, const Stages& stages, int threads);
 
 }  // namespace lockstep

@@ -1,31 +1,23 @@
-// NVRTC's options, and the layout of the cache.
+// NVRTC's options and outputs.
 #include "engine/cuda/compiler.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
-#include <fstream>
-#include <sstream>
+#include <memory>
 #include <vector>
 
 #include "engine/cuda/libraries.hpp"
 #include "engine/job/sha256.hpp"
-#include "lockstep/write.hpp"
 
 namespace lockstep {
 namespace {
 
 constexpr std::array fixed_options = {"--std=c++20", "--fmad=false", "--device-as-default-execution-space"};
 
-std::filesystem::path cache_folder() {
-  if (const char* chosen = std::getenv("LOCKSTEP_CACHE_DIR")) return chosen;
-  if (const char* cache = std::getenv("XDG_CACHE_HOME"); cache != nullptr && *cache != 0) {
-    return std::filesystem::path(cache) / "lockstep";
-  }
-  const char* home = std::getenv("HOME");
-  return home != nullptr ? std::filesystem::path(home) / ".cache" / "lockstep" : "";
-}
+// The kernels need __match_any_sync and __grid_constant__.
+constexpr int oldest_architecture = 70;
 
 // One of NVRTC's outputs, which come as a size and then the bytes.
 template <class GetSize, class Get>
@@ -39,8 +31,7 @@ std::string output(nvrtcProgram program, GetSize get_size, Get get) {
 
 }  // namespace
 
-Compiler::Compiler(int architecture)
-    : architecture_option_(fmt::format("--gpu-architecture=sm_{}", architecture)), folder_(cache_folder()) {
+Compiler::Compiler(int architecture) : architecture_option_(fmt::format("--gpu-architecture=sm_{}", architecture)) {
   int major = 0;
   int minor = 0;
   int count = 0;
@@ -48,12 +39,18 @@ Compiler::Compiler(int architecture)
   check(nvrtc().nvrtcGetNumSupportedArchs(&count));
   std::vector<int> supported(count);
   check(nvrtc().nvrtcGetSupportedArchs(supported.data()));
-  if (std::find(supported.begin(), supported.end(), architecture) == supported.end()) {
-    throw DeviceError(fmt::format("NVRTC {}.{} cannot compile for sm_{}", major, minor, architecture));
-  }
-  std::string all = fmt::format("{}.{} {} {}", major, minor, architecture_option_, fmt::join(fixed_options, " "));
+  std::erase_if(supported, [](int known) { return known < oldest_architecture; });
+  if (std::ranges::find(supported, architecture) != supported.end()) return;
+  const auto [oldest, newest] = std::ranges::minmax(supported);
+  throw DeviceError(fmt::format("it is sm_{}, and with NVRTC {}.{} the kernels compile for sm_{} to sm_{}",
+                                architecture, major, minor, oldest, newest));
+}
+
+std::string Compiler::fingerprint() const {
+  std::string all =
+      fmt::format("{} {} {}", nvrtc().library.identity(), architecture_option_, fmt::join(fixed_options, " "));
   for (const EmbeddedHeader& header : embedded_headers()) all += header.text;
-  fingerprint_ = sha256(all);
+  return sha256(all);
 }
 
 std::string Compiler::compile(const std::string& source) const {
@@ -74,30 +71,6 @@ std::string Compiler::compile(const std::string& source) const {
     throw DeviceError("NVRTC failed: " + output(program, nvrtc().nvrtcGetProgramLogSize, nvrtc().nvrtcGetProgramLog));
   }
   return output(program, nvrtc().nvrtcGetCUBINSize, nvrtc().nvrtcGetCUBIN);
-}
-
-std::filesystem::path Compiler::entry(const std::string& source) const {
-  return folder_ / (sha256(fingerprint_ + source) + ".kernel");
-}
-
-// An entry is the SHA-256 of a CUBIN, and then the CUBIN.
-std::optional<std::string> Compiler::find(const std::string& source) const {
-  if (folder_.empty()) return std::nullopt;
-  std::ostringstream content;
-  content << std::ifstream(entry(source), std::ios::binary).rdbuf();
-  const std::string_view bytes = content.view();
-  std::string cubin(bytes.substr(std::min<std::size_t>(64, bytes.size())));
-  return bytes.starts_with(sha256(cubin)) ? std::optional(std::move(cubin)) : std::nullopt;
-}
-
-void Compiler::keep(const std::string& source, const std::string& cubin) const {
-  if (folder_.empty()) return;
-  try {
-    std::filesystem::create_directories(folder_);
-    save(entry(source), sha256(cubin) + cubin);
-  } catch (const std::system_error&) {
-    return;
-  }
 }
 
 }  // namespace lockstep

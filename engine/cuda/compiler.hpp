@@ -1,8 +1,6 @@
-// Compiles kernels with NVRTC, and keeps them on disk.
+// Compiles kernels with NVRTC.
 #pragma once
 
-#include <filesystem>
-#include <optional>
 #include <span>
 #include <string>
 
@@ -24,16 +22,11 @@ class Compiler {
   // Returns a CUBIN. Threads may call this at once.
   std::string compile(const std::string& source) const;
 
-  // The disk cache is only ever a short cut: a damaged entry is a miss, and a failure to write is ignored.
-  std::optional<std::string> find(const std::string& source) const;
-  void keep(const std::string& source, const std::string& cubin) const;
+  // Of everything but the source that decides the CUBIN.
+  std::string fingerprint() const;
 
  private:
-  std::filesystem::path entry(const std::string& source) const;
-
   std::string architecture_option_;
-  std::string fingerprint_;       // of everything but the source that decides the CUBIN
-  std::filesystem::path folder_;  // empty for no cache
 };
 
 }  // namespace lockstep

@@ -3,6 +3,19 @@
 
 namespace lockstep {
 
+void Launcher::trace(const Training& training, u64 tiles, const Module& kernels, Launch launch, Progress& progress) {
+  const Stream& stream = queues_.front().stream;
+  // A training tile has half the lanes of others.
+  const u64 most = tile_lanes / tile_pairs * tuning_.rates.launch_tiles(training.batch(), 1);
+  for (u64 done = 0; done < tiles; done += most) {
+    launch.first_chunk = done * tile_pairs / chunk_lanes;
+    stream.launch(kernels.kernel("trace"), static_cast<u32>(std::min(most, tiles - done)), tile_pairs, launch,
+                  training.tile_values());
+    stream.wait(progress);
+    launch.states += most * training.tile_values();
+  }
+}
+
 Rule Launcher::train(const Training& training, u64 tiles, const Module& kernels, Progress& progress) {
   const KernelWork item = {{&training.batch(), 0, 1, nullptr, nullptr}, &kernels, nullptr};
   Launch launch = upload({&item, 1}).front();
@@ -16,8 +29,7 @@ Rule Launcher::train(const Training& training, u64 tiles, const Module& kernels,
   queue.busy = true;
   stream.clear(lasting, lasting_size);
   stream.clear(sums, sums_size);
-  stream.launch(kernels.kernel("trace"), static_cast<u32>(tiles), tile_pairs, launch, training.tile_values());
-  stream.wait(progress);
+  stopping_on_failure([&] { trace(training, tiles, kernels, launch, progress); });
 
   CUfunction back = kernels.kernel("back");
   return training.fit([&](const StepBack& step, std::span<i64> found) {

@@ -51,10 +51,10 @@ bool Launcher::jumps_rightly(const Module& twisters) {
 void Launcher::launch_mt19937(const KernelWork& item, Launch launch, Progress& progress) {
   const Work& work = item.work;
   const u64 tile_words = work.batch->path_draws() * tile_lanes;
-  const u64 room = most_tiles(*work.batch);
-  const u64 wanted =
-      std::min({room, tuning_.scratch_bytes / sizeof(TwisterState<>),
-                u64{tuning_.twisters_each} * tuning_.multiprocessors, work.tiles * tile_words / least_twister_words});
+  const u64 room = most_tiles(*work.batch, 1);
+  const u64 wanted = std::min({room, tuning_.scratch_bytes / sizeof(TwisterState<>),
+                               u64{tuning_.twisters_each} * tuning_.rates.multiprocessors,
+                               work.tiles * tile_words / least_twister_words});
   const u64 span = divide_up(work.tiles, std::max<u64>(wanted, 1));
   const auto twisters = static_cast<u32>(divide_up(work.tiles, span));
   const u64 round_tiles = std::min(span, room / twisters);
@@ -85,7 +85,7 @@ void Launcher::launch_mt2203(const KernelWork& item, Launch launch, Progress& pr
   const Work& work = item.work;
   const u64 tile_words = work.batch->path_draws() * tile_lanes;
   const u64 room = std::clamp<u64>(tuning_.scratch_bytes / (tile_words * sizeof(u32)), 1,
-                                   std::min(most_tiles(*work.batch), work.tiles));
+                                   std::min(most_tiles(*work.batch, 1), work.tiles));
   std::vector<TwisterState<Mt2203>> first;
   for (u64 tile = work.first_tile; tile < work.first_tile + std::min<u64>(work.tiles, Mt2203::sets); ++tile) {
     progress.poll();
@@ -103,7 +103,7 @@ void Launcher::launch_mt2203(const KernelWork& item, Launch launch, Progress& pr
     const auto twisters = static_cast<u32>(std::min(tiles, Mt2203::sets - next));
     const auto turns = static_cast<u32>(twisters == Mt2203::sets ? tiles / twisters : 1);
     queue.stream.launch(item.twisters->kernel("run_mt2203"), twisters, tuning_.small_twister_block, states + next,
-                        words, tile_words, turns);
+                        words, tile_words, turns, launch.stop);
     launch.first_chunk = (work.first_tile + done) * tile_chunks;
     launch.chunks = launch.run_chunks = twisters * turns * tile_chunks;
     launch_paths(item, launch, queue, progress);

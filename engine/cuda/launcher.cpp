@@ -12,8 +12,6 @@
 namespace lockstep {
 namespace {
 
-// In Black-Scholes steps: some 15 ms on an H100, which bounds the wait for progress or cancellation.
-constexpr double launch_cost = 0x1p32;
 constexpr std::size_t most_grid_rows = 65'535;
 constexpr std::size_t upload_bytes = 1 << 18;  // gathered at a time, so that they stay in the host's cache
 constexpr u64 least_split_tiles = 64;          // fewer are not worth a launch of their own
@@ -71,6 +69,21 @@ Launcher::Launcher(const Tuning& tuning) : tuning_(tuning), budget_{tuning.memor
   tuning_.scratch_bytes = std::min(tuning.scratch_bytes, tuning.memory_limit / 8 / tuning.streams);
   tuning_.tape_bytes = std::min(tuning.tape_bytes, tuning.memory_limit / 8 / tuning.streams);
   while (queues_.size() < tuning.streams) queues_.emplace_back(budget_);
+  stop_.reserve(1, control_);
+  set_stop(false);
+}
+
+// A copy, since a memset may be a kernel, which would wait for a free multiprocessor.
+void Launcher::set_stop(bool is_set) {
+  const u32 flag = is_set ? 1 : 0;
+  control_.upload<u32>(stop_.data(), {&flag, 1});
+  if (!is_set) control_.wait();
+  is_stopped_ = is_set;
+}
+
+void Launcher::settle_down(Progress& progress) {
+  drain(progress, false);
+  if (is_stopped_) set_stop(false);
 }
 
 const MrgJump* Launcher::stream_jumps() {
@@ -130,6 +143,7 @@ std::vector<Launch> Launcher::upload(std::span<const KernelWork> items) {
     });
     if (bytes.size() >= upload_bytes || i + 1 == items.size()) send();
     launch.chunking = batch.chunking;
+    launch.stop = stop_.data();
     launch.seed = batch.seed;
     launch.philox_keys = PhiloxKeys::of(batch.seed);
     launch.first_philox_stream = batch.first_stream;
@@ -154,8 +168,8 @@ std::vector<Launch> Launcher::upload(std::span<const KernelWork> items) {
   return launches;
 }
 
-u64 Launcher::most_tiles(const Batch& batch) const {
-  u64 tiles = std::max(static_cast<u64>(launch_cost / batch.tile_cost()), u64{4} * tuning_.multiprocessors);
+u64 Launcher::most_tiles(const Batch& batch, u32 streams) const {
+  u64 tiles = tuning_.rates.launch_tiles(batch, streams);
   if (const u64 doubles = lane_scratch_doubles(batch))
     tiles = std::min(
         tiles, (batch.sweep ? tuning_.tape_bytes : tuning_.scratch_bytes) / (sizeof(double) * doubles * tile_lanes));
@@ -164,7 +178,7 @@ u64 Launcher::most_tiles(const Batch& batch) const {
 
 // Waits if the stream has much to do already, and books more for it.
 void Launcher::make_room(Queue& queue, double cost, Progress& progress) {
-  if (queue.pending_cost > launch_cost / 2) {
+  if (queue.pending_cost > tuning_.rates.launch_cost() / 2) {
     queue.stream.wait(progress);
     progress.advance(std::exchange(queue.pending_cost, 0));
   }
@@ -192,7 +206,8 @@ void Launcher::launch_paths(const KernelWork& item, Launch launch, Queue& queue,
   if (batch.sweep) queue.stream.launch(item.kernels->kernel("back"), blocks(lanes * lane_paths(batch)), block, launch);
   if (is_ladder(batch)) {
     const u32 period = batch.chunking.replicates * tile_chunks;
-    const u32 teams = std::min((tuning_.multiprocessors * 4096 / launch.trades / period + 1) * period, launch.chunks);
+    const u32 teams =
+        std::min((tuning_.rates.multiprocessors * 4096 / launch.trades / period + 1) * period, launch.chunks);
     queue.stream.launch(item.kernels->kernel("settle"), blocks(u64{teams} * launch.trades), block, launch, teams);
   }
 }
@@ -200,7 +215,7 @@ void Launcher::launch_paths(const KernelWork& item, Launch launch, Queue& queue,
 void Launcher::launch_inline(const KernelWork& item, Launch launch, Progress& progress) {
   const Work& work = item.work;
   const u64 share = std::max(divide_up(work.tiles, queues_.size()), least_split_tiles);
-  const u64 tiles = std::min(share, most_tiles(*work.batch));
+  const u64 tiles = std::min(share, most_tiles(*work.batch, tuning_.streams));
   for (u64 done = 0; done < work.tiles; done += tiles) {
     launch_paths(item, aimed(launch, *work.batch, work.first_tile + done, std::min(tiles, work.tiles - done)),
                  next_queue(), progress);
@@ -225,7 +240,7 @@ void Launcher::launch_packs(std::span<const KernelWork> items, std::span<const L
   stream.wait();
   for (std::size_t first = 0, end = 0; first < order.size(); first = end) {
     double cost = 0;
-    for (; end < order.size() && kind(order[end]) == kind(order[first]) && cost < launch_cost &&
+    for (; end < order.size() && kind(order[end]) == kind(order[first]) && cost < tuning_.rates.launch_cost() &&
            end - first < most_grid_rows;
          ++end) {
       cost += items[order[end]].work.cost() * sorted[end].members;
@@ -262,6 +277,10 @@ void Launcher::drain(Progress& progress, bool counts) {
 }
 
 void Launcher::run(std::span<const KernelWork> items, Progress& progress) {
+  stopping_on_failure([&] { run_in_parts(items, progress); });
+}
+
+void Launcher::run_in_parts(std::span<const KernelWork> items, Progress& progress) {
   const auto fitting = [&](std::span<const KernelWork> rest) {
     std::size_t count = 0;
     for (u64 bytes = 0; count < rest.size(); ++count) {

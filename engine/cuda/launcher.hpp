@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "engine/cuda/kernel/launch.hpp"
+#include "engine/cuda/rates.hpp"
 #include "engine/cuda/resources.hpp"
 #include "engine/exercise/training.hpp"
 #include "engine/plan/work.hpp"
@@ -18,7 +19,7 @@ struct Tuning {
   u32 twister_jump_block = 128;  // one thread for five of its 624 words
   u32 small_twister_block = 32;  // one thread for each word of a round of mt2203
   u32 streams = 4;               // enough for the small launches of a book to fill the GPU
-  u32 multiprocessors = 0;
+  GpuRates rates;
   u64 scratch_bytes = u64{192} << 20;  // of each stream, for a ladder's states, and again for mt2203's words
   u64 tape_bytes = u64{768} << 20;     // in place of the states; long paths need this much to fill the GPU
   u64 memory_limit = ~u64{0};
@@ -41,7 +42,7 @@ class Launcher {
   Launcher& operator=(const Launcher&) = delete;
 
   // Waits for the launches of a call that was cancelled.
-  void settle_down(Progress& progress) { drain(progress, false); }
+  void settle_down(Progress& progress);
 
   // It adds to the tallies only if all the work is done.
   void run(std::span<const KernelWork> items, Progress& progress);
@@ -66,7 +67,21 @@ class Launcher {
     bool busy = false;
   };
 
+  // If the task throws, the launches that it leaves behind are told to stop.
+  template <class Task>
+  auto stopping_on_failure(const Task& task) {
+    try {
+      return task();
+    } catch (...) {
+      set_stop(true);
+      throw;
+    }
+  }
+  void set_stop(bool is_set);
+
   void drain(Progress& progress, bool counts);
+  void run_in_parts(std::span<const KernelWork> items, Progress& progress);
+  void trace(const Training& training, u64 tiles, const Module& kernels, Launch launch, Progress& progress);
   void run_together(std::span<const KernelWork> items, Progress& progress);
   std::vector<Launch> upload(std::span<const KernelWork> items);
   void launch_inline(const KernelWork& item, Launch launch, Progress& progress);
@@ -78,7 +93,7 @@ class Launcher {
   void download(std::span<const KernelWork> items, std::span<const Launch> launches);
 
   Queue& next_queue() { return queues_[launches_++ % queues_.size()]; }
-  u64 most_tiles(const Batch& batch) const;
+  u64 most_tiles(const Batch& batch, u32 streams) const;
   const JumpPolynomial& jump_polynomial(u64 words);
   void launch_jumps(const Module& twisters, const Stream& stream, TwisterState<>* states, u32 ready, u32 count,
                     u64 words);
@@ -87,6 +102,9 @@ class Launcher {
 
   Tuning tuning_;
   MemoryBudget budget_;
+  Stream control_{budget_};  // for the stop flag, which must not queue behind a launch
+  DeviceArray<u32> stop_;
+  bool is_stopped_ = false;
   std::vector<Queue> queues_;
   std::size_t launches_ = 0;
   DeviceArray<char> arrays_;

@@ -4,17 +4,29 @@
 #include <cuda.h>
 #include <nvrtc.h>
 
-#include "lockstep/errors.hpp"
+#include <filesystem>
+
+#include "engine/cuda/backend.hpp"
 
 namespace lockstep {
+
+inline constexpr int oldest_cuda = 12;
 
 // Stays loaded for the life of the process. Throws DeviceError.
 class SharedLibrary {
  public:
-  explicit SharedLibrary(const char* name);
+  static SharedLibrary open_driver();
+  static SharedLibrary open_nvrtc();  // the newest that the driver can serve
+
   void* symbol(const char* name) const;
 
+  // Its file's name, size and time. The version calls leave out a release's last numbers.
+  std::string identity() const;
+
  private:
+  explicit SharedLibrary(void* handle) : handle_(handle) {}
+  std::filesystem::path file() const;
+
   void* handle_;
 };
 
@@ -26,7 +38,7 @@ class SharedLibrary {
 // NOLINTEND(bugprone-macro-parentheses)
 
 struct Driver {
-  SharedLibrary library{"libcuda.so.1"};
+  SharedLibrary library = SharedLibrary::open_driver();
   LOCKSTEP_ENTRY(cuInit);
   LOCKSTEP_ENTRY(cuDriverGetVersion);
   LOCKSTEP_ENTRY(cuGetErrorString);
@@ -56,7 +68,7 @@ struct Driver {
 };
 
 struct Nvrtc {
-  SharedLibrary library{LOCKSTEP_NVRTC_LIBRARY};
+  SharedLibrary library = SharedLibrary::open_nvrtc();
   LOCKSTEP_ENTRY(nvrtcVersion);
   LOCKSTEP_ENTRY(nvrtcGetErrorString);
   LOCKSTEP_ENTRY(nvrtcGetNumSupportedArchs);
@@ -76,11 +88,7 @@ struct Nvrtc {
 const Driver& driver();
 const Nvrtc& nvrtc();
 
-// On the GPU, or under the engine's own limit.
-class OutOfGpuMemory : public DeviceError {
- public:
-  using DeviceError::DeviceError;
-};
+int driver_cuda();  // the major version of CUDA that the driver supports
 
 // Each throws DeviceError for a failure.
 void check(CUresult result);

@@ -1,7 +1,7 @@
 // Owners of the driver's objects. All but Context are made, used and destroyed while a Context::Scope is open.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <memory>
@@ -125,7 +125,7 @@ class DeviceArray {
     MemoryBudget& budget = user.budget();
     if (bytes > budget.limit - budget.used) {
       throw OutOfGpuMemory(
-          fmt::format("the job needs at least {:.3g} MiB on the GPU, and the engine's limit is {:.3g} MiB",
+          fmt::format("a trade needs at least {:.3g} MiB on the GPU, and the engine's limit is {:.3g} MiB",
                       static_cast<double>(budget.used + bytes) / 0x1p20, static_cast<double>(budget.limit) / 0x1p20));
     }
     CUdeviceptr address = 0;

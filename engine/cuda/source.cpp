@@ -1,7 +1,7 @@
 // Turns programs into straight-line C++.
 #include "engine/cuda/source.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>

@@ -2,6 +2,7 @@
 #include "engine/cuda/source_shape.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include "engine/cuda/kernel/launch.hpp"
 
@@ -10,8 +11,9 @@ namespace {
 
 using Cadence = Batch::Event::Cadence;
 
-// Past this, assets are a loop over local memory: unrolled, thirty take seconds to compile.
-constexpr u32 most_unrolled_assets = 8;
+// In Black-Scholes steps of one thread. A GPU that is full of such threads takes some 10 ms over the first.
+constexpr double long_lane_cost = 16'384;
+constexpr std::size_t stop_poll_cost = 256;
 
 // So many draws leave nothing half used, and bring MRG32k3a's state back to the same registers.
 u32 generator_period(const Batch& batch) {
@@ -32,6 +34,11 @@ u32 unrolled_steps(const Batch& batch) {
   if (batch.steps() == 1 || batch.generator == Generator::sobol || batch.step_draws > 7 || instructions > 200) return 1;
   if (batch.step_draws <= 2 && instructions <= 40) return std::max(4U, generator_period(batch)) / batch.step_draws;
   return 1 + batch.step_draws % 2;
+}
+
+u32 steps_between_polls(const Batch& batch) {
+  const std::size_t step_cost = batch.step_draws + step_instructions(batch) / 20;
+  return static_cast<u32>(std::bit_floor(std::max<std::size_t>(stop_poll_cost / step_cost, 1)));
 }
 
 }  // namespace
@@ -59,9 +66,11 @@ std::vector<std::pair<const char*, u32>> shape_constants(const Batch& batch) {
       {"restarts", !batch.restarts.empty()},
       {"is_binned", batch.is_binned},
       {"is_taped", batch.sweep != nullptr},
+      {"is_long", is_wide(batch) || batch.lane_cost() > long_lane_cost},
+      {"steps_between_polls", steps_between_polls(batch)},
       {"shared_streams", shared_streams},
       {"fused_trades", is_ladder(batch) ? 0 : (batch.trades.size() == 1 ? 1 : most_fused_trades)},
-      {"unrolled_assets", batch.asset_count() <= most_unrolled_assets ? batch.asset_count() : 1},
+      {"unrolled_assets", is_wide(batch) ? 1 : batch.asset_count()},
       {"unrolled_steps", unrolled_steps(batch)},
       {"unrolled_paths",
        shared_streams && batch.path_draws() == 1 ? (batch.trades.size() == 1 ? generator_period(batch) : 2) : 1},
@@ -83,6 +92,9 @@ u32 most_members(const Batch& batch) {
   const auto by_code = static_cast<u32>(2000 / (1 + step_instructions(batch) * batch.twins));
   return std::clamp(std::min(by_states, by_code), 1U, 6U);
 }
+
+// Unrolled, thirty assets take seconds to compile.
+bool is_wide(const Batch& batch) { return batch.asset_count() > 8; }
 
 bool is_ladder(const Batch& batch) { return batch.trades.size() > most_fused_trades; }
 

@@ -13,6 +13,9 @@ bool wants_two_blocks(const Batch& batch, u32 members);  // on each multiprocess
 // Of a convoy that a thread has the registers for. See engine/cuda/convoys.hpp.
 u32 most_members(const Batch& batch);
 
+// Whether its assets are a loop over local memory, which is several times slower than registers.
+bool is_wide(const Batch& batch);
+
 bool is_ladder(const Batch& batch);
 
 // Whether it is small enough to share a launch, and needs no scratch memory.

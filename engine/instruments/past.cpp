@@ -1,7 +1,7 @@
 // Reads the level from the fixings of a trade's assets.
 #include "engine/instruments/past.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "engine/plan/merge_times.hpp"
 
@@ -38,7 +38,7 @@ std::string describe_fixing(double time, const TradeMarket& market) {
   std::vector<std::string> prices;
   for (u32 asset = 0; asset < market.exposure().assets.size() && prices.size() < most_named; ++asset) {
     if (const std::optional<double> price = market.asset(asset).observed(time))
-      prices.push_back(fmt::format("{} for {}", *price, market.asset(asset).name));
+      prices.push_back(fmt::format("{} for {}", shown(*price), market.asset(asset).name));
   }
   return fmt::format("the fixing of {} at {}", fmt::join(prices, ", "), market.clock().describe(time));
 }

@@ -17,7 +17,7 @@ void check_model(const Heston& model, const Clock& /*clock*/, const Place& place
     if (place[key].non_negative(value) > limits::vol * limits::vol) {
       place[key].fail("{} is too large for a variance; a vol of 20% is a variance of 0.04", value);
     }
-    if (value > 1) place[key].doubt(fmt::format("is {}; a vol of 20% is a variance of 0.04", value));
+    if (value > 1) place[key].doubt(fmt::format("is {}; a vol of 20% is a variance of 0.04", shown(value)));
     return value;
   };
   asset.diffusion = HestonParameters{variance("v0", model.v0), place["kappa"].within(model.kappa, 0, limits::per_year),

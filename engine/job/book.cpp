@@ -2,11 +2,14 @@
 #include "engine/job/book.hpp"
 
 #include <algorithm>
+#include <fstream>
+#include <sstream>
 #include <tuple>
 #include <unordered_map>
 
 #include "engine/cpu/rounding.hpp"
 #include "engine/job/scenarios.hpp"
+#include "engine/job/sha256.hpp"
 #include "engine/job/trade_compiler.hpp"
 #include "numerics/float_environment.hpp"
 
@@ -75,16 +78,25 @@ class Bookkeeper {
     booked.sampling.upper_bound = booked.sampling.upper_bound && std::holds_alternative<Bermudan>(trade.terms);
     booked.location = origin_.locate(place.path(), {});
     check_simulation(trade.simulation, keys, place["simulation"]);
-    if (place.has_type()) compiler_.compile(trade, booked, place, market_is_sound_);
+    try {
+      if (place.has_type()) compile(trade, keys, booked, place);
+    } catch (const std::bad_alloc&) {
+      place.fail("{}", memory_fault);
+    }
+    booked.faults = located(faults);
+    for (Fault& fault : booked.faults) fault.id = booked.given_id();
+  }
+
+  void compile(const Trade& trade, const Simulation& keys, BookedTrade& booked, const Place& place) {
+    compiler_.compile(trade, booked, place, market_is_sound_);
     add_unit_slips(booked);
     if (booked.payoff.outlook == Payoff::Outlook::simulated) {
       if (booked.sampling.replicates == 1 && keys.replicates) {
         booked.warnings.emplace_back("replicates has no effect, since the generator is not sobol");
       }
-      check_risk(booked, place);
-      if (booked.sampling.is_single && faults.empty()) try_single_precision(booked, book_->market);
+      warn_of_limits(booked);
+      if (booked.sampling.is_single && place.faults().empty()) try_single_precision(booked, book_->market);
     }
-    booked.faults = located(faults);
   }
 
   void add_unit_slips(BookedTrade& trade) const {
@@ -95,13 +107,10 @@ class Bookkeeper {
     for (const u32 asset : trade.payoff.assets) add(book_->market.assets[asset].unit_slips);
   }
 
-  void check_risk(const BookedTrade& trade, const Place& place) const {
-    if ((book_->wants(Greek::cross_gamma) || book_->wants(Greek::inputs)) &&
-        trade.payoff.assets.size() > limits::risk_assets) {
-      place["underlying"].fail("cross_gamma and inputs are for trades of at most {} assets", limits::risk_assets);
-    }
-    if (book_->wants(Greek::inputs) && trade.sampling.paths() > limits::sweep_paths) {
-      place["simulation"]["paths"].fail("inputs is for at most 2^32 paths");
+  void warn_of_limits(BookedTrade& trade) const {
+    for (const Greek greek : {Greek::cross_gamma, Greek::inputs}) {
+      if (book_->wants(greek) && !book_->wants(greek, trade))
+        trade.warnings.push_back(fmt::format("{} is left out, since {}", to_string(greek), limit_on(greek, trade)));
     }
   }
 
@@ -138,6 +147,13 @@ class Bookkeeper {
 
 }  // namespace
 
+std::string limit_on(Greek greek, const BookedTrade& trade) {
+  if (trade.payoff.outlook != Payoff::Outlook::simulated) return "";
+  if ((greek == Greek::cross_gamma || greek == Greek::inputs) && trade.payoff.assets.size() > limits::risk_assets)
+    return fmt::format("it is for trades of at most {} assets", limits::risk_assets);
+  return greek == Greek::inputs && trade.sampling.paths() > limits::sweep_paths ? "it is for at most 2^32 paths" : "";
+}
+
 std::shared_ptr<const Book> make_book(JobSpec spec, const Simulation& overrides, Origin origin) {
   const DefaultFloatEnvironment environment;
   return Bookkeeper(std::move(spec), overrides, std::move(origin)).run();
@@ -148,6 +164,18 @@ Job::Job(const JobSpec& spec) : book_(make_book(spec, {}, {})) {}
 std::size_t Job::size() const { return book_->trades.size(); }
 
 const std::vector<std::filesystem::path>& Job::files() const { return book_->files; }
+
+bool Job::was_read_from(const std::filesystem::path& file) const {
+  namespace fs = std::filesystem;
+  std::error_code ignored;
+  return std::ranges::any_of(book_->texts, [&](const JobFile& own) {
+    if (fs::is_regular_file(own.name, ignored)) return fs::equivalent(own.name, file, ignored);
+    if (fs::file_size(file, ignored) != own.bytes) return false;
+    std::ostringstream content;
+    content << std::ifstream(file, std::ios::binary).rdbuf();
+    return sha256(content.view()) == own.sha256;
+  });
+}
 
 std::vector<Fault> Job::faults() const {
   std::vector<Fault> faults;

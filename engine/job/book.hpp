@@ -11,6 +11,10 @@
 
 namespace lockstep {
 
+inline constexpr const char* memory_fault = "it ran out of memory";
+
+inline std::string trade_place(std::size_t index) { return fmt::format("instruments[{}]", index); }
+
 // How fast a payoff grows with the prices, where that puts its value in rare paths. See engine/plan/tails.hpp.
 struct Tails {
   using Powers = std::vector<double>;  // one for each of the trade's assets
@@ -42,7 +46,14 @@ struct BookedTrade {
   u32 replica = 0;            // see engine/risk/rule_noise.hpp
   double elapsed = 0;         // the years by which its first period is shortened
   double sweep_scale = 0;     // if its adjoints are wanted, a typical size of its value
+
+  // Its id, unless that only counts its position.
+  std::string given_id() const { return id == std::to_string(position + 1) ? "" : id; }
+  Fault fault(std::string cause) const { return {trade_place(position), std::move(cause), location, given_id()}; }
 };
+
+// The limit that keeps a Greek from a trade, if there is one.
+std::string limit_on(Greek greek, const BookedTrade& trade);
 
 struct Book {
   std::shared_ptr<const JobSpec> spec;  // as it was given
@@ -56,6 +67,7 @@ struct Book {
   bool wants(Greek greek) const {
     return std::find(spec->greeks.begin(), spec->greeks.end(), greek) != spec->greeks.end();
   }
+  bool wants(Greek greek, const BookedTrade& trade) const { return wants(greek) && limit_on(greek, trade).empty(); }
 };
 
 // What the reader knows of a job beyond its content.
@@ -69,7 +81,5 @@ struct Origin {
 
 // Throws JobError with every fault found, if any lies outside the instruments.
 std::shared_ptr<const Book> make_book(JobSpec spec, const Simulation& overrides, Origin origin);
-
-inline std::string trade_place(std::size_t index) { return fmt::format("instruments[{}]", index); }
 
 }  // namespace lockstep

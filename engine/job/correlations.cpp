@@ -46,12 +46,16 @@ Correlations::Correlations(const Correlation& given, const MarketData& market, c
 
 std::string Correlations::add(u32 a, u32 b, Entry given) {
   const double value = given.value;
-  if (!(abs(value) <= 1 + tolerance)) return fmt::format("a correlation must be from -1 to 1, and this is {}", value);
+  if (!(abs(value) <= 1 + tolerance))
+    return fmt::format("a correlation must be from -1 to 1, and this is {}", shown_beside(value, value < 0 ? -1 : 1));
   if (a == b)
-    return value >= 1 - tolerance ? "" : fmt::format("the diagonal, an asset with itself, must be 1, not {}", value);
+    return value >= 1 - tolerance
+               ? ""
+               : fmt::format("the diagonal, an asset with itself, must be 1, not {}", shown_beside(value, 1));
   double& kept = pairs_->try_emplace(key(a, b), given).first->second.value;
   if (abs(kept - value) > tolerance) {
-    return fmt::format("is not symmetric: the same pair is given as {} and as {}", kept, value);
+    return fmt::format("is not symmetric: the same pair is given as {} and as {}", shown_beside(kept, value),
+                       shown_beside(value, kept));
   }
   kept = std::clamp((kept + value) / 2, -1.0, 1.0);  // whichever came first
   return "";

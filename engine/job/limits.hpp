@@ -55,5 +55,6 @@ inline constexpr std::size_t script_nesting = 50;
 
 inline constexpr std::size_t job_faults = 1000;  // reported; any more are left out
 inline constexpr std::size_t trade_faults = 10;
+inline constexpr std::size_t named_fixings = 800;  // of those that a trade lacks; the rest are counted
 
 }  // namespace lockstep::limits

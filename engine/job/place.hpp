@@ -1,13 +1,14 @@
 // A place in a job, such as instruments[3].strike, and the means to report a fault there.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <string_view>
 
 #include <utility>
 
 #include "engine/job/limits.hpp"
+#include "engine/job/wording.hpp"
 #include "lockstep/errors.hpp"
 
 namespace lockstep {
@@ -45,16 +46,6 @@ std::string message(const std::vector<Fault>& faults);
 // Whether `place` is `outer` or lies inside it.
 bool is_within(std::string_view place, std::string_view outer);
 
-// A user's text, fit for a message: quoted, cut short, and with no control characters.
-std::string in_quotes(std::string_view text);
-std::string printable(std::string_view text);
-
-// Whether one word could be a misspelling of the other.
-bool is_near(std::string_view a, std::string_view b);
-
-// "; did you mean X?" for the nearest of `known`, or a list of them all if that is not a likely slip.
-std::string suggestion(std::string_view word, const std::vector<std::string_view>& known);
-
 // "is 5, or 500%; ...", of a share of 1 that may have been meant in percent.
 std::string percent_doubt(double share);
 
@@ -71,9 +62,10 @@ class Place {
   // Whether its key `type` was read. If not, its other keys were not either.
   bool has_type() const { return !faults_->covers((*this)["type"].path_); }
 
+  // Any double among the arguments is rounded.
   template <class... Arguments>
-  void fail(fmt::format_string<Arguments...> cause, Arguments&&... arguments) const {
-    faults_->add({path_, fmt::format(cause, std::forward<Arguments>(arguments)...)});
+  void fail(fmt::format_string<Shown<Arguments>...> cause, const Arguments&... arguments) const {
+    faults_->add({path_, fmt::format(cause, shown(arguments)...)});
   }
 
   void doubt(std::string_view text) const { faults_->add_unit_slip(fmt::format("{} {}", path_, text)); }

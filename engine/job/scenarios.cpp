@@ -1,7 +1,7 @@
 // The ranges of the shifts, and the names of a grid's points.
 #include "engine/job/scenarios.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <set>
 

@@ -7,6 +7,11 @@
 namespace lockstep {
 namespace {
 
+std::string shown_time(const Time& time) {
+  const double* years = std::get_if<double>(&time.value);
+  return years != nullptr ? shown(*years) : to_string(time);
+}
+
 bool has_shape(const Surface& surface, const Place& place) {
   for (const auto& [key, size] :
        {std::pair("expiries", surface.expiries.size()), {"strikes", surface.strikes.size()}}) {
@@ -91,7 +96,7 @@ void check_surface(const Surface& surface, const Clock& clock, const Place& plac
     const std::size_t i = rows[found.expiry];
     const std::size_t j = columns[found.strike];
     const std::string text =
-        fmt::format("at expiry {} and strike {}, {}", to_string(surface.expiries[i]), strikes[j], found.cause);
+        fmt::format("at expiry {} and strike {}, {}", shown_time(surface.expiries[i]), shown(strikes[j]), found.cause);
     if (found.material) {
       place["vols"][i][j].fail("{}", text);
     } else {

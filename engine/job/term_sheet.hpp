@@ -63,8 +63,8 @@ class TermSheet : public TradeMarket {
     const double today = level_at_spots();
     if (has_initial() && level < 1e5 * today) doubt_share(place, level, 10 * max(today, 1.0));
     if (!has_initial() && level >= 0.2 && level <= 5 && today > 20 * level) {
-      warn(place, fmt::format("is {}, and the underlying is at {:.6g}; a share of a level needs the key initial", level,
-                              today));
+      warn(place, fmt::format("is {}, and the underlying is at {:.6g}; a share of a level needs the key initial",
+                              shown(level), today));
     }
   }
 
@@ -72,7 +72,7 @@ class TermSheet : public TradeMarket {
   void doubt_years(const Place& place, const std::optional<Time>& time) const {
     const double* years = time ? std::get_if<double>(&time->value) : nullptr;
     if (years != nullptr && *years >= 30)
-      warn(place, fmt::format("is {0} years away; {0} days are written {0}D, and years {0}Y", *years));
+      warn(place, fmt::format("is {0} years away; {0} days are written {0}D, and years {0}Y", shown(*years)));
   }
 
   const std::vector<std::string>& warnings() const { return warnings_; }

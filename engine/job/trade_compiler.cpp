@@ -1,6 +1,8 @@
 // Defines, seasons and supplies a payoff.
 #include "engine/job/trade_compiler.hpp"
 
+#include <fmt/ranges.h>
+
 #include "engine/instruments/controls.hpp"
 #include "engine/instruments/instruments.hpp"
 #include "engine/plan/tails.hpp"
@@ -8,6 +10,30 @@
 #include "engine/program/seasoning.hpp"
 
 namespace lockstep {
+namespace {
+
+std::string ask_for(std::span<const MissingFixing> missing, const Payoff& payoff, const MarketData& market) {
+  std::vector<std::string> requests;
+  std::size_t room = limits::named_fixings;
+  while (!missing.empty()) {
+    const u32 asset = missing.front().asset;
+    const std::size_t count = std::ranges::count(missing, asset, &MissingFixing::asset);
+    std::vector<std::string> times;
+    for (const MissingFixing& one : missing.first(std::clamp<std::size_t>(room, 1, count)))
+      times.push_back(market.clock.describe(one.time));
+    room -= std::min(room, times.size());
+    if (times.size() < count)
+      times.back() +=
+          fmt::format(" and {} more up to {}", count - times.size(), market.clock.describe(missing[count - 1].time));
+    requests.push_back(fmt::format("needs the fixing{1} of {0} at {2}; add {3} to market.assets.{0}.fixings",
+                                   market.assets[payoff.assets[asset]].name, count == 1 ? "" : "s",
+                                   fmt::join(times, ", "), count == 1 ? "it" : "them"));
+    missing = missing.subspan(count);
+  }
+  return fmt::format("{}", fmt::join(requests, "; it also "));
+}
+
+}  // namespace
 
 void TradeCompiler::compile(const Trade& trade, BookedTrade& booked, const Place& place, bool market_is_sound) {
   const MarketData& market = book_.market;
@@ -27,9 +53,9 @@ void TradeCompiler::compile(const Trade& trade, BookedTrade& booked, const Place
 
   const auto asset = [&](u32 i) -> const AssetData& { return market.assets[payoff.assets[i]]; };
   const History history = [&](u32 i, double time, bool is_start) { return asset(i).observation(time, is_start); };
-  if (const std::optional<MissingFixing> missing = season(payoff, history, market.rate, book_.pool, booked.ties)) {
-    place.fail("needs the fixing of {0} at {1}; add it to market.assets.{0}.fixings", asset(missing->asset).name,
-               market.clock.describe(missing->time));
+  const std::vector<MissingFixing> missing = season(payoff, history, market.rate, book_.pool, booked.ties);
+  if (!missing.empty()) {
+    place.fail("{}", ask_for(missing, payoff, market));
   } else if (payoff.outlook == Payoff::Outlook::simulated) {
     booked.level = exposure.level;
     supplies_.provide(booked, place);

@@ -74,9 +74,9 @@ Exposure check_underlying(const Trade& trade, const Observed& observed, const Ma
   if (trade.underlying) {
     level =
         std::visit([&](const auto& form) { return check_form(form, market, place["underlying"]); }, *trade.underlying);
-  } else if (market.assets.size() == 1 && observed.underlying) {
+  } else if (market.names->size() == 1 && observed.underlying) {
     level.parts = {{0}};
-  } else if (market.assets.size() > 1 && observed.underlying) {
+  } else if (market.names->size() > 1 && observed.underlying) {
     place["underlying"].fail("is required where the market has several assets");
   }
   if (level.parts.size() == 1 && level.parts[0].weight.value_or(1) > 0) level.kind = Kind::single;

@@ -1,5 +1,5 @@
 // Each trade's rows as data for the page, as far as there is room.
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "engine/page/data.hpp"
 

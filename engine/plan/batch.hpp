@@ -102,7 +102,8 @@ struct Batch {
   u64 path_draws() const { return u64{steps()} * step_draws; }
   u32 lane_samples() const { return chunking.lane_samples; }
   u32 dimensions() const { return static_cast<u32>(std::min<u64>(path_draws(), sobol_dimensions)); }  // not padded
-  double tile_cost() const { return path_cost * twins * lane_samples() * tile_lanes; }
+  double lane_cost() const { return path_cost * twins * lane_samples(); }
+  double tile_cost() const { return lane_cost() * tile_lanes; }
   std::size_t tally_count() const { return trades.size() * chunking.replicates; }  // by trade, then replicate
 
   std::size_t counter_count() const { return shared_counters + (is_binned ? trades.size() * bin_counters : 0); }

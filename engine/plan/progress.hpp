@@ -55,6 +55,12 @@ class Progress {
     }
   }
 
+  // Forgets a failure that has been dealt with. No other thread may be at work.
+  void recover() {
+    failed_ = false;
+    failure_ = nullptr;
+  }
+
   template <class Future>
   void wait_for(const Future& future) {
     while (future.wait_for(patience) == decltype(future.wait_for(patience))::timeout) poll();

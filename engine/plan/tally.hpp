@@ -75,6 +75,11 @@ struct Tally {
   u64 largest_squares = 0;  // of one chunk; a double's bits, which have its order
   u64 undefined_chunk = 0;  // 1 + the last chunk that was not defined, or 0
 
+  // A batch that could not be run says so in its first tally. That adds up over threads and ranks like the rest.
+  static constexpr u64 no_chunk = u64{1} << 62;
+  LOCKSTEP_INLINE void mark_out_of_memory() { undefined_chunk = no_chunk; }
+  LOCKSTEP_INLINE bool is_out_of_memory() const { return undefined_chunk == no_chunk; }
+
   LOCKSTEP_INLINE void add_chunk(u64 chunk, const Sums<double>& sums) {
     if (is_defined(sums)) {
       deviations.add(sums.deviations);

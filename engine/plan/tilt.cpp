@@ -175,8 +175,7 @@ void read_shifted(Event& old, ShiftStates states, Pool& pool) {
 
 TiltedTrade::TiltedTrade(const BookedTrade& booked, const MarketData& given) : trade(booked) {
   market.rate = given.rate;
-  market.assets.resize(given.assets.size());
-  for (const u32 asset : trade.payoff.assets) (market.assets[asset] = given.assets[asset]).dividends.clear();
+  for (const u32 asset : trade.payoff.assets) market.assets.add(asset, given.assets[asset]).dividends.clear();
   trade.sampling.is_single = false;
   const std::size_t own_events = trade.payoff.events.size();
   PayoffBuilder builder(pool, trade.payoff, trade.level);

@@ -14,9 +14,9 @@ struct Knowledge {
 
   Kind kind = Kind::random;
   double number = 0;
-  MissingFixing fixing = {};
-  double swing = 0;          // the most that the number moves for each relative move of the spots
-  double kink = infinity();  // the relative move to the nearest kink in it, other than at a tie
+  MissingFixings::Set fixings = 0;  // that it lacks
+  double swing = 0;                 // the most that the number moves for each relative move of the spots
+  double kink = infinity();         // the relative move to the nearest kink in it, other than at a tie
   bool is_at_a_kink = false;
   double tied = 1;  // how many numbers it is the mean of; see TieWidths
 
@@ -81,16 +81,22 @@ Knowledge work_out(Op op, const Knowledge& a, const Knowledge& b, const Knowledg
   return result;
 }
 
-Knowledge combine(Op op, const Knowledge& a, const Knowledge& b, const Knowledge& c, TieWidths ties) {
+Knowledge combine(Op op, const Knowledge& a, const Knowledge& b, const Knowledge& c, TieWidths ties,
+                  MissingFixings& missing) {
   // A zero on the left spares what is on the right, so nothing needs a fixing after a touch or a call.
   if (op == Op::select && a.kind == Kind::known) return a.number != 0 ? b : c;
   if (op == Op::select && b.kind == Kind::known && c.is(b.number)) return b;
   if (op == Op::multiply && a.is(0)) return a;
   if (op == Op::fma && a.is(0)) return c;
-  const auto outweighed = [](auto* x, auto* y) {
-    return std::pair(x->kind, y->fixing.time) < std::pair(y->kind, x->fixing.time);
-  };
-  const Knowledge& worst = *std::max({&a, &b, &c}, outweighed);
+  const Knowledge& worst = *std::max({&a, &b, &c}, [](auto* x, auto* y) { return x->kind < y->kind; });
+  if (worst.kind == Kind::missing) {
+    Knowledge lacking = worst;
+    for (const Knowledge* operand : {&a, &b, &c}) {
+      if (operand != &worst && operand->kind == Kind::missing)
+        lacking.fixings = missing.either(lacking.fixings, operand->fixings);
+    }
+    return lacking;
+  }
   if (worst.kind == Kind::random && (op == Op::multiply || op == Op::fma) && b.is(0)) return op == Op::fma ? c : b;
   return worst.kind == Kind::known ? work_out(op, a, b, c, ties) : worst;
 }
@@ -104,6 +110,7 @@ class Evaluator {
 
   const std::vector<Knowledge>& states() const { return states_; }
   double room() const { return room_; }
+  std::vector<MissingFixing> lacked_by(const Knowledge& value) const { return missing_->list(value.fixings); }
   bool has_tie() const { return has_tie_; }
   const Knowledge& result(u32 instruction) const { return values_[instruction]; }
 
@@ -123,7 +130,7 @@ class Evaluator {
       } else {
         if (is_comparison(instruction.op)) note_distance(operand(0), operand(1));
         values_.push_back(count == 0 ? input(instruction, event, occurrence)
-                                     : combine(instruction.op, operand(0), operand(1), operand(2), ties_));
+                                     : combine(instruction.op, operand(0), operand(1), operand(2), ties_, *missing_));
       }
       if (instruction.stores != Instruction::none) states_[instruction.stores] = values_.back();
     }
@@ -147,6 +154,8 @@ class Evaluator {
         run(event, std::nullopt);
         for (std::size_t i = 0; i < before.size(); ++i) {
           Knowledge& after = states_[i];
+          if (after.kind == Kind::missing && before[i].kind == Kind::missing)
+            after.fixings = missing_->either(after.fixings, before[i].fixings);
           if (after.kind < before[i].kind) after = before[i];
           if (after.kind == Kind::known && !before[i].is(after.number)) after.kind = Kind::random;
           changed = changed || after.kind != before[i].kind;
@@ -176,7 +185,7 @@ class Evaluator {
     if (instruction.op == Op::log_return) return known(0);
     const std::optional<Observation> seen =
         history_(which, instruction.op == Op::current_spot ? infinity() : time, event.is_start);
-    if (!seen) return {Kind::missing, 0, {which, time}};
+    if (!seen) return {Kind::missing, 0, missing_->only({which, time})};
     const bool is_log = instruction.op == Op::log_spot;
     return {.kind = Kind::known,
             .number = is_log ? log(seen->price) : seen->price,
@@ -186,6 +195,7 @@ class Evaluator {
   const History& history_;
   const Curve& rate_;
   TieWidths ties_;
+  std::shared_ptr<MissingFixings> missing_ = std::make_shared<MissingFixings>();  // copies share it
   std::vector<Knowledge> states_;
   std::vector<Knowledge> values_;
   double room_ = 1;
@@ -213,8 +223,8 @@ void run_until(double end, Payoff& payoff, Evaluator& evaluator) {
 
 }  // namespace
 
-std::optional<MissingFixing> season(Payoff& payoff, const History& history, const Curve& rate, Pool& pool,
-                                    TieWidths ties) {
+std::vector<MissingFixing> season(Payoff& payoff, const History& history, const Curve& rate, Pool& pool,
+                                  TieWidths ties) {
   Evaluator evaluator(*payoff.states, history, rate, ties);
   run_until(payoff.assets.empty() ? largest_double : 0, payoff, evaluator);  // with no asset, nothing needs to wait
   const std::vector<Knowledge> states = evaluator.states();
@@ -229,7 +239,7 @@ std::optional<MissingFixing> season(Payoff& payoff, const History& history, cons
   payoff.is_at_a_level = evaluator.has_tie();
   const Code& settlement = *payoff.settlement.code;
   const Knowledge& value = evaluator.result(settlement.value);
-  if (value.kind == Kind::missing) return value.fixing;
+  if (value.kind == Kind::missing) return evaluator.lacked_by(value);
   for (const Knowledge& read : value.kind == Kind::known ? std::span(&value, 1) : std::span(states)) {
     payoff.is_at_a_kink = payoff.is_at_a_kink || read.is_at_a_kink;
     payoff.room = min(payoff.room, read.is_at_a_kink ? min(read.kink, room_at_a_kink) : read.kink);
@@ -240,7 +250,7 @@ std::optional<MissingFixing> season(Payoff& payoff, const History& history, cons
     payoff.certain_value = value.number;
     if (settlement.fault != Instruction::none) payoff.certain_fault = evaluator.result(settlement.fault).number;
   }
-  return std::nullopt;
+  return {};
 }
 
 std::optional<double> first_change(Payoff payoff, std::span<const Event> open, std::span<const double> times,

@@ -4,6 +4,7 @@
 #include <functional>
 #include <optional>
 
+#include "engine/program/missing_fixings.hpp"
 #include "engine/program/pool.hpp"
 
 namespace lockstep {
@@ -19,15 +20,10 @@ struct TieWidths {
   double kink = 0;   // within which a min or a max takes the mean, so that the tied spots share one derivative
 };
 
-struct MissingFixing {
-  u32 asset;
-  double time;
-};
-
 // Leaves `payoff` with today's state and only future events, or with its certain value. A missing fixing matters only
-// if the value depends on it, and the earliest such is returned.
-std::optional<MissingFixing> season(Payoff& payoff, const History& history, const Curve& rate, Pool& pool,
-                                    TieWidths ties);
+// if the value may depend on it. All such are returned, by asset and then time.
+std::vector<MissingFixing> season(Payoff& payoff, const History& history, const Curve& rate, Pool& pool,
+                                  TieWidths ties);
 
 // The first of some past times at which one of the `open` events, had it run then, would have changed any of the first
 // `count` states. They are taken as the payoff's own past left them.

@@ -6,8 +6,8 @@
 #include <yaml-cpp/parser.h>
 
 #include <algorithm>
-
-#include <boost/locale/encoding_utf.hpp>
+#include <array>
+#include <bit>
 #include <fstream>
 
 #include "engine/job/place.hpp"
@@ -17,6 +17,26 @@ namespace {
 
 [[noreturn]] void refuse(Location location, std::string cause) {
   throw JobError("", std::move(cause), std::move(location));
+}
+
+// The parser gives the escapes \_ and \N as single bytes of Latin-1. All else in a scalar is UTF-8.
+void append_scalar(std::string& text, std::string_view scalar) {
+  int trailing = 0;  // bytes that the character in hand still has
+  for (const char byte : scalar) {
+    const int leading_ones = std::countl_one(static_cast<unsigned char>(byte));
+    if (leading_ones == 1 && trailing == 0) text += '\xc2';
+    trailing = std::max((leading_ones == 1 ? trailing : leading_ones) - 1, 0);
+    text += byte;
+  }
+}
+
+// No tag, or one that only says what kind of value follows.
+bool is_harmless(std::string_view tag) {
+  constexpr std::string_view standard = "tag:yaml.org,2002:";
+  constexpr std::array<std::string_view, 10> kinds = {"str",       "int", "float", "bool",  "null",
+                                                      "timestamp", "seq", "map",   "merge", "python/tuple"};
+  if (!tag.starts_with(standard)) return tag.empty() || tag == "?" || tag == "!";
+  return std::ranges::find(kinds, tag.substr(standard.size())) != kinds.end();
 }
 
 }  // namespace
@@ -80,17 +100,15 @@ class Document::Builder : public YAML::EventHandler {
     name(anchor, add(Kind::empty, mark), 1);
   }
 
-  void OnScalar(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+  void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                 const std::string& value) override {
-    try {
-      boost::locale::conv::utf_to_utf<char>(value, boost::locale::conv::stop);
-    } catch (const boost::locale::conv::conversion_error&) {
+    check_tag(tag, mark);
+    if (source_.has_stray_bytes(value))
       refuse(locate(mark), "this text is not in UTF-8; save the file with that encoding");
-    }
     const NodeId node = add(Kind::text, mark);
     document_.nodes_[node].first = static_cast<u32>(document_.text_.size());
-    document_.nodes_[node].size = static_cast<u32>(value.size());
-    document_.text_ += value;
+    append_scalar(document_.text_, value);
+    document_.nodes_[node].size = static_cast<u32>(document_.text_.size()) - document_.nodes_[node].first;
     // Long text weighs more, so that aliases cannot multiply it without bound.
     const std::size_t extra = value.size() / 16;
     count(extra, mark);
@@ -105,12 +123,14 @@ class Document::Builder : public YAML::EventHandler {
     pending_.push_back(anchors_[anchor].node);
   }
 
-  void OnSequenceStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+  void OnSequenceStart(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                        YAML::EmitterStyle::value /*style*/) override {
+    check_tag(tag, mark);
     open(Kind::list, mark, anchor);
   }
-  void OnMapStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+  void OnMapStart(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                   YAML::EmitterStyle::value /*style*/) override {
+    check_tag(tag, mark);
     open(Kind::map, mark, anchor);
   }
   void OnSequenceEnd() override { close(); }
@@ -128,6 +148,13 @@ class Document::Builder : public YAML::EventHandler {
   };
 
   Location locate(const YAML::Mark& mark) const { return source_.locate(mark.line, mark.column); }
+
+  void check_tag(const std::string& tag, const YAML::Mark& mark) const {
+    if (is_harmless(tag)) return;
+    refuse(locate(mark),
+           fmt::format("the tag {} has no meaning in a job; write the value itself, or quote text that starts with !",
+                       in_quotes(tag)));
+  }
 
   void check_overrun() const {
     if (!metered_.overrun()) return;

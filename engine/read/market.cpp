@@ -9,7 +9,7 @@ namespace {
 // On a spot of 100, the writer of 3% does not mean three cents.
 void refuse_shares(const Value& dividends) {
   for (const Entry& entry : dividends.entries(Value::Keys::names)) {
-    if (entry.value.kind() == Value::Kind::text && trimmed(entry.value.text()).ends_with('%'))
+    if (entry.value.kind() == Value::Kind::text && is_spelt_as_share(entry.value.text()))
       entry.value.fail("a dividend is an amount of cash; a share of the price goes in dividend_yield");
   }
 }

@@ -1,10 +1,13 @@
 // Reads a file, and works around what yaml-cpp does badly.
 #include "engine/read/source_text.hpp"
 
+#include <iconv.h>
+
 #include <algorithm>
 #include <array>
 #include <charconv>
 #include <istream>
+#include <memory>
 
 #include "engine/job/place.hpp"
 #include "engine/job/sha256.hpp"
@@ -13,6 +16,7 @@ namespace lockstep {
 namespace {
 
 constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
+constexpr std::string_view replacement_character = "\xef\xbf\xbd";
 constexpr std::string_view document_start = "--- ";
 
 std::string read_at_most(std::istream& stream, std::size_t bytes) {
@@ -21,6 +25,31 @@ std::string read_at_most(std::istream& stream, std::size_t bytes) {
   while (stream && text.size() < bytes) {
     stream.read(buffer.data(), buffer.size());
     text.append(buffer.data(), stream.gcount());
+  }
+  return text;
+}
+
+// To UTF-8. What is not text becomes U+FFFD, which does no harm in a comment.
+std::string decoded(std::string bytes, bool& has_stray_bytes) {
+  const bool is_wide = bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff");
+  iconv_t converter = ::iconv_open("UTF-8", is_wide ? "UTF-16" : "UTF-8");
+  if (reinterpret_cast<std::intptr_t>(converter) == -1)
+    throw std::system_error(errno, std::generic_category(), "iconv");
+  const std::unique_ptr<void, int (*)(iconv_t)> owner(converter, ::iconv_close);
+  std::string text;
+  std::array<char, 1 << 12> buffer{};
+  char* next = bytes.data();
+  for (std::size_t left = bytes.size(); left != 0;) {
+    char* end = buffer.data();
+    std::size_t room = buffer.size();
+    const bool is_stuck = ::iconv(converter, &next, &left, &end, &room) == std::size_t(-1) && errno != E2BIG;
+    text.append(buffer.data(), end);
+    if (!is_stuck) continue;
+    const std::size_t skipped = std::min<std::size_t>(is_wide ? 2 : 1, left);
+    next += skipped;
+    left -= skipped;
+    text += replacement_character;
+    has_stray_bytes = true;
   }
   return text;
 }
@@ -56,9 +85,12 @@ SourceText::SourceText(std::istream& stream, std::string name, std::size_t& job_
   if (job_bytes > limits::job_bytes) {
     throw JobError("", fmt::format("a job may be at most {} MiB", limits::job_bytes / limits::mebibyte), {name_});
   }
-  original_ = {name_, text_.size(), sha256(text_), text_.substr(0, limits::kept_bytes)};
-  if (text_.find('\0') != std::string::npos) return;  // UTF-16, which only the parser can read
+  original_ = {name_, text_.size(), sha256(text_), {}};
+  text_ = decoded(std::move(text_), has_stray_bytes_);
+  original_.text = text_.substr(0, limits::kept_bytes);
   if (text_.starts_with(byte_order_mark)) text_.erase(0, byte_order_mark.size());
+  if (text_.find('\0') != std::string::npos)
+    throw JobError("", "this is not text in UTF-8, nor in UTF-16 with a byte-order mark; save it as UTF-8", {name_});
   // A carriage return alone ends a line in YAML, but not in this parser.
   for (std::size_t at = 0; (at = text_.find('\r', at)) != std::string::npos; ++at) {
     if (text_[at + 1] != '\n') text_[at] = '\n';
@@ -71,6 +103,10 @@ SourceText::SourceText(std::istream& stream, std::string name, std::size_t& job_
   }
   // The scanner lets a quote run to the end of the file, but not over this mark.
   text_ += text_.ends_with('\n') ? "...\n" : "\n...\n";
+}
+
+bool SourceText::has_stray_bytes(std::string_view scalar) const {
+  return has_stray_bytes_ && scalar.find(replacement_character) != std::string_view::npos;
 }
 
 std::string_view SourceText::from(std::size_t position) const {

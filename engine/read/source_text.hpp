@@ -1,4 +1,4 @@
-// The bytes of one file as the YAML parser gets them, and the way back from its marks to lines and columns.
+// The text of one file as the YAML parser gets them, and the way back from its marks to lines and columns.
 #pragma once
 
 #include <iosfwd>
@@ -20,6 +20,9 @@ class SourceText {
   std::string& text() { return text_; }
   std::string_view from(std::size_t position) const;
 
+  // Whether some of it stood in the file as bytes that are not text.
+  bool has_stray_bytes(std::string_view scalar) const;
+
   Location locate(int line, int column) const;
 
   // Where byte `offset` of a scalar's `value` was typed, whatever its quotes, escapes and indentation.
@@ -32,6 +35,7 @@ class SourceText {
   std::string name_;
   std::string text_;
   JobFile original_;
+  bool has_stray_bytes_ = false;
   int marked_line_ = -1;  // of a file that is one bracketed value, as JSON is
 };
 

@@ -41,11 +41,22 @@ std::string plain_number(std::string_view text) {
   return plain;
 }
 
+struct ShareUnit {
+  std::string_view suffix;
+  int decimals;
+};
+
+const ShareUnit* share_unit_of(std::string_view plain) {
+  static constexpr std::array<ShareUnit, 3> units = {{{"%", 2}, {"bp", 4}, {"bps", 4}}};
+  const auto* found = std::ranges::find_if(units, [&](const ShareUnit& unit) { return plain.ends_with(unit.suffix); });
+  return found != units.end() ? found : nullptr;
+}
+
 // Moves the exponent rather than dividing, so that 7% has the bits of 0.07.
-std::string from_percent(std::string_view number) {
+std::string from_share(std::string_view number, int decimals) {
   const std::size_t e = std::min(number.find('e'), number.size());
   const std::optional<short> exponent = e < number.size() ? convert<short>(plain_number(number.substr(e + 1))) : 0;
-  return exponent ? fmt::format("{}e{}", number.substr(0, e), *exponent - 2) : "";
+  return exponent ? fmt::format("{}e{}", number.substr(0, e), *exponent - decimals) : "";
 }
 
 // Runs of digits and runs of letters, or nothing if anything but a date's punctuation is between them.
@@ -114,6 +125,22 @@ std::optional<Tenor> parse_tenor(std::string_view plain) {
   return std::nullopt;
 }
 
+// Years and months, like 1Y6M, or weeks and days. A sign in front is for both parts.
+std::optional<Parsed<Time>> parse_two_tenors(std::string_view text, std::string_view plain) {
+  using Unit = Tenor::Unit;
+  const auto* cut = std::find_if(std::find_if(plain.begin(), plain.end(), is_letter), plain.end(), is_digit);
+  const std::optional<Tenor> first = parse_tenor(trimmed({plain.begin(), cut}));
+  const std::optional<Tenor> second = parse_tenor({cut, plain.end()});
+  if (!first || !second) return std::nullopt;
+  const bool in_months = first->unit == Unit::years && second->unit == Unit::months;
+  const bool in_days = first->unit == Unit::weeks && second->unit == Unit::days;
+  const std::int64_t count = std::abs(std::int64_t{first->count}) * (in_months ? 12 : 7) + second->count;
+  if ((!in_months && !in_days) || count > std::numeric_limits<int>::max()) {
+    return {{{}, in_quotes(text) + " is not one tenor; join only years with months (1Y6M) or weeks with days (2W3D)"}};
+  }
+  return {{Tenor{static_cast<int>(plain.starts_with('-') ? -count : count), second->unit}}};
+}
+
 }  // namespace
 
 std::string_view trimmed(std::string_view text) {
@@ -141,15 +168,18 @@ Parsed<std::size_t> parse_keyword(std::string_view text, const std::vector<std::
   return {0, fmt::format("{} is not known to this version{}", in_quotes(text), suggestion(keyword, known))};
 }
 
+bool is_spelt_as_share(std::string_view text) { return share_unit_of(lower_case(text)) != nullptr; }
+
 Parsed<double> parse_number(std::string_view text) {
   std::string plain = plain_number(text);
-  if (plain.ends_with('%')) plain = from_percent(trimmed(std::string_view(plain).substr(0, plain.size() - 1)));
+  if (const ShareUnit* unit = share_unit_of(plain))
+    plain = from_share(trimmed(std::string_view(plain).substr(0, plain.size() - unit->suffix.size())), unit->decimals);
   const std::optional<double> number = convert<double>(plain);
   if (number && std::isfinite(*number)) return {*number + 0.0};
   if (text.find(',') != std::string_view::npos && std::any_of(text.begin(), text.end(), is_digit)) {
     return {unset, fmt::format("{} has a comma; write decimals as 0.5 and thousands as 1_000", in_quotes(text))};
   }
-  return {unset, fmt::format("{} is not a finite number; write one like -1500, 1e6 or 2.5%", in_quotes(text))};
+  return {unset, fmt::format("{} is not a finite number; write one like -1500, 1e6, 2.5% or 5bp", in_quotes(text))};
 }
 
 Parsed<std::uint64_t> parse_whole_number(std::string_view text) {
@@ -169,6 +199,7 @@ Parsed<Time> parse_time(std::string_view text) {
   const bool compact_date = plain.size() == 8 && all_digits(plain);
   if (const auto years = convert<double>(plain); years && std::isfinite(*years) && !compact_date) return {*years};
   if (const std::optional<Tenor> tenor = parse_tenor(plain)) return {*tenor};
+  if (std::optional<Parsed<Time>> tenor = parse_two_tenors(text, plain)) return *tenor;
   if (std::optional<Parsed<Time>> date = parse_date(text, lower_case(text))) return *date;
   if (text.find(',') != std::string_view::npos) return {{}, parse_number(text).fault};
   return {{}, in_quotes(text) + " is not a time; write years (1.5), a date (2027-06-15) or a whole tenor (18M)"};

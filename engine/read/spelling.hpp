@@ -23,6 +23,7 @@ std::string as_keyword(std::string_view text);
 // The position of the keyword among `known`.
 Parsed<std::size_t> parse_keyword(std::string_view text, const std::vector<std::string_view>& known);
 
+bool is_spelt_as_share(std::string_view text);  // in percent or basis points
 Parsed<double> parse_number(std::string_view text);
 Parsed<std::uint64_t> parse_whole_number(std::string_view text);
 Parsed<Time> parse_time(std::string_view text);

@@ -139,6 +139,14 @@ void read(const Value& value, std::string& text) {
   }
 }
 
+void read(const Value& value, Option& option) {
+  if (value.is_keyword("c") || value.is_keyword("p")) {
+    option = value.is_keyword("c") ? Option::call : Option::put;
+  } else {
+    read<Option>(value, option);
+  }
+}
+
 void read(const Value& value, Time& time) { read_scalar(value, "a time", parse_time, time); }
 
 void read(const Value& value, Date& date) {

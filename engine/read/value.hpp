@@ -73,6 +73,7 @@ void read(const Value& value, double& number);
 void read(const Value& value, std::uint64_t& number);
 void read(const Value& value, bool& flag);
 void read(const Value& value, std::string& text);
+void read(const Value& value, Option& option);
 void read(const Value& value, Time& time);
 void read(const Value& value, Date& date);
 void read(const Value& value, Schedule& schedule);

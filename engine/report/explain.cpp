@@ -48,8 +48,7 @@ class Replay {
     if (!is_finite(out_.value)) {
       const double fault = code.fault != Instruction::none ? walker.result(code.fault, lane_) : 0;
       out_.status = Status::error;
-      out_.faults = {
-          {trade_place(trade_.booked().position), "on this path, " + payoff.cause(fault), trade_.booked().location}};
+      out_.faults = {trade_.booked().fault("on this path, " + payoff.cause(fault))};
     } else if (code.control != Instruction::none && (trade_.rule() == nullptr || !trade_.rule()->exercises_today)) {
       out_.control_adjustment = (trade_.booked().quantity * walker.result(code.value, lane_) + 0.0) - out_.value;
     }

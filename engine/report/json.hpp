@@ -19,7 +19,7 @@ Json dated(const Dated& item, const Json& rest) {
 }
 
 inline std::string json_text(const Json& json) {
-  return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+  return printable_json(json.dump(2, ' ', false, Json::error_handler_t::replace));
 }
 
 }  // namespace lockstep

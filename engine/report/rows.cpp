@@ -17,9 +17,7 @@ bool is_random(const BookedTrade& trade, const MarketData& market) {
 }
 
 void fail_row(Row& row, const BookedTrade& trade, std::string cause) {
-  row = {.id = trade.id,
-         .status = Status::error,
-         .faults = {{trade_place(trade.position), std::move(cause), trade.location}}};
+  row = {.id = trade.id, .status = Status::error, .faults = {trade.fault(std::move(cause))}};
 }
 
 void set_price(Row& row, const BookedTrade& trade, double mean, double error) {
@@ -107,10 +105,13 @@ Row make_row(const BookedTrade& trade, const MarketData& market, const Valued& v
   Row row = start_row(trade);
   if (row.status != Status::ok) return row;
   if (trade.payoff.outlook == Payoff::Outlook::simulated) {
+    if (!valued.fault.empty()) {
+      fail_row(row, trade, valued.fault);
+      return row;
+    }
     if (valued.is_simulated) describe_run(row, trade, market, valued.estimate);
     list_chances(row, trade, market, valued);
     set_price(row, trade, unit_price(trade, market, valued), valued.estimate.error);
-    if (!valued.fault.empty()) fail_row(row, trade, valued.fault);
   }
   if (trade.sampling.upper_bound && row.status == Status::ok) {
     const Figure gap = valued.gap.value_or(Figure());

@@ -1,28 +1,35 @@
 // Measures and pads the cells.
 #include "engine/report/text_table.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
-#include "engine/job/place.hpp"
+#include "engine/job/wording.hpp"
 
 namespace lockstep {
 
-std::string text_table(const std::vector<std::vector<std::string>>& rows) {
-  constexpr std::size_t widest = 60;  // a longer cell pushes its own row out, not the whole table
+void write_text_table(const std::function<void(const AddLine&)>& list, const TextSink& sink) {
+  constexpr std::size_t widest = 60;  // a longer cell pushes its own line out, not the whole table
   std::vector<std::size_t> widths;
-  for (const auto& row : rows) {
-    widths.resize(std::max(widths.size(), row.size()));
-    for (std::size_t i = 0; i < row.size(); ++i) {
-      const auto characters = std::count_if(row[i].begin(), row[i].end(), [](char c) { return (c & 0xc0) != 0x80; });
+  list([&](const TableLine& line) {
+    widths.resize(std::max(widths.size(), line.size()));
+    for (std::size_t i = 0; i < line.size(); ++i) {
+      const auto characters = std::ranges::count_if(printable(line[i]), [](char c) { return (c & 0xc0) != 0x80; });
       widths[i] = std::clamp<std::size_t>(characters, widths[i], widest);
     }
-  }
+  });
+  list([&](const TableLine& line) {
+    std::string text = fmt::format("{:<{}}", printable(line.front()), widths.front());
+    for (std::size_t i = 1; i < line.size(); ++i) text += fmt::format("   {:>{}}", printable(line[i]), widths[i]);
+    sink(text + '\n');
+  });
+}
+
+std::string text_table(const std::vector<TableLine>& lines) {
   std::string text;
-  for (const auto& row : rows) {
-    text += fmt::format("{:<{}}", printable(row.front()), widths.front());
-    for (std::size_t i = 1; i < row.size(); ++i) text += fmt::format("   {:>{}}", printable(row[i]), widths[i]);
-    text += '\n';
-  }
+  write_text_table([&](const AddLine& add) { std::ranges::for_each(lines, add); },
+                   [&](std::string_view piece) { text += piece; });
   return text;
 }
 

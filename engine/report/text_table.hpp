@@ -1,12 +1,18 @@
-// Cells of text in aligned columns.
+// Lines of cells as aligned text: the first column to the left, and the others to the right.
 #pragma once
 
-#include <string>
 #include <vector>
+
+#include "lockstep/write.hpp"
 
 namespace lockstep {
 
-// The first column is aligned left and the others right. A row may be short.
-std::string text_table(const std::vector<std::vector<std::string>>& rows);
+using TableLine = std::vector<std::string>;
+using AddLine = std::function<void(const TableLine&)>;
+
+// list(add) gives each line to `add`. It is called twice, first for the widths.
+void write_text_table(const std::function<void(const AddLine&)>& list, const TextSink& sink);
+
+std::string text_table(const std::vector<TableLine>& lines);
 
 }  // namespace lockstep

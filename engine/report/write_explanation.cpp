@@ -1,5 +1,5 @@
 // An explained path as tables and as JSON.
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "engine/report/json.hpp"
 #include "engine/report/text_table.hpp"
@@ -90,7 +90,7 @@ std::string to_json(const Explanation& explanation) {
     if (decision.continuation) item["continuation"] = *decision.continuation;
     whole["decisions"].push_back(std::move(item));
   }
-  return json_text(whole);
+  return json_text(whole) + '\n';
 }
 
 }  // namespace lockstep

@@ -1,5 +1,5 @@
 // Results as tables for a reader: the rows, their Greeks, any notes, and the totals.
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
@@ -12,8 +12,6 @@
 namespace lockstep {
 namespace {
 
-using Cells = std::vector<std::vector<std::string>>;
-
 // With enough decimals to show two digits of the error.
 std::string to_error(double value, double error) {
   return fmt::format("{:.{}f}", value,
@@ -24,42 +22,39 @@ std::string name_of(const Row& row) {
   return printable(row.scenario == "base" ? row.id : row.id + " in " + row.scenario);
 }
 
-std::string prices_table(const std::vector<Row>& rows, bool has_scenarios) {
-  Cells cells = {{"id", "price", "std error", "95% interval", "paths"}};
-  if (has_scenarios) cells = {{"id", "scenario", "price", "std error", "95% interval", "paths", "change", "std error"}};
+void list_prices(const std::vector<Row>& rows, bool has_scenarios, const AddLine& add) {
+  add(has_scenarios ? TableLine{"id", "scenario", "price", "std error", "95% interval", "paths", "change", "std error"}
+                    : TableLine{"id", "price", "std error", "95% interval", "paths"});
   for (const Row& row : rows) {
-    std::vector<std::string>& line = cells.emplace_back(1, row.id);
+    TableLine line = {row.id};
     if (has_scenarios) line.push_back(row.scenario);
     const auto number = [&](double x) { return to_error(x, row.std_error); };
-    if (row.status != Status::ok) {
+    if (row.status == Status::ok) {
+      line.insert(line.end(),
+                  {number(row.price), number(row.std_error),
+                   fmt::format("{} to {}", number(row.price - row.margin()), number(row.price + row.margin())),
+                   std::to_string(row.paths)});
+    } else {
       line.emplace_back(to_string(row.status));
-      continue;
     }
-    line.insert(line.end(),
-                {number(row.price), number(row.std_error),
-                 fmt::format("{} to {}", number(row.price - row.margin()), number(row.price + row.margin())),
-                 std::to_string(row.paths)});
-    if (const auto& change = row.change)
+    if (const auto& change = row.change; change && row.status == Status::ok)
       line.insert(line.end(),
                   {to_error(change->value, change->std_error), to_error(change->std_error, change->std_error)});
+    add(line);
   }
-  return text_table(cells) + '\n';
 }
 
-std::string greeks_table(const std::vector<Row>& rows) {
-  Cells cells = {{"id", "greek", "input", "value", "std error"}};
+void list_greeks(const std::vector<Row>& rows, const AddLine& add) {
+  add({"id", "greek", "input", "value", "std error"});
   for (const Row& row : rows) {
-    for (const auto& [greek, input, value, error] : row.greeks) {
-      cells.push_back(
-          {name_of(row), std::string(to_string(greek)), input, to_error(value, error), to_error(error, error)});
-    }
+    for (const auto& [greek, input, value, error] : row.greeks)
+      add({name_of(row), std::string(to_string(greek)), input, to_error(value, error), to_error(error, error)});
   }
-  return cells.size() > 1 ? text_table(cells) + '\n' : "";
 }
 
 // They take the decimals of the least certain row.
 std::string totals_table(const std::vector<Row>& rows, bool has_scenarios) {
-  Cells cells = {{"scenario", "total"}};
+  std::vector<TableLine> cells = {{"scenario", "total"}};
   if (has_scenarios) cells[0].emplace_back("change");
   for (const auto& [name, price, change, error, failed] : totals(rows)) {
     std::vector<std::string>& line = cells.emplace_back(std::vector{std::string(name), to_error(price.value, error)});
@@ -90,6 +85,23 @@ std::string exercise_note(const Row& row) {
   return note + fmt::format("{}: exercised or called {}\n", name_of(row), fmt::join(parts, ", "));
 }
 
+void write_notes(const Results& results, const TextSink& sink) {
+  bool has_notes = false;
+  const auto note = [&](const std::string& text) {
+    has_notes = has_notes || !text.empty();
+    sink(text);
+  };
+  for (const Row& row : results.rows) {
+    note(exercise_note(row));
+    for (const std::string& warning : row.warnings)
+      note(fmt::format("warning: {}: {}\n", name_of(row), printable(warning)));
+    if (row.status == Status::error) note(fmt::format("error: {}: {}\n", name_of(row), message(row.faults)));
+  }
+  if (const std::string& failure = results.run.gpu_failure; !failure.empty())
+    note(fmt::format("warning: {}\n", printable(failure)));
+  if (has_notes) sink("\n");
+}
+
 }  // namespace
 
 std::string to_string(const Run& run) {
@@ -98,20 +110,18 @@ std::string to_string(const Run& run) {
   return fmt::format("{} ({}, {} thread{})", run.device, run.simd, run.threads, run.threads == 1 ? "" : "s");
 }
 
-std::string to_table(const Results& results) {
-  std::string notes;
-  for (const Row& row : results.rows) {
-    notes += exercise_note(row);
-    for (const std::string& warning : row.warnings)
-      notes += fmt::format("warning: {}: {}\n", name_of(row), printable(warning));
-    if (row.status == Status::error) notes += fmt::format("error: {}: {}\n", name_of(row), message(row.faults));
+void write_table(const Results& results, const TextSink& sink) {
+  const std::vector<Row>& rows = results.rows;
+  const bool has_scenarios = std::ranges::any_of(rows, [](const Row& row) { return row.scenario != "base"; });
+  write_text_table([&](const AddLine& add) { list_prices(rows, has_scenarios, add); }, sink);
+  sink("\n");
+  if (std::ranges::any_of(rows, [](const Row& row) { return !row.greeks.empty(); })) {
+    write_text_table([&](const AddLine& add) { list_greeks(rows, add); }, sink);
+    sink("\n");
   }
-  const Run& run = results.run;
-  if (!run.gpu_failure.empty()) notes += fmt::format("warning: the CPU took over: {}\n", printable(run.gpu_failure));
-  const bool has_scenarios = std::ranges::any_of(results.rows, [](const Row& row) { return row.scenario != "base"; });
-  return fmt::format("{}{}{}{}digest {}\n{:.3f} s on {}\n", prices_table(results.rows, has_scenarios),
-                     greeks_table(results.rows), notes.empty() ? "" : notes + '\n',
-                     totals_table(results.rows, has_scenarios), results.digest, run.seconds, to_string(run));
+  write_notes(results, sink);
+  sink(fmt::format("{}digest {}\n{:.3f} s on {}\n", totals_table(rows, has_scenarios), results.digest,
+                   results.run.seconds, to_string(results.run)));
 }
 
 }  // namespace lockstep

@@ -42,23 +42,16 @@ class SweepWave {
   bool is_full() const { return swept_.size() == wave_sweeps || bytes_ > limits::sweep_bytes; }
 
   void add(std::size_t subject) {
+    if (!subjects_.book().wants(Greek::inputs, subjects_.book().trades[subject])) return;
     Swept& swept = swept_.emplace_back();
     swept.subject = subject;
-    swept.book = subjects_.shifted({&subject, 1}, {}, RunKey::Kind::sweep);
-    const Rule* rule = subjects_.rule_of(subject);
-    if (swept.trade().payoff.outlook != Payoff::Outlook::simulated) return;
-    swept.book->trades.front().sweep_scale = subjects_.survey_of(subject).typical_value;
-    const Batch& batch = swept.laid_out.emplace(Group{{{0}}}, *swept.book, rule).batch;
-    const u64 tape = batch.sweep->layout.tape_bytes(batch.steps()) * batch.twins;
-    if (tape <= limits::tape_bytes && batch.counter_count() * sizeof(i64) <= limits::sweep_bytes) {
-      bytes_ += batch.counter_count() * sizeof(i64);
+    std::string cause = subjects_.fault_of(subject);
+    if (cause.empty() && !runner_.fits_in_memory([&] { cause = lay_out_sweep(swept); })) cause = memory_fault;
+    if (cause.empty()) {
+      bytes_ += swept.laid_out ? swept.laid_out->batch.counter_count() * sizeof(i64) : 0;
       return;
     }
-    warn(swept,
-         fmt::format(
-             "inputs is left out: a path's tape may take {} KiB and the sums {} MiB, and these would take {} and {}",
-             limits::tape_bytes / 1024, limits::sweep_bytes / limits::mebibyte, tape / 1024,
-             batch.counter_count() * sizeof(i64) / limits::mebibyte));
+    leave_out(swept, cause);
     swept_.pop_back();
   }
 
@@ -75,8 +68,12 @@ class SweepWave {
     runner_.run({});
     take_sums();
     for (Swept& swept : swept_) list_inputs(swept);
-    runner_.threads().for_each(
-        uses_.size(), [&](std::size_t i) { differentiate(uses_[i]); }, runner_.progress());
+    const auto differentiate_one = [&](std::size_t i) { differentiate(uses_[i]); };
+    if (!runner_.fits_in_memory(
+            [&] { runner_.threads().for_each(uses_.size(), differentiate_one, runner_.progress()); })) {
+      for (const Swept& swept : swept_) leave_out(swept, memory_fault);
+      return;
+    }
     for (const Swept& swept : swept_) {
       for (const std::optional<Sensitivity>& found : swept.found) {
         if (found) subjects_.row_of(swept.subject).greeks.push_back(*found);
@@ -95,16 +92,38 @@ class SweepWave {
     subjects_.row_of(swept.subject).warnings.push_back(std::move(text));
   }
 
+  void leave_out(const Swept& swept, const std::string& cause) const {
+    warn(swept, "inputs is left out, since " + cause);
+  }
+
+  // Returns why it cannot be swept, if it cannot.
+  std::string lay_out_sweep(Swept& swept) const {
+    swept.book = subjects_.shifted({&swept.subject, 1}, {}, RunKey::Kind::sweep);
+    if (swept.trade().payoff.outlook != Payoff::Outlook::simulated) return "";
+    swept.book->trades.front().sweep_scale = subjects_.survey_of(swept.subject).typical_value;
+    const Batch& batch = swept.laid_out.emplace(Group{{{0}}}, *swept.book, subjects_.rule_of(swept.subject)).batch;
+    const u64 tape = batch.sweep->layout.tape_bytes(batch.steps()) * batch.twins;
+    const u64 sums = batch.counter_count() * sizeof(i64);
+    if (tape <= limits::tape_bytes && sums <= limits::sweep_bytes) return "";
+    return fmt::format("a path's tape may take {} KiB and the sums {} MiB, and these would take {} and {}",
+                       limits::tape_bytes / 1024, limits::sweep_bytes / limits::mebibyte, tape / 1024,
+                       sums / limits::mebibyte);
+  }
+
   void take_sums() {
     auto valuation = valuations_.begin();
     swept_.remove_if([&](Swept& swept) {
       if (!swept.laid_out) return false;
-      const std::vector<i64>& counters = valuation++->values.front().counters;
-      if (counters[0] == 0)
-        swept.adjoints.emplace(*swept.book, swept.laid_out->batch, counters, runner_.threads(), runner_.progress());
-      if (counters[0] != 0)
-        warn(swept, "inputs is left out, since on some path a derivative is too large or is not a number");
-      return counters[0] != 0;
+      const Valued& valued = valuation++->values.front();
+      const auto take = [&] {
+        swept.adjoints.emplace(*swept.book, swept.laid_out->batch, valued.counters, runner_.threads(),
+                               runner_.progress());
+      };
+      std::string cause = valued.fault;
+      if (cause.empty() && valued.counters[0] != 0) cause = "on some path a derivative is too large or is not a number";
+      if (cause.empty() && !runner_.fits_in_memory(take)) cause = memory_fault;
+      if (!cause.empty()) leave_out(swept, cause);
+      return !cause.empty();
     });
   }
 

@@ -188,7 +188,7 @@ class Differences {
     const BumpSizes sizes(trade(), book_.market, subjects_.survey_of(trade_));
     const auto assets = static_cast<u32>(trade().payoff.assets.size());
     const auto for_assets = [&](Greek greek, const auto& plan_one) {
-      for (u32 i = 0; i < assets && book_.wants(greek); ++i) plan_one(i);
+      for (u32 i = 0; i < assets && book_.wants(greek, trade()); ++i) plan_one(i);
     };
     for_assets(Greek::delta, [&](u32 i) { plan_delta(i, sizes); });
     for_assets(Greek::gamma, [&](u32 i) { plan_gamma(i, sizes); });
@@ -259,7 +259,7 @@ void add_bumped_greeks(const Subjects& subjects, Runner& runner) { Differences(s
 
 std::size_t bump_count(const Book& book, const BookedTrade& trade) {
   const std::size_t assets = trade.payoff.assets.size();
-  const auto times = [&](Greek greek, std::size_t count) { return book.wants(greek) ? count : 0; };
+  const auto times = [&](Greek greek, std::size_t count) { return book.wants(greek, trade) ? count : 0; };
   return times(Greek::delta, 2 * assets) + times(Greek::vega, 2 * assets) + times(Greek::rho, 2) +
          times(Greek::theta, 2) +
          std::max(times(Greek::gamma, 2 * assets + 1), times(Greek::cross_gamma, assets * (assets + 1) + 1)) +

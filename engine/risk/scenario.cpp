@@ -6,18 +6,20 @@
 
 namespace lockstep {
 
-Shift shift_of(const Scenario& scenario, const MarketData& market) {
+Shift shift_of(const Scenario& scenario, const Book& book) {
   Shift shift = {Shift::Size::scenario};
   if (const double rate = scenario.rate.value_or(0); rate != 0)
     shift.rate = [=](TermStructure& rates) { add_to(rates, rate); };
-  for (u32 i = 0; i < market.assets.size(); ++i) {
-    const double spot = move_on(scenario.spot, market.assets[i].name);
-    const double vol = move_on(scenario.vol, market.assets[i].name);
-    if (spot == 0 && vol == 0) continue;
-    shift.assets[i] = [=](Asset& quotes) {
-      quotes.spot += quotes.spot * spot;
-      each_vol(quotes.model, [&](double& quote) { quote += vol; });
-    };
+  for (const BookedTrade& trade : book.trades) {
+    for (const u32 asset : trade.payoff.assets) {
+      const double spot = move_on(scenario.spot, book.market.assets[asset].name);
+      const double vol = move_on(scenario.vol, book.market.assets[asset].name);
+      if (spot == 0 && vol == 0) continue;
+      shift.assets.try_emplace(asset, [=](Asset& quotes) {
+        quotes.spot += quotes.spot * spot;
+        each_vol(quotes.model, [&](double& quote) { quote += vol; });
+      });
+    }
   }
   return shift;
 }
@@ -34,7 +36,7 @@ std::vector<Fault> Job::scenario_faults() const {
   }
   std::vector<Fault> faults;
   for (const Scenario& scenario : book_->scenarios) {
-    const std::unique_ptr<Book> shifted = rebook(*book_, sound, shift_of(scenario, book_->market));
+    const std::unique_ptr<Book> shifted = rebook(*book_, sound, shift_of(scenario, *book_));
     for (BookedTrade& trade : shifted->trades) {
       name_scenario(trade.faults, scenario);
       faults.insert(faults.end(), trade.faults.begin(), trade.faults.end());

@@ -5,7 +5,8 @@
 
 namespace lockstep {
 
-Shift shift_of(const Scenario& scenario, const MarketData& market);
+// It moves only the assets of the book's trades.
+Shift shift_of(const Scenario& scenario, const Book& book);
 
 // Says in each fault that it arose in the scenario.
 void name_scenario(std::vector<Fault>& faults, const Scenario& scenario);

@@ -27,9 +27,15 @@ AssetData shifted_asset(const MarketData& market, const AssetData& from, u32 ind
 
 MarketData shifted_market(const Book& book, std::span<const std::size_t> trades, const Shift& shift) {
   const MarketData& from = book.market;
-  MarketData market = {
-      from.clock,        from.rate_quotes,       from.rate, {}, {}, std::vector<AssetData>(from.assets.size()),
-      from.correlations, from.repair_correlation};
+  MarketData market = {.clock = from.clock,
+                       .rate_quotes = from.rate_quotes,
+                       .rate = from.rate,
+                       .unit_slips = {},
+                       .faults = {},
+                       .names = from.names,
+                       .assets = {},
+                       .correlations = from.correlations,
+                       .repair_correlation = from.repair_correlation};
   if (shift.rate) {
     Faults faults;
     shift.rate(market.rate_quotes);
@@ -37,12 +43,11 @@ MarketData shifted_market(const Book& book, std::span<const std::size_t> trades,
     if (shift.size == Shift::Size::scenario) market.faults = faults.list();
   }
   if (const auto& pair = shift.correlation) market.correlations.shift(pair->first, pair->second, pair->amount);
-  for (std::size_t i = 0; i < from.assets.size(); ++i) market.assets[i].name = from.assets[i].name;
   for (const std::size_t trade : trades) {
     for (const u32 i : book.trades[trade].payoff.assets) {
-      if (market.assets[i].quotes) continue;
-      market.assets[i] = shifted_asset(market, from.assets[i], i, shift);
-      auto* table = std::get_if<LocalVolTable>(&market.assets[i].diffusion);
+      if (market.assets.contains(i)) continue;
+      AssetData& asset = market.assets.add(i, shifted_asset(market, from.assets[i], i, shift));
+      auto* table = std::get_if<LocalVolTable>(&asset.diffusion);
       if (table != nullptr && shift.size == Shift::Size::nudge)
         table->outline_on(std::get<LocalVolTable>(from.assets[i].diffusion));
     }
@@ -120,7 +125,10 @@ std::unique_ptr<Book> rebook(const Book& from, std::span<const std::size_t> trad
     if (causes.empty()) compiler.compile(from.spec->instruments[old.position], trade, place);
     if (!causes.empty()) place.fail("{}", message({causes.front()}));
     trade.faults = faults.list();
-    for (Fault& fault : trade.faults) fault.location = old.location;
+    for (Fault& fault : trade.faults) {
+      fault.location = old.location;
+      fault.id = old.given_id();
+    }
   }
   return book;
 }

@@ -78,6 +78,7 @@ void Subjects::find_missing_rules(Runner& runner) {
   for (std::size_t i = 0; i < size(); ++i) ruled.values[i].rule = subjects_[i].rule;
   runner.find_rules(std::array{&ruled});
   for (std::size_t i = 0; i < size(); ++i) {
+    subjects_[i].fault = ruled.values[i].fault;
     if (!subjects_[i].rule && ruled.values[i].rule)
       subjects_[i].rule = std::make_shared<Rule>(Rule{ruled.values[i].rule->form});
   }
@@ -104,7 +105,10 @@ Valuation Subjects::valuation(const Book& book, std::span<const std::size_t> tra
                               std::vector<Move> moves) const {
   Valuation valuation(book, {scenario_, kind, std::move(moves)}, kind == RunKey::Kind::bump);
   valuation.wave = {first_trade_, subjects_[trades.front()].ordinal};
-  for (std::size_t i = 0; i < trades.size(); ++i) valuation.values[i].rule = subjects_[trades[i]].rule;
+  for (std::size_t i = 0; i < trades.size(); ++i) {
+    valuation.values[i].rule = subjects_[trades[i]].rule;
+    valuation.values[i].fault = subjects_[trades[i]].fault;
+  }
   return valuation;
 }
 

@@ -21,6 +21,7 @@ class Subjects {
   std::size_t size() const { return subjects_.size(); }
   const Survey& survey_of(std::size_t trade) const { return subjects_[trade].survey; }
   const Rule* rule_of(std::size_t trade) const { return subjects_[trade].rule.get(); }
+  const std::string& fault_of(std::size_t trade) const { return subjects_[trade].fault; }
   Row& row_of(std::size_t trade) const { return *subjects_[trade].row; }
 
   // With payoffs that are smoothed to suit that kind of run.
@@ -39,6 +40,7 @@ class Subjects {
     Row* row;
     std::shared_ptr<const Rule> rule;
     Survey survey = {};
+    std::string fault = {};  // why it has no rule
   };
 
   struct Replicated {

@@ -130,6 +130,10 @@ bool BatchRun::finish(std::size_t position, u64 samples) {
 }
 
 void BatchRun::finish_round() {
+  if (tallies_.front().is_out_of_memory()) {
+    for (const std::size_t trade : std::exchange(batch_.trades, {})) valuation_.values[trade].fault = memory_fault;
+    return;
+  }
   for (std::size_t i = 0; i < batch_.trades.size() && ledger_ != nullptr && position_.tiles <= whole_tiles(); ++i)
     keep(i);
   const u64 samples = prefix_samples();

@@ -77,7 +77,7 @@ class Pricing {
   void run_scenarios(std::size_t first, std::size_t count) {
     std::vector<std::unique_ptr<Book>> books(count);
     const auto book_one = [&](std::size_t k) {
-      books[k] = rebook(book_, sound_, shift_of(book_.scenarios[first + k], book_.market),
+      books[k] = rebook(book_, sound_, shift_of(book_.scenarios[first + k], book_),
                         [&](std::size_t i, BookedTrade& trade) { fix_paths(trade.sampling, base_.values[sound_[i]]); });
     };
     runner_.threads().for_each(count, book_one, runner_.progress());

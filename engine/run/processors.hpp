@@ -2,6 +2,7 @@
 #pragma once
 
 #include <deque>
+#include <set>
 
 #include "engine/cpu/thread_pool.hpp"
 #include "engine/run/shared_gpu.hpp"
@@ -13,6 +14,10 @@ struct Usage {
   Progress& progress;
   Run& run;
   double cost_to_come = 0;  // beyond the work in hand; it helps to pay for starting a GPU
+  std::set<const SharedGpu*> failed_gpus = {};
+
+  // The call goes on without it.
+  void give_up(const SharedGpu& gpu, const DeviceError& error);
 };
 
 // Any number of threads may use it at once.
@@ -27,21 +32,25 @@ class Processors {
   // A first guess, of those that are in use.
   Pace pace() const;
 
+  // Work that does not fit in memory is marked as that: see Tally.
   void run(std::span<const Work> work, Usage& usage);
   Rule find_rule(const BookedTrade& trade, const MarketData& market, Usage& usage);  // on one device
 
  private:
   Pace cpu_pace(int threads) const;
   template <class Task, class Action>
-  bool is_done_on_gpu(const Task& task, double cost, Usage& usage, const Action& action);
-  void run_on_all(std::span<const Work> work, Progress& progress);
+  bool is_done_on_gpu(const Task& task, double cost, u64 tiles, Usage& usage, const Action& action);
+  void run_on_gpu(std::span<const Work> work, Usage& usage);
+  void run_on_all(std::span<const Work> work, Usage& usage);
 
   Device device_;
   Simd simd_;
   const Stages& stages_;
+  int cores_ = usable_cores();
   ThreadPool threads_;
   std::deque<SharedGpu> gpus_;
   std::vector<Pace> gpu_paces_;  // of those that were asked for
+  std::string left_out_;         // why `all` lacks some
   std::atomic<bool> gpu_is_absent_ = false;
 };
 

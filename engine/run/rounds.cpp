@@ -63,10 +63,15 @@ void Rounds::run_extra(const Work& work) {
   usage_.cost_to_come += work.cost();
   usage_.progress.expect(work.cost());
   for (WorkQueue queue({&work, 1}); !queue.empty();) run(queue.take(ration(), {&work, 1}));
+  if (work.tallies->is_out_of_memory()) throw std::bad_alloc();
 }
 
 void Rounds::meet() {
   if (cluster_ != nullptr) cluster_->reduce({}, Cluster::Reduction::sum);
+}
+
+void Rounds::unite(std::span<std::int64_t> flags) {
+  if (cluster_ != nullptr) cluster_->reduce(flags, Cluster::Reduction::maximum);
 }
 
 void Rounds::finish() {

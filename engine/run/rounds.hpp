@@ -21,6 +21,9 @@ class Rounds {
   // Gives a rank that has failed the chance to say so.
   void meet();
 
+  // Sets each flag that any rank has set.
+  void unite(std::span<std::int64_t> flags);
+
   // Counts the ranks, for the results.
   void finish();
 

@@ -6,7 +6,6 @@
 #include "engine/exercise/boundary.hpp"
 #include "engine/exercise/upper_bound.hpp"
 #include "engine/plan/tails.hpp"
-#include "engine/run/batch_run.hpp"
 
 namespace lockstep {
 namespace {
@@ -26,7 +25,7 @@ std::vector<Position> positions_in(const Ledger* ledger, const Book& book) {
 }
 
 bool needs_rule(const BookedTrade& trade, const Valued& valued) {
-  return trade.payoff.right && !valued.rule && trade.faults.empty() &&
+  return trade.payoff.right && !valued.rule && valued.fault.empty() && trade.faults.empty() &&
          trade.payoff.outlook == Payoff::Outlook::simulated;
 }
 
@@ -88,13 +87,35 @@ void Runner::find_rules(std::span<Valuation* const> valuations) {
   threads().for_each(boundaries.size(), solve, progress_);
 }
 
+bool Runner::fits_in_memory(const std::function<void()>& action) {
+  std::int64_t has_failed = 0;
+  try {
+    action();
+  } catch (const std::bad_alloc&) {
+    has_failed = 1;
+  } catch (const OutOfGpuMemory& error) {
+    has_failed = 1;
+    run_.gpu_failure = error.what();
+  }
+  if (has_failed != 0) progress_.recover();
+  rounds_.unite({&has_failed, 1});
+  return has_failed == 0;
+}
+
 void Runner::train(Valuation& valuation, std::size_t index) {
   const BookedTrade& trade = valuation.book.trades[index];
   Ledger* const ledger = checkpoint_.ledger(valuation.key);
   std::shared_ptr<const Rule>& rule = valuation.values[index].rule;
   if (ledger != nullptr && ledger->rules.contains(key_of(trade))) rule = ledger->rules[key_of(trade)];
-  if (!rule) rule = std::make_shared<Rule>(processors_.find_rule(trade, valuation.book.market, usage_));
-  rounds_.meet();
+  const auto find = [&] {
+    if (!rule) rule = std::make_shared<Rule>(processors_.find_rule(trade, valuation.book.market, usage_));
+  };
+  if (!fits_in_memory(find)) {
+    rule = nullptr;
+    valuation.values[index].fault =
+        fmt::format("{} in training its exercise rule; lower training_paths, or give it fewer dates", memory_fault);
+    return;
+  }
   if (ledger != nullptr) ledger->rules[key_of(trade)] = rule;
   checkpoint_.save_if_due();
 }
@@ -116,11 +137,11 @@ bool Runner::prepare_exercise(const Task& task) {
   const BookedTrade& trade = book.trades[task.group.members[0][0]];
   Valued& valued = task.valuation->values[task.group.members[0][0]];
   if (!trade.payoff.right) return true;
-  if (!valued.rule->exercises_today && !trade.keeps_tails)
+  if (valued.fault.empty() && !valued.rule->exercises_today && !trade.keeps_tails)
     valued.fault = tail_fault(trade, book.market, valued.rule.get());
   if (trade.sampling.upper_bound && valued.fault.empty())
     valued.gap = find_gap(trade, book.market, *valued.rule, task.ledger);
-  if (!valued.rule->exercises_today && valued.fault.empty()) return true;
+  if (valued.fault.empty() && !valued.rule->exercises_today) return true;
   valued.estimate.mean = intrinsic_today(trade, book.market);
   usage_.cost_to_come -= cost_of(task.group, book);
   progress_.advance(cost_of(task.group, book));
@@ -149,12 +170,36 @@ void Runner::run(std::span<Valuation> valuations) {
   run_part(part);
 }
 
-void Runner::run_part(std::span<const Task> tasks) {
+// A batch that finds no memory beside the other threads' gets a second try alone.
+std::vector<std::unique_ptr<BatchRun>> Runner::start_runs(std::span<const Task> tasks) {
   std::vector<std::unique_ptr<BatchRun>> runs(tasks.size());
+  std::vector<std::int64_t> have_failed(tasks.size());
   const auto start = [&](std::size_t i) {
-    runs[i] = std::make_unique<BatchRun>(tasks[i].group, *tasks[i].valuation, tasks[i].ledger, stages(), progress_);
+    try {
+      runs[i] = std::make_unique<BatchRun>(tasks[i].group, *tasks[i].valuation, tasks[i].ledger, stages(), progress_);
+      have_failed[i] = 0;
+    } catch (const std::bad_alloc&) {
+      have_failed[i] = 1;
+    }
   };
   threads().for_each(tasks.size(), start, progress_);
+  for (std::size_t i = 0; i < tasks.size(); ++i) {
+    if (have_failed[i] != 0) start(i);
+  }
+  rounds_.unite(have_failed);
+  for (std::size_t i = 0; i < tasks.size(); ++i) {
+    if (have_failed[i] == 0) continue;
+    runs[i].reset();
+    for (const Siblings& family : tasks[i].group.members) {
+      for (const std::size_t trade : family) tasks[i].valuation->values[trade].fault = memory_fault;
+    }
+  }
+  std::erase(runs, nullptr);
+  return runs;
+}
+
+void Runner::run_part(std::span<const Task> tasks) {
+  std::vector<std::unique_ptr<BatchRun>> runs = start_runs(tasks);
   while (!runs.empty()) {
     std::vector<Work> work;
     std::size_t count = 0;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/checkpoint/checkpoint.hpp"
+#include "engine/run/batch_run.hpp"
 #include "engine/run/rounds.hpp"
 #include "engine/run/valuation.hpp"
 
@@ -28,6 +29,10 @@ class Runner {
   // For each trade that may be exercised and has no rule yet. `run` does this too.
   void find_rules(std::span<Valuation* const> valuations);
 
+  // Runs one trade's part of the work, and returns false if that ran out of memory, here or on another rank. The action
+  // must not itself exchange anything with other ranks.
+  bool fits_in_memory(const std::function<void()>& action);
+
   void save() { checkpoint_.save(); }
   Run finish();
 
@@ -42,6 +47,7 @@ class Runner {
   bool prepare_exercise(const Task& task);
   void train(Valuation& valuation, std::size_t index);
   Figure find_gap(const BookedTrade& trade, const MarketData& market, const Rule& rule, Ledger* ledger);
+  std::vector<std::unique_ptr<BatchRun>> start_runs(std::span<const Task> tasks);
   void run_part(std::span<const Task> tasks);
 
   const Stopwatch watch_;

@@ -14,7 +14,7 @@ class SharedGpu {
   SharedGpu(const EngineOptions& options, const Stages& stages, int threads)
       : options_(options), stages_(stages), threads_(threads) {}
 
-  std::string name() const { return "cuda:" + std::to_string(options_.gpu); }
+  std::string name() const { return "cuda:" + std::to_string(ordinal_); }
   bool is_open() const { return is_open_; }
 
   // Returns task(backend), once those who came earlier have had their turn. Throws DeviceError.
@@ -27,9 +27,12 @@ class SharedGpu {
           opening_ = std::async(std::launch::async, open_gpu, options_, std::cref(stages_), threads_);
         progress.wait_for(opening_);
         backend_ = opening_.get();
+        ordinal_ = backend_->ordinal();
       }
       is_open_ = true;
       return task(*backend_);
+    } catch (const OutOfGpuMemory&) {
+      throw;
     } catch (const DeviceError&) {
       is_open_ = false;
       backend_.reset();
@@ -68,6 +71,7 @@ class SharedGpu {
   EngineOptions options_;
   const Stages& stages_;
   int threads_;
+  std::atomic<int> ordinal_ = options_.gpu;
   std::mutex mutex_;
   std::condition_variable moved_;
   std::list<const Turn*> line_;

@@ -15,7 +15,7 @@ inline constexpr std::size_t wave_books = 128;
 // Of one unit of a trade.
 struct Valued {
   Estimate estimate;
-  std::string fault;  // why it has no value
+  std::string fault;  // why it has no value; with one given beforehand, it is not run
   bool is_simulated = false;
 
   // If the valuation is binned: the error, split over batches of paths. The error of a sum of valuations on the same

@@ -260,12 +260,12 @@ class Parser {
   }
 
   std::string hint(std::string_view name) const {
-    std::vector<std::string_view> near;
-    near.reserve(event_.state.size() + values_.size());
-    for (const auto& entry : event_.state) near.emplace_back(entry.first);
-    for (const auto& entry : values_) near.push_back(entry.first);
-    std::erase_if(near, [&](std::string_view other) { return other == name || !is_near(name, other); });
-    return suggestion(name, near);
+    std::vector<std::string_view> others;
+    others.reserve(event_.state.size() + values_.size());
+    for (const auto& entry : event_.state) others.emplace_back(entry.first);
+    for (const auto& entry : values_) others.push_back(entry.first);
+    std::erase(others, name);
+    return correction(name, others);
   }
 
   Expr price() {

@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from lockstep import _native
+
 DICT_NAME = "<dict>"
 """What the engine calls the text that a dict was turned into."""
 
@@ -16,16 +18,18 @@ class Fault:
     file: str | None = None
     line: int | None = None
     column: int | None = None
+    id: str | None = None  # of the instrument that it is in, if that was given one
 
     def __str__(self) -> str:
         location = f"{self.file}:{self.line}:{self.column}" if self.line else self.file
-        return ": ".join(part for part in (location, self.place, self.cause) if part)
+        text = ": ".join(part for part in (location, self.place, self.cause) if part)
+        return _native.printable((f'{text} (id "{self.id}")' if self.id else text).encode(errors="backslashreplace"))
 
 
-def engine_fault(place: str, cause: str, file: str, line: int, column: int) -> Fault:
+def engine_fault(place: str, cause: str, file: str, line: int, column: int, id: str) -> Fault:
     if file == DICT_NAME:  # nobody has seen that text, so its lines would not help
-        return Fault(place, cause)
-    return Fault(place, cause, file or None, line or None, column or None)
+        return Fault(place, cause, id=id or None)
+    return Fault(place, cause, file or None, line or None, column or None, id or None)
 
 
 class Error(Exception):

@@ -11,6 +11,7 @@ class Gpu:
     architecture: int  # 90 for compute capability 9.0
     multiprocessors: int
     memory_bytes: int
+    why_unusable: str = ""  # empty if nothing is known to stand in the way
 
 
 @dataclass(frozen=True)

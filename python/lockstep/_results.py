@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, overload
 
+from lockstep import _native
 from lockstep._errors import Fault
 from lockstep._record import Record
 
@@ -43,7 +44,7 @@ class Run(Record):
     simd: str
     threads: int
     seconds: float
-    gpu_failure: str = ""  # why the CPU took over from a GPU that the engine had chosen
+    gpu_failure: str = ""  # why a GPU was left out, or left some of its work undone
     notice: str = ""  # which sums of an earlier release's checkpoint were run again
 
 
@@ -81,9 +82,9 @@ class Row(Record):
 class Results(Sequence[Row]):
     """The rows, in the job's order. Index them by position, by id, or by id and scenario. Printing shows the table."""
 
-    def __init__(self, json_text: str, csv: str, table: str, faults: Mapping[int, Sequence[Fault]]) -> None:
-        self._json, self._csv, self._table = json_text, csv, table
-        whole = json.loads(json_text)
+    def __init__(self, priced: _native.Results, faults: Mapping[int, Sequence[Fault]]) -> None:
+        self._priced = priced
+        whole = json.loads(priced.json())
         self.rows = tuple(Row(fields, faults.get(i, ())) for i, fields in enumerate(whole["results"]))
         self.digest: str = whole["digest"]
         self.numerics: int = whole["numerics"]
@@ -133,6 +134,24 @@ class Results(Sequence[Row]):
 
     def __repr__(self) -> str:
         return f"<lockstep.Results: {len(self)} row{'' if len(self) == 1 else 's'}, digest {self.digest}>"
+
+    def __getstate__(self) -> dict[str, Any]:
+        state = vars(self) | {"_json": self._json, "_csv": self._csv, "_table": self._table}
+        state.pop("_priced", None)
+        return state
+
+    # The texts are written when first asked for: a CSV with a column for each asset's Greeks can be very large.
+    @cached_property
+    def _json(self) -> str:
+        return self._priced.json()
+
+    @cached_property
+    def _csv(self) -> str:
+        return self._priced.csv()
+
+    @cached_property
+    def _table(self) -> str:
+        return self._priced.table()
 
     @cached_property
     def _by_name(self) -> dict[tuple[str, str], Row]:

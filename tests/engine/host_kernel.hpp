@@ -28,7 +28,7 @@ template <class Shape>
 double value_of(const HostPath& given) {
   Sample<Shape> sample;
   Normals<GivenNormals<typename Shape::Real>> normals = {{given.normals}};
-  walk(sample, normals, given.header, given.rows, given.tables, given.steps);
+  walk(sample, normals, given.header, given.rows, given.tables, given.steps, nullptr);
   return settle_sample<Shape>([&](u32 twin) { return sample.paths[twin].states[0]; }, given.terms);
 }
 

@@ -3,6 +3,8 @@
 
 #include <numeric>
 
+#include <fmt/ranges.h>
+
 #include "engine/risk/inputs.hpp"
 #include "engine/risk/subject.hpp"
 #include "tests/support/closed_forms.hpp"

@@ -1,7 +1,7 @@
 // Prices jobs written in a test, and compares rows with true values.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "lockstep/lockstep.hpp"

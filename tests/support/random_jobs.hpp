@@ -1,7 +1,7 @@
 // Seeded random markets and terms, for properties that must hold in any job.
 #pragma once
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <array>
 #include <random>

@@ -34,6 +34,7 @@ struct StoredStates {
 template <class Shape>
 __device__ __forceinline__ void settle_ladder(const Launch& launch, u32 teams) {
   stage_tables();
+  leave_if_stopped(launch.stop);
   const u32 thread = blockIdx.x * blockDim.x + threadIdx.x;
   const u32 trade = thread % launch.trades;
   if (thread / launch.trades >= teams) return;

@@ -71,6 +71,8 @@ struct Launch {
   u32 members;
   u32 member_doubles, member_counters;
 
+  const u32* stop;  // see stop.hpp
+
   LOCKSTEP_INLINE u64 chunk(u32 index) const {
     return first_chunk + index / run_chunks * run_stride + index % run_chunks;
   }

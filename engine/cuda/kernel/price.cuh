@@ -74,6 +74,7 @@ struct LaneWork {
 template <class Shape, class Source, class Body>
 __device__ __forceinline__ void with_lane(const Launch& launch, const Body& body) {
   stage_tables();
+  leave_if_stopped(launch.stop);
   const u32 path_draws = launch.steps * Shape::step_draws;
   const auto walk = [&](u32 lane) {
     const u64 chunk = launch.chunk(lane / chunk_lanes);
@@ -115,7 +116,7 @@ __device__ __forceinline__ void price_lane(const Launch& launch, LaneWork<Shape,
 
   const auto take_sample = [&](u32 round, bool is_wanted) {
     Sample<Shape> sample;
-    walk(sample, normals, launch.header, launch.rows, launch.tables, launch.steps, restart, members);
+    walk(sample, normals, launch.header, launch.rows, launch.tables, launch.steps, launch.stop, restart, members);
     members.each<Shape>([&](u32 which, u64 offset) {
       sample.each([&](const Path<Shape>& path, auto) {
         Shape::outcomes(path.states[which], [&](u32 first_counter, double outcome) {

@@ -221,7 +221,7 @@ __device__ __forceinline__ void tape_lane(const Launch& launch, LaneWork<Shape, 
           start.tape(at.taped + 1, reinterpret_cast<const AssetStart*>(launch.header)[asset].variance);
       }
     }
-    walk(sample, work.normals, launch.header, launch.rows, launch.tables, launch.steps);
+    walk(sample, work.normals, launch.header, launch.rows, launch.tables, launch.steps, launch.stop);
     const bool is_wanted = static_cast<int>(round) < work.wanted;
     LOCKSTEP_UNROLL
     for (u32 twin = 0; twin < Shape::twins; ++twin) {
@@ -280,6 +280,7 @@ __device__ __forceinline__ void walk_back(const Launch& launch) {
   const u32 count = launch.live_paths[0];
   if (blockIdx.x * blockDim.x >= count) return;
   stage_tables();
+  leave_if_stopped(launch.stop);
   const u32 place = blockIdx.x * blockDim.x + threadIdx.x;
   const u32 own = place < count ? launch.live_paths[1 + place] : no_path;
   const u32 live = __ballot_sync(whole_warp, own != no_path);
@@ -294,6 +295,7 @@ __device__ __forceinline__ void walk_back(const Launch& launch) {
   Registers<Shape> registers(launch, tape);
   registers.each_summed([&](u32, double& adjoint, bool) { adjoint = is_live ? adjoint : 0; });
   each_step_back<Shape>(launch, [&](u32 step, i64* row) {
+    poll_stop<Shape>(launch.stop, step);
     sums.row = row;
     step_back(launch, step, path, registers.values, sums);
   });

@@ -10,12 +10,13 @@ namespace lockstep {
 template <class Shape>
 __device__ __forceinline__ void trace_paths(const Launch& launch, u64 tile_values) {
   stage_tables();
+  leave_if_stopped(launch.stop);
   const u32 pair = blockIdx.x * blockDim.x + threadIdx.x;
   Normals<PhiloxSource<Shape>> normals = {{launch, pair, 0}};
   Sample<Shape> sample;
   sample.paths[0].trace = launch.states + pair / tile_pairs * tile_values + pair % tile_pairs;
   sample.paths[1].trace = sample.paths[0].trace + tile_pairs;
-  walk(sample, normals, launch.header, launch.rows, launch.tables, launch.steps);
+  walk(sample, normals, launch.header, launch.rows, launch.tables, launch.steps, launch.stop);
 }
 
 // A block takes a tile: each thread works out one path's terms, and then each warp sums some of their products.

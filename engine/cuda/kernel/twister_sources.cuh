@@ -5,13 +5,16 @@
 
 namespace lockstep {
 
+__device__ __forceinline__ double element(double x) { return x; }
+__device__ __forceinline__ float element(Single x) { return x.v; }
+
 // A pair lies across neighbouring lanes. The even lane has their words for one draw and the odd lane for the next, and
 // they swap halves.
 template <class Real>
 __device__ __forceinline__ Pair<Real> swapped_normals(u32 for_radius, u32 for_angle) {
   const Pair<Real> mine = box_muller(centred_uniform<Real>(for_radius), centred_uniform<Real>(for_angle));
   const bool odd = threadIdx.x % 2 != 0;
-  const Real other = __shfl_xor_sync(whole_warp, __builtin_bit_cast(Element<Real>, odd ? mine.first : mine.second), 1);
+  const Real other = __shfl_xor_sync(whole_warp, element(odd ? mine.first : mine.second), 1);
   return {odd ? other : mine.first, odd ? mine.second : other};
 }
 

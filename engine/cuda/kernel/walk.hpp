@@ -1,6 +1,7 @@
 // One sample, start to finish, in one thread. `Shape` is the struct that engine/cuda/source.cpp writes for a batch.
 #pragma once
 
+#include "engine/cuda/kernel/stop.hpp"
 #include "engine/plan/tally.hpp"
 #include "engine/program/operation.hpp"
 #include "models/asset.hpp"
@@ -153,7 +154,8 @@ LOCKSTEP_INLINE void take_step(Sample<Shape>& sample, Normals<Source>& normals, 
 
 template <class Shape, class Source>
 LOCKSTEP_INLINE void walk(Sample<Shape>& sample, Normals<Source>& normals, const double* header, const double* row,
-                          const double* tables, u32 steps, const double* restart = nullptr, Members members = {}) {
+                          const double* tables, u32 steps, const u32* stop, const double* restart = nullptr,
+                          Members members = {}) {
   using Real = typename Shape::Real;
   sample.each([&](Path<Shape>& path, auto) {
     LOCKSTEP_UNROLL_BY(Shape::unrolled_assets)
@@ -180,12 +182,14 @@ LOCKSTEP_INLINE void walk(Sample<Shape>& sample, Normals<Source>& normals, const
     if (run > 1 && normals.template is_aligned<run * Shape::step_draws>()) {
       LOCKSTEP_UNROLL_BY(1)
       for (; left >= run; left -= run) {
+        poll_stop<Shape>(stop, left, run);
         normals.template assume_aligned<run * Shape::step_draws>();
         LOCKSTEP_UNROLL
         for (u32 k = 0; k < run; ++k, row += Shape::row_size) take_step(sample, normals, header, row, tables, members);
       }
       if (left == 0) break;
     }
+    poll_stop<Shape>(stop, left);
     normals.template assume_aligned<Shape::step_draws>();
     take_step(sample, normals, header, row, tables, members);
   }

@@ -17,8 +17,8 @@ std::string_view to_string(Simd simd);
 
 struct EngineOptions {
   Device device = Device::automatic;  // whichever should finish first, counting the GPU's start and compilation
-  int gpu = 0;                        // which CUDA device
-  int threads = 0;                    // up to 1024; 0 is one for each core
+  int gpu = 0;                        // which CUDA device; `automatic` takes the next if it cannot be used
+  int threads = 0;                    // up to 1024; 0 is one for each usable core
   Simd simd = Simd::automatic;
   int block_size = 0;                  // up to 1024; 0 leaves the choice to the engine
   int cuda_streams = 0;                // up to 32; likewise
@@ -66,11 +66,12 @@ struct Gpu {
   int architecture = 0;  // 90 for compute capability 9.0
   int multiprocessors = 0;
   std::uint64_t memory_bytes = 0;
-  std::string uuid = {};  // the same in every process, whatever its number there
+  std::string uuid = {};          // the same in every process, whatever its number there
+  std::string why_unusable = {};  // empty if nothing is known to stand in the way
 };
 
 struct Machine {
-  int cores = 0;           // that this process may use
+  int cores = 0;           // that this process may use, within any CPU quota of its container
   std::vector<Simd> simd;  // best last
   std::vector<Gpu> gpus;
   std::string why_no_gpu;

@@ -19,9 +19,10 @@ struct Fault {
   std::string place;  // like instruments[3].strike
   std::string cause;
   Location location = {};
+  std::string id = {};  // of the instrument that it is in, if that was given one
 };
 
-// "file:line:column: place: cause", less the parts that are not known.
+// "file:line:column: place: cause (id "...")", less the parts that are not known.
 std::string to_string(const Fault& fault);
 
 // The job or the call is at fault, and nothing was priced.

@@ -77,6 +77,9 @@ class Job {
   std::vector<Fault> faults() const;                        // of all faulty instruments
   const std::vector<std::filesystem::path>& files() const;  // that it was read from
 
+  // Whether it is one of those files, or holds the very text that came from a stream.
+  bool was_read_from(const std::filesystem::path& file) const;
+
   // Of the sound instruments on each scenario's market. It builds every row's payoff, but prices nothing.
   std::vector<Fault> scenario_faults() const;
 

@@ -99,6 +99,7 @@ void lockstep_error_free(lockstep_error* error);
 // Faults count from 0. What is not known is empty or 0.
 const char* lockstep_fault_place(const lockstep_error* error, int64_t fault);  // like "instruments[3].strike"
 const char* lockstep_fault_cause(const lockstep_error* error, int64_t fault);
+const char* lockstep_fault_id(const lockstep_error* error, int64_t fault);  // of its instrument
 const char* lockstep_fault_file(const lockstep_error* error, int64_t fault);
 int32_t lockstep_fault_line(const lockstep_error* error, int64_t fault);    // from 1
 int32_t lockstep_fault_column(const lockstep_error* error, int64_t fault);  // from 1

@@ -67,7 +67,7 @@ struct Run {
   double seconds = 0;
   int ranks = 1;                 // the rest describes this rank alone
   int gpu_ranks = 0;             // of a cluster's ranks, those that used a GPU
-  std::string gpu_failure = {};  // why the CPU took over from a GPU that the engine had chosen
+  std::string gpu_failure = {};  // why a GPU was left out, or left some of its work undone
   std::string notice = {};       // which sums of an earlier release's checkpoint were run again
 };
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <string_view>
 
 #include "lockstep/explanation.hpp"
@@ -12,16 +13,23 @@ std::string to_table(const Results& results);
 std::string to_json(const Results& results);
 std::string to_csv(const Results& results);
 
+// The same text, a row or so at a time, so that it need never be held whole.
+using TextSink = std::function<void(std::string_view)>;
+void write_table(const Results& results, const TextSink& sink);
+void write_json(const Results& results, const TextSink& sink);
+void write_csv(const Results& results, const TextSink& sink);
+
 std::string to_table(const Explanation& explanation);
 std::string to_json(const Explanation& explanation);
 
 // Replaces the file whole or not at all. Throws std::system_error.
 void save(const std::filesystem::path& file, std::string_view content);
+void save(const std::filesystem::path& file, const std::function<void(const TextSink&)>& write);
 
 // The file that `save` would replace: where any links lead, even if nothing is there yet.
 std::filesystem::path save_target(const std::filesystem::path& file);
 
-// Throws what `save` would for a missing or read-only folder, so that a long run need not come first.
+// Throws what `save` would for a file that cannot be made or replaced, so that a long run need not come first.
 void check_can_save(const std::filesystem::path& file);
 
 }  // namespace lockstep
