@@ -14,12 +14,14 @@ namespace {
 
 const std::filesystem::path source = LOCKSTEP_SOURCE_DIR;
 
-// The longest wait is the counter `worst_ms`.
+// Until the next small call has returned, so that work left running counts. The longest wait is the counter `worst_ms`.
 void add_cancellation(const char* file, const char* where, Device device) {
   add(fmt::format("cancel/{}/{}", std::filesystem::path(file).stem().string(), where), [=](benchmark::State& state) {
     if (device != Device::cpu && this_machine().gpus.empty()) return state.SkipWithError("no GPU");
     const Job job = read_job(source / file, {.paths = std::uint64_t{1} << 40});
+    const Job small = read_job(source / "tests/jobs/european.yaml", {.paths = 1024});
     Engine engine({.device = device});
+    for (const Job& warm_up : {read_job(source / file, {.paths = 256}), small}) engine.price(warm_up);
     double worst = 0;
     int delay = 0;
     for ([[maybe_unused]] auto iteration : state) {
@@ -29,6 +31,7 @@ void add_cancellation(const char* file, const char* where, Device device) {
       const Stopwatch watch;
       cancel = true;
       call.wait();
+      engine.price(small);
       worst = std::max(worst, watch.seconds());
     }
     state.counters["worst_ms"] = 1000 * worst;
@@ -64,7 +67,8 @@ void add_first_run(const std::string& programs, const char* file, bool has_kerne
 }
 
 const bool registered = [] {
-  for (const char* file : {"configs/asian.yaml", "tests/jobs/long_path.yaml", "tests/jobs/many_assets.yaml"}) {
+  for (const char* file : {"configs/asian.yaml", "tests/jobs/long_path.yaml", "tests/jobs/many_assets.yaml",
+                           "bench/jobs/wide_basket.yaml"}) {
     add_cancellation(file, "all_cores", Device::cpu);
     add_cancellation(file, "gpu", Device::cuda);
   }

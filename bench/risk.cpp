@@ -99,6 +99,12 @@ std::string mixed_book(int trades, std::uint64_t paths, double& steps) {
   return text;
 }
 
+double peak_megabytes() {
+  rusage usage = {};
+  ::getrusage(RUSAGE_SELF, &usage);
+  return static_cast<double>(usage.ru_maxrss) / 1024;
+}
+
 // With `reads`, the time includes reading the text. The peak of memory is that of the process so far.
 void add_book(int trades, int paths_log2, bool reads) {
   add(fmt::format("book/gpu/{}_trades/2^{}{}", trades, paths_log2, reads ? "/with_reading" : ""),
@@ -114,13 +120,29 @@ void add_book(int trades, int paths_log2, bool reads) {
         Engine engine(gpu);
         measure(state, steps * static_cast<double>(std::uint64_t{1} << paths_log2),
                 [&] { return engine.price(job ? *job : read()).rows[0].price; });
-        rusage usage = {};
-        ::getrusage(RUSAGE_SELF, &usage);
-        state.counters["peak_mb"] = static_cast<double>(usage.ru_maxrss) / 1024;
+        state.counters["peak_mb"] = peak_megabytes();
       });
 }
 
+// One call on each stock, with five Greeks. Run the sizes in rising order, since the peak of memory is the process's.
+void add_stocks(int stocks) {
+  add(fmt::format("stocks/all_cores/{}", stocks), [=](benchmark::State& state) {
+    JobSpec spec = {.market = {.rate = 0.03},
+                    .simulation = {.paths = 4096},
+                    .greeks = {Greek::delta, Greek::gamma, Greek::vega, Greek::rho, Greek::theta}};
+    for (int i = 0; i < stocks; ++i) {
+      const std::string name = fmt::format("S{}", i);
+      spec.market.assets[name] = {.spot = 50.0 + i % 100, .model = BlackScholes{0.2 + 0.01 * (i % 10)}};
+      spec.instruments.push_back({.terms = European{Option::call, 50.0 + i % 100, 1.0}, .underlying = name});
+    }
+    Engine engine({.device = Device::cpu});
+    for ([[maybe_unused]] auto iteration : state) benchmark::DoNotOptimize(to_json(engine.price(Job(spec))));
+    state.counters["peak_mb"] = peak_megabytes();
+  });
+}
+
 const bool registered = [] {
+  for (const int stocks : {500, 5000}) add_stocks(stocks);
   for (const int paths_log2 : {20, 22}) add_inputs("heston_basket", heston_basket, "gpu", gpu, paths_log2);
   add_inputs("heston_basket", heston_basket, "one_core", one_core, 16);
   for (const int paths_log2 : {20, 24}) add_inputs("local_vol_barrier", local_vol_barrier, "gpu", gpu, paths_log2);

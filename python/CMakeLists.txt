@@ -17,4 +17,6 @@ install(TARGETS lockstep_cli DESTINATION lockstep COMPONENT python)
 install(FILES lockstep_command.py DESTINATION . COMPONENT python)
 if(LOCKSTEP_NOTICES)  # a folder with the licences of what is linked in
   install(DIRECTORY ${LOCKSTEP_NOTICES}/ DESTINATION ${SKBUILD_METADATA_DIR}/licenses/bundled COMPONENT python)
+  file(GLOB_RECURSE nanobind_licence ${nanobind_ROOT}/../../nanobind-*.dist-info/LICENSE)
+  install(FILES ${nanobind_licence} DESTINATION ${SKBUILD_METADATA_DIR}/licenses/bundled/nanobind COMPONENT python)
 endif()

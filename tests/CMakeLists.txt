@@ -2,7 +2,7 @@ find_package(GTest REQUIRED)
 find_program(LOCKSTEP_PYTEST NAMES pytest-3 pytest)  # without it, that test fails
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER sources EXCLUDE REGEX "/tests/(fuzz|install)/")
+list(FILTER sources EXCLUDE REGEX "/tests/(driver|fuzz|install)/")
 if(NOT LOCKSTEP_HAS_CUDA)
   list(FILTER sources EXCLUDE REGEX "/cuda/")
 endif()
@@ -26,6 +26,14 @@ foreach(target job script)
   endif()
   target_link_libraries(fuzz_${target} PRIVATE lockstep_core lockstep_internals)
 endforeach()
+
+# It stands in for NVIDIA's driver in the tests of the command that put its folder in LD_LIBRARY_PATH.
+if(LOCKSTEP_HAS_CUDA)
+  add_library(fake_driver SHARED driver/fake_driver.cpp)
+  target_link_libraries(fake_driver PRIVATE lockstep_internals)
+  set_target_properties(fake_driver PROPERTIES
+    OUTPUT_NAME cuda SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/fake-driver)
+endif()
 
 include(GoogleTest)
 gtest_discover_tests(lockstep_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)

@@ -14,7 +14,9 @@ from figures import KERNELS
 
 # Ratios between these are the headline, so they take turns, and the median of five runs counts.
 HEADLINE = r"^(asian|asian_mt19937|asian_philox_single|european|heston)/(gpu/|one_core(_avx2)?/|peer_(curand|boost_mt))"
-BOOKS = "^book/"  # these have a process to themselves, since they report its peak of memory
+# Each of these has a process to itself, since it reports the peak of memory.
+BOOKS = "^book/"
+STOCKS = "^stocks/"
 MILLISECONDS = {"ns": 1e-6, "us": 1e-3, "ms": 1.0, "s": 1e3}
 
 
@@ -56,7 +58,7 @@ def main(programs: Path) -> None:
     program = programs / "lockstep_bench"
     turns = ["--benchmark_repetitions=5", "--benchmark_enable_random_interleaving=true"]
     runs = benchmarks(program, HEADLINE, "--benchmark_min_time=0.1", *turns)
-    for pattern in (BOOKS, f"-{HEADLINE}|{BOOKS}"):
+    for pattern in (BOOKS, STOCKS, f"-{HEADLINE}|{BOOKS}|{STOCKS}"):
         runs |= benchmarks(program, pattern, "--benchmark_min_time=0.15")
     for name in KERNELS.values():
         if name in runs and shutil.which("ncu"):

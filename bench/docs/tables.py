@@ -96,7 +96,7 @@ def waits(f: Figures) -> Rows:
     yield "The whole command for that; all cores", "", f("command", "ms")
     yield "A Bermudan put, with its rule; one core", f("bermudan/gpu", "ms"), f("bermudan/one_core", "ms")
     yield "An American put under Heston, likewise", f("american_heston/gpu", "ms"), f("american_heston/one_core", "ms")
-    yield "A cancellation, the longest of 30; all cores", worst("gpu"), worst("all_cores")
+    yield "A cancellation, the longest of 40; all cores", worst("gpu"), worst("all_cores")
     yield "The STAC-A2 look-alike", f("stac_look_alike", "ms"), ""
 
 
@@ -120,6 +120,13 @@ def books(f: Figures) -> Rows:
         count = f"{int(trades.removesuffix('_trades')):,}"
         peak = f(name, "peak_mb") if reads else ""
         yield count, paths, "Included" if reads else "Left out", f(name, "ms"), f(name) / 1e9, peak
+
+
+@table
+def stocks(f: Figures) -> Rows:
+    yield "Stocks", "All cores, ms", "Peak memory, MB"
+    for name in f.names("stocks/"):
+        yield f"{int(name.split('/')[-1]):,}", f(name, "ms"), f(name, "peak_mb")
 
 
 @table

@@ -107,6 +107,7 @@ TEST_F(CInterface, AFaultyTradeFailsOnlyItsRow) {
     ASSERT_EQ(lockstep_error_fault_count(found), 1);
     EXPECT_STREQ(lockstep_fault_place(found, 0), "instruments[1].strike");
     EXPECT_EQ(lockstep_fault_line(found, 0), 5);
+    EXPECT_STREQ(lockstep_fault_id(found, 0), "bad");
   }
 }
 

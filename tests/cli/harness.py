@@ -4,7 +4,10 @@ import json
 import os
 import resource
 import subprocess
+import time
 from pathlib import Path
+
+import pytest
 
 LOCKSTEP = os.path.abspath(os.environ["LOCKSTEP"])
 TIMEOUT = 120  # seconds; it only ends a hang
@@ -51,3 +54,26 @@ def price(job=JOB, *arguments, name="job.yaml", **options):
 
 def digest(*arguments, **options):
     return price(*arguments, **options)["digest"]
+
+
+MPI_PROGRAM = LOCKSTEP + "-mpi"
+MPIRUN = ["mpirun", "--oversubscribe", "--allow-run-as-root", "--quiet", "--mca", "btl", "self,vader"]
+needs_mpi = pytest.mark.skipif(not Path(MPI_PROGRAM).exists(), reason="built without MPI")
+
+
+def ranks(count, *arguments):
+    return ["-n", str(count), MPI_PROGRAM, "price", *map(str, arguments)]
+
+
+def mpirun(*arguments, **options):
+    return subprocess.run([*MPIRUN, *arguments], capture_output=True, text=True, timeout=TIMEOUT, **options)
+
+
+def start_and_wait_for(pattern, command):
+    """Returns the process once a file's name matches."""
+    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    deadline = time.monotonic() + TIMEOUT
+    while not any(Path().glob(pattern)):
+        assert process.poll() is None and time.monotonic() < deadline
+        time.sleep(0.02)
+    return process

@@ -6,10 +6,13 @@ import json
 import os
 import re
 import resource
+import shutil
+import subprocess
+import tempfile
 from pathlib import Path
 
 import pytest
-from harness import JOB, digest, edit, price, run, save
+from harness import JOB, LOCKSTEP, TIMEOUT, digest, edit, price, run, save
 
 EXPIRED = edit("expiry: 1", "expiry: -1D")
 
@@ -87,3 +90,33 @@ def test_failure_leaves_every_file_as_it_was(output, flags, status):
 def test_failure_of_standard_output():
     with open("out", "w") as out:
         assert run("price", save(JOB), stdout=out, limit=(resource.RLIMIT_FSIZE, 100)).returncode == 3
+
+
+@pytest.mark.parametrize("option", ["--output", "--report"])
+def test_a_job_on_standard_input_is_not_overwritten(option):
+    with open(save(JOB)) as redirected:
+        for source in ({"stdin": redirected}, {"input": JOB}):
+            done = run("price", "-", option, "job.yaml", **source)
+            assert done.returncode == 2 and "the job's own file" in done.stderr
+    assert Path("job.yaml").read_text() == JOB
+
+
+ENDLESS = "--paths", 2**40, "--device", "cpu"
+
+
+@pytest.mark.parametrize("output", ["x" * 300, "absent/", "job.yaml/out", "/dev/absent", "/proc/out", "/dev/fd/77"])
+def test_an_output_that_cannot_be_made_is_refused_before_the_run(output):
+    done = run("price", save(JOB), *ENDLESS, "--output", output)
+    assert (done.returncode, os.listdir()) == (3, ["job.yaml"])
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="needs a second user")
+def test_another_users_file_in_a_sticky_folder_is_refused_before_the_run():
+    with tempfile.TemporaryDirectory() as folder:
+        os.chmod(folder, 0o1777)
+        program = shutil.copy(LOCKSTEP, folder)
+        theirs = Path(save("theirs", f"{folder}/out.json"))
+        theirs.chmod(0o666)
+        call = [program, "price", "-", *map(str, ENDLESS), "--output", theirs]
+        done = subprocess.run(call, input=JOB, user=65534, cwd=folder, text=True, capture_output=True, timeout=TIMEOUT)
+        assert (done.returncode, theirs.read_text()) == (3, "theirs") and "not permitted" in done.stderr

@@ -4,23 +4,10 @@ import json
 import os
 import signal
 import subprocess
-import time
 from pathlib import Path
 
 import pytest
-from harness import JOB, LOCKSTEP, TIMEOUT, digest, edit, run, save
-
-PROGRAM = LOCKSTEP + "-mpi"
-MPIRUN = ["mpirun", "--oversubscribe", "--allow-run-as-root", "--quiet", "--mca", "btl", "self,vader"]
-needs_mpi = pytest.mark.skipif(not Path(PROGRAM).exists(), reason="built without MPI")
-
-
-def ranks(count, *arguments):
-    return ["-n", str(count), PROGRAM, "price", *map(str, arguments)]
-
-
-def mpirun(*arguments, **options):
-    return subprocess.run([*MPIRUN, *arguments], capture_output=True, text=True, timeout=TIMEOUT, **options)
+from harness import JOB, LOCKSTEP, MPIRUN, TIMEOUT, digest, edit, mpirun, needs_mpi, ranks, run, save, start_and_wait_for
 
 
 @needs_mpi
@@ -55,15 +42,6 @@ def test_a_fault_ends_all_ranks_with_one_message(first, second, status, message)
     assert done.stdout.count("digest") == (status == 1)
 
 
-def start_and_wait_for_checkpoint(command):
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    deadline = time.monotonic() + TIMEOUT
-    while not Path("saved").exists():
-        assert process.poll() is None and time.monotonic() < deadline
-        time.sleep(0.02)
-    return process
-
-
 # With a cap that is never reached, so that the first trades are done and the last is under way.
 ENDLESS = (
     JOB + "  - {id: slow, type: european, option: put, strike: 90, expiry: 3, simulation: {paths: 1e12}}\n"
@@ -79,7 +57,7 @@ def paths_in_checkpoint():
 @pytest.mark.parametrize("resume_on", [0, pytest.param(3, marks=needs_mpi)])
 def test_resumes_after_kill(resume_on):
     options = ["--checkpoint", "saved", "--device", "cpu", "--threads", "1"]
-    process = start_and_wait_for_checkpoint([LOCKSTEP, "price", save(ENDLESS), *options, "--simd", "scalar"])
+    process = start_and_wait_for("saved", [LOCKSTEP, "price", save(ENDLESS), *options, "--simd", "scalar"])
     process.kill()
     process.wait()
     job = edit("1e12", str(paths_in_checkpoint() + 1_000_001), ENDLESS)
@@ -88,9 +66,41 @@ def test_resumes_after_kill(resume_on):
     assert json.loads(done.stdout)["digest"] == digest(job)
 
 
+@pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGHUP])
+def test_a_signal_to_end_saves_the_checkpoint(stop):
+    process = start_and_wait_for("saved", [LOCKSTEP, "price", save(ENDLESS), "--checkpoint", "saved", "--threads", "1"])
+    os.remove("saved")  # so only the last save can bring it back
+    process.send_signal(stop)
+    assert process.wait(TIMEOUT) == 128 + stop
+    assert sorted(os.listdir()) == ["job.yaml", "saved"] and paths_in_checkpoint() > 0
+
+
+def test_a_checkpoint_serves_one_run_at_a_time():
+    os.symlink("saved", "alias")
+    first = start_and_wait_for("saved", [LOCKSTEP, "price", save(ENDLESS), "--checkpoint", "saved", "--threads", "1"])
+    try:
+        for name in ("saved", "alias"):
+            second = run("price", "job.yaml", "--checkpoint", name)
+            assert second.returncode == 2 and "in use by another run" in second.stderr
+        assert run("price", save(JOB, "other.yaml"), "--checkpoint", "other").returncode == 0
+    finally:
+        first.kill()
+        first.wait()
+    assert paths_in_checkpoint() > 0
+
+
+@needs_mpi
+@pytest.mark.parametrize(("flags", "is_bound"), [([], False), (["--map-by", "node"], False), (["--bind-to", "hwthread"], True)])
+def test_a_lone_rank_takes_every_core_unless_it_was_bound_on_purpose(flags, is_bound):
+    done = mpirun(*flags, *ranks(1, save(JOB), "--format", "json"))
+    cores = json.loads(run("price", "job.yaml", "--format", "json").stdout)["run"]["threads"]
+    threads = json.loads(done.stdout)["run"]["threads"]
+    assert threads == (1 if is_bound else cores)
+
+
 @needs_mpi
 def test_a_killed_rank_ends_the_run():
-    process = start_and_wait_for_checkpoint([*MPIRUN, *ranks(2, save(ENDLESS), "--checkpoint", "saved")])
+    process = start_and_wait_for("saved", [*MPIRUN, *ranks(2, save(ENDLESS), "--checkpoint", "saved")])
     children = subprocess.check_output(["pgrep", "-P", str(process.pid)], text=True).split()
     os.kill(int(children[-1]), signal.SIGKILL)
     assert process.wait(TIMEOUT) != 0

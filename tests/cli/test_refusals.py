@@ -30,6 +30,10 @@ JOB_FAULTS = [
     (MARKET, "  ^absent.yaml\n", "market", "absent.yaml"),
     (TRADES, TRADES + "---\n^a: 1\n", "", "one YAML document"),
     ("  - {id: avg", "\t^- {id: avg", "", "tabs"),
+    ("0.03", "^!env RATE", "", 'the tag "!env"'),
+    ("{paths", "^!include {paths", "", 'the tag "!include"'),
+    ("[0.25", "^!!set [0.25", "", "the tag"),
+    ("spot: 100", "spot: 100\n      dividends: {1: ^50bp}", "market.assets.ACME.dividends.1", "amount of cash"),
     (JOB, "^", "", "empty"),
 ]
 TRADE_FAULTS = [
@@ -43,6 +47,7 @@ TRADE_FAULTS = [
     ("id: call", "id: call, underlying: ^acme", "[0].underlying", "did you mean ACME?"),
     ("expiry: 1", "expiry: ^06/07/2027", "[0].expiry", "ambiguous"),
     ("expiry: 1", "expiry: ^2027-02-29", "[0].expiry", "calendar"),
+    ("expiry: 1", "expiry: ^1M15D", "[0].expiry", "years with months"),
     ("expiry: 1", "expiry: ^2027", "[0].expiry", "200 years"),
     ("expiry: 1", "expiry: 1, payment: ^0.9", "[0].payment", "before the expiry"),
     ("fixings: [0.25", "^fixings: [0.75", "[1].fixings", "after the expiry"),
@@ -127,3 +132,16 @@ def test_fault_in_the_call(call):
 def test_absent_device_is_a_failure():
     done = run("price", save(JOB), "--device", "cuda:999")
     assert (done.returncode, done.stdout) == (3, "") and done.stderr
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_an_unclosed_quote_swallows_nothing(encoding):
+    trade = '  - type: european\n    option: call\n    strike: 90\n    expiry: 1\n    id: "open\n'
+    done = run("price", save(edit(TRADES, trade + TRADES).encode(encoding)))
+    assert (done.returncode, done.stdout) == (2, "") and "never closed" in done.stderr
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16-le", "utf-32"])
+def test_text_in_another_encoding(encoding):
+    done = run("price", save(edit("id: call", "id: Nestlé").encode(encoding)))
+    assert done.returncode == 2 and "UTF-8" in done.stderr

@@ -7,7 +7,9 @@ from harness import JOB, MARKET, TODAY, TRADES, digest, edit, price, save
 
 SPELLINGS = {
     "strike: 101": ["STRIKE: 101", '" Strike ": 101', "strike: '101'", "strike: +1.01E2", "strike: 0101"],
-    "option: call": ["option: CALL", "option: ' Call '"],
+    "option: call": ["option: CALL", "option: ' Call '", "option: C", "option: !!str call"],
+    "option: put": ["option: P", "option: p"],
+    "0.03": ["300bp", "300 bps", "3e2BP", "!!float 0.03"],
     "black_scholes": ["Black-Scholes"],
     "valuation_date": ["Valuation-Date", "version: 1\nvaluation_date", "x-notes: [any, {thing: }]\nvaluation_date"],
     "continuous": ["Continuous"],
@@ -27,10 +29,10 @@ def test_spelling(old, new):
     assert digest(edit(old, new)) == digest()
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16-le", "utf-16-be"])
 @pytest.mark.parametrize("job", [JOB, JOB.replace("\n", "\r\n"), JOB.rstrip(), f"---\n{JOB}...\n"], ids=range(4))
 def test_file_as_editors_save_it(job, encoding):
-    assert digest(job.encode(encoding)) == digest()
+    assert digest(("\ufeff" * encoding.startswith("utf-16") + job).encode(encoding)) == digest()
 
 
 @pytest.mark.parametrize("layout", [{}, {"indent": 2}, {"indent": "\t"}, {"separators": (",", ":")}], ids=str)
@@ -65,6 +67,10 @@ def test_default_id_is_the_position():
         (TODAY, "2W", "2026-06-29"),
         (TODAY, "5D", "2026-06-20"),  # a Saturday
         ("valuation_date: 2027-08-31\n", "6M", "2028-02-29"),
+        (TODAY, "1Y6M", "2027-12-15"),
+        (TODAY, "1 year 6 months", "18M"),
+        (TODAY, "2w3d", "17D"),
+        ("", "0Y6M", 0.5),
         ("", "6M", 0.5),
         ("", "10D", 10 / 365),
     ],
@@ -77,6 +83,19 @@ def test_tenor(today, tenor, time):
 def test_negative_tenor_reads_a_fixing():
     job = edit("spot: 100", "spot: 100\n      fixings: {2026-05-15: 90}")
     assert digest(edit("[0.25", "[-1M", job)) == digest(edit("[0.25", "[2026-05-15", job))
+
+
+def test_a_sign_is_for_both_parts_of_a_tenor():
+    job = edit("spot: 100", "spot: 100\n      fixings: {2025-04-15: 90}")
+    assert digest(edit("[0.25", "[-1Y2M", job)) == digest(edit("[0.25", "[2025-04-15", job))
+
+
+def test_escapes_that_pyyaml_writes():
+    assert price(edit("id: call", r'id: "é\_a\Nb\xe9\\_"'))["results"][0]["id"] == "é\xa0a\x85bé\\_"
+
+
+def test_a_comment_in_another_encoding_does_no_harm():
+    assert digest(edit("  rate", "  # Nestlé\n  rate").encode("cp1252")) == digest()
 
 
 def test_separate_files_are_relative_to_the_job():

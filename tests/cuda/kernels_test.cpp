@@ -58,21 +58,9 @@ TEST(Nvrtc, CompilesTheKernelOfEveryKnownJob) {
           [&](std::size_t i) { EXPECT_THAT(compiler.compile(sources[i]), testing::StartsWith("\177ELF")); }, unwatched);
 }
 
-TEST(Nvrtc, ADamagedCacheEntryIsAMiss) {
-  const std::filesystem::path folder = testing::TempDir() + "lockstep-cache-test";
-  std::filesystem::remove_all(folder);
-  ::setenv("LOCKSTEP_CACHE_DIR", folder.c_str(), 1);
-  const Compiler compiler(90);
-  const Compiler other(80);
-  ::unsetenv("LOCKSTEP_CACHE_DIR");
-  EXPECT_EQ(compiler.find("source"), std::nullopt);
-  compiler.keep("source", "cubin");
-  EXPECT_EQ(compiler.find("source"), "cubin");
-  EXPECT_EQ(other.find("source"), std::nullopt);
-  const std::filesystem::path entry = *std::filesystem::directory_iterator(folder);
-  std::filesystem::resize_file(entry, std::filesystem::file_size(entry) - 1);
-  EXPECT_EQ(compiler.find("source"), std::nullopt);
-  std::filesystem::remove_all(folder);
+TEST(Nvrtc, RefusesAGpuThatIsTooOld) {
+  EXPECT_THAT([] { Compiler{61}; }, testing::ThrowsMessage<DeviceError>(testing::HasSubstr("it is sm_61")));
+  EXPECT_NE(Compiler(80).fingerprint(), Compiler(90).fingerprint());
 }
 
 struct Loaded {

@@ -85,10 +85,17 @@ def test_the_library_exports_the_c_interface_and_nothing_foreign(library):
     assert "SYMBOLIC" in run("readelf", "--dynamic", library)
 
 
-def test_installed_files_look_for_nvrtc_where_the_build_does(prefix, library):
-    def run_path(file):
-        return {*re.findall(r"(/[^:\]]+)", "".join(re.findall(r"R(?:UN)?PATH.*", run("readelf", "--dynamic", file))))}
+def run_path(file):
+    found = re.search(r"R(?:UN)?PATH.*\[(.*)\]", run("readelf", "--dynamic", file))
+    return found[1].split(":") if found else []
 
+
+def test_installed_files_look_for_nvrtc_where_the_build_does(prefix, library):
     assert run_path(library) == run_path(prefix / "bin/lockstep") == run_path(LOCKSTEP)
-    for name in re.findall(rb"libnvrtc\.so\.\d+", library.read_bytes()):
-        assert any(Path(folder, name.decode()).exists() for folder in run_path(library))
+    if b"libnvrtc.so" in library.read_bytes():
+        assert any(any(Path(folder).glob("libnvrtc.so.*")) for folder in run_path(library))
+
+
+def test_nothing_that_is_built_loads_libraries_from_the_current_folder():
+    for file in [*(BUILD / "bin").iterdir(), BUILD / "engine/liblockstep.so"]:
+        assert all(folder.startswith("/") for folder in run_path(file)), file

@@ -100,6 +100,11 @@ TEST(Functions, AreTotal) {
 using Lane = OnEachInstructionSet;
 INSTANTIATE_TEST_SUITE_P(, Lane, testing::Values(Simd::avx2, Simd::avx512, Simd::neon), Lane::name);
 
+TEST(Constants, HaveTheBitsOfTheirDoubles) {
+  for (const double x : {1.0, -0.375, 0.1, 4294967087.0, largest_double, 0x1p-1022, 0x1.8p-1030, -0x1p-1074})
+    EXPECT_EQ(constant_bits(x), bits_of(x)) << x;
+}
+
 TEST_P(Lane, HasTheBitsOfTheScalarLane) {
 #if defined(__x86_64__)
   EvaluateAll* const lane = GetParam() == Simd::avx2 ? evaluate_avx2 : evaluate_avx512;

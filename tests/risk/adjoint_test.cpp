@@ -1,9 +1,8 @@
 // Adjoints against bumps on the same draws, and against closed forms.
-#include <utility>
+#include <fmt/ranges.h>
 
 #include <numeric>
-
-#include <fmt/ranges.h>
+#include <utility>
 
 #include "engine/risk/inputs.hpp"
 #include "engine/risk/subject.hpp"
@@ -31,8 +30,8 @@ std::map<std::string, std::vector<double>> nudged_slopes(const Job& job) {
   std::iota(replicas.begin(), replicas.end(), 0);
   const auto value = [&](const Shift& shift) {
     const std::unique_ptr<Book> moved = subjects.shifted(replicas, shift, RunKey::Kind::sweep);
-    for (AssetData& asset : moved->market.assets) {
-      auto* table = std::get_if<LocalVolTable>(&asset.diffusion);
+    for (const u32 asset : moved->trades.front().payoff.assets) {
+      auto* table = std::get_if<LocalVolTable>(&moved->market.assets[asset].diffusion);
       if (table != nullptr && shift.size == Shift::Size::nudge) table->fill(0);
     }
     Valuation valuation = subjects.valuation(*moved, replicas, RunKey::Kind::sweep);

@@ -107,13 +107,32 @@ TEST_F(GpuService, KeepsWithinItsMemoryLimit) {
   }
 }
 
-TEST_F(GpuService, ReportsAJobPastTheLimitAndWorksOn) {
-  const Job large = parse(one_asset_job("{type: asian, option: put, strike: 100, expiry: 1, fixings: {count: 1e5}}"),
-                          {.paths = 200'000});
-  const Job small = parse(one_asset_job(call));
+// Its launches are told to stop midway, which must leave nothing behind for the next call.
+TEST_F(GpuService, GivesTheSameBitsAfterEachKindOfLaunchIsStopped) {
+  Engine engine({.device = Device::cuda});
+  const std::string asian = one_asset_job("{type: asian, option: put, strike: 100, expiry: 1, fixings: {count: 2e4}}");
+  for (const Generator generator : {Generator::mrg32k3a, Generator::mt19937, Generator::mt2203, Generator::sobol}) {
+    const Job small = parse(asian + "\ngreeks: inputs", {.paths = 512, .generator = generator});
+    const std::string expected = price(small).digest;
+    EXPECT_EQ(engine.price(small).digest, expected);
+    for (const double share : {0.0, 0.4}) {  // in the price, and in the sweep
+      std::atomic<bool> cancel = false;
+      const Job large = parse(asian + "\ngreeks: inputs", {.paths = 1 << 21, .generator = generator});
+      EXPECT_THROW(engine.price(large, {[&](double done) { cancel = done >= share; }, &cancel}), Cancelled);
+      EXPECT_EQ(engine.price(small).digest, expected);
+    }
+  }
+}
+
+TEST_F(GpuService, FailsOnlyTheTradeThatIsPastTheLimit) {
+  constexpr const char* asian = "{type: asian, option: put, strike: 100, expiry: 1, fixings: {count: 1e5}}";
+  const Job large = parse(one_asset_job(asian), {.paths = 200'000});
+  const Job small = parse(one_asset_job(call), {.paths = 200'000});
   Engine engine({.device = Device::cuda, .gpu_memory_bytes = 1 << 20});
-  EXPECT_THAT([&] { engine.price(large); }, testing::ThrowsMessage<DeviceError>(HasSubstr("limit is 1 MiB")));
-  EXPECT_EQ(engine.price(small).digest, price(small).digest);
+  const Results both = engine.price(parse(one_asset_job(fmt::format("{}, {}", asian, call)), {.paths = 200'000}));
+  EXPECT_EQ(both.rows[0].status, Status::error);
+  EXPECT_THAT(both.run.gpu_failure, HasSubstr("limit is 1 MiB"));
+  EXPECT_EQ(both.rows[1].price, price(small).rows[0].price);
 
   const Results taken_over = Engine({.gpu_memory_bytes = 1 << 20}).price(large);
   EXPECT_THAT(taken_over.run.gpu_failure, HasSubstr("limit is 1 MiB"));

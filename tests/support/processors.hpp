@@ -19,6 +19,7 @@ class Gpu : public testing::Test {
  protected:
   void SetUp() override {
     if (machine().gpus.empty()) GTEST_SKIP() << machine().why_no_gpu;
+    if (!machine().gpus[0].why_unusable.empty()) GTEST_SKIP() << machine().gpus[0].why_unusable;
   }
 };
 
