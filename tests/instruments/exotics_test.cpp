@@ -102,7 +102,7 @@ TEST(Autocallable, OnceCalledItNeedsNoFixingsAndExpiresWhenPaid) {
   EXPECT_TRUE(is_worth(note(late, "initial: 110, first_call: 2, payment_lag: 3"), 102 * flat.discount(2.0 / 365), 0));
   EXPECT_TRUE(is_worth(note(late, "initial: 110, first_call: 2, payment_lag: 1"), 102, 0));
   EXPECT_EQ(note(late, "initial: 110, first_call: 2").status, Status::expired);
-  EXPECT_THAT(JobError(note("", "initial: 110").faults).what(), HasSubstr("fixing of A at 2025-12-15"));
+  EXPECT_THAT(JobError(note("", "initial: 110").faults).what(), HasSubstr("fixings of A at 2025-12-15, 2026-06-12"));
 }
 
 TEST(Autocallable, LosesPrincipalOnlyIfKnockedIn) {
