@@ -1,4 +1,4 @@
-// The text of one file as the YAML parser gets them, and the way back from its marks to lines and columns.
+// The text of one file as the YAML parser gets it, and the way back from its marks to lines and columns.
 #pragma once
 
 #include <iosfwd>

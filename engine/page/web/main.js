@@ -75,7 +75,7 @@ function noticesSection() {
   const content = present([
     noticeList("fault", faults),
     noticeList("warning", warnings),
-    run.gpu_failure && notice("warning", "The CPU took over", run.gpu_failure),
+    run.gpu_failure && notice("warning", "The GPU did not do all its work", run.gpu_failure),
   ]);
   return content.length > 0 && section("notices", faults.count > 0 ? "Faults and warnings" : "Warnings", content);
 }
