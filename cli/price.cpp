@@ -32,10 +32,20 @@ void check_files(const PriceArguments& arguments) {
   if (arguments.report) add("--report", *arguments.report);
 }
 
-template <class Content>
-void save_whole(const std::string& file, const Content& content) {
-  const Interruptible until_saved;
-  save(file, content);
+using Writer = std::function<void(const TextSink&)>;
+
+Writer writer_of(std::string_view text) {
+  return [=](const TextSink& sink) { sink(text); };
+}
+
+// A signal leaves the old file, and no draft. A pipe has neither, and may block for ever.
+void save_whole(const std::string& file, const Writer& write) {
+  if (std::error_code ignored; fs::is_other(file, ignored)) return save(file, write);
+  Interruptible until_saved;
+  const std::atomic<bool>& cancelled = *until_saved.control().cancel;
+  save(file, [&](const TextSink& sink) {
+    write([&](std::string_view piece) { cancelled ? throw Cancelled() : sink(piece); });
+  });
 }
 
 // Where the text of a command goes.
@@ -50,9 +60,7 @@ class Output {
     return boost::to_lower_copy(fs::path(arguments_.file).extension().string()) == '.' + format;
   }
 
-  // It is text, or a function that gives text to a sink.
-  template <class Content>
-  void write(const Content& content) const {
+  void write(const Writer& content) const {
     if (arguments_.file == "-") return print(content);
     save_whole(arguments_.file, content);
   }
@@ -101,7 +109,7 @@ int price(const Job& job, const PriceArguments& arguments, Cluster* cluster) {
   if (!results.run.notice.empty()) report(std::array{Fault{"", results.run.notice, {*arguments.checkpoint}}});
   const auto write = output->wants("json") ? write_json : (output->wants("csv") ? write_csv : write_table);
   output->write([&](const TextSink& sink) { write(results, sink); });
-  if (reports) save_whole(*arguments.report, priced.html);
+  if (reports) save_whole(*arguments.report, writer_of(priced.html));
   return faulty ? faulty_trades : success;
 }
 
@@ -111,7 +119,7 @@ int explain(const JobArguments& job, const PathArguments& path, const EngineOpti
   const Output output(arguments, loaded);
   const Explanation explanation = Engine(options).explain(loaded, path.id, read_whole_number(path.number, "--path"));
   report(explanation.faults);
-  output.write(output.wants("json") ? to_json(explanation) : to_table(explanation));
+  output.write(writer_of(output.wants("json") ? to_json(explanation) : to_table(explanation)));
   return explanation.faults.empty() ? success : faulty_trades;
 }
 

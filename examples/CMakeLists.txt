@@ -5,6 +5,7 @@ project(lockstep_examples LANGUAGES C CXX)
 if(PROJECT_IS_TOP_LEVEL)
   find_package(lockstep 0.1 REQUIRED)
 endif()
+set(CMAKE_BUILD_WITH_INSTALL_RPATH OFF)  # they are never installed, and need the library where it is
 
 add_executable(price_cpp price.cpp)
 target_link_libraries(price_cpp PRIVATE lockstep::lockstep)

@@ -27,6 +27,14 @@ install_packages() {
   "${apt[@]}" install -y --no-install-recommends "${missing[@]}" </dev/null >&2
 }
 
+# Names in $clang a clang++ that has the sanitizers. Debian 12's default one, 14, cannot compile the engine.
+install_clang() {
+  local release=-22
+  apt-cache show clang$release &>/dev/null || release=
+  install_packages clang$release libclang-rt$release-dev
+  clang=clang++$release
+}
+
 conda_packages=(cli11 cmake cuda-cudart-dev cuda-nvcc-tools cuda-nvrtc-dev eigen fmt libboost-devel ninja nlohmann_json)
 
 # conda_environment FOLDER PACKAGE...: installs them there from conda-forge, unless it has them already.

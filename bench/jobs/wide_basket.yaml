@@ -1,4 +1,4 @@
-# A ten-year basket of fifty Heston assets. One path keeps a GPU's thread busy for a tenth of a second.
+# A ten-year basket of fifty Heston assets. One path keeps a GPU's thread busy for 0.4 s.
 market:
   rate: 3%
   correlation: 0.4

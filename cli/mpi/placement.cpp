@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <bitset>
 #include <boost/algorithm/string/predicate.hpp>
+#include <cerrno>
 #include <cmath>
 #include <set>
 #include <sstream>
@@ -46,7 +47,8 @@ bool has_default_binding() {
                          has("OMPI_MCA_rmaps_base_mapping_policy", "pe=") ||
                          has("PRTE_MCA_hwloc_default_binding_policy") ||
                          has("PRTE_MCA_rmaps_default_mapping_policy", "pe=");
-  return has("OMPI_COMM_WORLD_SIZE") && !was_asked;
+  // A wrapper such as taskset or numactl may have made a binding of its own.
+  return has("OMPI_COMMAND", program_invocation_short_name) && !was_asked;
 }
 
 // Of each rank on this machine, and this one's position.

@@ -141,24 +141,25 @@ class CudaBackend final : public GpuBackend {
       throw DeviceError("this GPU drives a display, whose watchdog would end paths as long as these; use the CPU");
   }
 
+  Launcher& launcher() { return launcher_ ? *launcher_ : launcher_.emplace(tuning_); }
+
   void begin_call(Progress& progress) {
-    if (!launcher_) launcher_.emplace(tuning_);
-    launcher_->settle_down(progress);
+    if (launcher_) launcher_->settle_down(progress);
     if (modules_.size() > most_modules) modules_.clear();
   }
 
   // Short of memory, it lets go of what earlier jobs left, and makes do with one stream and little scratch memory.
+  // Nothing may fail once the task has added to the tallies, since the caller would run it again.
   void launch(const std::function<void(Launcher&)>& task, Progress& progress) {
     try {
-      task(*launcher_);
+      task(launcher());
     } catch (const OutOfGpuMemory&) {
-      launcher_->settle_down(progress);
+      if (launcher_) launcher_->settle_down(progress);
       launcher_.reset();
       Tuning frugal = tuning_;
       frugal.streams = 1;
       frugal.tape_bytes = frugal.scratch_bytes /= 16;
       task(*std::make_unique<Launcher>(frugal));
-      launcher_.emplace(tuning_);
     }
   }
 
@@ -224,7 +225,7 @@ class CudaBackend final : public GpuBackend {
   const Module* load_twisters(std::span<const Work> work, Progress& progress) {
     const auto uses_them = [](const Work& item) { return is_twister(item.batch->generator); };
     if (std::none_of(work.begin(), work.end(), uses_them)) return nullptr;
-    const auto jumps_rightly = [&](const Module& twisters) { return launcher_->jumps_rightly(twisters); };
+    const auto jumps_rightly = [&](const Module& twisters) { return launcher().jumps_rightly(twisters); };
     if (!is_at_hand(twisters_source)) adopt(twisters_source, progress, jumps_rightly);
     return &modules_.at(twisters_source);
   }

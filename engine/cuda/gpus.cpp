@@ -12,23 +12,6 @@
 namespace lockstep {
 namespace {
 
-CUdevice device_at(int ordinal) {
-  CUdevice device = 0;
-  check(driver().cuDeviceGet(&device, ordinal));
-  return device;
-}
-
-int attribute(CUdevice device, CUdevice_attribute which) {
-  int value = 0;
-  check(driver().cuDeviceGetAttribute(&value, which, device));
-  return value;
-}
-
-int architecture_of(CUdevice device) {
-  return 10 * attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
-         attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
-}
-
 Gpu describe(int ordinal) {
   Gpu gpu;
   try {

@@ -5,6 +5,9 @@
 #include <fmt/format.h>
 #include <link.h>
 
+#include <algorithm>
+#include <numeric>
+
 namespace lockstep {
 namespace {
 
@@ -12,13 +15,28 @@ constexpr int newest_cuda = std::max(13, CUDA_VERSION / 1000);
 
 void* load(const std::string& name) { return ::dlopen(name.c_str(), RTLD_NOW | RTLD_LOCAL); }
 
-// Kernels can be compiled where there is no driver to run them.
-int newest_usable_cuda() {
-  try {
-    return std::min(driver_cuda(), newest_cuda);
-  } catch (const DeviceError&) {
-    return newest_cuda;
+bool has_volta() {
+  int count = 0;
+  if (driver().cuInit(0) != CUDA_SUCCESS || driver().cuDeviceGetCount(&count) != CUDA_SUCCESS) return false;
+  for (int ordinal = 0; ordinal < count; ++ordinal) {
+    if (const int found = architecture_of(device_at(ordinal)); found >= 70 && found < 75) return true;
   }
+  return false;
+}
+
+// The major versions that the driver supports, best first. CUDA 13 has dropped Volta, but its drivers have not.
+std::vector<int> usable_cudas() {
+  int newest = newest_cuda;
+  bool prefers_oldest = false;
+  try {
+    newest = std::clamp(driver_cuda(), oldest_cuda, newest_cuda);
+    prefers_oldest = has_volta();
+  } catch (const DeviceError&) {  // NOLINT(bugprone-empty-catch): kernels can be compiled where there is no driver
+  }
+  std::vector<int> cudas(newest - oldest_cuda + 1);
+  std::iota(cudas.begin(), cudas.end(), oldest_cuda);
+  if (!prefers_oldest) std::ranges::reverse(cudas);
+  return cudas;
 }
 
 }  // namespace
@@ -30,8 +48,8 @@ SharedLibrary SharedLibrary::open_driver() {
 }
 
 SharedLibrary SharedLibrary::open_nvrtc() {
-  const int newest = newest_usable_cuda();
-  for (int cuda = newest; cuda >= oldest_cuda; --cuda) {
+  const std::vector<int> cudas = usable_cudas();
+  for (const int cuda : cudas) {
     const SharedLibrary library(load(fmt::format("libnvrtc.so.{}", cuda)));
     if (library.handle_ == nullptr) continue;
     // NVRTC opens this by name at its first compilation, and our run path does not reach that call.
@@ -44,7 +62,7 @@ SharedLibrary SharedLibrary::open_nvrtc() {
   throw DeviceError(fmt::format(
       "NVRTC, which compiles the kernels, is not found: put libnvrtc.so.{} in LD_LIBRARY_PATH, or for the Python "
       "package install lockstep-mc[{}]",
-      newest, newest == oldest_cuda ? "cuda12" : "cuda"));
+      cudas.front(), cudas.front() == oldest_cuda ? "cuda12" : "cuda"));
 }
 
 std::filesystem::path SharedLibrary::file() const {
@@ -81,6 +99,23 @@ int driver_cuda() {
   int version = 0;
   check(driver().cuDriverGetVersion(&version));
   return version / 1000;
+}
+
+CUdevice device_at(int ordinal) {
+  CUdevice device = 0;
+  check(driver().cuDeviceGet(&device, ordinal));
+  return device;
+}
+
+int attribute(CUdevice device, CUdevice_attribute which) {
+  int value = 0;
+  check(driver().cuDeviceGetAttribute(&value, which, device));
+  return value;
+}
+
+int architecture_of(CUdevice device) {
+  return 10 * attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
+         attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
 }
 
 void check(CUresult result) {

@@ -16,7 +16,7 @@ inline constexpr int oldest_cuda = 12;
 class SharedLibrary {
  public:
   static SharedLibrary open_driver();
-  static SharedLibrary open_nvrtc();  // the newest that the driver can serve
+  static SharedLibrary open_nvrtc();  // the newest that suits the driver and the GPUs
 
   void* symbol(const char* name) const;
 
@@ -89,6 +89,9 @@ const Driver& driver();
 const Nvrtc& nvrtc();
 
 int driver_cuda();  // the major version of CUDA that the driver supports
+CUdevice device_at(int ordinal);
+int attribute(CUdevice device, CUdevice_attribute which);
+int architecture_of(CUdevice device);  // 90 for compute capability 9.0
 
 // Each throws DeviceError for a failure.
 void check(CUresult result);

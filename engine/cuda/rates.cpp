@@ -14,12 +14,14 @@ constexpr StepInstructions in_double = {48, 64};
 constexpr StepInstructions in_single = {2, 64};
 
 constexpr double lone_thread_cycles = 400;  // with no other warp to fill its waits
-constexpr double wide_slowdown = 3;         // where the assets' states are in local memory
 
 constexpr double launch_seconds = 0.012;
 constexpr double full_tiles = 4;  // on a multiprocessor, to keep it busy
 // Fewer tiles run at once if that many would take longer. A display's watchdog allows 2 s or more.
 constexpr double longest_wave_seconds = 0.5;
+
+// A wide batch has its assets' states in local memory.
+double slowdown(const Batch& batch) { return is_wide(batch) ? 3 : 1; }
 
 // In cost a second.
 double multiprocessor_speed(const GpuRates& rates, StepInstructions step) {
@@ -27,7 +29,7 @@ double multiprocessor_speed(const GpuRates& rates, StepInstructions step) {
 }
 
 double multiprocessor_speed(const GpuRates& rates, const Batch& batch) {
-  return multiprocessor_speed(rates, batch.is_single ? in_single : in_double) / (is_wide(batch) ? wide_slowdown : 1);
+  return multiprocessor_speed(rates, batch.is_single ? in_single : in_double) / slowdown(batch);
 }
 
 }  // namespace
@@ -37,7 +39,7 @@ Pace GpuRates::pace() const {
 }
 
 double GpuRates::shortest_seconds(const Batch& batch) const {
-  return std::max(batch.lane_cost() * lone_thread_cycles / clock,
+  return std::max(batch.lane_cost() * lone_thread_cycles * slowdown(batch) / clock,
                   batch.tile_cost() / multiprocessor_speed(*this, batch));
 }
 

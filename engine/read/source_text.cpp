@@ -36,6 +36,10 @@ std::string decoded(std::string bytes, bool& has_stray_bytes) {
   if (reinterpret_cast<std::intptr_t>(converter) == -1)
     throw std::system_error(errno, std::generic_category(), "iconv");
   const std::unique_ptr<void, int (*)(iconv_t)> owner(converter, ::iconv_close);
+  // glibc would pass the forms of code points beyond U+10FFFF.
+  for (std::size_t i = 0; !is_wide && i < bytes.size(); ++i) {
+    if (static_cast<unsigned char>(bytes[i]) >= 0xf4 && bytes.compare(i, 2, "\xf4\x90") >= 0) bytes[i] = '\xff';
+  }
   std::string text;
   std::array<char, 1 << 12> buffer{};
   char* next = bytes.data();

@@ -16,14 +16,10 @@ bool is_random(const BookedTrade& trade, const MarketData& market) {
   return std::any_of(assets.begin(), assets.end(), [&](u32 asset) { return market.assets[asset].is_random(); });
 }
 
-void fail_row(Row& row, const BookedTrade& trade, std::string cause) {
-  row = {.id = trade.id, .status = Status::error, .faults = {trade.fault(std::move(cause))}};
-}
-
 void set_price(Row& row, const BookedTrade& trade, double mean, double error) {
   row.price = trade.quantity * mean + 0.0;  // never -0
   row.std_error = abs(trade.quantity) * error;
-  if (!is_finite(row.price) || !is_finite(row.std_error)) fail_row(row, trade, "price times quantity overflows");
+  if (!is_finite(row.price) || !is_finite(row.std_error)) row = failed_row(trade, "price times quantity overflows");
 }
 
 void describe_run(Row& row, const BookedTrade& trade, const MarketData& market, const Estimate& estimate) {
@@ -81,6 +77,10 @@ double unit_price(const BookedTrade& trade, const MarketData& market, const Valu
 
 }  // namespace
 
+Row failed_row(const BookedTrade& trade, std::string cause) {
+  return {.id = trade.id, .status = Status::error, .faults = {trade.fault(std::move(cause))}};
+}
+
 Row start_row(const BookedTrade& trade) {
   if (!trade.faults.empty()) return {.id = trade.id, .status = Status::error, .faults = trade.faults};
   if (trade.payoff.outlook == Payoff::Outlook::expired) return {.id = trade.id, .status = Status::expired};
@@ -105,15 +105,15 @@ Row make_row(const BookedTrade& trade, const MarketData& market, const Valued& v
   Row row = start_row(trade);
   if (row.status != Status::ok) return row;
   if (trade.payoff.outlook == Payoff::Outlook::simulated) {
-    if (!valued.fault.empty()) {
-      fail_row(row, trade, valued.fault);
-      return row;
-    }
+    if (!valued.fault.empty()) return failed_row(trade, valued.fault);
     if (valued.is_simulated) describe_run(row, trade, market, valued.estimate);
     list_chances(row, trade, market, valued);
     set_price(row, trade, unit_price(trade, market, valued), valued.estimate.error);
   }
-  if (trade.sampling.upper_bound && row.status == Status::ok) {
+  if (!trade.sampling.upper_bound || row.status != Status::ok) return row;
+  if (valued.rule && !valued.gap) {
+    row.warnings.push_back(fmt::format("upper_bound is left out, since {}", memory_fault));
+  } else {
     const Figure gap = valued.gap.value_or(Figure());
     const double error = sqrt(valued.estimate.error * valued.estimate.error + gap.std_error * gap.std_error);
     row.upper_bound = {row.price + trade.quantity * gap.value, abs(trade.quantity) * error};

@@ -11,4 +11,6 @@ Row start_row(const BookedTrade& trade);
 bool meets_tolerance(const BookedTrade& trade, const MarketData& market, const Estimate& estimate);
 Row make_row(const BookedTrade& trade, const MarketData& market, const Valued& valued);
 
+Row failed_row(const BookedTrade& trade, std::string cause);
+
 }  // namespace lockstep

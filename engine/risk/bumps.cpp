@@ -210,7 +210,7 @@ class Differences {
       if (moves.empty() || moves[0].input != "time") return;
       for (BookedTrade& moved : books[i]->trades) moved.elapsed = moves[0].size * time_step(moved, books[i]->market);
     };
-    runner.threads().for_each(wave.size(), book_one, runner.progress());
+    runner.for_each(wave.size(), book_one);
     std::vector<Valuation> valuations;
     valuations.reserve(wave.size());
     for (std::size_t i = 0; i < wave.size(); ++i)

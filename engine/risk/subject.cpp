@@ -52,14 +52,15 @@ Subjects::Subjects(const Valuation& priced, std::span<const std::size_t> trades,
     }
     taken.resize(subjects_.size(), trades[i]);
   }
-  book_ = rebook(priced.book, taken, {}, [&](std::size_t i, BookedTrade& trade) {
+  const auto make_plain = [&](std::size_t i, BookedTrade& trade) {
     const Valued& valued = priced.values[taken[i]];
     fix_paths(trade.sampling, valued);
     trade.sampling.control_variate = trade.sampling.upper_bound = false;
     trade.sampling.is_single = false;  // a small bump would be lost in a float's rounding
     trade.is_exercised = valued.rule && valued.rule->exercises_today;
     if (replicas[i]) make_replica(*replicas[i], trade);
-  });
+  };
+  runner.for_each(1, [&](std::size_t) { book_ = rebook(priced.book, taken, {}, make_plain); });
   if (!replicated_.empty()) find_missing_rules(runner);
   const auto look_at = [&](std::size_t i) {
     const BookedTrade& trade = book_->trades[i];
@@ -69,7 +70,7 @@ Subjects::Subjects(const Valuation& priced, std::span<const std::size_t> trades,
     subject.survey.horizon =
         exercise_horizon(trade, book_->market, *priced.values[taken[i]].rule, *rows[subject.ordinal]);
   };
-  runner.threads().for_each(size(), look_at, runner.progress());
+  runner.for_each(size(), look_at);
 }
 
 // The trade's own rule has decided to hold on today.

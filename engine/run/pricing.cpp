@@ -38,7 +38,7 @@ class Pricing {
     add_greeks(base_, 0);
     const std::size_t wave = std::clamp<std::size_t>(wave_trades / book_.trades.size(), 1, wave_books);
     for (std::size_t first = 0; first < book_.scenarios.size(); first += wave)
-      run_scenarios(first, std::min(wave, book_.scenarios.size() - first));
+      add_scenarios(first, std::min(wave, book_.scenarios.size() - first), sound_);
     return std::move(rows_);
   }
 
@@ -63,39 +63,79 @@ class Pricing {
         bumps += bump_count(book_, all[next]);
       }
       if (trades.empty()) return;
-      Subjects subjects(priced, trades, rows, runner_);
-      const auto add_bumped = [&] { add_bumped_greeks(subjects, runner_); };
-      if (book_.wants(Greek::inputs)) {
-        add_adjoint_greeks(subjects, runner_, add_bumped);
-      } else {
-        add_bumped();
-      }
-      subjects.finish();
+      add_greeks(priced, trades, rows);
     }
   }
 
-  void run_scenarios(std::size_t first, std::size_t count) {
+  // Short of memory, it halves the trades until it has found those that do not fit.
+  void add_greeks(const Valuation& priced, std::span<const std::size_t> trades, std::span<Row* const> rows) {
+    std::vector<std::size_t> warnings;
+    for (const Row* row : rows) warnings.push_back(row->warnings.size());
+    try {
+      Subjects subjects(priced, trades, rows, runner_);
+      const auto add_bumped = [&] { add_bumped_greeks(subjects, runner_); };
+      book_.wants(Greek::inputs) ? add_adjoint_greeks(subjects, runner_, add_bumped) : add_bumped();
+      return subjects.finish();
+    } catch (const AgreedOutOfMemory&) {
+      for (std::size_t i = 0; i < rows.size(); ++i) {
+        rows[i]->greeks.clear();
+        rows[i]->warnings.resize(warnings[i]);
+      }
+    }
+    const std::size_t half = trades.size() / 2;
+    if (half == 0) return rows[0]->warnings.push_back(fmt::format("the Greeks are left out, since {}", memory_fault));
+    add_greeks(priced, trades.first(half), rows.first(half));
+    add_greeks(priced, trades.subspan(half), rows.subspan(half));
+  }
+
+  // Likewise, but it halves the scenarios first.
+  void add_scenarios(std::size_t first, std::size_t count, std::span<const std::size_t> trades) {
+    if (run_scenarios(first, count, trades)) return;
+    if (count > 1) {
+      add_scenarios(first, count / 2, trades);
+      return add_scenarios(first + count / 2, count - count / 2, trades);
+    }
+    if (trades.size() > 1) {
+      add_scenarios(first, 1, trades.first(trades.size() / 2));
+      return add_scenarios(first, 1, trades.subspan(trades.size() / 2));
+    }
+    for (const std::size_t trade : trades)
+      place_scenario_row(failed_row(book_.trades[trade], memory_fault), trade, first);
+  }
+
+  // Returns whether they fitted in memory.
+  bool run_scenarios(std::size_t first, std::size_t count, std::span<const std::size_t> trades) {
     std::vector<std::unique_ptr<Book>> books(count);
     const auto book_one = [&](std::size_t k) {
-      books[k] = rebook(book_, sound_, shift_of(book_.scenarios[first + k], book_),
-                        [&](std::size_t i, BookedTrade& trade) { fix_paths(trade.sampling, base_.values[sound_[i]]); });
+      books[k] = rebook(book_, trades, shift_of(book_.scenarios[first + k], book_),
+                        [&](std::size_t i, BookedTrade& trade) { fix_paths(trade.sampling, base_.values[trades[i]]); });
     };
-    runner_.threads().for_each(count, book_one, runner_.progress());
     std::vector<Valuation> valuations;
     valuations.reserve(count);
-    for (std::size_t k = 0; k < count; ++k) valuations.emplace_back(*books[k], RunKey{first + k}, true);
-    runner_.run(valuations);
+    try {
+      runner_.for_each(count, book_one);
+      for (std::size_t k = 0; k < count; ++k) valuations.emplace_back(*books[k], RunKey{first + k}, true);
+      runner_.run(valuations);
+    } catch (const AgreedOutOfMemory&) {
+      return false;
+    }
     for (std::size_t k = 0; k < count; ++k) {
-      for (std::size_t i = 0; i < sound_.size(); ++i) add_scenario_row(valuations[k], i, first + k);
+      for (std::size_t i = 0; i < trades.size(); ++i) add_scenario_row(valuations[k], i, first + k);
       add_greeks(valuations[k], first + k + 1);
     }
+    return true;
+  }
+
+  Row& place_scenario_row(Row made, std::size_t trade, std::size_t scenario) {
+    made.scenario = book_.scenarios[scenario].name;
+    name_scenario(made.faults, book_.scenarios[scenario]);
+    return row(trade, scenario + 1) = std::move(made);
   }
 
   void add_scenario_row(const Valuation& valuation, std::size_t index, std::size_t scenario) {
     const BookedTrade& trade = valuation.book.trades[index];
-    Row& made = row(trade.position, scenario + 1) = make_row(trade, valuation.book.market, valuation.values[index]);
-    made.scenario = book_.scenarios[scenario].name;
-    name_scenario(made.faults, book_.scenarios[scenario]);
+    Row& made =
+        place_scenario_row(make_row(trade, valuation.book.market, valuation.values[index]), trade.position, scenario);
     if (made.status == Status::error) return;
     if (std::string doubt = doubt_about(book_.scenarios[scenario], trade.payoff.assets, book_.market); !doubt.empty())
       made.warnings.push_back(std::move(doubt));

@@ -63,7 +63,7 @@ void Rounds::run_extra(const Work& work) {
   usage_.cost_to_come += work.cost();
   usage_.progress.expect(work.cost());
   for (WorkQueue queue({&work, 1}); !queue.empty();) run(queue.take(ration(), {&work, 1}));
-  if (work.tallies->is_out_of_memory()) throw std::bad_alloc();
+  if (work.tallies->is_out_of_memory()) throw AgreedOutOfMemory();
 }
 
 void Rounds::meet() {

@@ -6,6 +6,9 @@
 
 namespace lockstep {
 
+// Some rank ran out of memory, and all throw this at the same point. So they can go on together with less.
+struct AgreedOutOfMemory : std::bad_alloc {};
+
 class Rounds {
  public:
   Rounds(Processors& processors, Usage& usage, const Control& control);
@@ -15,7 +18,7 @@ class Rounds {
 
   void run(std::span<const Work> work);
 
-  // Work that was not counted at the start, in as many rounds as it takes.
+  // Work that was not counted at the start, in as many rounds as it takes. Throws AgreedOutOfMemory.
   void run_extra(const Work& work);
 
   // Gives a rank that has failed the chance to say so.

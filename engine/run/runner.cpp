@@ -42,6 +42,53 @@ Runner::Runner(const Book& book, Processors& processors, const Control& control)
       checkpoint_(book, control),
       rounds_(processors, usage_, control) {}
 
+bool Runner::fits_here(const std::function<void()>& action) {
+  try {
+    action();
+    return true;
+  } catch (const OutOfGpuMemory& error) {
+    run_.gpu_failure = error.what();
+  } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): as for the GPU's memory
+  }
+  progress_.recover();
+  return false;
+}
+
+bool Runner::fits_in_memory(const std::function<void()>& action) {
+  std::int64_t has_failed = fits_here(action) ? 0 : 1;
+  rounds_.unite({&has_failed, 1});
+  return has_failed == 0;
+}
+
+// On any rank. What finds no memory beside the other threads' work gets a second try alone.
+std::vector<std::size_t> Runner::those_out_of_memory(std::size_t count,
+                                                     const std::function<void(std::size_t)>& action) {
+  if (count == 0) return {};
+  std::vector<std::int64_t> are_undone(count, 1);
+  const auto attempt = [&](std::size_t i) {
+    action(i);
+    are_undone[i] = 0;
+  };
+  fits_here([&] { threads().for_each(count, attempt, progress_); });
+  for (std::size_t i = 0; i < count; ++i) {
+    if (are_undone[i] == 0) continue;
+    progress_.poll();
+    fits_here([&] { attempt(i); });
+  }
+  rounds_.unite(are_undone);
+  std::vector<std::size_t> failed;
+  for (std::size_t i = 0; i < count; ++i) {
+    if (are_undone[i] != 0) failed.push_back(i);
+  }
+  return failed;
+}
+
+void Runner::for_each(std::size_t count, const std::function<void(std::size_t)>& action) {
+  if (fits_in_memory([&] { threads().for_each(count, action, progress_); })) return;
+  held_.clear();
+  throw AgreedOutOfMemory();
+}
+
 std::vector<Runner::Task> Runner::plan(const std::vector<Valuation*>& valuations) {
   std::vector<Ledger*> ledgers;
   ledgers.reserve(valuations.size());
@@ -54,7 +101,7 @@ std::vector<Runner::Task> Runner::plan(const std::vector<Valuation*>& valuations
       valuations[k]->values[i].estimate.mean = book.trades[i].payoff.certain_value;
     groups[k] = group_trades(book, positions_in(ledgers[k], book), &progress_);
   };
-  threads().for_each(valuations.size(), group_one, progress_);
+  for_each(valuations.size(), group_one);
   std::vector<Task> tasks;
   double cost = 0;
   for (std::size_t k = 0; k < valuations.size(); ++k) {
@@ -84,22 +131,11 @@ void Runner::find_rules(std::span<Valuation* const> valuations) {
     valuation->values[i].rule =
         std::make_shared<Rule>(find_boundary(book.trades[i], book.market, stages(), threads(), progress_));
   };
-  threads().for_each(boundaries.size(), solve, progress_);
-}
-
-bool Runner::fits_in_memory(const std::function<void()>& action) {
-  std::int64_t has_failed = 0;
-  try {
-    action();
-  } catch (const std::bad_alloc&) {
-    has_failed = 1;
-  } catch (const OutOfGpuMemory& error) {
-    has_failed = 1;
-    run_.gpu_failure = error.what();
+  for (const std::size_t k : those_out_of_memory(boundaries.size(), solve)) {
+    Valued& valued = boundaries[k].first->values[boundaries[k].second];
+    valued.rule = nullptr;
+    valued.fault = memory_fault;
   }
-  if (has_failed != 0) progress_.recover();
-  rounds_.unite({&has_failed, 1});
-  return has_failed == 0;
 }
 
 void Runner::train(Valuation& valuation, std::size_t index) {
@@ -120,15 +156,20 @@ void Runner::train(Valuation& valuation, std::size_t index) {
   checkpoint_.save_if_due();
 }
 
-Figure Runner::find_gap(const BookedTrade& trade, const MarketData& market, const Rule& rule, Ledger* ledger) {
+std::optional<Figure> Runner::find_gap(const BookedTrade& trade, const MarketData& market, const Rule& rule,
+                                       Ledger* ledger) {
   std::vector<double> unkept;
   const auto run_nested = [&](const Work& work) { rounds_.run_extra(work); };
   const auto note = [&] {
     rounds_.meet();
     checkpoint_.save_if_due();
   };
-  return duality_gap(trade, market, rule, stages(),
-                     {run_nested, note, ledger != nullptr ? ledger->gaps[key_of(trade)] : unkept, progress_});
+  try {
+    return duality_gap(trade, market, rule, stages(),
+                       {run_nested, note, ledger != nullptr ? ledger->gaps[key_of(trade)] : unkept, progress_});
+  } catch (const AgreedOutOfMemory&) {
+    return std::nullopt;
+  }
 }
 
 // Returns whether there are paths left to price.
@@ -170,36 +211,26 @@ void Runner::run(std::span<Valuation> valuations) {
   run_part(part);
 }
 
-// A batch that finds no memory beside the other threads' gets a second try alone.
-std::vector<std::unique_ptr<BatchRun>> Runner::start_runs(std::span<const Task> tasks) {
+// A batch that finds no memory beside the others gets a turn of its own.
+void Runner::run_part(std::span<const Task> tasks) {
   std::vector<std::unique_ptr<BatchRun>> runs(tasks.size());
-  std::vector<std::int64_t> have_failed(tasks.size());
   const auto start = [&](std::size_t i) {
-    try {
-      runs[i] = std::make_unique<BatchRun>(tasks[i].group, *tasks[i].valuation, tasks[i].ledger, stages(), progress_);
-      have_failed[i] = 0;
-    } catch (const std::bad_alloc&) {
-      have_failed[i] = 1;
-    }
+    runs[i] = std::make_unique<BatchRun>(tasks[i].group, *tasks[i].valuation, tasks[i].ledger, stages(), progress_);
   };
-  threads().for_each(tasks.size(), start, progress_);
-  for (std::size_t i = 0; i < tasks.size(); ++i) {
-    if (have_failed[i] != 0) start(i);
-  }
-  rounds_.unite(have_failed);
-  for (std::size_t i = 0; i < tasks.size(); ++i) {
-    if (have_failed[i] == 0) continue;
-    runs[i].reset();
-    for (const Siblings& family : tasks[i].group.members) {
-      for (const std::size_t trade : family) tasks[i].valuation->values[trade].fault = memory_fault;
+  const std::vector<std::size_t> left_out = those_out_of_memory(tasks.size(), start);
+  for (const std::size_t i : left_out) runs[i].reset();
+  std::erase(runs, nullptr);
+  run_to_the_end(std::move(runs));
+  if (tasks.size() > 1) {
+    for (const std::size_t i : left_out) run_part(tasks.subspan(i, 1));
+  } else if (!left_out.empty()) {
+    for (const Siblings& family : tasks[0].group.members) {
+      for (const std::size_t trade : family) tasks[0].valuation->values[trade].fault = memory_fault;
     }
   }
-  std::erase(runs, nullptr);
-  return runs;
 }
 
-void Runner::run_part(std::span<const Task> tasks) {
-  std::vector<std::unique_ptr<BatchRun>> runs = start_runs(tasks);
+void Runner::run_to_the_end(std::vector<std::unique_ptr<BatchRun>> runs) {
   while (!runs.empty()) {
     std::vector<Work> work;
     std::size_t count = 0;

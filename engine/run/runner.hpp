@@ -33,6 +33,9 @@ class Runner {
   // must not itself exchange anything with other ranks.
   bool fits_in_memory(const std::function<void()>& action);
 
+  // Shares such actions among the threads. Throws AgreedOutOfMemory, and then forgets the valuations that it held.
+  void for_each(std::size_t count, const std::function<void(std::size_t)>& action);
+
   void save() { checkpoint_.save(); }
   Run finish();
 
@@ -43,12 +46,14 @@ class Runner {
     Group group;
   };
 
+  bool fits_here(const std::function<void()>& action);
+  std::vector<std::size_t> those_out_of_memory(std::size_t count, const std::function<void(std::size_t)>& action);
   std::vector<Task> plan(const std::vector<Valuation*>& valuations);
   bool prepare_exercise(const Task& task);
   void train(Valuation& valuation, std::size_t index);
-  Figure find_gap(const BookedTrade& trade, const MarketData& market, const Rule& rule, Ledger* ledger);
-  std::vector<std::unique_ptr<BatchRun>> start_runs(std::span<const Task> tasks);
+  std::optional<Figure> find_gap(const BookedTrade& trade, const MarketData& market, const Rule& rule, Ledger* ledger);
   void run_part(std::span<const Task> tasks);
+  void run_to_the_end(std::vector<std::unique_ptr<BatchRun>> runs);
 
   const Stopwatch watch_;
   Processors& processors_;

@@ -24,7 +24,7 @@ struct Valued {
 
   std::vector<i64> counters;         // those that it shares with its siblings
   std::shared_ptr<const Rule> rule;  // if one is given beforehand, it is not trained
-  std::optional<Figure> gap;         // to the upper bound
+  std::optional<Figure> gap;         // to the upper bound, if that fitted in memory
 };
 
 struct Valuation {

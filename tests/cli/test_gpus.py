@@ -77,3 +77,10 @@ def test_a_trade_past_the_gpus_memory_fails_its_row():
     results = json.loads(done.stdout)
     assert done.returncode == 1 and "out of memory" in results["results"][0]["message"]
     assert "limit is 1 MiB" in results["run"]["gpu_failure"]
+
+
+def test_an_upper_bound_past_the_gpus_memory_does_not_end_the_run():
+    terms = "option: put, strike: 100, expiry: 1, exercise: {count: 100}, simulation: {upper_bound: true, paths: 256}"
+    job = edit(TRADES, f"  - {{type: bermudan, {terms}}}\n")
+    done = run("price", save(job), "--device", "cuda", "--gpu-memory", 1, **having("h100"))
+    assert FAILED_TRIAL in done.stderr  # of the kernel for the price, which comes next

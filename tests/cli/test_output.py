@@ -1,5 +1,6 @@
 """The three formats say the same, and --output writes all of it or nothing."""
 
+import contextlib
 import csv
 import io
 import json
@@ -7,12 +8,13 @@ import os
 import re
 import resource
 import shutil
+import signal
 import subprocess
 import tempfile
 from pathlib import Path
 
 import pytest
-from harness import JOB, LOCKSTEP, TIMEOUT, digest, edit, price, run, save
+from harness import JOB, LOCKSTEP, TIMEOUT, TRADES, digest, edit, price, run, save
 
 EXPIRED = edit("expiry: 1", "expiry: -1D")
 
@@ -120,3 +122,21 @@ def test_another_users_file_in_a_sticky_folder_is_refused_before_the_run():
         call = [program, "price", "-", *map(str, ENDLESS), "--output", theirs]
         done = subprocess.run(call, input=JOB, user=65534, cwd=folder, text=True, capture_output=True, timeout=TIMEOUT)
         assert (done.returncode, theirs.read_text()) == (3, "theirs") and "not permitted" in done.stderr
+
+
+def test_a_signal_during_a_long_write_leaves_the_old_file_and_no_draft():
+    trade = f"  - {{id: {'x' * 900}%d, type: european, option: call, strike: 100, expiry: 1}}\n"
+    grid = f"scenarios: [{{name: g, grid: {{spot: {[i / 1000 for i in range(199)]}}}}}]\n"
+    job = edit(TRADES, "".join(trade % i for i in range(500)) + grid)
+    process = subprocess.Popen([LOCKSTEP, "price", save(job), "--paths", "2", "-o", save("old", "out.json")])
+    while process.poll() is None and not any(size > 1 for size in sizes_of_drafts()):
+        pass
+    process.terminate()
+    assert process.wait(TIMEOUT) == 128 + signal.SIGTERM
+    assert sorted(os.listdir()) == ["job.yaml", "out.json"] and Path("out.json").read_text() == "old"
+
+
+def sizes_of_drafts():
+    for draft in Path().glob(".lockstep-*"):
+        with contextlib.suppress(FileNotFoundError):
+            yield draft.stat().st_size

@@ -7,7 +7,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from harness import JOB, LOCKSTEP, MPIRUN, TIMEOUT, digest, edit, mpirun, needs_mpi, ranks, run, save, start_and_wait_for
+from harness import JOB, LOCKSTEP, MPI_PROGRAM, MPIRUN, TIMEOUT, digest, edit, mpirun, needs_mpi, ranks, run, save, start_and_wait_for
 
 
 @needs_mpi
@@ -96,6 +96,13 @@ def test_a_lone_rank_takes_every_core_unless_it_was_bound_on_purpose(flags, is_b
     cores = json.loads(run("price", "job.yaml", "--format", "json").stdout)["run"]["threads"]
     threads = json.loads(done.stdout)["run"]["threads"]
     assert threads == (1 if is_bound else cores)
+
+
+@needs_mpi
+def test_a_wrappers_binding_is_kept():
+    wrapper = "taskset", "-c", str(min(os.sched_getaffinity(0)))
+    done = mpirun("-n", "1", *wrapper, MPI_PROGRAM, "price", save(JOB), "--format", "json")
+    assert json.loads(done.stdout)["run"]["threads"] == 1
 
 
 @needs_mpi

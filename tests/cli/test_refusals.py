@@ -99,6 +99,8 @@ def test_all_faults_come_in_one_run(command):
         (edit("expiry: 1", "expiry: 2027-06-15", edit(TODAY, "")), 1, "valuation_date"),
         (edit("[0.25", "[2026-06-12"), 1, "ACME at 2026-06-12"),
         (edit("id: call", "id: Nestlé").encode("latin-1"), 2, "UTF-8"),
+        (edit("id: call", "id: \xf4\x90\x80\x80").encode("latin-1"), 2, "UTF-8"),
+        (edit("id: call", "id: \xf8\x88\x80\x80\x80").encode("latin-1"), 2, "UTF-8"),
         (edit("{id: call", '{id: "call'), 2, "not valid YAML"),
         (JOB + '  - id: "open\n' + TRADES, 2, "not valid YAML"),
         (edit(TRADES, "  []\n"), 2, "at least one instrument"),

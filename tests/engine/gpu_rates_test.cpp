@@ -22,6 +22,14 @@ double whole_seconds(const GpuRates& gpu, const Batch& batch) {
 TEST(Rates, OfAnH100AreWithinAFactorOfTwoOfThoseMeasured) {
   EXPECT_NEAR(std::log2(whole_seconds(h100, batch_in("configs/asian.yaml")) / 3.5e-3), 0, 1);
   EXPECT_NEAR(std::log2(whole_seconds(h100, batch_in("configs/heston.yaml", {.paths = 1 << 22})) / 13.9e-3), 0, 1);
+  for (const auto& [paths, seconds] : {std::pair{256, 0.43}, {1 << 20, 8.0}})
+    EXPECT_NEAR(std::log2(whole_seconds(h100, batch_in("bench/jobs/wide_basket.yaml", {paths})) / seconds), 0, 1);
+}
+
+TEST(Rates, AnH100OutrunsTheLargestCpuAndAGeForceDoesNot) {
+  const double avx512_256_cores = 256 * 5e8;
+  EXPECT_GT(h100.pace().speed, 2 * avx512_256_cores);
+  EXPECT_LT(rtx_4090.pace().speed, avx512_256_cores / 4);
 }
 
 TEST(Rates, SlowDoublesCountInDoublePrecisionAlone) {

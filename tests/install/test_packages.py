@@ -96,6 +96,10 @@ def test_installed_files_look_for_nvrtc_where_the_build_does(prefix, library):
         assert any(any(Path(folder).glob("libnvrtc.so.*")) for folder in run_path(library))
 
 
+def test_the_examples_run_where_they_are_built():
+    assert digest(JOB) in run(BUILD / "bin/price_c", JOB)
+
+
 def test_nothing_that_is_built_loads_libraries_from_the_current_folder():
     for file in [*(BUILD / "bin").iterdir(), BUILD / "engine/liblockstep.so"]:
         assert all(folder.startswith("/") for folder in run_path(file)), file

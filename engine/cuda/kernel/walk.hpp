@@ -9,6 +9,12 @@
 
 namespace lockstep {
 
+// Named, since NVRTC 12.0 takes an inline requirement that is not met for an error.
+template <class Source>
+concept KeepsSpare = requires(Source source) {
+  source.has_spare;
+};
+
 // Hands out a source's pairs one normal at a time. Where their place in the pair is known, the flags compile away.
 template <class Source>
 struct Normals {
@@ -29,7 +35,7 @@ struct Normals {
   // Whether a run of so many draws could start here, and end with nothing left over.
   template <u32 draws>
   LOCKSTEP_INLINE bool is_aligned() const {
-    if constexpr (draws % 4 == 0 && requires { source.has_spare; }) return !has_spare && !source.has_spare;
+    if constexpr (draws % 4 == 0 && KeepsSpare<Source>) return !has_spare && !source.has_spare;
     return !has_spare;
   }
 
@@ -37,7 +43,7 @@ struct Normals {
   template <u32 draws>
   LOCKSTEP_INLINE void assume_aligned() {
     if constexpr (draws % 2 == 0) has_spare = false;
-    if constexpr (draws % 4 == 0 && requires { source.has_spare; }) source.has_spare = false;
+    if constexpr (draws % 4 == 0 && KeepsSpare<Source>) source.has_spare = false;
   }
 };
 
@@ -73,6 +79,14 @@ struct Path {
 
   LOCKSTEP_INLINE void tape(u32 index, Real value) const {
     if constexpr (Shape::is_taped) floats[index * chunk_lanes] = static_cast<float>(value);
+  }
+
+  // In a generic lambda, NVRTC 12.0 would not discard the branch.
+  LOCKSTEP_INLINE void advance_tape() {
+    if constexpr (Shape::is_taped) {
+      floats += Shape::layout.step_floats * chunk_lanes;
+      doubles += Shape::layout.step_doubles * chunk_lanes;
+    }
   }
 };
 
@@ -145,10 +159,7 @@ LOCKSTEP_INLINE void take_step(Sample<Shape>& sample, Normals<Source>& normals, 
     Shape::grow(path);
     members.each<Shape>(
         [&](u32 which, u64 offset) { Shape::events(path, path.states[which], header + offset, row + offset); });
-    if constexpr (Shape::is_taped) {
-      path.floats += Shape::layout.step_floats * chunk_lanes;
-      path.doubles += Shape::layout.step_doubles * chunk_lanes;
-    }
+    path.advance_tape();
   });
 }
 
