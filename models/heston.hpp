@@ -146,7 +146,7 @@ struct alignas(16) BasicHestonStep {
     const Real twice_curvature = select(near_zero, 0.0, curvature * twice_exposure);
     Real move = fma(surprise, exposure, -quadratic_compensator(slope_squared * half_exposure_squared, twice_curvature));
     if (any(near_zero)) {
-      const auto branch = [this](auto... arguments) { return exponential_branch(arguments...); };
+      const auto branch = [this](auto... arguments) { return this->exponential_branch(arguments...); };
       const Pair<Real> other = sparsely(near_zero, branch, m, root_squared, inverse, z);
       next = select(near_zero, other.first, next);
       move = select(near_zero, other.second, move);

@@ -2,6 +2,7 @@
 #include "engine/plan/grouping.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "engine/job/sha256.hpp"
 #include "engine/plan/dynamics.hpp"
@@ -31,10 +32,11 @@ Key draws_key(const Book& book, std::size_t index, std::span<const Position> sta
   return key;
 }
 
-std::vector<Siblings> find_siblings(const Book& book, std::span<const Position> starts) {
+std::vector<Siblings> find_siblings(const Book& book, std::span<const std::size_t> trades,
+                                    std::span<const Position> starts) {
   std::vector<Siblings> families;
   std::unordered_map<std::string, std::size_t> positions;
-  for (std::size_t i = 0; i < book.trades.size(); ++i) {
+  for (const std::size_t i : trades) {
     const BookedTrade& trade = book.trades[i];
     if (!trade.faults.empty() || trade.payoff.outlook != Payoff::Outlook::simulated) continue;
     Key key = draws_key(book, i, starts);
@@ -89,8 +91,9 @@ double path_cost(const Payoff& payoff, const MarketData& market, std::size_t ste
   return walk_cost(payoff, market, steps) + program_cost(payoff, steps, 1);
 }
 
-std::vector<Group> group_trades(const Book& book, std::span<const Position> positions, Progress* progress) {
-  std::vector<Siblings> families = find_siblings(book, positions);
+std::vector<Group> group_trades(const Book& book, std::span<const std::size_t> trades,
+                                std::span<const Position> positions, Progress* progress) {
+  std::vector<Siblings> families = find_siblings(book, trades, positions);
   // Like programs next to each other, so that a book needs few distinct kernels.
   std::unordered_map<const Code*, std::size_t> ranks;
   const auto first_code = [&](const Siblings& family) { return book.trades[family[0]].payoff.events.front().code; };
@@ -129,6 +132,12 @@ std::vector<Group> group_trades(const Book& book, std::span<const Position> posi
     groups[position].members.push_back(std::move(family));
   }
   return groups;
+}
+
+std::vector<Group> group_trades(const Book& book) {
+  std::vector<std::size_t> all(book.trades.size());
+  std::iota(all.begin(), all.end(), 0);
+  return group_trades(book, all);
 }
 
 }  // namespace lockstep

@@ -24,9 +24,10 @@ struct Position {
   u64 tested_samples = 0;  // in each replicate, of the last prefix that missed its tolerance
 };
 
-// Covers every trade that has to be simulated. Sharing saves work, and never changes a result. Trades that resume from
-// different positions stay apart.
-std::vector<Group> group_trades(const Book& book, std::span<const Position> positions = {},
-                                Progress* progress = nullptr);
+// Covers each of `trades` that has to be simulated. Sharing saves work, and never changes a result. Trades that resume
+// from different positions stay apart.
+std::vector<Group> group_trades(const Book& book, std::span<const std::size_t> trades,
+                                std::span<const Position> positions = {}, Progress* progress = nullptr);
+std::vector<Group> group_trades(const Book& book);  // all of them
 
 }  // namespace lockstep

@@ -1,13 +1,13 @@
 // Reads a file, and works around what yaml-cpp does badly.
 #include "engine/read/source_text.hpp"
 
-#include <iconv.h>
-
 #include <algorithm>
 #include <array>
+#include <bit>
+#include <boost/locale/utf.hpp>
 #include <charconv>
+#include <cstring>
 #include <istream>
-#include <memory>
 
 #include "engine/job/place.hpp"
 #include "engine/job/sha256.hpp"
@@ -29,33 +29,35 @@ std::string read_at_most(std::istream& stream, std::size_t bytes) {
   return text;
 }
 
-// To UTF-8. What is not text becomes U+FFFD, which does no harm in a comment.
-std::string decoded(std::string bytes, bool& has_stray_bytes) {
-  const bool is_wide = bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff");
-  iconv_t converter = ::iconv_open("UTF-8", is_wide ? "UTF-16" : "UTF-8");
-  if (reinterpret_cast<std::intptr_t>(converter) == -1)
-    throw std::system_error(errno, std::generic_category(), "iconv");
-  const std::unique_ptr<void, int (*)(iconv_t)> owner(converter, ::iconv_close);
-  // glibc would pass the forms of code points beyond U+10FFFF.
-  for (std::size_t i = 0; !is_wide && i < bytes.size(); ++i) {
-    if (static_cast<unsigned char>(bytes[i]) >= 0xf4 && bytes.compare(i, 2, "\xf4\x90") >= 0) bytes[i] = '\xff';
-  }
+// What is not text becomes U+FFFD, which does no harm in a comment.
+template <class Unit>
+std::string to_utf8(std::basic_string_view<Unit> units, bool& has_stray_bytes) {
+  namespace utf = boost::locale::utf;
   std::string text;
-  std::array<char, 1 << 12> buffer{};
-  char* next = bytes.data();
-  for (std::size_t left = bytes.size(); left != 0;) {
-    char* end = buffer.data();
-    std::size_t room = buffer.size();
-    const bool is_stuck = ::iconv(converter, &next, &left, &end, &room) == std::size_t(-1) && errno != E2BIG;
-    text.append(buffer.data(), end);
-    if (!is_stuck) continue;
-    const std::size_t skipped = std::min<std::size_t>(is_wide ? 2 : 1, left);
-    next += skipped;
-    left -= skipped;
-    text += replacement_character;
-    has_stray_bytes = true;
+  text.reserve(units.size());
+  for (const Unit* next = units.begin(); next != units.end();) {
+    const Unit* const first = next;
+    const utf::code_point found = utf::utf_traits<Unit>::decode(next, units.end());
+    if (utf::is_valid_codepoint(found)) {
+      utf::utf_traits<char>::encode(found, std::back_inserter(text));
+    } else {
+      text += replacement_character;
+      has_stray_bytes = true;
+      next = first + 1;
+    }
   }
   return text;
+}
+
+std::string decoded(std::string_view bytes, bool& has_stray_bytes) {
+  if (!bytes.starts_with("\xff\xfe") && !bytes.starts_with("\xfe\xff")) return to_utf8(bytes, has_stray_bytes);
+  std::u16string units(bytes.size() / 2, 0);
+  std::memcpy(units.data(), bytes.data(), 2 * units.size());
+  if (units.front() != u'\ufeff') {
+    for (char16_t& unit : units) unit = std::rotl<std::uint16_t>(unit, 8);
+  }
+  if (bytes.size() % 2 != 0) units += char16_t{0xd800};  // half a character is not text
+  return to_utf8<char16_t>(units, has_stray_bytes);
 }
 
 // JSON spells a character past U+FFFF as two escapes, and YAML as one.
@@ -90,7 +92,7 @@ SourceText::SourceText(std::istream& stream, std::string name, std::size_t& job_
     throw JobError("", fmt::format("a job may be at most {} MiB", limits::job_bytes / limits::mebibyte), {name_});
   }
   original_ = {name_, text_.size(), sha256(text_), {}};
-  text_ = decoded(std::move(text_), has_stray_bytes_);
+  text_ = decoded(text_, has_stray_bytes_);
   original_.text = text_.substr(0, limits::kept_bytes);
   if (text_.starts_with(byte_order_mark)) text_.erase(0, byte_order_mark.size());
   if (text_.find('\0') != std::string::npos)

@@ -42,53 +42,6 @@ Runner::Runner(const Book& book, Processors& processors, const Control& control)
       checkpoint_(book, control),
       rounds_(processors, usage_, control) {}
 
-bool Runner::fits_here(const std::function<void()>& action) {
-  try {
-    action();
-    return true;
-  } catch (const OutOfGpuMemory& error) {
-    run_.gpu_failure = error.what();
-  } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): as for the GPU's memory
-  }
-  progress_.recover();
-  return false;
-}
-
-bool Runner::fits_in_memory(const std::function<void()>& action) {
-  std::int64_t has_failed = fits_here(action) ? 0 : 1;
-  rounds_.unite({&has_failed, 1});
-  return has_failed == 0;
-}
-
-// On any rank. What finds no memory beside the other threads' work gets a second try alone.
-std::vector<std::size_t> Runner::those_out_of_memory(std::size_t count,
-                                                     const std::function<void(std::size_t)>& action) {
-  if (count == 0) return {};
-  std::vector<std::int64_t> are_undone(count, 1);
-  const auto attempt = [&](std::size_t i) {
-    action(i);
-    are_undone[i] = 0;
-  };
-  fits_here([&] { threads().for_each(count, attempt, progress_); });
-  for (std::size_t i = 0; i < count; ++i) {
-    if (are_undone[i] == 0) continue;
-    progress_.poll();
-    fits_here([&] { attempt(i); });
-  }
-  rounds_.unite(are_undone);
-  std::vector<std::size_t> failed;
-  for (std::size_t i = 0; i < count; ++i) {
-    if (are_undone[i] != 0) failed.push_back(i);
-  }
-  return failed;
-}
-
-void Runner::for_each(std::size_t count, const std::function<void(std::size_t)>& action) {
-  if (fits_in_memory([&] { threads().for_each(count, action, progress_); })) return;
-  held_.clear();
-  throw AgreedOutOfMemory();
-}
-
 std::vector<Runner::Task> Runner::plan(const std::vector<Valuation*>& valuations) {
   std::vector<Ledger*> ledgers;
   ledgers.reserve(valuations.size());
@@ -97,11 +50,20 @@ std::vector<Runner::Task> Runner::plan(const std::vector<Valuation*>& valuations
   std::vector<std::vector<Group>> groups(valuations.size());
   const auto group_one = [&](std::size_t k) {
     const Book& book = valuations[k]->book;
-    for (std::size_t i = 0; i < book.trades.size(); ++i)
+    std::vector<std::size_t> trades;
+    for (std::size_t i = 0; i < book.trades.size(); ++i) {
       valuations[k]->values[i].estimate.mean = book.trades[i].payoff.certain_value;
-    groups[k] = group_trades(book, positions_in(ledgers[k], book), &progress_);
+      if (valuations[k]->values[i].fault.empty()) trades.push_back(i);
+    }
+    groups[k] = group_trades(book, trades, positions_in(ledgers[k], book), &progress_);
   };
-  for_each(valuations.size(), group_one);
+  for (const std::size_t k : those_out_of_memory(valuations.size(), group_one)) {
+    Valuation& valuation = *valuations[k];
+    const auto group_alone = [&](std::size_t i) { group_trades(valuation.book, {&i, 1}); };
+    for (const std::size_t i : those_out_of_memory(valuation.values.size(), group_alone))
+      valuation.values[i].fault = memory_fault;
+    for_each(1, [&](std::size_t) { group_one(k); });
+  }
   std::vector<Task> tasks;
   double cost = 0;
   for (std::size_t k = 0; k < valuations.size(); ++k) {

@@ -1,0 +1,53 @@
+// Finds what ran out of memory, in a way that all ranks agree on, so that the rest of the call can go on.
+#include "engine/run/runner.hpp"
+
+namespace lockstep {
+
+bool Runner::fits_here(const std::function<void()>& action) {
+  try {
+    action();
+    return true;
+  } catch (const OutOfGpuMemory& error) {
+    run_.gpu_failure = error.what();
+  } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): as for the GPU's memory
+  }
+  progress_.recover();
+  return false;
+}
+
+bool Runner::fits_in_memory(const std::function<void()>& action) {
+  std::int64_t has_failed = fits_here(action) ? 0 : 1;
+  rounds_.unite({&has_failed, 1});
+  return has_failed == 0;
+}
+
+// On any rank. What finds no memory beside the other threads' work gets a second try alone.
+std::vector<std::size_t> Runner::those_out_of_memory(std::size_t count,
+                                                     const std::function<void(std::size_t)>& action) {
+  if (count == 0) return {};
+  std::vector<std::int64_t> are_undone(count, 1);
+  const auto attempt = [&](std::size_t i) {
+    action(i);
+    are_undone[i] = 0;
+  };
+  fits_here([&] { threads().for_each(count, attempt, progress_); });
+  for (std::size_t i = 0; i < count; ++i) {
+    if (are_undone[i] == 0) continue;
+    progress_.poll();
+    fits_here([&] { attempt(i); });
+  }
+  rounds_.unite(are_undone);
+  std::vector<std::size_t> failed;
+  for (std::size_t i = 0; i < count; ++i) {
+    if (are_undone[i] != 0) failed.push_back(i);
+  }
+  return failed;
+}
+
+void Runner::for_each(std::size_t count, const std::function<void(std::size_t)>& action) {
+  if (fits_in_memory([&] { threads().for_each(count, action, progress_); })) return;
+  held_.clear();
+  throw AgreedOutOfMemory();
+}
+
+}  // namespace lockstep
