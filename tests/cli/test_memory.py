@@ -8,6 +8,7 @@ from harness import MPI_PROGRAM, mpirun, needs_mpi, price, ranks, run, save
 
 MIB = 2**20
 CALL = "{id: call, type: european, underlying: S0, option: call, strike: 100, expiry: 1}"
+LADDER = "scenarios: [{name: g, grid: {vol: [1%, 2%, 3%, 4%, 5%, 6%, 7%, 8%]}}]"
 # Its rule would take some 4 GiB to train.
 HUNGRY = (
     "{id: hungry, type: bermudan, underlying: {best_of: [S0, S1]}, option: call, strike: 100, expiry: 1, "
@@ -59,12 +60,14 @@ def test_a_sweep_that_runs_out_of_memory_loses_only_inputs():
     assert [row | {"warnings": []}] == price(job(1, [asian], "greeks: delta"))["results"]
 
 
-@pytest.mark.parametrize("risk", ["greeks: [delta, vega, rho, theta]", "scenarios: [{name: g, grid: {vol: [1%, 2%, 3%, 4%, 5%, 6%, 7%, 8%]}}]"])
+@pytest.mark.parametrize("risk", ["greeks: [delta, vega, rho, theta]", LADDER])
 def test_whichever_step_of_a_trade_runs_out_of_memory_the_rest_of_the_book_is_whole(risk):
     asian = "{id: big, type: asian, underlying: S1, option: call, strike: 100, expiry: 1, fixings: {count: 1e5}}"
     whole = price(job(2, [asian, CALL], risk), "--paths", 2)["results"]
     calls = [row for row in whole if row["id"] == "call"]
-    least = next(limit for limit in range(16, 256, 2) if within(limit, job(2, [asian, CALL]), "--paths", 2).returncode == 0)
+    least = next(
+        limit for limit in range(16, 256, 2) if within(limit, job(2, [asian, CALL]), "--paths", 2).returncode == 0
+    )
     for limit in range(least + 2, least + 14, 3):
         done = within(limit, job(2, [asian, CALL], risk), "--paths", 2, "--format", "json")
         rows = json.loads(done.stdout)["results"]
@@ -75,7 +78,9 @@ def test_whichever_step_of_a_trade_runs_out_of_memory_the_rest_of_the_book_is_wh
 @needs_mpi
 def test_all_ranks_fail_the_row_that_one_has_no_memory_for():
     arguments = save(job(2, [HUNGRY.replace("5e6", "1e6"), CALL])), "--format", "json", "--device", "cpu"
-    done = mpirun(*ranks(1, *arguments), ":", "-n", "1", "prlimit", f"--as={768 * MIB}", MPI_PROGRAM, "price", *arguments)
+    done = mpirun(
+        *ranks(1, *arguments), ":", "-n", "1", "prlimit", f"--as={768 * MIB}", MPI_PROGRAM, "price", *arguments
+    )
     assert [row["status"] for row in json.loads(done.stdout)["results"]] == ["error", "ok"]
 
 

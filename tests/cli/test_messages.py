@@ -43,7 +43,8 @@ def test_every_missing_fixing_is_listed():
 
 def test_each_assets_missing_fixings_are_listed():
     job = edit("  assets:\n", "  correlation: 0\n  assets:\n    B: {spot: 9, model: {type: black_scholes, vol: 0.1}}\n")
-    asian = "  - {type: asian, underlying: {best_of: [ACME, B]}, option: put, strike: 9, expiry: 1, fixings: [-2D, -1D, 1]}"
+    terms = "option: put, strike: 9, expiry: 1, fixings: [-2D, -1D, 1]"
+    asian = f"  - {{type: asian, underlying: {{best_of: [ACME, B]}}, {terms}}}"
     found = re.findall(r"fixings of (\w+) at ([^;]*);", complaint(edit(TRADES, asian, job)))
     assert found == [(name, "2026-06-13, 2026-06-14") for name in ("ACME", "B")]
 
@@ -76,7 +77,8 @@ CONTROLS = "\x00\x07\x1b\r\x7f\x85\x9b\u202e"
 @pytest.mark.parametrize("form", ["table", "csv", "json"])
 def test_control_characters_are_escaped_everywhere(form):
     name = json.dumps(f"a{CONTROLS}b")
-    job = edit("id: avg", f"id: {name}, {name}: 1", edit("ACME", name)) + f"greeks: delta\nscenarios: [{{name: {name}}}]\n"
+    job = edit("id: avg", f"id: {name}, {name}: 1", edit("ACME", name))
+    job += f"greeks: delta\nscenarios: [{{name: {name}}}]\n"
     done = run("price", save(job, "\x1b[2J.yaml"), "--format", form, encoding=None)
     printed = (done.stdout + done.stderr).decode()
     assert done.returncode == 1 and set(printed).isdisjoint(CONTROLS)

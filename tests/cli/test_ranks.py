@@ -7,7 +7,21 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from harness import JOB, LOCKSTEP, MPI_PROGRAM, MPIRUN, TIMEOUT, digest, edit, mpirun, needs_mpi, ranks, run, save, start_and_wait_for
+from harness import (
+    JOB,
+    LOCKSTEP,
+    MPI_PROGRAM,
+    MPIRUN,
+    TIMEOUT,
+    digest,
+    edit,
+    mpirun,
+    needs_mpi,
+    ranks,
+    run,
+    save,
+    start_and_wait_for,
+)
 
 
 @needs_mpi
@@ -90,7 +104,9 @@ def test_a_checkpoint_serves_one_run_at_a_time():
 
 
 @needs_mpi
-@pytest.mark.parametrize(("flags", "is_bound"), [([], False), (["--map-by", "node"], False), (["--bind-to", "hwthread"], True)])
+@pytest.mark.parametrize(
+    ("flags", "is_bound"), [([], False), (["--map-by", "node"], False), (["--bind-to", "hwthread"], True)]
+)
 def test_a_lone_rank_takes_every_core_unless_it_was_bound_on_purpose(flags, is_bound):
     done = mpirun(*flags, *ranks(1, save(JOB), "--format", "json"))
     cores = json.loads(run("price", "job.yaml", "--format", "json").stdout)["run"]["threads"]

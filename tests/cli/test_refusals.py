@@ -105,7 +105,16 @@ def test_all_faults_come_in_one_run(command):
         (JOB + '  - id: "open\n' + TRADES, 2, "not valid YAML"),
         (edit(TRADES, "  []\n"), 2, "at least one instrument"),
     ],
-    ids=["no today", "no fixing", "latin-1", "past U+10FFFF", "five bytes", "open quote", "open quote in a block", "no trades"],
+    ids=[
+        "no today",
+        "no fixing",
+        "latin-1",
+        "past U+10FFFF",
+        "five bytes",
+        "open quote",
+        "open quote in a block",
+        "no trades",
+    ],
 )
 def test_other_faults(job, status, message):
     done = run("price", save(job))

@@ -3,9 +3,10 @@
 import re
 from pathlib import Path
 
-import lockstep
 import pytest
 from consumers import ROOT, digest, run
+
+import lockstep
 
 PACKAGE = Path(lockstep.__file__).parent
 BINARIES = [PACKAGE / "lockstep", *PACKAGE.glob("_native*.so")]

@@ -51,7 +51,7 @@ def test_a_faulty_trade_fails_its_own_line_of_the_frame(job):
     assert math.isnan(frame.price[0]) and frame.price[1] == results["avg"].price
     assert results.faults == results[0].faults == lockstep.Job(job).faults
     assert [fault.place for fault in results.faults] == ["instruments[0].strike"]
-    assert frame.message[0] == str(results.faults[0])
+    assert str(results.faults[0]) == f'{frame.message[0]} (id "call")'
 
 
 def test_greeks_become_columns_and_exercise_records():
