@@ -137,6 +137,7 @@ void add_stocks(int stocks) {
     }
     Engine engine({.device = Device::cpu});
     for ([[maybe_unused]] auto iteration : state) benchmark::DoNotOptimize(to_json(engine.price(Job(spec))));
+    state.counters["cores"] = usable_cores();
     state.counters["peak_mb"] = peak_megabytes();
   });
 }

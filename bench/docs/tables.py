@@ -124,9 +124,9 @@ def books(f: Figures) -> Rows:
 
 @table
 def stocks(f: Figures) -> Rows:
-    yield "Stocks", "All cores, ms", "Peak memory, MB"
+    yield "Stocks", "Cores", "ms", "Peak memory, MB"
     for name in f.names("stocks/"):
-        yield f"{int(name.split('/')[-1]):,}", f(name, "ms"), f(name, "peak_mb")
+        yield f"{int(name.split('/')[-1]):,}", f"{f(name, 'cores'):.0f}", f(name, "ms"), f(name, "peak_mb")
 
 
 @table
