@@ -18,7 +18,7 @@ double whole_seconds(const GpuRates& gpu, const Batch& batch) {
   return gpu.seconds({&work, 1});
 }
 
-// The times are those of docs/performance.md.
+// The first two times are those of docs/performance.md.
 TEST(Rates, OfAnH100AreWithinAFactorOfTwoOfThoseMeasured) {
   EXPECT_NEAR(std::log2(whole_seconds(h100, batch_in("configs/asian.yaml")) / 3.5e-3), 0, 1);
   EXPECT_NEAR(std::log2(whole_seconds(h100, batch_in("configs/heston.yaml", {.paths = 1 << 22})) / 13.9e-3), 0, 1);
