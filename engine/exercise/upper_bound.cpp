@@ -42,11 +42,12 @@ class Dual {
   }
 
   // Of each of the first paths of 32 pairs from `first` on, and then of each of the second.
-  std::vector<double> gaps(u32 first, const std::function<void(const Work&)>& run, Progress& progress) {
+  std::vector<double> gaps(u32 first, const DualHost& host) {
     std::vector<double> restarts;
-    std::vector<Visit> visits = walk_outer(first, restarts, progress);
+    std::vector<Visit> visits;
+    host.within_memory([&] { visits = walk_outer(first, restarts, host.progress); });
     inner_batch_.first_stream = first_nested_stream + (u64{first} << 40);
-    value_holding(visits, restarts, run);
+    value_holding(visits, restarts, host);
     std::vector<double> gaps(2 * chunk_lanes, -infinity());
     std::vector<double> earlier(gaps.size());
     for (const Visit& visit : visits) {
@@ -91,15 +92,17 @@ class Dual {
     return visits;
   }
 
-  void value_holding(std::span<Visit> visits, std::span<const double> restarts,
-                     const std::function<void(const Work&)>& run) {
+  void value_holding(std::span<Visit> visits, std::span<const double> restarts, const DualHost& host) {
     const u64 size = restart_size(inner_batch_.asset_count());
     while (!restarts.empty()) {
       const auto count = static_cast<u32>(std::min<u64>(restarts.size() / size, most_restarts));
-      inner_batch_.restarts.assign(restarts.begin(), restarts.begin() + count * size);
       inner_batch_.chunking.replicates = count;
-      std::vector<Tally> tallies(count);
-      run({&inner_batch_, 0, count, tallies.data(), nullptr});
+      std::vector<Tally> tallies;
+      host.within_memory([&] {
+        inner_batch_.restarts.assign(restarts.begin(), restarts.begin() + count * size);
+        tallies.resize(count);
+      });
+      host.run({&inner_batch_, 0, count, tallies.data(), nullptr});
       for (u32 i = 0; i < count; ++i) {
         visits[i].holding = rounded(tallies[i].deviations) / static_cast<double>(inner_batch_.chunking.samples);
       }
@@ -119,9 +122,10 @@ class Dual {
 
 Figure duality_gap(const BookedTrade& trade, const MarketData& market, const Rule& rule, const Stages& stages,
                    const DualHost& host) {
-  Dual dual(trade, market, rule, stages);
+  std::optional<Dual> dual;
+  host.within_memory([&] { dual.emplace(trade, market, rule, stages); });
   while (host.gaps.size() < outer_pairs) {
-    const std::vector<double> gaps = dual.gaps(static_cast<u32>(host.gaps.size()), host.run, host.progress);
+    const std::vector<double> gaps = dual->gaps(static_cast<u32>(host.gaps.size()), host);
     for (u32 lane = 0; lane < chunk_lanes; ++lane) host.gaps.push_back(pair_mean(gaps[lane], gaps[chunk_lanes + lane]));
     host.note();
   }

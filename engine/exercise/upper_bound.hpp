@@ -11,8 +11,9 @@ namespace lockstep {
 
 struct DualHost {
   std::function<void(const Work&)> run;
-  std::function<void()> note;  // called as `gaps` grows
-  std::vector<double>& gaps;   // of the outer pairs that are done
+  std::function<void(const std::function<void()>&)> within_memory;  // runs what each rank does for itself
+  std::function<void()> note;                                       // called as `gaps` grows
+  std::vector<double>& gaps;                                        // of the outer pairs that are done
   Progress& progress;
 };
 

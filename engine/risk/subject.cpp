@@ -60,7 +60,7 @@ Subjects::Subjects(const Valuation& priced, std::span<const std::size_t> trades,
     trade.is_exercised = valued.rule && valued.rule->exercises_today;
     if (replicas[i]) make_replica(*replicas[i], trade);
   };
-  runner.for_each(1, [&](std::size_t) { book_ = rebook(priced.book, taken, {}, make_plain); });
+  runner.within_memory([&] { book_ = rebook(priced.book, taken, {}, make_plain); });
   if (!replicated_.empty()) find_missing_rules(runner);
   const auto look_at = [&](std::size_t i) {
     const BookedTrade& trade = book_->trades[i];

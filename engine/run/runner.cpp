@@ -62,7 +62,7 @@ std::vector<Runner::Task> Runner::plan(const std::vector<Valuation*>& valuations
     const auto group_alone = [&](std::size_t i) { group_trades(valuation.book, {&i, 1}); };
     for (const std::size_t i : those_out_of_memory(valuation.values.size(), group_alone))
       valuation.values[i].fault = memory_fault;
-    for_each(1, [&](std::size_t) { group_one(k); });
+    within_memory([&] { group_one(k); });
   }
   std::vector<Task> tasks;
   double cost = 0;
@@ -126,9 +126,10 @@ std::optional<Figure> Runner::find_gap(const BookedTrade& trade, const MarketDat
     rounds_.meet();
     checkpoint_.save_if_due();
   };
+  std::vector<double>& gaps = ledger != nullptr ? ledger->gaps[key_of(trade)] : unkept;
   try {
     return duality_gap(trade, market, rule, stages(),
-                       {run_nested, note, ledger != nullptr ? ledger->gaps[key_of(trade)] : unkept, progress_});
+                       {run_nested, std::bind_front(&Runner::within_memory, this), note, gaps, progress_});
   } catch (const AgreedOutOfMemory&) {
     return std::nullopt;
   }

@@ -33,7 +33,10 @@ class Runner {
   // must not itself exchange anything with other ranks.
   bool fits_in_memory(const std::function<void()>& action);
 
-  // Shares such actions among the threads. Throws AgreedOutOfMemory, and then forgets the valuations that it held.
+  // The same, but it throws AgreedOutOfMemory, and then forgets the valuations that it held.
+  void within_memory(const std::function<void()>& action);
+
+  // Shares actions among the threads, within memory.
   void for_each(std::size_t count, const std::function<void(std::size_t)>& action);
 
   void save() { checkpoint_.save(); }

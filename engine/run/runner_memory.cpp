@@ -44,10 +44,14 @@ std::vector<std::size_t> Runner::those_out_of_memory(std::size_t count,
   return failed;
 }
 
-void Runner::for_each(std::size_t count, const std::function<void(std::size_t)>& action) {
-  if (fits_in_memory([&] { threads().for_each(count, action, progress_); })) return;
+void Runner::within_memory(const std::function<void()>& action) {
+  if (fits_in_memory(action)) return;
   held_.clear();
   throw AgreedOutOfMemory();
+}
+
+void Runner::for_each(std::size_t count, const std::function<void(std::size_t)>& action) {
+  within_memory([&] { threads().for_each(count, action, progress_); });
 }
 
 }  // namespace lockstep

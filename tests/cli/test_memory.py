@@ -90,3 +90,11 @@ def test_a_trade_too_large_for_some_greeks_keeps_the_others():
     assert {greek["name"] for greek in wide["greeks"]} == {"delta", "gamma", "vega", "rho", "theta"}
     assert [warning.split()[0] for warning in wide["warnings"]] == ["cross_gamma", "inputs"]
     assert "inputs" in {greek["name"] for greek in narrow["greeks"]}
+
+
+def test_an_upper_bound_that_runs_out_of_memory_leaves_the_price():
+    terms = "option: put, strike: 100, expiry: 1, exercise: {count: 10000}, simulation: {upper_bound: true}"
+    put = f"{{type: bermudan, {terms}}}"
+    _, [row] = rows_within(28, job(1, [put]))
+    assert row["warnings"] == ["upper_bound is left out, since it ran out of memory"]
+    assert row["price"] == price(job(1, [put.replace("true", "false")]))["results"][0]["price"]
