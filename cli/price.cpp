@@ -32,14 +32,8 @@ void check_files(const PriceArguments& arguments) {
   if (arguments.report) add("--report", *arguments.report);
 }
 
-using Writer = std::function<void(const TextSink&)>;
-
-Writer writer_of(std::string_view text) {
-  return [=](const TextSink& sink) { sink(text); };
-}
-
 // A signal leaves the old file, and no draft. A pipe has neither, and may block for ever.
-void save_whole(const std::string& file, const Writer& write) {
+void save_whole(const std::string& file, const TextWriter& write) {
   if (std::error_code ignored; fs::is_other(file, ignored)) return save(file, write);
   Interruptible until_saved;
   const std::atomic<bool>& cancelled = *until_saved.control().cancel;
@@ -60,7 +54,7 @@ class Output {
     return boost::to_lower_copy(fs::path(arguments_.file).extension().string()) == '.' + format;
   }
 
-  void write(const Writer& content) const {
+  void write(const TextWriter& content) const {
     if (arguments_.file == "-") return print(content);
     save_whole(arguments_.file, content);
   }

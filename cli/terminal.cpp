@@ -69,14 +69,12 @@ Outcome outcome_of_exception() {
   }
 }
 
-void print(const std::function<void(const TextSink&)>& write) {
+void print(const TextWriter& write) {
   write(put);
   if (std::fflush(stdout) != 0) fail_to_print();
 }
 
-void print(std::string_view text) {
-  print([&](const TextSink& sink) { sink(text); });
-}
+void print(std::string_view text) { print(writer_of(text)); }
 
 void report(std::span<const Fault> faults) {
   for (const Fault& fault : faults) fmt::print(stderr, "{}\n", to_string(fault));

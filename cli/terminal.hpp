@@ -11,7 +11,7 @@ namespace lockstep::cli {
 
 // Throws std::system_error.
 void print(std::string_view text);
-void print(const std::function<void(const TextSink&)>& write);
+void print(const TextWriter& write);
 
 // Prints the faults of the rows, and returns whether there were any.
 bool report_faults(const Results& results);

@@ -34,7 +34,7 @@ class FileWriter {
 
   int descriptor() const { return ::fileno(file_.get()); }
 
-  void write(const std::function<void(const TextSink&)>& produce) const {
+  void write(const TextWriter& produce) const {
     produce([&](std::string_view piece) {
       require(piece.empty() || std::fwrite(piece.data(), piece.size(), 1, file_.get()) == 1, name_);
     });
@@ -104,10 +104,10 @@ void check_can_save(const fs::path& file) {
   }
   const fs::path target = save_target(file);
   check_can_replace(target, file);
-  Draft(target, file).writer().write([](const TextSink& sink) { sink("\n"); });  // finds a full disk too
+  Draft(target, file).writer().write(writer_of("\n"));  // finds a full disk too
 }
 
-void save(const fs::path& file, const std::function<void(const TextSink&)>& write) {
+void save(const fs::path& file, const TextWriter& write) {
   if (is_stream(file)) return FileWriter(::open(file.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC), file).write(write);
   const fs::path target = save_target(file);
   check_can_replace(target, file);
@@ -116,8 +116,6 @@ void save(const fs::path& file, const std::function<void(const TextSink&)>& writ
   require(draft.replace(target), file);
 }
 
-void save(const fs::path& file, std::string_view content) {
-  save(file, [&](const TextSink& sink) { sink(content); });
-}
+void save(const fs::path& file, std::string_view content) { save(file, writer_of(content)); }
 
 }  // namespace lockstep

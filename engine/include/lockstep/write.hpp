@@ -15,16 +15,22 @@ std::string to_csv(const Results& results);
 
 // The same text, a row or so at a time, so that it need never be held whole.
 using TextSink = std::function<void(std::string_view)>;
+using TextWriter = std::function<void(const TextSink&)>;
 void write_table(const Results& results, const TextSink& sink);
 void write_json(const Results& results, const TextSink& sink);
 void write_csv(const Results& results, const TextSink& sink);
+
+// The text must outlast it.
+inline TextWriter writer_of(std::string_view text) {
+  return [=](const TextSink& sink) { sink(text); };
+}
 
 std::string to_table(const Explanation& explanation);
 std::string to_json(const Explanation& explanation);
 
 // Replaces the file whole or not at all. Throws std::system_error.
 void save(const std::filesystem::path& file, std::string_view content);
-void save(const std::filesystem::path& file, const std::function<void(const TextSink&)>& write);
+void save(const std::filesystem::path& file, const TextWriter& write);
 
 // The file that `save` would replace: where any links lead, even if nothing is there yet.
 std::filesystem::path save_target(const std::filesystem::path& file);
