@@ -8,7 +8,6 @@
 
 #include <sstream>
 
-#include "engine/job/wording.hpp"
 #include "lockstep/lockstep.h"
 #include "lockstep/lockstep.hpp"
 #include "python/errors.hpp"
@@ -139,7 +138,9 @@ void bind_jobs(nb::module_& module) {
   nb::class_<Job>(module, "Job").def("size", &Job::size).def("faults", [](const Job& job) {
     return to_python(job.faults());
   });
-  module.def("printable", [](const nb::bytes& text) { return printable({text.c_str(), text.size()}); });
+  module.def("fault_text", [](Text place, Text cause, Text file, int line, int column, Text id) {
+    return to_string(Fault{place, cause, {file, line, column}, id});
+  });
   module.def("read_file", [](const std::filesystem::path& file, const Simulation& overrides) {
     return without_gil([&] { return read_job(file, overrides); });
   });

@@ -50,6 +50,11 @@ std::string to_string(const Time& time) {
   return fmt::format("{}", std::get<double>(time.value));
 }
 
+std::string shown_time(const Time& time) {
+  const double* years = std::get_if<double>(&time.value);
+  return years != nullptr ? shown(*years) : to_string(time);
+}
+
 std::optional<Time> own_start(const Schedule& schedule) {
   if (const auto* count = std::get_if<Count>(&schedule)) return count->start;
   const auto* every = std::get_if<Every>(&schedule);
@@ -87,7 +92,7 @@ double Clock::years(const Time& time, const Place& place) const {
   }
   if (std::abs(result) > limits::years) {
     place.fail("{} is more than {} years away; a plain number counts years, and a date is written like 2027-06-15",
-               to_string(time), limits::years);
+               shown_time(time), limits::years);
     return unset;
   }
   return std::abs(result) <= time_tolerance ? 0 : result;

@@ -12,6 +12,9 @@ std::string to_string(Date date);
 // A time as it was given, for the name of a place.
 std::string to_string(const Time& time);
 
+// The same for a message, with years rounded.
+std::string shown_time(const Time& time);
+
 // The start that a schedule gives itself. A list has none.
 std::optional<Time> own_start(const Schedule& schedule);
 

@@ -7,11 +7,6 @@
 namespace lockstep {
 namespace {
 
-std::string shown_time(const Time& time) {
-  const double* years = std::get_if<double>(&time.value);
-  return years != nullptr ? shown(*years) : to_string(time);
-}
-
 bool has_shape(const Surface& surface, const Place& place) {
   for (const auto& [key, size] :
        {std::pair("expiries", surface.expiries.size()), {"strikes", surface.strikes.size()}}) {

@@ -21,9 +21,11 @@ class Fault:
     id: str | None = None  # of the instrument that it is in, if that was given one
 
     def __str__(self) -> str:
-        location = f"{self.file}:{self.line}:{self.column}" if self.line else self.file
-        text = ": ".join(part for part in (location, self.place, self.cause) if part)
-        return _native.printable((f'{text} (id "{self.id}")' if self.id else text).encode(errors="backslashreplace"))
+        place, cause, file, id = (
+            (text or "").encode(errors="backslashreplace").decode()  # a file's name need not be UTF-8
+            for text in (self.place, self.cause, self.file, self.id)
+        )
+        return _native.fault_text(place, cause, file, self.line or 0, self.column or 0, id)
 
 
 def engine_fault(place: str, cause: str, file: str, line: int, column: int, id: str) -> Fault:
