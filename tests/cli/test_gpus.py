@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from pathlib import Path
 
 import pytest
@@ -84,3 +85,21 @@ def test_an_upper_bound_past_the_gpus_memory_does_not_end_the_run():
     job = edit(TRADES, f"  - {{type: bermudan, {terms}}}\n")
     done = run("price", save(job), "--device", "cuda", "--gpu-memory", 1, **having("h100"))
     assert FAILED_TRIAL in done.stderr  # of the kernel for the price, which comes next
+
+
+def test_a_display_is_refused_paths_that_would_trip_its_watchdog():
+    terms = "option: put, strike: 100, expiry: 1, fixings: {count: 20000}, simulation: {paths: 2}"
+    names = [f"S{i}" for i in range(50)]
+    assets = "".join(f"    {name}: {{spot: 100, model: {{type: black_scholes, vol: 0.2}}}}\n" for name in names)
+    job = edit("  assets:\n", f"  correlation: 0.3\n  assets:\n{assets}")
+    job = edit(TRADES, f"  - {{type: asian, underlying: {{worst_of: [{', '.join(names)}]}}, {terms}}}\n", job)
+    done = run("price", save(job), "--device", "cuda", **having("display"))
+    assert done.returncode == 3 and "watchdog" in done.stderr
+    assert FAILED_TRIAL in run("price", save(CALL), "--device", "cuda", **having("display")).stderr
+
+
+@pytest.mark.parametrize(("gpus", "is_oldest"), [("h100", False), ("h100 volta", True)])
+def test_a_volta_gets_the_nvrtc_that_still_compiles_for_it(gpus, is_oldest):
+    log = run("devices", env=having(gpus)["env"] | {"LD_DEBUG": "libs"}).stderr
+    sought = re.findall(r"find library=libnvrtc\.so\.(\d+)", log)
+    assert (sought[0] == "12") == is_oldest

@@ -1,5 +1,5 @@
 // A CUDA driver whose GPUs are the words of FAKE_GPUS, and whose kernels do nothing, so that each fails its trial.
-// A word is h100 or pascal, or busy or prohibited for an H100 that cannot be opened.
+// A word is h100, volta or pascal. An H100 may instead be busy or prohibited, or drive a display.
 #include <cuda.h>
 
 #include <cstdlib>
@@ -37,7 +37,8 @@ void* on_host(CUdeviceptr address) {
 
 int attribute(CUdevice_attribute which, const std::string& gpu) {
   switch (which) {
-    case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR: return gpu == "pascal" ? 6 : 9;
+    case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR: return gpu == "pascal" ? 6 : (gpu == "volta" ? 7 : 9);
+    case CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT: return gpu == "display" ? 1 : 0;
     case CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT: return 132;
     case CU_DEVICE_ATTRIBUTE_CLOCK_RATE: return 1'980'000;
     case CU_DEVICE_ATTRIBUTE_SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO: return 2;
