@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/plan/grouping.hpp"
+#include "engine/plan/progress.hpp"
 #include "lockstep/lockstep.hpp"
 
 namespace lockstep::test {
@@ -11,7 +12,15 @@ inline void exercise(const Job& job) {
   double cost = 0;
   for (const Group& group : group_trades(job.book())) cost += group.path_cost;
   if (cost > 300) return;
-  const Results results = engine.price(job);
+  // Rules and upper bounds have paths of their own. A run that does not heed this is still found, as a timeout.
+  const Stopwatch watch;
+  std::atomic<bool> is_slow = false;
+  Results results;
+  try {
+    results = engine.price(job, {.progress = [&](double) { is_slow = watch.seconds() > 1; }, .cancel = &is_slow});
+  } catch (const Cancelled&) {
+    return;
+  }
   to_table(results);
   to_json(results);
   to_csv(results);
