@@ -1,7 +1,9 @@
 // A CUDA driver whose GPUs are the words of FAKE_GPUS, and whose kernels do nothing, so that each fails its trial.
 // A word is h100, volta or pascal. An H100 may instead be busy or prohibited, or drive a display.
+// It supports CUDA 13 whatever the toolkit is, so that there is a choice of NVRTC.
 #include <cuda.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <cstring>
 #include <iterator>
@@ -52,7 +54,7 @@ int attribute(CUdevice_attribute which, const std::string& gpu) {
 // NOLINTBEGIN(readability-identifier-naming,readability-named-parameter,readability-inconsistent-declaration-parameter-name)
 CUresult cuInit(unsigned) { return done(); }
 CUresult cuGetExportTable(const void**, const CUuuid*) { return CUDA_ERROR_NOT_SUPPORTED; }  // NVRTC asks
-CUresult cuDriverGetVersion(int* version) { return answer(version, CUDA_VERSION); }
+CUresult cuDriverGetVersion(int* version) { return answer(version, std::max(CUDA_VERSION, 13'000)); }
 CUresult cuGetErrorString(CUresult, const char** text) { return answer(text, "busy or unavailable"); }
 CUresult cuDeviceGetCount(int* count) { return answer(count, static_cast<int>(gpus().size())); }
 CUresult cuDeviceGet(CUdevice* device, int ordinal) { return answer(device, ordinal); }
