@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "bench/gpu.cuh"
+#include "bench/note_peer.hpp"
 
 namespace lockstep::bench {
 namespace {
@@ -122,12 +123,71 @@ __global__ void seed(State* states) {
   curand_init(0, thread, 0, states + thread);
 }
 
+__device__ void add_up(double value, double* total) {
+  for (int stride = 16; stride != 0; stride /= 2) value += __shfl_down_sync(~0U, value, stride);
+  if (threadIdx.x % 32 == 0) atomicAdd(total, value);
+}
+
 template <class Paths>
 __global__ void simulate(typename Paths::State* states, Paths paths, double* total) {
   auto state = states[blockIdx.x * blockDim.x + threadIdx.x];
-  double value = paths(state);
-  for (int stride = 16; stride != 0; stride /= 2) value += __shfl_down_sync(~0U, value, stride);
-  if (threadIdx.x % 32 == 0) atomicAdd(total, value);
+  add_up(paths(state), total);
+}
+
+// A thread whose note has been called takes the next of its block's paths, so that warps stay full.
+template <bool is_local>
+__global__ void simulate_notes(const Mrg* states, const VolCell* table, int block_paths, double* total) {
+  __shared__ int started;
+  if (threadIdx.x == 0) started = static_cast<int>(blockDim.x);
+  __syncthreads();
+  Mrg state = states[blockIdx.x * blockDim.x + threadIdx.x];
+  HandWrittenNote note;
+  double sum = 0;
+  for (bool has_path = true; __any_sync(~0U, has_path) != 0;) {
+    if (!has_path) continue;
+    for (int day = 0;; day += 2) {
+      const double2 first = curand_normal2_double(&state);
+      const double2 second = curand_normal2_double(&state);
+      note.take_day<is_local>(first.x, first.y, second.x, table);
+      if (day + 1 == HandWrittenNote::quarter_days) break;
+      const double2 third = curand_normal2_double(&state);
+      note.take_day<is_local>(second.y, third.x, third.y, table);
+    }
+    note.observe();
+    if (!note.is_over()) continue;
+    sum += note.value();
+    note = {};
+    has_path = atomicAdd(&started, 1) < block_paths;
+  }
+  add_up(sum, total);
+}
+
+// Times start(total), which launches a kernel that adds up so many paths.
+template <class Start>
+void measure_sum(benchmark::State& state, double paths, double steps, const Start& start) {
+  const auto total = allocate<double>(1);
+  measure(state, paths * steps, [&] {
+    double sum = 0;
+    check(cudaMemsetAsync(total.get(), 0, sizeof sum, nullptr));
+    start(total.get());
+    check(cudaMemcpy(&sum, total.get(), sizeof sum, cudaMemcpyDeviceToHost));
+    return sum / paths;
+  });
+}
+
+template <bool is_local>
+void add_note_peer(const std::string& name) {
+  add_on_gpu(name + "/peer_curand_mrg32k3a/2^22", [](benchmark::State& state) {
+    constexpr int blocks = 1024, threads = 128, paths = 1 << 22;
+    const auto states = allocate<Mrg>(std::size_t{blocks} * threads);
+    const std::vector<VolCell> vols = HandWrittenNote::local_vols();
+    const auto table = on_gpu(vols.data(), vols.size());
+    launch(seed<Mrg>, blocks, threads, states.get());
+    measure_sum(state, paths, HandWrittenNote::steps, [&](double* total) {
+      launch<const Mrg*, const VolCell*>(simulate_notes<is_local>, blocks, threads, states.get(), table.get(),
+                                         paths / blocks, total);
+    });
+  });
 }
 
 template <class Paths>
@@ -137,14 +197,9 @@ void add_peer(const std::string& name, int steps) {
     constexpr double paths = double{threads} * Paths::paths;
 
     const auto states = allocate<typename Paths::State>(threads);
-    const auto total = allocate<double>(1);
     launch(seed<typename Paths::State>, threads / block_size, block_size, states.get());
-    measure(state, paths * steps, [&] {
-      double sum = 0;
-      check(cudaMemsetAsync(total.get(), 0, sizeof sum, nullptr));
-      launch(simulate<Paths>, threads / block_size, block_size, states.get(), Paths(), total.get());
-      check(cudaMemcpy(&sum, total.get(), sizeof sum, cudaMemcpyDeviceToHost));
-      return sum / paths;
+    measure_sum(state, paths, steps, [&](double* total) {
+      launch(simulate<Paths>, threads / block_size, block_size, states.get(), Paths(), total);
     });
   });
 }
@@ -154,6 +209,8 @@ const bool registered = [] {
   add_peer<SingleAsianPaths>("asian_philox_single/peer_curand_philox/2^22", Asian().steps);
   add_peer<EuropeanPaths>("european/peer_curand_mrg32k3a/2^30", 1);
   add_peer<HestonPaths>("heston/peer_curand_mrg32k3a/2^22", HestonCall().steps);
+  add_note_peer<false>("note_flat");
+  add_note_peer<true>("note_local");
   return true;
 }();
 

@@ -27,7 +27,7 @@ auto on_gpu(const T* values, std::size_t count) {
 }
 
 template <class... Parameters>
-void launch(void (*kernel)(Parameters...), unsigned blocks, unsigned block_size, Parameters... arguments) {
+void launch(void (*kernel)(Parameters...), dim3 blocks, unsigned block_size, Parameters... arguments) {
   void* pointers[] = {&arguments...};
   check(cudaLaunchKernel(reinterpret_cast<void*>(kernel), blocks, block_size, pointers, 0, nullptr));
 }

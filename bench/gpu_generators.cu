@@ -6,6 +6,7 @@
 #include "rng/mrg32k3a_jump.hpp"
 #include "rng/sobol_directions.hpp"
 #include "rng/twister_jump.hpp"
+#include "rng/warp_twister.cuh"
 
 namespace lockstep::bench {
 namespace {
@@ -79,31 +80,71 @@ __global__ void to_normals(const uint2* words, double2* normals) {
   normals[i] = {pair.first, pair.second};
 }
 
-template <class Family, u32 size>
-void twisters(benchmark::State& state, bool shared, bool normals) {
-  constexpr u32 blocks = Family::sets > 1 ? Family::sets : 2048;
-  std::vector<TwisterState<Family>> first(blocks);
-  for (u32 i = 0; i < blocks; ++i) first[i] = make_twister<Family>(i, i);
-  const auto states = on_gpu(first.data(), blocks);
-  const auto homes = allocate<Twister<BlockTeam<size>, Family>>(blocks);
+__global__ void in_registers(TwisterState<Mt2203>* states, u32* words) {
+  const u64 each = count / gridDim.x;
+  u32* out = words + blockIdx.x * each + threadIdx.x;
+  WarpTwister twister(states[blockIdx.x]);
+#pragma unroll 16
+  for (u32 i = 0; i < count / Mt2203::sets; i += 32) out[i] = twister.word();
+  twister.save(states[blockIdx.x]);
+}
+
+template <class Family>
+constexpr u32 twister_blocks = Family::sets > 1 ? Family::sets : 2048;
+
+// make_words(states, words) launches the twisters.
+template <class Family, class MakeWords>
+void measure_twisters(benchmark::State& state, bool normals, const MakeWords& make_words) {
+  std::vector<TwisterState<Family>> first(twister_blocks<Family>);
+  for (u32 i = 0; i < first.size(); ++i) first[i] = make_twister<Family>(i, i);
+  const auto states = on_gpu(first.data(), first.size());
   const auto words = allocate<u32>(count);
   const auto pairs = allocate<double2>(normals ? count / 2 : 1);
   measure_on_gpu(state, count, [&] {
-    launch(shared ? in_shared<Family, size> : in_global<Family, size>, blocks, size, homes.get(), states.get(),
-           words.get());
+    make_words(states.get(), words.get());
     if (normals) launch(to_normals, count / 512, 256, reinterpret_cast<const uint2*>(words.get()), pairs.get());
   });
 }
 
-constexpr u32 dimensions = 256;
+template <class Family, u32 size>
+void twisters(benchmark::State& state, bool shared, bool normals) {
+  const auto homes = allocate<Twister<BlockTeam<size>, Family>>(twister_blocks<Family>);
+  measure_twisters<Family>(state, normals, [&](TwisterState<Family>* states, u32* words) {
+    launch(shared ? in_shared<Family, size> : in_global<Family, size>, twister_blocks<Family>, size, homes.get(), states,
+           words);
+  });
+}
 
+void warp_twisters(benchmark::State& state, bool normals) {
+  measure_twisters<Mt2203>(state, normals, [&](TwisterState<Mt2203>* states, u32* words) {
+    launch(in_registers, Mt2203::sets, 32, states, words);
+  });
+}
+
+constexpr u32 dimensions = 256;
+constexpr u32 thread_runs = 8;
+
+// A row of the grid is a dimension. A thread takes runs of consecutive points, which differ only in their lowest bits
+// and fill 16 bytes.
 template <class Number>
 __global__ void sobol_points(const SobolDirections* directions, const SobolScramble* scrambles, Number* numbers) {
-  const u32 index = blockIdx.x * blockDim.x + threadIdx.x;
-  for (u32 dimension = 0; dimension < dimensions; ++dimension) {
-    const u32 word = scrambles[dimension](directions[dimension].reversed_point(index));
-    numbers[dimension * (count / dimensions) + index] =
-        sizeof(Number) == 4 ? Number(word) : Number(sobol_normal<double>(static_cast<int>(word)));
+  constexpr u32 length = 16 / sizeof(Number);
+  struct alignas(16) Run {
+    Number numbers[length];
+  };
+  const SobolDirections& own = directions[blockIdx.y];
+  const SobolScramble scramble = scrambles[blockIdx.y];
+  u32 lowest[length];
+  for (u32 k = 0; k < length; ++k) lowest[k] = own.part(0, threadIdx.x * length + k);
+  for (u32 i = 0; i < thread_runs; ++i) {
+    const u32 index = ((blockIdx.x * thread_runs + i) * blockDim.x + threadIdx.x) * length;
+    const u32 upper = own.part(1, index) ^ own.part(2, index) ^ own.part(3, index);
+    Run run;
+    for (u32 k = 0; k < length; ++k) {
+      const u32 word = scramble(upper ^ lowest[k]);
+      run.numbers[k] = sizeof(Number) == 4 ? Number(word) : Number(sobol_normal<double>(static_cast<int>(word)));
+    }
+    *reinterpret_cast<Run*>(numbers + blockIdx.y * (count / dimensions) + index) = run;
   }
 }
 
@@ -116,7 +157,7 @@ void sobol(benchmark::State& state) {
   const auto directions = on_gpu(sobol_directions(dimensions), dimensions);
   const auto numbers = allocate<Number>(count);
   measure_on_gpu(state, count, [&] {
-    launch<const SobolDirections*, const SobolScramble*>(sobol_points<Number>, count / dimensions / 256, 256,
+    launch<const SobolDirections*, const SobolScramble*>(sobol_points<Number>, dim3(count / dimensions * sizeof(Number) / (16 * 256 * thread_runs), dimensions), 256,
                                                          directions.get(), scrambles.get(), numbers.get());
   });
 }
@@ -129,7 +170,6 @@ void add_twister(const std::string& name) {
                 [=](benchmark::State& state) { twisters<Family, sizes>(state, shared, false); }),
      ...);
   }
-  add_on_gpu("normals/gpu_memory/" + name, [](benchmark::State& state) { twisters<Family, 32>(state, true, true); });
 }
 
 const bool registered = [] {
@@ -139,6 +179,9 @@ const bool registered = [] {
   add_on_gpu("normals/gpu/philox", &philox<Normals>);
   add_twister<Mt19937, 32, 64, 128, 224, 512, 1024>("mt19937");
   add_twister<Mt2203, 32, 64, 128>("mt2203");
+  add_on_gpu("normals/gpu_memory/mt19937", [](benchmark::State& state) { twisters<Mt19937, 32>(state, true, true); });
+  add_on_gpu("integers/gpu_memory/mt2203_warp", [](benchmark::State& state) { warp_twisters(state, false); });
+  add_on_gpu("normals/gpu_memory/mt2203", [](benchmark::State& state) { warp_twisters(state, true); });
   add_on_gpu("integers/gpu_memory/sobol", &sobol<u32>);
   add_on_gpu("normals/gpu_memory/sobol", &sobol<double>);
   return true;

@@ -74,19 +74,23 @@ const bool registered = [] {
       {"heston_mt19937", file("configs/heston.yaml"), 252, 16, 22, {.generator = Generator::mt19937}},
       {"rough_bergomi", file("configs/rough_bergomi.yaml"), 252, 16, 22},
       {"autocallable", file("bench/jobs/autocallable.yaml"), 3 * 756, 13, 20},
+      {"note_flat", file("bench/jobs/note_flat.yaml"), 3 * 756, 16, 22},
+      {"note_local", file("bench/jobs/note_local.yaml"), 3 * 756, 16, 22},
   };
   for (const Case& item : cases) {
     add_case(item, "gpu", {.device = Device::cuda}, item.gpu_paths_log2);
     add_case(item, "one_core", {.device = Device::cpu, .threads = 1}, item.core_paths_log2);
+    for (const Simd simd : supported_simd()) {
+      if (item.name == "asian" || (item.name.starts_with("note") && simd == Simd::avx2)) {
+        add_case(item, fmt::format("one_core_{}", to_string(simd)), {.device = Device::cpu, .threads = 1, .simd = simd},
+                 item.core_paths_log2);
+      }
+    }
   }
   const Case& asian = cases.front();
   add_case(asian, "gpu_alone", {.device = Device::cuda}, asian.gpu_paths_log2 + 6);
   add_case(asian, "all_devices", {.device = Device::all}, asian.gpu_paths_log2 + 6);
   add_case(asian, "all_cores", {.device = Device::cpu}, asian.core_paths_log2 + 6);
-  for (const Simd simd : supported_simd()) {
-    add_case(asian, fmt::format("one_core_{}", to_string(simd)), {.device = Device::cpu, .threads = 1, .simd = simd},
-             asian.core_paths_log2);
-  }
   return true;
 }();
 

@@ -1,6 +1,5 @@
 // Risk runs and whole books: the whole warm call, as in pricing.cpp.
 #include <fmt/format.h>
-#include <sys/resource.h>
 
 #include <random>
 #include <sstream>
@@ -97,12 +96,6 @@ std::string mixed_book(int trades, std::uint64_t paths, double& steps) {
     steps += i % 5 == 4 ? 3 * (days / 4 * 4) : (i % 5 == 0 && asset % 5 != 0 ? 1 : days);
   }
   return text;
-}
-
-double peak_megabytes() {
-  rusage usage = {};
-  ::getrusage(RUSAGE_SELF, &usage);
-  return static_cast<double>(usage.ru_maxrss) / 1024;
 }
 
 // With `reads`, the time includes reading the text. The peak of memory is that of the process so far.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <benchmark/benchmark.h>
+#include <sys/resource.h>
 
 namespace lockstep::bench {
 
@@ -20,6 +21,13 @@ void measure_numbers(benchmark::State& state, double count, const Make& make) {
   make();
   for ([[maybe_unused]] auto iteration : state) make();
   state.counters["numbers"] = {count, benchmark::Counter::kIsIterationInvariantRate};
+}
+
+// Of the process so far.
+inline double peak_megabytes() {
+  rusage usage = {};
+  ::getrusage(RUSAGE_SELF, &usage);
+  return static_cast<double>(usage.ru_maxrss) / 1024;
 }
 
 template <class Body>

@@ -15,7 +15,7 @@ install(DIRECTORY include/lockstep TYPE INCLUDE)
 set(rng_headers ${CMAKE_INSTALL_INCLUDEDIR}/lockstep-rng)
 set_target_properties(lockstep_rng PROPERTIES EXPORT_NAME rng)
 install(TARGETS lockstep_rng EXPORT lockstep INCLUDES DESTINATION ${rng_headers})
-install(DIRECTORY rng numerics DESTINATION ${rng_headers} FILES_MATCHING PATTERN *.hpp PATTERN exact_sum.hpp EXCLUDE)
+install(DIRECTORY rng numerics DESTINATION ${rng_headers} FILES_MATCHING PATTERN *.hpp PATTERN *.cuh PATTERN exact_sum.hpp EXCLUDE)
 
 set(cmake_files ${CMAKE_INSTALL_LIBDIR}/cmake/lockstep)
 install(EXPORT lockstep NAMESPACE lockstep:: FILE lockstep-targets.cmake DESTINATION ${cmake_files})

@@ -33,7 +33,7 @@ target_sources(lockstep_core PRIVATE embedded_page.cpp)
 if(LOCKSTEP_HAS_CUDA)
   # Every header that a kernel can reach.
   file(GLOB kernel_headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
-    ../numerics/*.hpp ../rng/*.hpp ../models/*.hpp ../models/*/*.hpp cuda/kernel/*
+    ../numerics/*.hpp ../rng/*.hpp ../rng/*.cuh ../models/*.hpp ../models/*/*.hpp cuda/kernel/*
     plan/regression.hpp plan/sweep_layout.hpp plan/tally.hpp program/operation.hpp)
   list(TRANSFORM kernel_headers PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE kernel_header_files)
   set(embed ${PROJECT_SOURCE_DIR}/cmake/embed_headers.cmake)

@@ -17,6 +17,16 @@ LOCKSTEP_INLINE void diffuse(const AssetShape& shape, const StepData& step, Path
   if constexpr (processes >> index > 1) diffuse<processes, index + 1>(shape, step, path, shock, own);
 }
 
+// The high word is the same in both precisions.
+LOCKSTEP_INLINE bool goes_ex_dividend(const AssetShape& shape, const StepData& step) {
+  return high_word(step_at<Adjustments, double>(step.numbers + shape.adjustments_offset()).dividend) != 0;
+}
+
+template <class Real>
+LOCKSTEP_RARE Real less_dividend(Real log_return, Real share) {
+  return log(max(exp(log_return) - share, 0.0));
+}
+
 // `shock` is the correlated normal, and own(k) is the asset's normal k >= 1.
 template <u32 processes, class Path, class Real, class Own>
 LOCKSTEP_INLINE void advance(const AssetShape& shape, const StepData& step, Path& path, Real shock, const Own& own) {
@@ -32,9 +42,8 @@ LOCKSTEP_INLINE void advance(const AssetShape& shape, const StepData& step, Path
     step_at<JumpStep, Real>(step.numbers + shape.jumps_offset())
         .advance(path.log_return, own(first), own(first + 1), step.tables);
   }
-  if (shape.dividends && !any(adjustments.dividend == 0.0)) {
-    path.log_return = log(max(exp(path.log_return) - adjustments.dividend, 0.0));
-  }
+  if (shape.dividends && goes_ex_dividend(shape, step))
+    path.log_return = less_dividend<Real>(path.log_return, adjustments.dividend);
 }
 
 // price / spot

@@ -60,7 +60,7 @@ LOCKSTEP_INLINE Real reverse_step(const AssetShape& shape, const StepData& step,
   bar.bridge_skew = take_bridge(at.bridge_skew());
 
   const Adjustments& adjustments = step_at<Adjustments, Real>(step.numbers + shape.adjustments_offset());
-  if (shape.dividends && adjustments.dividend != 0) {
+  if (shape.dividends && goes_ex_dividend(shape, step)) {
     const auto is_above_zero = -Format<Real>::moderate_exponent < after.log_return;
     const Real dividend_bar = select(is_above_zero, -(bar.log_return * exp(-after.log_return)), 0.0);
     sums.number(shape.dividend_sum(), dividend_bar);

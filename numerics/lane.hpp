@@ -14,6 +14,13 @@
 #define LOCKSTEP_INLINE inline __attribute__((always_inline))
 #endif
 
+// For what few steps run. As a call, it keeps a kernel's loop short and quick to compile.
+#if defined(__CUDA_ARCH__)
+#define LOCKSTEP_RARE __device__ __noinline__
+#else
+#define LOCKSTEP_RARE LOCKSTEP_INLINE
+#endif
+
 #define LOCKSTEP_PRAGMA(text) _Pragma(#text)
 #if defined(__CUDA_ARCH__)
 #define LOCKSTEP_UNROLL _Pragma("unroll")
@@ -154,7 +161,18 @@ LOCKSTEP_INLINE double sqrt_moderate(double x) {
 LOCKSTEP_INLINE u32 high_word(double x) { return static_cast<u32>(__builtin_bit_cast(u64, x) >> 32); }
 LOCKSTEP_INLINE u32 low_word(double x) { return static_cast<u32>(__builtin_bit_cast(u64, x)); }
 LOCKSTEP_INLINE double from_words(u32 high, u32 low) { return double_of(u64{high} << 32 | low); }
-LOCKSTEP_INLINE double fma(double a, double b, double c) { return __builtin_fma(a, b, c); }
+
+// Code for any x86-64 would call the C library for each one, which takes several times as long as this test.
+LOCKSTEP_INLINE double fma(double a, double b, double c) {
+#if defined(__x86_64__) && !defined(__FMA__) && !defined(__CUDACC__)
+  if (__builtin_expect(__builtin_cpu_supports("fma") != 0, 1)) {
+    asm volatile("vfmadd231sd %2, %1, %0" : "+x"(c) : "x"(a), "x"(b));
+    return c;
+  }
+#endif
+  return __builtin_fma(a, b, c);
+}
+
 LOCKSTEP_INLINE double abs(double x) { return __builtin_fabs(x); }
 LOCKSTEP_INLINE double sqrt(double x) { return __builtin_sqrt(x); }
 LOCKSTEP_INLINE double sqrt_moderate(double x) { return sqrt(x); }
@@ -172,6 +190,30 @@ LOCKSTEP_INLINE double not_a_number() { return from_words(0x7ff80000U, 0); }
 
 LOCKSTEP_INLINE double select(bool condition, double a, double b) { return condition ? a : b; }
 LOCKSTEP_INLINE bool any(bool condition) { return condition; }
+
+// These two are for a positive `limit` that its first 20 bits give. A GPU does them on the high word alone, which leaves
+// its double-precision units free.
+
+// Whether some |x| may be above the limit. It may also hold at the limit, or just above it, and for NaN.
+template <class Real>
+LOCKSTEP_INLINE bool any_may_exceed(Real x, double limit) {
+#if defined(__CUDA_ARCH__)
+  if constexpr (!is_single<Real>) return !(::fabsf(__uint_as_float(high_word(x))) < __uint_as_float(high_word(limit)));
+#endif
+  return any(limit < abs(x));
+}
+
+// The nearest number from 0 to the limit. NaN gives either.
+template <class Real>
+LOCKSTEP_INLINE Real clamp_from_zero(Real x, double limit) {
+#if defined(__CUDA_ARCH__)
+  if constexpr (!is_single<Real>) {
+    const int high = ::min(::max(static_cast<int>(high_word(x)), 0), static_cast<int>(high_word(limit)));
+    return from_words(high, high_word(x) < high_word(limit) ? low_word(x) : 0);
+  }
+#endif
+  return min(max(x, Real(0.0)), Real(limit));
+}
 
 // The entry of a 16-entry table that the low four bits of `key` name.
 template <class Real>

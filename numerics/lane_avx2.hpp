@@ -20,6 +20,15 @@ struct Avx2Set {
   static LOCKSTEP_INLINE Words wide_product(Words x, u32 y) {
     return Words(_mm256_mul_epu32(__m256i(x), _mm256_set1_epi64x(y)));
   }
+  // The keys go through memory, which leaves the vector units free.
+  static LOCKSTEP_INLINE void lookup_pair(const double* table, __m256d key, __m256d& first, __m256d& second) {
+    volatile __m256i keys = __m256i(key);
+    const auto pair = [&](int lane) { return table + 2 * u64{static_cast<u32>(keys[lane])}; };
+    const __m256d even = _mm256_loadu2_m128d(pair(2), pair(0));
+    const __m256d odd = _mm256_loadu2_m128d(pair(3), pair(1));
+    first = _mm256_unpacklo_pd(even, odd);
+    second = _mm256_unpackhi_pd(even, odd);
+  }
   static LOCKSTEP_INLINE __m256 lookup(const float* table, Indexes key) {
     const auto half = [&](int first) { return _mm256_permutevar8x32_ps(_mm256_loadu_ps(table + first), __m256i(key)); };
     return _mm256_blendv_ps(half(0), half(8), __m256(key << 28));

@@ -75,11 +75,17 @@ struct Vector {
     }
   }
   friend LOCKSTEP_INLINE Pair<Vector> lookup_pair(const double* table, Vector key) {
-    const Bits index = key.bits() & 0xffff;
-    const auto entries = [&](int which) {
-      return each([&](int lane) { return element(Given<Vector>{table[2 * index[lane] + which]}); });
-    };
-    return {entries(0), entries(1)};
+    if constexpr (requires { Set::lookup_pair(table, key.v, key.v, key.v); }) {
+      Pair<Vector> pair;
+      Set::lookup_pair(table, key.v, pair.first.v, pair.second.v);
+      return pair;
+    } else {
+      const Bits index = key.bits() & 0xffff;
+      const auto entries = [&](int which) {
+        return each([&](int lane) { return element(Given<Vector>{table[2 * index[lane] + which]}); });
+      };
+      return {entries(0), entries(1)};
+    }
   }
   friend LOCKSTEP_INLINE Vector add_to_top_bits(Vector x, Vector key) {
     return of(plus(x.bits(), key.bits() << (exponent_shift - 4)));

@@ -6,6 +6,10 @@
 
 namespace lockstep {
 
+inline constexpr double normal_density_at_0 = 0.3989422804014327;
+
+LOCKSTEP_INLINE double normal_density(double x) { return normal_density_at_0 * exp(-0.5 * x * x); }
+
 // Phi(x), for every x; within 8 ulp.
 template <class Real>
 LOCKSTEP_INLINE Real normal_cdf(Real x) {
@@ -19,18 +23,37 @@ LOCKSTEP_INLINE Real normal_cdf(Real x) {
   return select(x < 0.0, tail, 1.0 - tail);
 }
 
-// The x with Phi(x) = p, for every p; within 8 ulp. The variable w follows Giles, "Approximating the erfinv function".
+namespace detail {
+
 template <class Real>
-LOCKSTEP_INLINE Real normal_quantile(Real p) {
+LOCKSTEP_RARE Real tail_quantile(Real w) {
   const auto& c = coefficients<Real>();
-  const Real w = -log(4.0 * p * (1.0 - p));
-  const Real centre = fma(p, 2.0, -1.0) * horner(c.quantile_centre, w - 3.0);
-  const auto in_tail = 6.0 < w;
-  if (!any(in_tail)) return centre;
   const Real log_w = log(w);
   const Real ratio = select(w < 25.0, horner(c.quantile_tail, log_w - 2.5), horner(c.quantile_far, log_w - 5.0));
-  const Real tail = select(is_finite(w), ratio * sqrt(w), w);
-  return select(in_tail, select(p < 0.5, -tail, tail), centre);
+  return select(is_finite(w), ratio * sqrt(w), w);
+}
+
+// Given 2 p, and twice w = -log(4 p (1 - p)). That variable follows Giles, "Approximating the erfinv function".
+template <class Real>
+LOCKSTEP_INLINE Real quantile_given(Real twice_p, Real twice_w) {
+  const Real centre = (twice_p - 1.0) * horner(coefficients<Real>().quantile_centre, fma(twice_w, 0.5, -3.0));
+  if (!any_may_exceed(twice_w, 12.0)) return centre;
+  const Real tail = tail_quantile(twice_w * 0.5);
+  return select(12.0 < twice_w, select(twice_p < 1.0, -tail, tail), centre);
+}
+
+}  // namespace detail
+
+// The x with Phi(x) = p, for every p; within 8 ulp.
+template <class Real>
+LOCKSTEP_INLINE Real normal_quantile(Real p) {
+  return detail::quantile_given(p * 2.0, log(4.0 * p * (1.0 - p)) * -2.0);
+}
+
+// The same bits, given 2 p, where p lies from 2^-100 to 1/2.
+template <class Real>
+LOCKSTEP_INLINE Real lower_normal_quantile(Real twice_p) {
+  return detail::quantile_given(twice_p, minus_two_log(twice_p * (2.0 - twice_p)));
 }
 
 }  // namespace lockstep

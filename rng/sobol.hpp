@@ -25,9 +25,11 @@ LOCKSTEP_INLINE u32 reverse_bits(u32 x) {
 struct SobolDirections {
   u32 sums[4][256];
 
+  LOCKSTEP_INLINE const u32& part(u32 byte, u32 index) const { return sums[byte][index >> 8 * byte & 255]; }
+
   // Point `index`, in natural order and not in Gray's.
   LOCKSTEP_INLINE u32 reversed_point(u32 index) const {
-    return sums[0][index & 255] ^ sums[1][index >> 8 & 255] ^ sums[2][index >> 16 & 255] ^ sums[3][index >> 24];
+    return part(0, index) ^ part(1, index) ^ part(2, index) ^ part(3, index);
   }
 };
 
@@ -60,7 +62,7 @@ LOCKSTEP_INLINE u32 sobol_padding(u64 seed, u32 replicate, u32 index, u32 dimens
 // lower in single precision.
 template <class Real>
 LOCKSTEP_INLINE Real sobol_normal(Real signed_word) {
-  const Real lower = normal_quantile(abs(cell_centre(signed_word)));
+  const Real lower = lower_normal_quantile(abs(fma(signed_word, 0x1p-31, 0x1p-32)));
   return select(signed_word < 0.0, -lower, lower);
 }
 

@@ -45,7 +45,7 @@ std::vector<Row> price_prefixes(const PricedBook& priced, std::size_t trade, con
     budget -= static_cast<double>(batch.chunking.tiles(samples) - (kept != nullptr ? kept->position.tiles : 0)) *
               batch.tile_cost();
     if (budget < 0) break;
-    for (BatchRun run(Plan(plan).with_samples(samples), valuation, &ledger, stages, progress); !run.is_over();
+    for (BatchRun run(Plan(plan).with_samples(samples), valuation, &ledger, stages); !run.is_over();
          run.finish_round()) {
       WorkBudget unlimited;
       const Work work = run.next(unlimited);

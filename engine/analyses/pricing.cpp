@@ -74,7 +74,7 @@ class Pricing {
     try {
       GreekTrades subjects(priced, trades, rows, runner_);
       const auto add_bumped = [&] { add_bumped_greeks(subjects, runner_); };
-      book_.wants(Greek::inputs) ? add_adjoint_greeks(subjects, runner_, add_bumped) : add_bumped();
+      bump_in_place_of_sweeps(subjects, add_adjoint_greeks(subjects, runner_, add_bumped), runner_);
       return subjects.finish();
     } catch (const AgreedOutOfMemory&) {
       for (std::size_t i = 0; i < rows.size(); ++i) {

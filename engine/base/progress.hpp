@@ -26,6 +26,10 @@ class Progress {
 
   explicit Progress(Control control = {}, double total_cost = 0) : control_(std::move(control)), total_(total_cost) {}
 
+  // One that is cancelled with this, but fails by itself and reports nothing.
+  Progress for_helper() const { return Progress({.cancel = control_.cancel}); }
+  void cancel() { is_cancelled_ = true; }
+
   void expect(double cost) { total_ += cost; }  // on the thread that made the call
 
   void advance(double cost) {
@@ -36,7 +40,8 @@ class Progress {
   // Throws Cancelled, or another thread's failure. On the thread that made the call, it reports too.
   void poll() {
     if (failed_.load(std::memory_order_acquire)) std::rethrow_exception(failure_);
-    if (control_.cancel != nullptr && control_.cancel->load(std::memory_order_relaxed)) throw Cancelled();
+    if (is_cancelled_ || (control_.cancel != nullptr && control_.cancel->load(std::memory_order_relaxed)))
+      throw Cancelled();
     if (!control_.progress || std::this_thread::get_id() != caller_ || since_report_.seconds() < 0.04) return;
     since_report_ = {};
     if (total_ > 0) share_ = std::clamp(done_.load(std::memory_order_relaxed) / total_, share_, 1.0);
@@ -75,7 +80,7 @@ class Progress {
   Stopwatch since_report_;
   std::mutex mutex_;
   std::exception_ptr failure_;
-  std::atomic<bool> failed_ = false;
+  std::atomic<bool> failed_ = false, is_cancelled_ = false;
 };
 
 }  // namespace lockstep

@@ -6,8 +6,6 @@
 #include <fmt/ranges.h>
 #include <openssl/sha.h>
 
-#include <array>
-
 namespace lockstep {
 
 std::string sha256(std::string_view bytes) {
@@ -15,12 +13,16 @@ std::string sha256(std::string_view bytes) {
 }
 
 std::string sha256_of_pieces(const std::function<void(const AddBytes&)>& write) {
+  return fmt::format("{:02x}", fmt::join(raw_sha256(write), ""));
+}
+
+Sha256 raw_sha256(const std::function<void(const AddBytes&)>& write) {
   SHA256_CTX state;
   SHA256_Init(&state);
   write([&](std::string_view bytes) { SHA256_Update(&state, bytes.data(), bytes.size()); });
-  std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};
+  Sha256 digest{};
   SHA256_Final(digest.data(), &state);
-  return fmt::format("{:02x}", fmt::join(digest, ""));
+  return digest;
 }
 
 }  // namespace lockstep

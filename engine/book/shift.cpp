@@ -6,17 +6,35 @@
 namespace lockstep {
 namespace {
 
-AssetData shifted_asset(const MarketData& market, const AssetData& from, u32 index, const Shift& shift) {
-  const auto move = shift.assets.find(index);
-  if (move == shift.assets.end() && !shift.rate) return from;
-  const auto quotes = std::make_shared<Asset>(*from.quotes);
-  if (move != shift.assets.end()) move->second(*quotes);
-  Faults faults;
-  AssetData asset = check_asset(from.name, quotes, market.rate, market.clock, Place(faults, "market.assets")[from.name],
-                                shift.size == Shift::Size::perturbation ? &from : nullptr);
-  asset.unshifted_spot = from.unshifted_spot;
-  if (shift.size == Shift::Size::scenario || asset.process.index != from.process.index) asset.faults = faults.list();
+// Roughly. Only a surface takes long to make.
+std::int64_t surface_bytes(const AssetData& asset) {
+  const ImpliedSurface* surface = asset.diffusion->surface();
+  if (surface == nullptr) return 0;
+  std::int64_t knots = 0;
+  for (const Span& span : surface->spans) knots += std::ssize(span.from.knots()) + std::ssize(span.to.knots());
+  return 64 * knots;
+}
+
+AssetData outlined(AssetData asset, const AssetData& from, const Shift& shift) {
+  if (shift.size == Shift::Size::perturbation) asset.diffusion->outline_on(*from.diffusion);
   return asset;
+}
+
+// `market` has the shifted rate.
+std::shared_ptr<const AssetData> moved_asset(const MarketData& market, const AssetData& from, u32 index,
+                                             const Shift& shift) {
+  const auto make = [&] {
+    const auto quotes = std::make_shared<Asset>(*from.quotes);
+    if (const auto move = shift.assets.find(index); move != shift.assets.end()) move->second(*quotes);
+    Faults faults;
+    AssetData asset =
+        check_asset(from.name, quotes, market.rate, market.clock, Place(faults, "market.assets")[from.name],
+                    shift.size == Shift::Size::perturbation ? &from : nullptr);
+    asset.unshifted_spot = from.unshifted_spot;
+    if (shift.size == Shift::Size::scenario || asset.process.index != from.process.index) asset.faults = faults.list();
+    return outlined(std::move(asset), from, shift);
+  };
+  return shift.kept ? shift.kept->find(index, make) : std::make_shared<const AssetData>(make());
 }
 
 MarketData shifted_market(const Book& book, std::span<const std::size_t> trades, const Shift& shift) {
@@ -40,8 +58,9 @@ MarketData shifted_market(const Book& book, std::span<const std::size_t> trades,
   for (const std::size_t trade : trades) {
     for (const u32 i : book.trades[trade].payoff.assets) {
       if (market.assets.contains(i)) continue;
-      AssetData& asset = market.assets.add(i, shifted_asset(market, from.assets[i], i, shift));
-      if (shift.size == Shift::Size::perturbation) asset.diffusion->outline_on(*from.assets[i].diffusion);
+      const AssetData& old = from.assets[i];
+      const bool moves = shift.rate || shift.assets.contains(i);
+      market.assets.add(i, moves ? AssetData(*moved_asset(market, old, i, shift)) : outlined(old, old, shift));
     }
   }
   return market;
@@ -60,6 +79,20 @@ void keep_choices(const BookedTrade& old, const Shift& shift, BookedTrade& trade
 }
 
 }  // namespace
+
+std::shared_ptr<const AssetData> ShiftedAssets::find(u32 asset, const std::function<AssetData()>& make) {
+  if (const std::lock_guard lock(mutex_); kept_.contains(asset)) return kept_.at(asset);
+  auto made = std::make_shared<const AssetData>(make());
+  if (const std::int64_t bytes = surface_bytes(*made); bytes != 0 && (bytes_left_ -= bytes) >= 0) {
+    const std::lock_guard lock(mutex_);
+    kept_.emplace(asset, made);
+  }
+  return made;
+}
+
+std::shared_ptr<const AssetData> shifted_asset(const MarketData& from, u32 asset, const Shift& shift) {
+  return moved_asset(from, from.assets[asset], asset, shift);
+}
 
 std::unique_ptr<Book> rebook(const Book& from, std::span<const std::size_t> trades, const Shift& shift,
                              const std::function<void(std::size_t, BookedTrade&)>& adjust) {

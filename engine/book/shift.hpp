@@ -1,10 +1,26 @@
 // Books some trades again, on a market whose quotes have moved.
 #pragma once
 
+#include <atomic>
+
 #include "engine/book/book.hpp"
 #include "engine/market/model_parameters.hpp"
 
 namespace lockstep {
+
+// Keeps the shifted assets that took long to make, for the next trades on them. Any thread may use it.
+class ShiftedAssets {
+ public:
+  // Several may share `bytes_left`. Once that is spent they keep nothing more.
+  explicit ShiftedAssets(std::atomic<std::int64_t>& bytes_left) : bytes_left_(bytes_left) {}
+
+  std::shared_ptr<const AssetData> find(u32 asset, const std::function<AssetData()>& make);
+
+ private:
+  std::atomic<std::int64_t>& bytes_left_;
+  std::mutex mutex_;
+  std::map<u32, std::shared_ptr<const AssetData>> kept_;
+};
 
 struct Shift {
   enum class Size {
@@ -23,7 +39,11 @@ struct Shift {
   std::function<void(TermStructure&)> rate = {};
   std::optional<Pair> correlation = {};
   bool splits_ties = false;  // see TieWidths::kink; a perturbation always does
+  std::shared_ptr<ShiftedAssets> kept = {};  // if there is one, the shift is only ever of one market
 };
+
+// One that the shift moves, as `rebook` would have it. The shift must leave the rate alone.
+std::shared_ptr<const AssetData> shifted_asset(const MarketData& from, u32 asset, const Shift& shift);
 
 // The trades keep their steps and, but for what adjust(position in `trades`, trade) does, their sampling. `from` must
 // outlive the result, whose market holds only their assets.

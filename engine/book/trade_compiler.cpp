@@ -6,6 +6,7 @@
 #include "engine/instruments/controls.hpp"
 #include "engine/instruments/instruments.hpp"
 #include "engine/program/seasoning.hpp"
+#include "engine/program/log_comparisons.hpp"
 #include "engine/trade/tails.hpp"
 #include "engine/trade/time_grid.hpp"
 
@@ -31,6 +32,16 @@ std::string ask_for(std::span<const MissingFixing> missing, const Payoff& payoff
     missing = missing.subspan(count);
   }
   return fmt::format("{}", fmt::join(requests, "; it also "));
+}
+
+// A price with no variance may stay exactly at a level, where the rounding of logs would decide.
+void compare_logs_where_random(Payoff& payoff, const MarketData& market, Pool& pool) {
+  for (Event& event : payoff.events) {
+    const auto has_variance = [&](u32 asset) {
+      return market.assets[asset].diffusion->variance((*event.times)[event.first]) > 0;
+    };
+    if (std::ranges::all_of(payoff.assets, has_variance)) compare_logs(event, pool);
+  }
 }
 
 }  // namespace
@@ -69,6 +80,7 @@ void TradeCompiler::compile(const Trade& trade, BookedTrade& booked, const Place
     market_cache_.provide(booked, place);
     if (place.faults().empty()) check_path_size(payoff, TimeGrid(booked, market), market, place);
     if (place.faults().empty() && !booked.kept.has_tails) check_tails(booked, place);
+    if (place.faults().empty() && !booked.sampling.is_single) compare_logs_where_random(payoff, market, book_.pool);
   } else if (!is_finite(payoff.certain_value)) {
     place.fail("{}", payoff.cause(payoff.certain_fault));
   }

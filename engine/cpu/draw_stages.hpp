@@ -92,12 +92,13 @@ struct DrawStages {
     }
   }
 
-  static void draw_philox(u64 seed, u64 first_stream, u64 first_row, double* normals, u32 rows, u32 lanes) {
+  static void draw_philox(u64 seed, u64 first_stream, u64 first_row, double* normals, u32 rows, KeptLanes kept) {
+    const u32 lanes = kept.count;
     using Words = typename Lanes<Real>::Words;
     constexpr u64 block_rows = philox_normals(is_single<Real>);
     alignas(64) u64 streams[tile_lanes];
     alignas(64) u64 words[4][tile_lanes];
-    for (u64 i = 0; i < lanes; ++i) streams[i] = first_stream + i;
+    for (u64 i = 0; i < lanes; ++i) streams[i] = first_stream + (kept.list != nullptr ? kept.list[i] : i);
     for (u64 row = 0; row < rows; row += block_rows) {
       const Words index = Words{} + (first_row + row) / block_rows;
       for (u64 i = 0; i < lanes; i += sizeof(Words) / 8) {
@@ -127,19 +128,25 @@ struct DrawStages {
     }
   }
 
-  static void draw_sobol(const SobolRun& run, BridgeStep step, u32 draw, double* stack, double* normals, u32 lanes) {
+  static void draw_sobol(const SobolRun& run, BridgeStep step, u32 draw, double* stack, double* normals) {
+    const auto [list, lanes] = run.lanes;
     constexpr u32 most_splits = 21;
     alignas(64) double words[most_splits][tile_lanes];
     for (u32 k = 0; k < step.end_split - step.first_split; ++k) {
       const u32 dimension = run.splits[step.first_split + k].rank * run.step_draws + draw;
       if (dimension >= sobol_dimensions) {
-        for (u32 i = 0; i < lanes; ++i)
-          words[k][i] = static_cast<int>(sobol_padding(run.seed, run.replicate, run.first_index + i, dimension));
+        for (u32 i = 0; i < lanes; ++i) {
+          const u32 index = run.first_index + (list != nullptr ? list[i] : i);
+          words[k][i] = static_cast<int>(sobol_padding(run.seed, run.replicate, index, dimension));
+        }
         continue;
       }
       const SobolScramble scramble = run.scrambles[dimension];
       const u32 shared = run.directions[dimension].reversed_point(run.first_index & ~255U);
       const u32* own = run.directions[dimension].sums[0] + (run.first_index & 255);
+      u32 listed[tile_lanes];
+      for (u64 i = 0; list != nullptr && i < lanes; ++i) listed[i] = own[list[i]];
+      if (list != nullptr) own = listed;
       for (u64 i = 0; i < lanes; ++i) words[k][i] = static_cast<int>(scramble(shared ^ own[i]));
     }
     for (u32 i = 0; i < lanes; i += width) {

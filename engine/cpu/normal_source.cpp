@@ -14,8 +14,9 @@ namespace {
 
 constexpr u32 pilot_lanes = 128;
 
-// More lanes spread the cost of interpreting; fewer stay in the L1 cache.
+// More lanes spread the cost of interpreting; fewer stay in the L1 cache. Segments leave fewer as they go.
 u64 most_lanes(const Batch& batch) {
+  if (batch.segments() > 1 && batch.sample_paths == 1) return 256;
   return batch.step_draws <= 2 && batch.sample_paths == 1 && batch.lane_samples() == 1 ? 256 : 128;
 }
 
@@ -40,9 +41,15 @@ class MrgSource final : public NormalSource {
     }
     first_lane_ = first_lane;
     states_ = starts_;
+    width_ = lanes_;
   }
 
-  void fill(double* rows, u32 count) override { walk_.draw_mrg(states_[0], rows, count + count % 2, lanes_); }
+  void fill(double* rows, u32 count) override { walk_.draw_mrg(states_[0], rows, count + count % 2, width_); }
+
+  void keep(u32 width, std::span<const u32> columns, std::span<const u32> /*lanes*/) override {
+    keep_columns(states_[0], mrg_rows, width, columns);
+    width_ = static_cast<u32>(columns.size());
+  }
 
  private:
   void place_first_streams() {
@@ -60,7 +67,7 @@ class MrgSource final : public NormalSource {
   u64 seed_;
   const Stages& stages_;
   const WalkStages& walk_;
-  u32 lanes_;
+  u32 lanes_, width_ = 0;
   Rows starts_, states_;
   std::optional<u64> first_lane_;
   u64 jump_distance_ = 0;
@@ -78,11 +85,16 @@ class PhiloxSource final : public NormalSource {
   void seek(u64 first_lane) override {
     stream_ = first_stream_ + first_lane;
     row_ = 0;
+    kept_ = {nullptr, lanes_};
   }
 
   void fill(double* rows, u32 count) override {
-    walk_.draw_philox(seed_, stream_, row_, rows, count, lanes_);
+    walk_.draw_philox(seed_, stream_, row_, rows, count, kept_);
     row_ += count;
+  }
+
+  void keep(u32 /*width*/, std::span<const u32> /*columns*/, std::span<const u32> lanes) override {
+    kept_ = {lanes.data(), static_cast<u32>(lanes.size())};
   }
 
  private:
@@ -90,6 +102,7 @@ class PhiloxSource final : public NormalSource {
   const WalkStages& walk_;
   u32 lanes_;
   u64 stream_ = 0, row_ = 0;
+  KeptLanes kept_ = {};
 };
 
 // A tile's lanes come from one stream, and tiles take the family's streams in turn.
@@ -117,12 +130,17 @@ class TwisterSource final : public NormalSource {
       twister_.generate(target - position_, [](u64, u32) {});
     }
     position_ = target;
+    kept_ = {};
   }
 
   void fill(double* rows, u32 count) override {
     draw_(twister_, rows, count);
     position_ += u64{count} * twister_tile;
+    if (!kept_.empty()) keep_columns(rows, count, twister_tile, kept_);
   }
+
+  // A twister cannot skip a lane's words, and Box-Muller's pairs lie across lanes.
+  void keep(u32 /*width*/, std::span<const u32> /*columns*/, std::span<const u32> lanes) override { kept_ = lanes; }
 
  private:
   u64 seed_, path_draws_;
@@ -132,6 +150,7 @@ class TwisterSource final : public NormalSource {
   Family family_ = {};
   std::optional<u32> stream_;
   u64 position_ = 0;
+  std::span<const u32> kept_;
 };
 
 // Each lane is a point, and each of a step's draws has a bridge of its own.
@@ -148,7 +167,8 @@ class SobolSource final : public NormalSource {
              .seed = batch.seed,
              .replicate = 0,
              .first_index = 0,
-             .step_draws = batch.step_draws} {}
+             .step_draws = batch.step_draws,
+             .lanes = {}} {}
 
   u32 lanes() const override { return lanes_; }
 
@@ -156,7 +176,15 @@ class SobolSource final : public NormalSource {
     run_.replicate = batch_.chunking.replicate(first_lane / chunk_lanes);
     run_.first_index = static_cast<u32>(batch_.chunking.first_lane(first_lane / chunk_lanes));
     run_.scrambles = &batch_.scrambles[std::size_t{run_.replicate} * batch_.dimensions()];
+    run_.lanes = {nullptr, lanes_};
+    stacks_.set_lanes(lanes_);
     drawn_ = 0;
+  }
+
+  void keep(u32 width, std::span<const u32> columns, std::span<const u32> lanes) override {
+    keep_columns(stacks_[0], std::size_t{run_.step_draws} * batch_.bridge.slots, width, columns);
+    stacks_.set_lanes(lanes.size());
+    run_.lanes = {lanes.data(), static_cast<u32>(lanes.size())};
   }
 
   void fill(double* rows, u32 count) override {
@@ -166,7 +194,7 @@ class SobolSource final : public NormalSource {
       if (drawn_ < run_.step_draws) std::fill_n(stack, lanes_, 0.0);
       stages_.walk(batch_.is_single)
           .draw_sobol(run_, batch_.bridge.steps[drawn_ / run_.step_draws], draw, stack,
-                      rows + std::size_t{row} * lanes_, lanes_);
+                      rows + std::size_t{row} * run_.lanes.count);
     }
   }
 

@@ -18,6 +18,10 @@ class NormalSource {
   // Generators make up to four rows at once. So there must be room for three more than asked for, and only the last
   // call for a lane may ask for a number that splits what its generator makes.
   virtual void fill(double* rows, u32 count) = 0;
+
+  // Until the next seek, rows have only these of the `width` columns that they had. `lanes` names the lane of each, and
+  // must last so long.
+  virtual void keep(u32 width, std::span<const u32> columns, std::span<const u32> lanes) = 0;
 };
 
 // It serves `wanted_lanes` at a time, or as near to that as the generator allows.

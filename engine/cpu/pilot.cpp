@@ -73,7 +73,7 @@ std::vector<double> control_weights(const Batch& batch, const Stages& stages, Pr
 
 std::vector<double> anchors_of(const Batch& batch, const Stages& stages, Progress& progress) {
   Walker walker(batch, stages, 1, &progress);
-  walker.seek(0);
+  walker.seek(0, 1);
   walker.walk();
   std::vector<double> anchors(batch.trades.size());
   for (std::size_t trade = 0; trade < anchors.size(); ++trade) {

@@ -13,6 +13,7 @@ namespace lockstep {
 
 template <class Real, class State>
 inline constexpr WalkStages walk_stages_for = {
+    .width = Lanes<Real>::width,
     .draw_mrg = DrawStages<Real>::template draw_mrg<State>,
     .draw_philox = DrawStages<Real>::draw_philox,
     .draw_mt19937 = DrawStages<Real>::draw_twister,

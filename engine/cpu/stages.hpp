@@ -1,6 +1,6 @@
 // The compiled stages of the CPU backend, one table of them for each instruction set.
 //
-// A stage runs over rows: arrays with one double for each lane, a multiple of 32 long. The files that hold stages use
+// A stage runs over rows: arrays with one double for each lane, a whole number of vectors long. The files that hold stages use
 // no standard header, so that they share no inline function with code built for another instruction set.
 #pragma once
 
@@ -68,6 +68,12 @@ using TwisterJump = void (*)(Twister<SoloTeam, Family>& twister, const u64* poly
 template <class Family>
 using TwisterDraw = void (*)(Twister<SoloTeam, Family>& twister, double* normals, u32 rows);  // of a whole tile
 
+// The lanes that a row still has, by their distance from its first; or, with no list, the first so many.
+struct KeptLanes {
+  const u32* list;
+  u32 count;
+};
+
 // Consecutive points of one replicate, which differ only in the low byte of their index.
 struct SobolRun {
   const SobolDirections* directions;
@@ -76,6 +82,7 @@ struct SobolRun {
   u64 seed;
   u32 replicate, first_index;
   u32 step_draws;
+  KeptLanes lanes;
 };
 
 // The paths that are walked back together, by their columns on the tape.
@@ -154,12 +161,14 @@ struct SweepStages {
 
 // Those that have a precision. Rows hold doubles in either.
 struct WalkStages {
+  u32 width;  // of a vector
+
   void (*draw_mrg)(double* state, double* normals, u32 rows, u32 lanes);  // an even number of rows
-  void (*draw_philox)(u64 seed, u64 first_stream, u64 first_row, double* normals, u32 rows, u32 lanes);  // whole blocks
+  void (*draw_philox)(u64 seed, u64 first_stream, u64 first_row, double* normals, u32 rows, KeptLanes lanes);  // whole blocks
   TwisterDraw<Mt19937> draw_mt19937;
   TwisterDraw<Mt2203> draw_mt2203;
   // One draw of one step. `stack` is the bridge's, for that draw.
-  void (*draw_sobol)(const SobolRun& run, BridgeStep step, u32 draw, double* stack, double* normals, u32 lanes);
+  void (*draw_sobol)(const SobolRun& run, BridgeStep step, u32 draw, double* stack, double* normals);
 
   void (*fill)(double* row, double given, u32 lanes);
   void (*correlate)(const double* factor, u32 asset, const double* const* independent, double* shocks, u32 lanes);

@@ -28,7 +28,8 @@ class Sweeper final : public Walker {
         shock_adjoints_(1, width_),
         losses_(1, width_),
         is_live_(width_),
-        columns_(width_) {}
+        columns_(width_),
+        tape_columns_(2 * std::size_t{width_}) {}
 
  private:
   void run_lanes(u64 chunk, u32 wanted, Tally* /*tallies*/, i64* counters) override {
@@ -37,20 +38,19 @@ class Sweeper final : public Walker {
     waiting_.assign(most_picked, {counters, {}});  // these add 0
     for (u32 round = 0; round < std::min(batch_.lane_samples(), wanted); ++round) {
       walk_forward();
-      const double* const unused_normals = step_normals_;
       reverse_settlement(round, valid_lanes(wanted, round));
-      const u32 count = put_live_paths_first();
-      for (u32 first = 0; first < count; first += most_picked)
-        walk_back({&columns_[first], std::min(count - first, most_picked), count == tape_width_});
-      set_width(tape_width_);
-      step_normals_ = unused_normals;
+      drop_paths_without_adjoints();
+      const u32 last = batch_.segments() - 1;
+      if (last > 0) in_groups([&](u32 segment) { return segment < last; }, 0, [&] { close_early_paths(); });
+      for (u32 segment = batch_.segments(); segment-- > 0;) in_groups([&](u32 own) { return own >= segment; }, segment, [&] { walk_back(segment); });
+      narrow_to(tape_width_);
     }
     for (const CellAddition& addition : waiting_) addition.make();
   }
 
-  void set_width(u32 width) {
-    frame_.lanes = width_ = width;
-    for (Rows* rows : {&assets_, &registers_, &normals_back_, &before_}) rows->set_lanes(width);
+  void narrow_to(u32 width) {
+    set_width(width);
+    for (Rows* rows : {&registers_, &normals_back_, &before_}) rows->set_lanes(width);
   }
 
   Bins bins(u64 row) { return {counters_ + row * sweep_bins, picked_, shared_bin_, losses_[0]}; }
@@ -85,7 +85,7 @@ class Sweeper final : public Walker {
     };
     walk(save_states, [&](u32 step, const Batch::PlacedEvent* event) {
       if (event != nullptr) return;
-      stages_.sweep.narrow(step_normals_, floats(step + 1, 0), u64{batch_.step_draws} * width_);
+      for (u32 i = 0; i < batch_.step_draws; ++i) save_row(draws(i), floats(step + 1, i));
       each_asset_row(step + 1, save_row);
     });
   }
@@ -119,46 +119,96 @@ class Sweeper final : public Walker {
       for (u32 i = first; i < end && is_live_[picked_.columns[k]] == 0; ++i) registers[i][k] = 0;
     }
     for (u32 i = first; i < end; ++i) stages_.sweep.add_fixed(registers[i], bins(layout_.register_row(i)));
+    count_losses();
+  }
+
+  void count_losses() {
     for (u32 k = 0; k < picked_.count; ++k) {
       if (std::exchange(losses_[0][k], 0) != 0 && is_live_[picked_.columns[k]] != 0) ++counters_[0];
     }
   }
 
-  // A path whose adjoints are all 0, like one that ends out of the money, would add 0 to every sum. Returns how many
-  // paths to walk back, in whole chunks: all of them, in order, if leaving some out would not pay for the picking.
-  u32 put_live_paths_first() {
-    for (u32 column = 0; column < tape_width_; ++column) {
+  // Such a path, like one that ends out of the money, would add 0 to every sum.
+  void drop_paths_without_adjoints() {
+    has_adjoints_ = is_live_;
+    for (u32 path = 0; path < tape_width_; ++path) {
       u32 i = layout_.first_summed();
-      while (i < layout_.registers() && settled_[i][column] == 0) ++i;
-      if (i == layout_.registers()) is_live_[column] = 0;
+      while (i < layout_.registers() && settled_[i][path] == 0) ++i;
+      if (i == layout_.registers()) has_adjoints_[path] = 0;
     }
-    const auto is_live = [&](u32 column) { return is_live_[column] != 0; };
-    const auto live = static_cast<u32>(std::ranges::stable_partition(columns_, is_live).begin() - columns_.begin());
-    const u32 count = (live + chunk_lanes - 1) / chunk_lanes * chunk_lanes;
-    if (4 * count <= 3 * tape_width_) return count;
+  }
+
+  u32 last_segment(u32 path) const { return batch_.segments() == 1 ? 0 : survivors_.last_segment(path % lanes_); }
+
+  // Where the tape has a path in that segment. One that has ended reads the first column.
+  u32 tape_column(u32 path, u32 segment) const {
+    if (segment == 0) return path;
+    return last_segment(path) < segment ? 0 : path / lanes_ * survivors_.width(segment) + survivors_.column(path % lanes_, segment);
+  }
+
+  // Picks the paths with adjoints whose last segment is wanted, a group at a time, and calls take(). Others fill up a chunk,
+  // with adjoints of 0. All paths go in order if leaving some out would not pay for the picking.
+  template <class IsWanted, class Take>
+  void in_groups(const IsWanted& is_wanted, u32 segment, const Take& take) {
+    u32 live = 0;
+    for (u32 path = 0; path < tape_width_; ++path)
+      live += is_live_[path] = has_adjoints_[path] != 0 && is_wanted(last_segment(path)) ? 1 : 0;
+    u32 count = (live + chunk_lanes - 1) / chunk_lanes * chunk_lanes;
     std::iota(columns_.begin(), columns_.end(), 0);
-    return tape_width_;
+    if (4 * count > 3 * tape_width_ && segment == 0) count = tape_width_;
+    if (count < tape_width_) std::ranges::stable_partition(columns_, [&](u32 path) { return is_live_[path] != 0; });
+    for (u32 first = 0; first < count; first += most_picked) {
+      picked_ = {&columns_[first], std::min(count - first, most_picked), count == tape_width_};
+      narrow_to(picked_.count);
+      for (u32 i = 0; i < layout_.registers(); ++i) stages_.sweep.pick_doubles(settled_[i], picked_, registers_[i]);
+      for (u32 k = 0; k < picked_.count; ++k) {
+        for (u32 i = 0; i < layout_.registers() && is_live_[picked_.columns[k]] == 0; ++i) registers_[i][k] = 0;
+      }
+      take();
+    }
+  }
+
+  // For an earlier segment to go on from.
+  void put_back() {
+    for (u32 k = 0; k < picked_.count; ++k) {
+      const u32 path = picked_.columns[k];
+      for (u32 i = 0; i < layout_.registers() && is_live_[path] != 0; ++i) settled_[i][path] = registers_[i][k];
+    }
+    count_losses();
+  }
+
+  Picked on_tape(u32 segment, u32* columns) const {
+    if (segment == 0) return picked_;
+    for (u32 k = 0; k < picked_.count; ++k) columns[k] = tape_column(picked_.columns[k], segment);
+    return {columns, picked_.count, false};
+  }
+
+  // The floats before a segment's first step were taped in the segment before.
+  void pick_floats(u32 steps, const float* row, double* to) {
+    stages_.sweep.pick_floats(row, steps == segment_start_ ? before_segment_ : in_segment_, to);
   }
 
   // Leaves the assets and the normals as they stood after the step.
-  void restore(u32 step, const double* step_numbers) {
-    for (u32 i = 0; i < batch_.step_draws; ++i)
-      stages_.sweep.pick_floats(floats(step + 1, i), picked_, normals_back_[i]);
+  void restore(u32 step) {
+    for (u32 i = 0; i < batch_.step_draws; ++i) pick_floats(step + 1, floats(step + 1, i), normals_back_[i]);
     step_normals_ = normals_back_[0];
-    each_asset_row(layout_.has_bridge ? step : step + 1,
-                   [&](double* to, const float* from) { stages_.sweep.pick_floats(from, picked_, to); });
-    if (layout_.has_bridge) return advance_assets(step_numbers);
+    const u32 steps = layout_.has_bridge ? step : step + 1;
+    each_asset_row(steps, [&](double* to, const float* from) { pick_floats(steps, from, to); });
+    if (layout_.has_bridge) return advance_assets(step);
     std::fill_n(grown_.get(), batch_.asset_count(), false);
     frame_.draws = normals_back_[batch_.step_draws - batch_.own_draws];
   }
 
-  void reverse_events(u32 step, const double* step_numbers) {
+  // The closing events ran with every path in its own column.
+  void reverse_events(u32 step, bool only_closing = false) {
     for (std::size_t which = batch_.events.size(); which-- > 0;) {
-      if (!batch_.is_due(batch_.events[which], step)) continue;
+      const Batch::PlacedEvent& event = batch_.events[which];
+      const bool closes = event.cadence == Batch::PlacedEvent::Cadence::last_step;
+      if (!batch_.is_due(event, step) || (only_closing && !closes)) continue;
       const Sweep::ReversedEvent& back = sweep_.events[which];
       for (std::size_t i = 0; i < back.states_read.size(); ++i)
-        stages_.sweep.pick_doubles(doubles(step, which, i), picked_, registers_[back.states_read[i]]);
-      run_back(back, step_numbers + batch_.events[which].columns, registers_);
+        stages_.sweep.pick_doubles(doubles(step, which, i), closes ? picked_ : in_segment_, registers_[back.states_read[i]]);
+      run_back(back, batch_.numbers_of(step) + event.columns, registers_);
       for (u32 i = 0; i < back.columns.size(); ++i) {
         stages_.sweep.add_rounded(registers_[layout_.first_event_column() + i],
                                   bins(layout_.step_row(step) + back.first_sum + i));
@@ -166,15 +216,15 @@ class Sweeper final : public Walker {
     }
   }
 
-  void reverse_assets(u32 step, const double* step_numbers) {
+  void reverse_assets(u32 step) {
     const double* const slopes = batch_.slopes.data() + u64{step} * layout_.assets.slope;
     for (const auto& [shape, first] : batch_.layout.assets) {
       const u32 asset = first.asset;
       for (u32 k = shape.process.dimensions.is_local ? 0 : 1; k < shape.states(); ++k)
-        stages_.sweep.pick_floats(floats(step, layout_.taped_state(first, k)), picked_, before_[k]);
+        pick_floats(step, floats(step, layout_.taped_state(first, k)), before_[k]);
       independent_[asset] = normals_back_[first.normal];
       stages_.sweep.reverse({.shape = shape,
-                             .step = {step_numbers + first.number, batch_.tables.data(), slopes + first.slope},
+                             .step = {batch_.step_of(asset, step).numbers, batch_.tables[asset].data(), slopes + first.slope},
                              .before = before_[0],
                              .after = asset_rows_[first.asset],
                              .shocks = shocks_of(asset),
@@ -183,7 +233,7 @@ class Sweeper final : public Walker {
                              .adjoints = registers_[layout_.asset_adjoints(first)],
                              .shock_adjoints = shock_adjoints_[0],
                              .sums = bins(layout_.step_row(step) + first.sum),
-                             .cells = bins(layout_.step_row(batch_.steps())).row,
+                             .cells = bins(sweep_.first_cells[asset]).row,
                              .waiting = waiting_.data()});
       for (u32 other = 0; asset > 0 && other <= asset; ++other) {
         stages_.sweep.add_product(shock_adjoints_[0], independent_[other], registers_[layout_.loading(asset, other)],
@@ -202,23 +252,28 @@ class Sweeper final : public Walker {
     }
   }
 
-  void walk_back(Picked paths) {
-    picked_ = paths;
-    set_width(paths.count);
-    const auto [leftmost, rightmost] = std::minmax_element(paths.columns, paths.columns + paths.count);
-    for (u32 i = 0; i < layout_.registers(); ++i) stages_.sweep.pick_doubles(settled_[i], paths, registers_[i]);
-    for (u32 step = batch_.steps(); step-- > 0;) {
+  // The closing events of paths that are over read no asset: see hide_prices.
+  void close_early_paths() {
+    reverse_events(batch_.steps() - 1, true);
+    put_back();
+  }
+
+  void walk_back(u32 segment) {
+    segment_start_ = batch_.segment_start(segment);
+    in_segment_ = on_tape(segment, tape_columns_.data());
+    before_segment_ = on_tape(std::max(segment, 1U) - 1, &tape_columns_[tape_width_]);
+    const auto [leftmost, rightmost] = std::minmax_element(in_segment_.columns, in_segment_.columns + in_segment_.count);
+    for (u32 step = batch_.segment_ends[segment]; step-- > segment_start_;) {
       if (step % steps_between_polls_ == steps_between_polls_ - 1 && progress_ != nullptr) progress_->poll();
-      const double* step_numbers = &batch_.step_numbers[u64{step} * batch_.step_size];
       if (step > 0) {
         prefetch(floats(step - 1, 0), layout_.step_floats(), *leftmost, *rightmost);
         prefetch(doubles_[u64{step - 1} * layout_.step_doubles], layout_.step_doubles, *leftmost, *rightmost);
       }
-      restore(step, step_numbers);
-      reverse_events(step, step_numbers);
-      reverse_assets(step, step_numbers);
+      restore(step);
+      reverse_events(step);
+      reverse_assets(step);
     }
-    add_whole_paths(registers_, layout_.first_summed(), layout_.registers());
+    segment > 0 ? put_back() : add_whole_paths(registers_, layout_.first_summed(), layout_.registers());
   }
 
   const Sweep& sweep_;
@@ -227,10 +282,12 @@ class Sweeper final : public Walker {
   AlignedVector<float> floats_;
   Rows doubles_, settled_;                                            // of all paths, as the floats are
   Rows registers_, normals_back_, before_, shock_adjoints_, losses_;  // of the picked ones
-  std::vector<char> is_live_;                                         // by column
-  std::vector<u32> columns_;
+  std::vector<char> is_live_, has_adjoints_;                          // by path; the first is of the group in hand
+  std::vector<u32> columns_, tape_columns_;
   std::vector<CellAddition> waiting_;
-  Picked picked_ = {};
+  Picked picked_ = {};                     // by path
+  Picked in_segment_ = {}, before_segment_ = {};  // the same, by their columns on the tape
+  u32 segment_start_ = 0;
   i64* counters_ = nullptr;
   u32 shared_bin_ = 0;
 };

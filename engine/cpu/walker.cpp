@@ -1,6 +1,8 @@
 // The order of the stages.
 #include "engine/cpu/walker.hpp"
 
+#include <utility>
+
 #include "engine/plan/sweep.hpp"
 #include "rng/philox.hpp"
 
@@ -40,6 +42,8 @@ Walker::Walker(const Batch& batch, const Stages& stages, std::unique_ptr<NormalS
       states_(std::size_t{batch.lane_samples()} * batch.states, width_),
       sums_(2, lanes_),
       temporaries_(largest(batch, std::mem_fn(&Code::slots)), width_),
+      survivors_(batch.segments() > 1 ? lanes_ : 0, batch.segments()),
+      set_aside_(batch.segments() > 1 ? batch.layout.total.state + batch.states : 0, width_),
       asset_rows_(batch.asset_count()),
       results_(largest(batch, [](const Code& code) { return code.instructions.size(); })),
       independent_(batch.asset_count()),
@@ -54,7 +58,8 @@ Walker::Walker(const Batch& batch, const Stages& stages, std::unique_ptr<NormalS
   for (const auto& [shape, first] : batch.layout.assets) asset_rows_[first.asset] = assets_[first_row(first)];
 }
 
-void Walker::seek(u64 first_lane) {
+void Walker::seek(u64 first_lane, u32 wanted_lanes) {
+  wanted_lanes_ = wanted_lanes;
   source_->seek(first_lane);
   round_ = 0;
   if (!batch_.restarts.empty()) {
@@ -71,11 +76,11 @@ void Walker::next_normals() {
     steps_drawn_ = static_cast<u32>(std::min<u64>(buffered_steps_, steps_to_draw_));
     steps_to_draw_ -= steps_drawn_;
     source_->fill(normals_[0], steps_drawn_ * batch_.step_draws);
-    if (batch_.sample_paths == 2) stages_.mirror(normals_[0], mirrored_[0], steps_drawn_ * batch_.step_draws, lanes_);
-    step_normals_ = batch_.sample_paths == 2 ? mirrored_[0] : normals_[0];
-  } else {
-    step_normals_ += std::size_t{batch_.step_draws} * width_;
+    if (batch_.sample_paths == 2)
+      stages_.mirror(normals_[0], mirrored_[0], steps_drawn_ * batch_.step_draws, width_ / 2);
+    unused_normals_ = batch_.sample_paths == 2 ? mirrored_[0] : normals_[0];
   }
+  step_normals_ = std::exchange(unused_normals_, unused_normals_ + std::size_t{batch_.step_draws} * width_);
   --steps_drawn_;
 }
 
@@ -86,11 +91,11 @@ const double* Walker::shocks_of(u32 asset) {
   return shocks_[0];
 }
 
-void Walker::advance_assets(const double* step_numbers) {
+void Walker::advance_assets(u32 step) {
   for (const auto& [shape, first] : batch_.layout.assets) {
     const double* const own = independent_[first.asset] = step_normals_ + std::size_t{first.normal} * width_;
     walk_.advance({.shape = shape,
-                   .step = {step_numbers + first.number, batch_.tables.data()},
+                   .step = batch_.step_of(first.asset, step),
                    .rows = asset_rows_[first.asset],
                    .shocks = shocks_of(first.asset),
                    .own = own,
@@ -119,6 +124,85 @@ void Walker::start_paths() {
   for (u32 state = 0; state < batch_.states; ++state) {
     fill(states_[round_ * batch_.states + state], batch_.header[batch_.states_offset() + state]);
   }
+  if (batch_.segments() > 1) survivors_.start();
+}
+
+// The values do not move.
+void Walker::set_width(u32 width) {
+  frame_.lanes = width_ = width;
+  states_.set_lanes(width);
+}
+
+// Calls visit(first row, how many follow one another, the first's place among those that are set aside).
+template <class Visit>
+void Walker::each_state_row(const Visit& visit) {
+  for (const auto& [shape, first] : batch_.layout.assets) visit(asset_state(first, 0), shape.states(), first.state);
+  visit(states_[0], batch_.states, batch_.layout.total.state);
+}
+
+bool Walker::is_over(u32 column) {
+  const double* range = &batch_.header[batch_.first_range];
+  for (const u32 state : batch_.ending_states) {
+    const auto bound = [&](double given) { return batch_.is_single ? double{Single(Narrowed{given})} : given; };
+    const StateRange own = {state, bound(range[0]), bound(range[1])};
+    for (u32 path = column; path < width_; path += width_ / batch_.sample_paths) {
+      if (!own.holds(states_[state][path])) return false;
+    }
+    range += 2;
+  }
+  return true;
+}
+
+void Walker::set_aside(u32 column) {
+  const u32 lane = survivors_.lanes()[column];
+  const u32 columns = width_ / batch_.sample_paths;
+  each_state_row([&](const double* row, u32 count, u32 place) {
+    for (u32 k = 0; k < count; ++k, row += width_) {
+      for (u32 side = 0; side < batch_.sample_paths; ++side)
+        set_aside_[place + k][side * lanes_ + lane] = row[side * columns + column];
+    }
+  });
+}
+
+// Returns whether any sample goes on.
+bool Walker::end_segment(u32 segment) {
+  const u32 columns = width_ / batch_.sample_paths;
+  for (u32 column = 0; column < columns; ++column) {
+    const u32 lane = survivors_.lanes()[column];
+    if (!survivors_.is_live(lane) || (lane < wanted_lanes_ && !is_over(column))) continue;
+    set_aside(column);
+    survivors_.end(lane, segment);
+  }
+  if (survivors_.live() == 0) return false;
+  const std::span<const u32> kept = survivors_.pack(segment + 1, std::max(walk_.width, 8U));
+  if (kept.size() == columns) return true;
+
+  source_->keep(columns, kept, survivors_.lanes());
+  path_columns_.clear();
+  for (u32 side = 0; side < batch_.sample_paths; ++side) {
+    for (const u32 column : kept) path_columns_.push_back(side * columns + column);
+  }
+  keep_columns(unused_normals_, std::size_t{steps_drawn_} * batch_.step_draws, width_, path_columns_);
+  const auto narrow_width = static_cast<u32>(path_columns_.size());
+  for (const auto& [shape, first] : batch_.layout.assets) {
+    keep_columns(asset_state(first, 0), shape.states(), width_, path_columns_);
+    std::copy_n(asset_state(first, 0), shape.states() * narrow_width,
+                asset_rows_[first.asset] + std::size_t{log_return_row} * narrow_width);
+  }
+  keep_columns(states_[0], batch_.states, width_, path_columns_);
+  set_width(narrow_width);
+  return true;
+}
+
+// Gives every lane its own column again, for the closing events and the settlement.
+void Walker::bring_back() {
+  if (survivors_.live() == lanes_) return;
+  for (u32 column = 0; column < survivors_.lanes().size(); ++column) {
+    if (survivors_.is_live(survivors_.lanes()[column])) set_aside(column);
+  }
+  set_width(lanes_ * batch_.sample_paths);
+  each_state_row([&](double* row, u32 count, u32 place) { std::copy_n(set_aside_[place], count * width_, row); });
+  std::fill_n(grown_.get(), batch_.asset_count(), false);
 }
 
 void Walker::walk(const Watcher& watcher) {
@@ -173,7 +257,7 @@ void Walker::run_tile(u64 tile, Tally* tallies, i64* counters) {
   for (u64 chunk = tile * tile_chunks; chunk < (tile + 1) * tile_chunks; chunk += lanes_ / chunk_lanes) {
     const u32 wanted = batch_.chunking.wanted(chunk, lanes_ * batch_.lane_samples());
     if (wanted == 0) return;
-    seek(chunk * chunk_lanes);
+    seek(chunk * chunk_lanes, wanted);
     run_lanes(chunk, wanted, tallies, counters);
   }
 }

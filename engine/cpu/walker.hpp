@@ -6,6 +6,7 @@
 #include "engine/base/progress.hpp"
 #include "engine/cpu/normal_source.hpp"
 #include "engine/cpu/rows.hpp"
+#include "engine/cpu/survivors.hpp"
 
 namespace lockstep {
 
@@ -27,8 +28,9 @@ class Walker {
 
   // The rest is for this backend's traces and pilots. The second path of an antithetic pair is lanes() after the first.
 
-  // Goes to the first path of each of the lanes from `first_lane`, a multiple of lanes().
-  void seek(u64 first_lane);
+  // Goes to the first path of each of the lanes from `first_lane`, a multiple of lanes(). Lanes past the wanted
+  // ones may be left unfinished.
+  void seek(u64 first_lane, u32 wanted_lanes = tile_lanes);
 
   // Walks each lane's next path. The watcher, if any, is called after each step and after each event in it.
   using Watcher = std::function<void(u32 step, const Batch::PlacedEvent* event)>;
@@ -61,11 +63,18 @@ class Walker {
   template <class Before, class After>
   void walk(const Before& before, const After& after);
   void start_paths();
+  void set_width(u32 width);
+  template <class Visit>
+  void each_state_row(const Visit& visit);
+  bool is_over(u32 column);
+  void set_aside(u32 column);
+  bool end_segment(u32 segment);
+  void bring_back();
 
   const double* shocks_of(u32 asset);
   void count_outcomes(u32 round, u32 valid, i64* counters);
   void next_normals();
-  void advance_assets(const double* step_numbers);
+  void advance_assets(u32 step);
   void run(const WalkStages& stages, const Code& code, const double* constants, const double* columns, u32 round,
            u32 first_state);
 
@@ -76,10 +85,13 @@ class Walker {
   u32 steps_between_polls_;
   std::unique_ptr<NormalSource> source_;
   u32 lanes_;
-  u32 width_;  // of a row: the paths of all lanes
+  u32 width_;  // of a row: the paths of all lanes or, after a segment, of those that go on
   u32 buffered_steps_;
   bool keep_bridge_ = false;
   Rows normals_, mirrored_, shocks_, assets_, states_, sums_, temporaries_;
+  Survivors survivors_;
+  Rows set_aside_;  // the assets' and payoffs' states of each path, as it ended
+  std::vector<u32> path_columns_;
   std::vector<double*> asset_rows_;  // where each asset's start
   std::vector<Operand> results_;
   std::vector<const double*> independent_;
@@ -88,33 +100,43 @@ class Walker {
 
   const double* restart_ = nullptr;
   u32 first_step_ = 0;
+  u32 wanted_lanes_ = 0;
   u32 round_ = 0;
   u64 steps_to_draw_ = 0;  // in the lanes' remaining paths
   u32 steps_drawn_ = 0;    // and not yet used
+  double* unused_normals_ = nullptr;
   const double* step_normals_ = nullptr;
 };
 
 template <class Before, class After>
 void Walker::walk(const Before& before, const After& after) {
-  start_paths();
-  const double* step_numbers = &batch_.step_numbers[std::size_t{first_step_} * batch_.step_size];
-  u32 next_poll = first_step_ + steps_between_polls_;
-  for (u32 step = first_step_; step < batch_.steps(); ++step, step_numbers += batch_.step_size) {
-    if (step == next_poll && progress_ != nullptr) {
-      progress_->poll();
-      next_poll += steps_between_polls_;
-    }
-    next_normals();
-    advance_assets(step_numbers);
-    after(step, nullptr);
+  const auto run_events = [&](u32 step, bool are_closing) {
     for (const Batch::PlacedEvent& event : batch_.events) {
-      if (!batch_.is_due(event, step)) continue;
+      if ((event.cadence == Batch::PlacedEvent::Cadence::last_step) != are_closing || !batch_.is_due(event, step))
+        continue;
       before(step, event);
-      run(walk_, *event.code, batch_.header.data() + event.constants, step_numbers + event.columns, round_,
+      run(walk_, *event.code, batch_.header.data() + event.constants, batch_.numbers_of(step) + event.columns, round_,
           event.first_state);
       after(step, &event);
     }
+  };
+  start_paths();
+  u32 next_poll = first_step_ + steps_between_polls_;
+  for (u32 step = first_step_, segment = 0;; ++segment) {
+    for (; step < batch_.segment_ends[segment]; ++step) {
+      if (step == next_poll && progress_ != nullptr) {
+        progress_->poll();
+        next_poll += steps_between_polls_;
+      }
+      next_normals();
+      advance_assets(step);
+      after(step, nullptr);
+      run_events(step, false);
+    }
+    if (segment + 1 == batch_.segments() || !end_segment(segment)) break;
   }
+  if (batch_.segments() > 1) bring_back();
+  run_events(batch_.steps() - 1, true);
   ++round_;
 }
 

@@ -35,7 +35,7 @@ Tuning tuning_for(const EngineOptions& options) {
   if (options.gpu_memory_bytes > 0) tuning.memory_limit = options.gpu_memory_bytes;
   if (options.cuda_streams > 0) tuning.streams = options.cuda_streams;
   if (options.block_size > 0) {
-    tuning.twister_jump_block = tuning.small_twister_block = options.block_size;
+    tuning.twister_jump_block = options.block_size;
     // The hardware runs whole warps whatever is asked for, and the pricing kernel uses every lane of them.
     tuning.block_size = (options.block_size + chunk_lanes - 1) / chunk_lanes * chunk_lanes;
   }
@@ -45,6 +45,13 @@ Tuning tuning_for(const EngineOptions& options) {
 bool agree(const Tally& a, const Tally& b) {
   return rounded(a.deviations) == rounded(b.deviations) && rounded(a.squares) == rounded(b.squares) &&
          a.paid == b.paid && a.largest_squares == b.largest_squares && a.undefined_chunk == b.undefined_chunk;
+}
+
+// Assets of one shape can share a kernel.
+std::optional<u32> first_alike(std::optional<u32> asset, const Batch& batch) {
+  if (!asset) return std::nullopt;
+  const auto key_of = [](const AssetLayout& layout) { return layout.shape.key(); };
+  return std::ranges::find(batch.layout.assets, key_of(batch.layout.assets[*asset]), key_of)->first.asset;
 }
 
 class CudaBackend final : public GpuBackend {
@@ -83,12 +90,14 @@ class CudaBackend final : public GpuBackend {
     for (const Choice& choice : choices) {
       const Module& kernels = modules_.at(*choice.source);
       for (const Convoy& convoy : choice.convoys) {
-        for (const Work* item : convoy)
+        for (const Work* item : convoy.members) {
           items.push_back({.work = *item,
                            .kernels = &kernels,
                            .twisters = twisters,
                            .is_packed = choice.is_packed,
-                           .follows = item != convoy[0]});
+                           .follows = item != convoy.members[0],
+                           .varied_asset = convoy.varied.value_or(0)});
+        }
       }
     }
     launch([&](Launcher& launcher) { launcher.run(items, progress); }, progress);
@@ -203,14 +212,18 @@ class CudaBackend final : public GpuBackend {
     std::vector<Choice> choices;
     for (const auto& [key, items] : alike) {
       const Batch& batch = *items.front()->batch;
-      Choice choice = {convoys_of(items, most_members(batch)), key.second && items.size() >= least_packed};
-      // A kernel for convoys needs more registers, so it must spare a third of the walks.
-      const u32 members = 3 * choice.convoys.size() <= 2 * items.size() ? most_members(batch) : 1;
-      if (members == 1) choice.convoys = convoys_of(items, 1);
-      std::string& source = sources_[{key.first, choice.is_packed, members}];
-      if (source.empty()) source = kernel_source(batch, bound, choice.is_packed, members);
-      choice.source = &source;
-      choices.push_back(std::move(choice));
+      std::vector<Convoy> convoys = convoys_of(items, most_members(batch));
+      KernelForm form = {.block_size = bound,
+                         .is_packed = key.second && items.size() >= least_packed,
+                         .members = convoys.front().members.size() > 1 ? most_members(batch) : 1};
+      std::map<std::optional<u32>, std::vector<Convoy>> by_varied;
+      for (Convoy& convoy : convoys) by_varied[first_alike(convoy.varied, batch)].push_back(std::move(convoy));
+      for (auto& [varied_like, some] : by_varied) {
+        form.varied_like = varied_like;
+        std::string& source = sources_[{key.first, form}];
+        if (source.empty()) source = kernel_source(batch, form);
+        choices.push_back({std::move(some), form.is_packed, &source});
+      }
     }
     return choices;
   }
@@ -239,7 +252,7 @@ class CudaBackend final : public GpuBackend {
     for (std::size_t i = 0, started = 0; i < needed.size(); ++i) {
       for (; started < std::min(i + threads_, needed.size()); ++started) start_compiling(*needed[started].source);
       std::vector<Work> tiles;
-      for (const Work* item : needed[i].convoys.front())
+      for (const Work* item : needed[i].convoys.front().members)
         tiles.push_back({.batch = item->batch, .first_tile = 0, .tiles = 1, .tallies = nullptr, .counters = nullptr});
       PrivateWork expected(tiles);
       for (const Work& tile : expected.work())
@@ -252,7 +265,8 @@ class CudaBackend final : public GpuBackend {
                            .kernels = &kernels,
                            .twisters = twisters,
                            .is_packed = needed[i].is_packed,
-                           .follows = !trial.empty()});
+                           .follows = !trial.empty(),
+                           .varied_asset = needed[i].convoys.front().varied.value_or(0)});
         launch([&](Launcher& launcher) { launcher.run(trial, progress); }, progress);
         // Backends count lost adjoints in their own ways.
         for (PrivateWork* sums : {&found, &expected}) {
@@ -273,7 +287,7 @@ class CudaBackend final : public GpuBackend {
   std::unordered_map<std::string, std::future<std::string>> compiling_;  // by source
   Context context_;
   std::unordered_map<std::string, Module> modules_;                    // by source
-  std::map<std::tuple<std::string, bool, u32>, std::string> sources_;  // by shape, whether packed, and members
+  std::map<std::pair<std::string, KernelForm>, std::string> sources_;  // by shape
   std::optional<Launcher> launcher_;
 };
 

@@ -17,7 +17,6 @@ struct Tuning {
   u32 block_size = 128;          // whole warps; small blocks leave the least idle time at the end of a launch
   u32 twisters_each = 4;         // blocks of mt19937 on a multiprocessor; each costs a jump
   u32 twister_jump_block = 128;  // one thread for five of its 624 words
-  u32 small_twister_block = 32;  // one thread for each word of a round of mt2203
   u32 streams = 4;               // enough for the small launches of a book to fill the GPU
   GpuRates rates;
   u64 scratch_bytes = u64{192} << 20;  // of each stream, for a ladder's states, and again for mt2203's words
@@ -31,9 +30,16 @@ struct KernelWork {
   const Module* twisters;  // if the batch needs them
   bool is_packed = false;
   bool follows = false;  // it is of the same convoy as the item before it
+  u32 varied_asset = 0;  // see Convoy
 };
 
 inline u64 divide_up(u64 a, u64 b) { return (a + b - 1) / b; }
+
+// At some tiles of a generator that runs in the kernel.
+Launch aimed(Launch launch, const Batch& batch, u64 first_tile, u64 tiles);
+
+// What a lane of a convoy of so many keeps in memory between segments, with its places on the lists.
+u64 parked_words(const Batch& batch, u32 members);
 
 class Launcher {
  public:
@@ -61,6 +67,9 @@ class Launcher {
     Stream stream;
     DeviceArray<double> states;
     DeviceArray<u32> words;
+    DeviceArray<u64> parked;
+    DeviceArray<Launch> rows;  // of a grid that walks segments
+    DeviceArray<SegmentCounts> counts;
     DeviceArray<TwisterState<Mt19937>> twisters;
     DeviceArray<TwisterState<Mt2203>> small_twisters;
     double pending_cost = 0;
@@ -83,9 +92,12 @@ class Launcher {
   void run_in_parts(std::span<const KernelWork> items, Progress& progress);
   void trace(const RegressionTask& training, u64 tiles, const Module& kernels, Launch launch, Progress& progress);
   void run_together(std::span<const KernelWork> items, Progress& progress);
+  static u64 uploaded_bytes(const Work& work);  // at most
   std::vector<Launch> upload(std::span<const KernelWork> items);
   void launch_inline(const KernelWork& item, Launch launch, Progress& progress);
   void launch_packs(std::span<const KernelWork> items, std::span<const Launch> launches, Progress& progress);
+  void launch_segments(std::span<const KernelWork> items, std::span<const Launch> launches, Progress& progress);
+  void walk_segments(const Module& kernels, std::span<Launch> rows, std::span<const Batch* const> batches, Queue& queue);
   void reserve_time(Queue& queue, double cost, Progress& progress);
   void launch_mt2203(const KernelWork& item, Launch launch, Progress& progress);
   void launch_mt19937(const KernelWork& item, Launch launch, Progress& progress);
@@ -93,7 +105,8 @@ class Launcher {
   void download(std::span<const KernelWork> items, std::span<const Launch> launches);
 
   Queue& next_queue() { return queues_[launches_++ % queues_.size()]; }
-  u64 most_tiles(const Batch& batch, u32 streams) const;
+  u64 most_tiles(const Batch& batch, u32 streams, u32 members = 1) const;
+  u64 piece_tiles(const Work& work, u32 members) const;
   const JumpPolynomial& jump_polynomial(u64 words);
   void launch_jumps(const Module& twisters, const Stream& stream, TwisterState<>* states, u32 ready, u32 count,
                     u64 words);
@@ -108,6 +121,7 @@ class Launcher {
   std::vector<Queue> queues_;
   std::size_t launches_ = 0;
   DeviceArray<char> arrays_;
+  DeviceArray<double> tables_;
   DeviceArray<Tally> tallies_;
   DeviceArray<i64> counters_;
   std::vector<i64> downloaded_;  // a sweep's counters take longer to allocate than to fetch

@@ -78,7 +78,7 @@ std::string when_due(const Batch::PlacedEvent& event, const std::string& body) {
 std::string taped_states(const Sweep::ReversedEvent& back, std::string_view pattern) {
   std::string text;
   u32 index = back.first_double;
-  for (const u32 state : back.states_read) text += fmt::format(fmt::runtime(pattern), index++ * chunk_lanes, state);
+  for (const u32 state : back.states_read) text += fmt::format(fmt::runtime(pattern), index++, state);
   return text;
 }
 
@@ -110,7 +110,7 @@ std::string events_function(const Batch& batch, bool last) {
     const Batch::PlacedEvent& event = batch.events[i];
     if ((event.cadence == Cadence::last_step) != last) continue;
     text += when_due(
-        event, (batch.sweep ? taped_states(batch.sweep->events[i], "      path.doubles[{0}] = state[{1}];\n") : "") +
+        event, (batch.sweep ? taped_states(batch.sweep->events[i], "      path.tape_double({0}, state[{1}]);\n") : "") +
                    statements(*event.code, {.first_state = event.first_state,
                                             .constants = "header",
                                             .first_constant = event.constants,
@@ -131,7 +131,7 @@ std::string events_back_function(const Batch& batch, bool last) {
     const Batch::PlacedEvent& event = batch.events[i];
     const Sweep::ReversedEvent& back = batch.sweep->events[i];
     if ((event.cadence == Cadence::last_step) != last) continue;
-    std::string body = taped_states(back, "      state[{1}] = path.doubles[{0}];\n") +
+    std::string body = taped_states(back, "      state[{1}] = path.doubles[{0} * chunk_lanes];\n") +
                        statements(*back.code, {.first_state = 0,
                                                .constants = "header",
                                                .first_constant = back.first_constant,
@@ -206,6 +206,20 @@ std::string outcomes_function(const Batch& batch) {
   return text + "  }\n";
 }
 
+std::string segments_functions(const Batch& batch) {
+  std::string text =
+      "  template <class Visit>\n  static LOCKSTEP_INLINE void each_changing(Real* state, const Visit& visit) {\n";
+  for (const u32 state : changing_states(batch)) text += fmt::format("    visit(state[{}]);\n", state);
+  text += "  }\n  static LOCKSTEP_INLINE bool is_over(const Real* state, const double* header) {\n    return true";
+  u32 range = batch.first_range;
+  for (const u32 state : batch.ending_states) {
+    text += fmt::format(" && any(given<Real>(header[{1}]) <= state[{0}] && state[{0}] <= given<Real>(header[{2}]))",
+                        state, range, range + 1);
+    range += 2;
+  }
+  return text + ";\n  }\n";
+}
+
 std::string whole_source(std::string_view header, const std::string& body) {
   return fmt::format(
       "#define LOCKSTEP_STAGED_TABLES\n#define LOCKSTEP_STEPS_ONLY\n#include \"engine/cuda/kernel/{}\"\nnamespace "
@@ -240,6 +254,8 @@ std::string shape_key(const Batch& batch) {
   for (const auto& [name, value] : shape_constants(batch)) key.add(value);
   for (const AssetLayout& asset : batch.layout.assets) key.add(asset.shape.key());
   key.add_all(batch.counts);
+  key.add_all(batch.ending_states);
+  key.add(batch.first_range);
   std::string codes;
   for (const auto& [code, cadence, first_state, constants, columns] : batch.events) {
     key.add(cadence, first_state, constants, columns);
@@ -252,17 +268,19 @@ std::string shape_key(const Batch& batch) {
   return key.bytes() + codes + (batch.sweep ? sweep_members(batch) : "");
 }
 
-std::string shape_source(const Batch& batch, u32 members) {
+std::string shape_source(const Batch& batch, const KernelForm& form) {
   std::string text = fmt::format("struct Shape {{\n  using Real = {};\n", batch.is_single ? "Single" : "double");
   auto constants = shape_constants(batch);
-  constants.emplace_back("members", members);
+  constants.insert(constants.end(), {{"members", form.members},
+                                     {"varies", form.varied_like.has_value()},
+                                     {"varied_like", form.varied_like.value_or(0)}});
   for (const auto& [name, value] : constants) text += fmt::format("  static constexpr u32 {} = {};\n", name, value);
   return text + asset_function(batch) + grow_function(batch) + events_function(batch, false) +
          events_function(batch, true) + settle_function(batch) + outcomes_function(batch) +
-         (batch.sweep ? sweep_members(batch) : "") + "};\n";
+         (has_segments(batch) ? segments_functions(batch) : "") + (batch.sweep ? sweep_members(batch) : "") + "};\n";
 }
 
-std::string kernel_source(const Batch& batch, u32 block_size, bool is_packed, u32 members) {
+std::string kernel_source(const Batch& batch, const KernelForm& form) {
   const auto source = [&] {
     switch (batch.generator) {
       case Generator::mt19937: return "Mt19937";
@@ -273,19 +291,29 @@ std::string kernel_source(const Batch& batch, u32 block_size, bool is_packed, u3
     }
     return "Mrg";
   };
-  const std::string kernel =
-      kernel_head(block_size, block_size == 256 && wants_two_blocks(batch, members) ? ", 2" : "");
-  std::string second;
-  if (batch.sweep) second = kernel + " back(const __grid_constant__ Launch launch) { walk_back<Shape>(launch); }\n";
-  if (is_ladder(batch)) {
-    second =
-        kernel + " settle(const __grid_constant__ Launch launch, u32 teams) { settle_ladder<Shape>(launch, teams); }\n";
+  const std::string head =
+      kernel_head(form.block_size, form.block_size == 256 && wants_two_blocks(batch, form.members) ? ", 2" : "");
+  std::string text = shape_source(batch, form);
+  const auto add = [&](std::string_view name, bool is_packed, const std::string& function,
+                       std::string_view number = {}) {
+    text += fmt::format("{} {}(const {}{}{}) {{ {}({}{}{}); }}\n", head, name,
+                        is_packed ? "Launch* __restrict__ launches" : "__grid_constant__ Launch launch",
+                        number.empty() ? "" : ", u32 ", number, function,
+                        is_packed ? "packed_launch(launches)" : "launch", number.empty() ? "" : ", ", number);
+  };
+  if (batch.sweep) {
+    if (has_segments(batch))
+      add("walk", true, fmt::format("walk_segment<Untaped<Shape>, {}Source<Shape>, true>", source()), "segment");
+    add("price", false, fmt::format("tape_paths<Shape, {}Source<Shape>>", source()));
+    add("back", false, "walk_back<Shape>");
+  } else if (has_segments(batch)) {
+    add("walk", true, fmt::format("walk_segment<Shape, {}Source<Shape>>", source()), "segment");
+    add("price", true, "price_parked<Shape>");
+  } else {
+    add("price", form.is_packed, fmt::format("price_paths<Shape, {}Source<Shape>>", source()));
   }
-  return whole_source(
-      batch.sweep ? "sweep.cuh" : "ladder.cuh",
-      fmt::format("{}{} price(const {}) {{ {}_paths<Shape, {}Source<Shape>>({}); }}\n{}", shape_source(batch, members),
-                  kernel, is_packed ? "Launch* __restrict__ launches" : "__grid_constant__ Launch launch",
-                  batch.sweep ? "tape" : "price", source(), is_packed ? "packed_launch(launches)" : "launch", second));
+  if (is_ladder(batch)) add("settle", false, "settle_ladder<Shape>", "teams");
+  return whole_source(batch.sweep ? "sweep.cuh" : "ladder.cuh", text);
 }
 
 std::string training_source(const RegressionTask& training) {

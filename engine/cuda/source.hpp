@@ -8,11 +8,10 @@
 namespace lockstep {
 
 // A struct named Shape, for engine/cuda/kernel/walk.hpp. It is plain C++, and compiles for the host too.
-std::string shape_source(const Batch& batch, u32 members = 1);
+std::string shape_source(const Batch& batch, const KernelForm& form = {});
 
-// The kernel `price` and, for a ladder, the kernel `settle` or, for a sweep, `back`, for blocks of up to `block_size`
-// threads and convoys of up to `members`. A packed one takes an array of launches, one for each row of its grid.
-std::string kernel_source(const Batch& batch, u32 block_size, bool is_packed = false, u32 members = 1);
+// The kernel `price` and, for a ladder, the kernel `settle` or, for a sweep, `back`. With segments, `walk` comes first.
+std::string kernel_source(const Batch& batch, const KernelForm& form = {});
 
 // Batches with the same key have the same source. It is far quicker to make.
 std::string shape_key(const Batch& batch);

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <set>
 
 #include "engine/cuda/kernel/launch.hpp"
 
@@ -48,8 +49,10 @@ std::vector<std::pair<const char*, u32>> shape_constants(const Batch& batch) {
   return {
       {"assets", batch.asset_count()},
       {"sample_paths", batch.sample_paths},
-      {"bridge_slots", (batch.bridge.slots + 3) / 4 * 4},
+      {"bridge_slots", bridge_slots(batch)},
       {"padded", batch.generator == Generator::sobol && batch.path_draws() > sobol_dimensions},
+      {"index_bytes", batch.generator == Generator::sobol && batch.chunking.samples > 1U << 16 ? 4 : 2},
+      {"has_segments", has_segments(batch)},
       {"processes", batch.layout.processes()},
       {"most_normals", batch.layout.most(&AssetShape::normals)},
       {"most_states", batch.layout.most(&AssetShape::states)},
@@ -90,7 +93,7 @@ bool wants_two_blocks(const Batch& batch, u32 members) {
 u32 most_members(const Batch& batch) {
   if (batch.sweep || is_ladder(batch)) return 1;
   // More states would spill, and more instructions take long to compile.
-  const u32 by_states = 24 / (batch.states * batch.sample_paths);
+  const u32 by_states = 36 / (batch.states * batch.sample_paths);
   const auto by_code = static_cast<u32>(2000 / (1 + step_instructions(batch) * batch.sample_paths));
   return std::clamp(std::min(by_states, by_code), 1U, 6U);
 }
@@ -98,10 +101,28 @@ u32 most_members(const Batch& batch) {
 // Unrolled, thirty assets take seconds to compile.
 bool is_wide(const Batch& batch) { return batch.asset_count() > 8; }
 
+u32 bridge_slots(const Batch& batch) { return (batch.bridge.slots + 3) / 4 * 4; }
+
 bool is_ladder(const Batch& batch) { return batch.trades.size() > most_fused_trades; }
 
+bool has_segments(const Batch& batch) { return batch.segments() > 1 && !is_twister(batch.generator); }
+
+bool shares_segments(const Batch& batch) { return has_segments(batch) && !batch.sweep && !is_ladder(batch); }
+
+std::vector<u32> changing_states(const Batch& batch) {
+  std::set<u32> states;
+  for (const Batch::PlacedEvent& event : batch.events) {
+    for (const Instruction& instruction : event.code->instructions) {
+      if (event.cadence != Cadence::last_step && instruction.stores != Instruction::none)
+        states.insert(event.first_state + instruction.stores);
+    }
+  }
+  return {states.begin(), states.end()};
+}
+
 bool may_be_packed(const Work& work) {
-  return work.tiles <= 1024 && !is_ladder(*work.batch) && !work.batch->sweep && !is_twister(work.batch->generator);
+  const Batch& batch = *work.batch;
+  return work.tiles <= 1024 && !is_ladder(batch) && !batch.sweep && !is_twister(batch.generator) && !has_segments(batch);
 }
 
 }  // namespace lockstep

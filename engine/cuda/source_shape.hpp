@@ -5,6 +5,16 @@
 
 namespace lockstep {
 
+// What a kernel depends on beside its batch's shape.
+struct KernelForm {
+  u32 block_size = 256;                // at most
+  bool is_packed = false;              // it takes an array of launches, one for each row of its grid
+  u32 members = 1;                     // of a convoy, at most
+  std::optional<u32> varied_like = {};  // if each moves an asset for itself, the first asset of that one's shape
+
+  auto operator<=>(const KernelForm&) const = default;
+};
+
 // The members of the struct Shape that are numbers.
 std::vector<std::pair<const char*, u32>> shape_constants(const Batch& batch);
 
@@ -16,7 +26,16 @@ u32 most_members(const Batch& batch);
 // Whether its assets are a loop over local memory, which is several times slower than registers.
 bool is_wide(const Batch& batch);
 
+u32 bridge_slots(const Batch& batch);  // rounded up, so that fewer kernels serve
+
 bool is_ladder(const Batch& batch);
+
+// See engine/cuda/kernel/segments.cuh. A block that shares a twister walks all its paths to the end.
+bool has_segments(const Batch& batch);
+bool shares_segments(const Batch& batch);  // whether other batches may be in their launches
+
+// The payoffs' states that the events before the closing ones may change.
+std::vector<u32> changing_states(const Batch& batch);
 
 // Whether it is small enough to share a launch, and needs no scratch memory.
 bool may_be_packed(const Work& work);

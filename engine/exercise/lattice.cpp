@@ -35,7 +35,7 @@ std::vector<double> vol_nodes(const VolRange& range) {
 template <class Visit>
 void each_normal(double distance, double deviation, const Visit& visit) {
   for (double i = -std::floor(reach / distance); i * distance <= reach + deviation; ++i)
-    visit(i * distance, distance * 0.3989422804014327 * exp(-0.5 * i * distance * i * distance));
+    visit(i * distance, distance * normal_density_at_0 * exp(-0.5 * i * distance * i * distance));
 }
 
 // The weights then sum to 1, and the price has a mean of 1.

@@ -24,17 +24,27 @@ bool is_stable(const Difference& whole, const Difference& half) {
 
 class Differences {
  public:
-  explicit Differences(const GreekTrades& greek_trades) : greek_trades_(greek_trades), book_(greek_trades.book()) {
+  // is_wanted(greek, trade) says which of those that the job asks for.
+  Differences(const GreekTrades& greek_trades, std::function<bool(Greek, std::size_t)> is_wanted)
+      : greek_trades_(greek_trades), book_(greek_trades.book()), is_wanted_(std::move(is_wanted)) {
     for (trade_ = 0; trade_ < greek_trades.size(); ++trade_) plan();
   }
 
+  // The bumps of one asset share a wave if they can, since a GPU can share their walks.
   void run(Runner& runner) {
+    const auto asset_of = [](const Variant* variant) {
+      return variant->moves.empty() ? std::string_view() : variant->moves.front().asset;
+    };
+    std::vector<Variant*> all;
+    for (auto& [moves, variant] : variants_) all.push_back(&variant);
+    std::ranges::stable_sort(all, {}, asset_of);
     std::vector<Variant*> wave;
     std::size_t trades = 0;
-    for (auto& [moves, variant] : variants_) {
-      wave.push_back(&variant);
-      trades += variant.trades.size();
-      if (trades < wave_trades && wave.size() < wave_books && &variant != &variants_.rbegin()->second) continue;
+    for (std::size_t i = 0; i < all.size(); ++i) {
+      trades += wave.emplace_back(all[i])->trades.size();
+      const bool is_last = i + 1 == all.size();
+      const std::size_t leeway = !is_last && asset_of(all[i]) == asset_of(all[i + 1]) ? 2 : 1;
+      if (!is_last && trades < leeway * wave_trades && wave.size() < leeway * wave_books) continue;
       run_wave(std::exchange(wave, {}), runner);
       trades = 0;
     }
@@ -189,8 +199,9 @@ class Differences {
   void plan() {
     const BumpSizes sizes(trade(), book_.market, greek_trades_.profile_of(trade_));
     const auto assets = static_cast<u32>(trade().payoff.assets.size());
+    const auto wants = [&](Greek greek) { return book_.wants(greek, trade()) && is_wanted_(greek, trade_); };
     const auto for_assets = [&](Greek greek, const auto& plan_one) {
-      for (u32 i = 0; i < assets && book_.wants(greek, trade()); ++i) plan_one(i);
+      for (u32 i = 0; i < assets && wants(greek); ++i) plan_one(i);
     };
     for_assets(Greek::delta, [&](u32 i) { plan_delta(i, sizes); });
     for_assets(Greek::gamma, [&](u32 i) { plan_gamma(i, sizes); });
@@ -198,8 +209,8 @@ class Differences {
       for (u32 b = a + 1; b < assets; ++b) plan_cross_gamma(a, b, sizes);
     });
     for_assets(Greek::vega, [&](u32 i) { plan_vega(i, sizes); });
-    if (book_.wants(Greek::rho)) plan_rho(sizes);
-    if (book_.wants(Greek::theta)) plan_theta();
+    if (wants(Greek::rho)) plan_rho(sizes);
+    if (wants(Greek::theta)) plan_theta();
     if (trade().payoff.status == Payoff::Status::simulated)
       for_assets(Greek::inputs, [&](u32 i) { plan_bumped_inputs(i); });
   }
@@ -251,6 +262,7 @@ class Differences {
 
   const GreekTrades& greek_trades_;
   const Book& book_;
+  std::function<bool(Greek, std::size_t)> is_wanted_;
   std::size_t trade_ = 0;  // that is being planned
   std::vector<Wanted> wanted_;
   std::map<std::vector<Move>, Variant> variants_;
@@ -259,7 +271,17 @@ class Differences {
 
 }  // namespace
 
-void add_bumped_greeks(const GreekTrades& greek_trades, Runner& runner) { Differences(greek_trades).run(runner); }
+void add_bumped_greeks(const GreekTrades& greek_trades, Runner& runner) {
+  const auto is_bumped = [&](Greek greek, std::size_t trade) { return !greek_trades.is_swept(greek, trade); };
+  Differences(greek_trades, is_bumped).run(runner);
+}
+
+void bump_in_place_of_sweeps(const GreekTrades& greek_trades, std::span<const std::size_t> trades, Runner& runner) {
+  const auto is_missing = [&](Greek greek, std::size_t trade) {
+    return greek_trades.is_swept(greek, trade) && std::ranges::binary_search(trades, trade);
+  };
+  if (!trades.empty()) Differences(greek_trades, is_missing).run(runner);
+}
 
 std::size_t bump_count(const Book& book, const BookedTrade& trade) {
   const std::size_t assets = trade.payoff.assets.size();

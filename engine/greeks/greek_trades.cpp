@@ -2,6 +2,7 @@
 #include "engine/greeks/greek_trades.hpp"
 
 #include "engine/exercise/training.hpp"
+#include "engine/greeks/bump_sizes.hpp"
 #include "engine/greeks/rule_noise.hpp"
 #include "engine/program/forks.hpp"
 
@@ -23,6 +24,17 @@ double exercise_horizon(const BookedTrade& trade, const MarketData& market, cons
     if ((exercised += chance.probability) >= exercised_share) return min(horizon, exercise_patience * chance.time);
   }
   return horizon;
+}
+
+// A sweep costs about four prices, and bumps cost two for each asset and Greek.
+constexpr std::size_t least_swept_assets = 4;
+
+// A bump would hold an exercise rule no better, but it can take a hedge. The adjoint of a table has a small bias.
+bool suits_sweep(const BookedTrade& trade, const MarketData& market) {
+  const Payoff& payoff = trade.payoff;
+  const auto has_table = [&](u32 asset) { return market.assets[asset].process.dimensions.has_table; };
+  return payoff.status == Payoff::Status::simulated && payoff.assets.size() >= least_swept_assets && !payoff.right &&
+         limit_on(Greek::inputs, trade).empty() && std::ranges::none_of(payoff.assets, has_table);
 }
 
 }  // namespace
@@ -65,8 +77,12 @@ GreekTrades::GreekTrades(const Valuation& priced, std::span<const std::size_t> t
   const auto look_at = [&](std::size_t i) {
     const BookedTrade& trade = book_->trades[i];
     GreekTrade& greek_trade = greek_trades_[i];
+    const bool suits = suits_sweep(trade, book_->market);
     greek_trade.profile =
-        profile_payoff(trade, book_->market, book_->wants(Greek::inputs), runner.stages(), runner.progress());
+        profile_payoff(trade, book_->market, suits || wants_inputs(i), runner.stages(), runner.progress());
+    // Across a step, a bump's wide reach has far less noise than an adjoint's narrow one.
+    greek_trade.sweeps_first_order = suits && !greek_trade.profile.has_steps && !trade.payoff.is_at_a_level &&
+                                     !BumpSizes(trade, book_->market, greek_trade.profile).may_be_singular();
     if (!greek_trade.rule) return;
     greek_trade.profile.horizon =
         exercise_horizon(trade, book_->market, *priced.values[taken[i]].rule, *rows[greek_trade.ordinal]);
@@ -84,6 +100,20 @@ void GreekTrades::find_missing_rules(Runner& runner) {
     if (!greek_trades_[i].rule && ruled.values[i].rule)
       greek_trades_[i].rule = std::make_shared<Rule>(Rule{ruled.values[i].rule->form});
   }
+}
+
+// It depends on the trade alone, so a Greek is the same whichever others are wanted. The adjoints by the parameters of
+// a random vol may have heavy tails.
+bool GreekTrades::is_swept(Greek greek, std::size_t trade) const {
+  if (!greek_trades_[trade].sweeps_first_order || !book_->wants(greek)) return false;
+  const auto is_lognormal = [&](u32 asset) { return book_->market.assets[asset].is_lognormal(); };
+  return greek == Greek::delta || greek == Greek::rho ||
+         (greek == Greek::vega && std::ranges::all_of(book_->trades[trade].payoff.assets, is_lognormal));
+}
+
+bool GreekTrades::has_sweep(std::size_t trade) const {
+  return wants_inputs(trade) ||
+         std::ranges::any_of(book_->spec->greeks, [&](Greek greek) { return is_swept(greek, trade); });
 }
 
 std::unique_ptr<Book> GreekTrades::shifted(std::span<const std::size_t> trades, const Shift& shift,
@@ -115,6 +145,8 @@ Valuation GreekTrades::valuation(const Book& book, std::span<const std::size_t> 
 }
 
 void GreekTrades::finish() {
+  for (const GreekTrade& greek_trade : greek_trades_)
+    std::ranges::stable_sort(greek_trade.row->greeks, {}, &Sensitivity::greek);
   for (const auto& [row, replicas] : replicated_) merge_replicas(replicas, *row);
 }
 

@@ -24,6 +24,10 @@ class GreekTrades {
   const std::string& fault_of(std::size_t trade) const { return greek_trades_[trade].fault; }
   Row& row_of(std::size_t trade) const { return *greek_trades_[trade].row; }
 
+  bool wants_inputs(std::size_t trade) const { return book_->wants(Greek::inputs, book_->trades[trade]); }
+  bool is_swept(Greek greek, std::size_t trade) const;  // whether a delta, vega or rho is wanted, and from the sweep
+  bool has_sweep(std::size_t trade) const;
+
   // With payoffs that are smoothed to suit that kind of run.
   std::unique_ptr<Book> shifted(std::span<const std::size_t> trades, const Shift& shift, RunKey::Kind kind) const;
 
@@ -45,6 +49,7 @@ class GreekTrades {
     std::shared_ptr<const Rule> rule;
     PayoffProfile profile = {};
     std::string fault = {};  // why it has no rule
+    bool sweeps_first_order = false;
   };
 
   struct Replicated {

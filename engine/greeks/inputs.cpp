@@ -9,8 +9,8 @@ namespace {
 // Of a quote's usual size. Set-up is smooth and all but exact, so one side does.
 constexpr double step_share = 1e-7;
 
-// visit(place, quote, its usual size, any path adjoint)
-using Visit = std::function<void(const std::string&, double&, double, std::optional<u32>)>;
+// visit(place, quote, its usual size, its role)
+using Visit = std::function<void(const std::string&, double&, double, NumberRole)>;
 
 void each_input(TermStructure& quotes, const std::string& place, const Visit& visit) {
   each_quote(quotes, place, [&](const std::string& own_place, double& quote) { visit(own_place, quote, 1, {}); });
@@ -29,15 +29,15 @@ void each_asset_input(Asset& asset, const std::string& place, const Visit& visit
     visit(place + ".quanto.correlation", asset.quanto->correlation, 1, {});
   }
   each_model_number(asset.model, place + ".model",
-                    [&](const std::string& own_place, double& number, std::optional<u32> adjoint) {
-                      visit(own_place, number, 1, adjoint);
+                    [&](const std::string& own_place, double& number, NumberRole role) {
+                      visit(own_place, number, 1, role);
                     });
 }
 
 // Adds to the quote that is visited at that turn.
 Visit perturbing(std::size_t turn, double step) {
   return
-      [=](const std::string&, double& quote, double, std::optional<u32>) mutable { quote += turn-- == 0 ? step : 0; };
+      [=](const std::string&, double& quote, double, NumberRole) mutable { quote += turn-- == 0 ? step : 0; };
 }
 
 }  // namespace
@@ -45,7 +45,7 @@ Visit perturbing(std::size_t turn, double step) {
 std::vector<Input> rate_inputs(const MarketData& market) {
   std::vector<Input> inputs;
   TermStructure rates = market.rate_quotes;
-  each_input(rates, "market.rate", [&](const std::string& place, double&, double, std::optional<u32>) {
+  each_input(rates, "market.rate", [&](const std::string& place, double&, double, NumberRole) {
     const auto perturbation = [turn = inputs.size()](TermStructure& quotes) {
       each_input(quotes, "", perturbing(turn, step_share));
     };
@@ -58,7 +58,7 @@ std::vector<Input> asset_inputs(const MarketData& market, u32 asset) {
   std::vector<Input> inputs;
   Asset copy = *market.assets[asset].quotes;
   each_asset_input(copy, "market.assets." + market.assets[asset].name,
-                   [&](const std::string& place, double&, double size, std::optional<u32> path_adjoint) {
+                   [&](const std::string& place, double&, double size, NumberRole role) {
                      const double step = step_share * size;
                      const auto perturbation = [turn = inputs.size(), step](Asset& quotes) {
                        each_asset_input(quotes, "", perturbing(turn, step));
@@ -67,10 +67,27 @@ std::vector<Input> asset_inputs(const MarketData& market, u32 asset) {
                                        .step = step,
                                        .perturbation = {Shift::Size::perturbation, {{asset, perturbation}}},
                                        .asset = asset,
-                                       .path_adjoint = path_adjoint,
+                                       .role = role,
                                        .is_always_listed = inputs.empty()});
                    });
   return inputs;
+}
+
+Input first_order_input(Greek greek, const MarketData& market, u32 asset) {
+  Input input = {.place = "", .step = step_share, .perturbation = {Shift::Size::perturbation}};
+  input.greek = greek;
+  input.is_always_listed = true;
+  if (greek == Greek::rho) {
+    input.perturbation.rate = [](TermStructure& rates) { add_to(rates, step_share); };
+    return input;
+  }
+  input.place = market.assets[asset].name;
+  input.step *= greek == Greek::delta ? market.assets[asset].spot : 1;
+  input.perturbation.assets[asset] = [greek, step = input.step](Asset& quotes) {
+    const auto move = [&](double& number) { number += step; };
+    greek == Greek::delta ? move(quotes.spot) : each_vol(quotes.model, move);
+  };
+  return input;
 }
 
 Input correlation_input(const MarketData& market, u32 first, u32 second) {

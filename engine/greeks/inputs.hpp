@@ -10,14 +10,16 @@ struct Input {
   double step;
   Shift perturbation;  // by that step
   std::optional<u32> asset = {};
-  std::optional<u32> path_adjoint = {};  // its position among Dimensions::parameters, if it has one
+  NumberRole role = {};
   bool is_always_listed = false;
+  Greek greek = Greek::inputs;  // for another, `place` is what it is by
 };
 
 // Each in the order of the job's keys.
 std::vector<Input> rate_inputs(const MarketData& market);
 std::vector<Input> asset_inputs(const MarketData& market, u32 asset);
 Input correlation_input(const MarketData& market, u32 first, u32 second);
+Input first_order_input(Greek greek, const MarketData& market, u32 asset);  // delta, vega or rho
 
 // One that a path has no usable derivative by, so that it is bumped instead.
 struct BumpedInput {

@@ -29,21 +29,24 @@ void place_sums(const AssetLayout& asset, std::vector<u32>& numbers) {
 
 }  // namespace
 
-SetUpAdjoints::SetUpAdjoints(const Book& book, const Batch& batch, std::span<const i64> counters, ThreadPool& threads,
-                             Progress& progress)
-    : batch_(batch), sweep_(*batch.sweep), counters_(counters) {
+SetUpAdjoints::SetUpAdjoints(const Batch& batch, std::span<const TableSlopes* const> slopes,
+                             std::span<const i64> counters, const InParallel& in_parallel)
+    : batch_(batch), sweep_(*batch.sweep), counters_(counters), tables_(batch.asset_count()) {
   add_registers();
   add_steps();
-  const i64* const cells = counters.data() + sweep_.layout.step_row(batch.steps()) * sweep_bins;
-  const auto adjoint_at = [&](u64 number) { return from_quanta(cells + cell_counter(number / 2, 0) + number % 2, 2); };
-  const auto in_parallel = [&](std::size_t count, const auto& task) { threads.for_each(count, task, progress); };
   for (u32 position = 0; position < batch.asset_count(); ++position) {
-    const auto placed = std::ranges::equal_range(batch.placed_tables, position, {}, &PlacedTable::asset);
+    const std::vector<PlacedTable>& placed = batch.tables[position].placed;
     if (placed.empty()) continue;
-    const u32 asset = book.trades.front().payoff.assets[position];
-    tables_.emplace_back(asset, book.market.assets[asset].diffusion->table_adjoints(
-                                    {{placed.begin(), placed.end()}, adjoint_at, in_parallel}));
+    const i64* const cells = counters.data() + sweep_.first_cells[position] * sweep_bins;
+    const auto adjoint_at = [&](u64 number) { return from_quanta(cells + cell_counter(number / 2, 0) + number % 2, 2); };
+    tables_[position] = slopes[position]->adjoints({placed, adjoint_at, in_parallel});
   }
+}
+
+double SetUpAdjoints::Entry::number_in(const Batch& batch) const {
+  if (array == Array::step_numbers) return batch.step_numbers[index];
+  if (array == Array::header) return batch.header[index];
+  return batch.trade_numbers[Batch::first_constant + batch.settlements[0].columns + index];
 }
 
 Binned SetUpAdjoints::of_register(u32 index) const {
@@ -53,16 +56,16 @@ Binned SetUpAdjoints::of_register(u32 index) const {
   return sums;
 }
 
-void SetUpAdjoints::add(std::vector<double> Batch::*array, std::size_t index, const Binned& sums) {
+void SetUpAdjoints::add(Array array, std::size_t index, const Binned& sums) {
   entries_.push_back({array, index, sums});
 }
 
 void SetUpAdjoints::add_registers() {
   const SweepLayout& layout = sweep_.layout;
   for (u32 i = 0; i < layout.states; ++i)
-    add(&Batch::header, batch_.states_offset() + i, of_register(layout.first_summed() + i));
+    add(Array::header, batch_.states_offset() + i, of_register(layout.first_summed() + i));
   for (u32 i = 0; i < sweep_.settlement.columns.size(); ++i) {
-    add(&Batch::trade_numbers, Batch::first_constant + batch_.settlements[0].columns + sweep_.settlement.columns[i],
+    add(Array::settlement_columns, sweep_.settlement.columns[i],
         of_register(layout.first_settlement_column() + i));
   }
   for (const AssetLayout& asset : batch_.layout.assets) add_asset(asset);
@@ -74,22 +77,23 @@ void SetUpAdjoints::add_asset(const AssetLayout& asset) {
   const AssetAdjoints at = asset.shape.adjoints();
   const auto held = [&](u32 which) { return of_register(layout.asset_adjoints(first) + which); };
   const u32 spots = first.asset * size_in_doubles<AssetSpot>;
-  add(&Batch::header, spots + in_doubles(offsetof(AssetSpot, spot)), held(at.spot()));
-  add(&Batch::header, spots + in_doubles(offsetof(AssetSpot, log_spot)), held(at.log_spot()));
+  add(Array::header, spots + in_doubles(offsetof(AssetSpot, spot)), held(at.spot()));
+  add(Array::header, spots + in_doubles(offsetof(AssetSpot, log_spot)), held(at.log_spot()));
   for (u32 k = 0; k < at.dimensions.states; ++k)
-    add(&Batch::header, batch_.starts_offset() + first.state + 1 + k, held(at.state(k)));
+    add(Array::header, batch_.starts_offset() + first.state + 1 + k, held(at.state(k)));
   for (u32 other = 0; other <= first.asset; ++other) {
-    add(&Batch::header, batch_.correlation_offset() + triangle_row(first.asset) + other,
+    add(Array::header, batch_.correlation_offset() + triangle_row(first.asset) + other,
         of_register(layout.loading(first.asset, other)));
   }
   if (!asset.shape.jumps) return;
   // These are the same in every step, so the first stands for all.
   const u32 jumps = first.number + asset.shape.jumps_offset();
-  add(&Batch::step_numbers, jumps + in_doubles(offsetof(JumpStep, mean)), held(at.jump_mean()));
-  add(&Batch::step_numbers, jumps + in_doubles(offsetof(JumpStep, vol)), held(at.jump_vol()));
+  add(Array::step_numbers, jumps + in_doubles(offsetof(JumpStep, mean)), held(at.jump_mean()));
+  add(Array::step_numbers, jumps + in_doubles(offsetof(JumpStep, vol)), held(at.jump_vol()));
 }
 
 void SetUpAdjoints::add_steps() {
+  entries_.reserve(entries_.size() + std::size_t{batch_.steps()} * sweep_.layout.step_sums);
   std::vector<u32> numbers(batch_.layout.total.sum);
   for (const AssetLayout& asset : batch_.layout.assets) place_sums(asset, numbers);
   for (std::size_t event = 0; event < batch_.events.size(); ++event) {
@@ -97,7 +101,7 @@ void SetUpAdjoints::add_steps() {
   }
   for (u64 step = 0; step < batch_.steps(); ++step) {
     for (std::size_t i = 0; i < numbers.size(); ++i) {
-      add(&Batch::step_numbers, step * batch_.step_size + numbers[i],
+      add(Array::step_numbers, step * batch_.step_size + numbers[i],
           from_quanta(&counters_[(sweep_.layout.step_row(step) + i) * sweep_bins]));
     }
   }
@@ -115,11 +119,19 @@ LinearCombination SetUpAdjoints::mean_of(const Binned& sums) const {
   return combination;
 }
 
-std::optional<LinearCombination> SetUpAdjoints::along(const Batch& perturbed, const MarketData& market,
+std::optional<LinearCombination> SetUpAdjoints::along(const Batch& perturbed, std::span<const Diffusion* const> models,
                                                       double step) const {
   ChainRule chain = {step};
-  for (const auto& [array, index, sums] : entries_) chain.add((batch_.*array)[index], (perturbed.*array)[index], sums);
-  for (const auto& [asset, tables] : tables_) tables->add_along(*market.assets[asset].diffusion, chain);
+  for (const Entry& entry : entries_) chain.add(entry.number_in(batch_), entry.number_in(perturbed), entry.sums);
+  for (std::size_t asset = 0; asset < tables_.size(); ++asset) {
+    if (tables_[asset]) tables_[asset]->add_along(*models[asset], chain);
+  }
+  return chain.has_moved ? std::optional(mean_of(chain.total)) : std::nullopt;
+}
+
+std::optional<LinearCombination> SetUpAdjoints::along_tables(u32 asset, const Diffusion& perturbed, double step) const {
+  ChainRule chain = {step};
+  tables_[asset]->add_along(perturbed, chain);
   return chain.has_moved ? std::optional(mean_of(chain.total)) : std::nullopt;
 }
 

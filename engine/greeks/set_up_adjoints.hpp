@@ -1,7 +1,6 @@
 // The derivatives of a trade's value by the numbers of its batch, from a sweep's counters.
 #pragma once
 
-#include "engine/base/thread_pool.hpp"
 #include "engine/greeks/linear_combination.hpp"
 #include "engine/plan/sweep.hpp"
 
@@ -9,26 +8,34 @@ namespace lockstep {
 
 class SetUpAdjoints {
  public:
-  // `batch` has the sweep of the book's one trade. Both must outlive this, and so must the counters.
-  SetUpAdjoints(const Book& book, const Batch& batch, std::span<const i64> counters, ThreadPool& threads,
-                Progress& progress);
+  // `batch` has the sweep of one trade. `slopes` has those of each of its assets' tables, or null. They must outlive
+  // this, and so must the counters.
+  SetUpAdjoints(const Batch& batch, std::span<const TableSlopes* const> slopes, std::span<const i64> counters,
+                const InParallel& in_parallel);
 
   // The derivative along the way from this batch to one whose market was perturbed by `step`. There is none if the
   // perturbation changed nothing that the value depends on.
-  std::optional<LinearCombination> along(const Batch& perturbed, const MarketData& market, double step) const;
+  std::optional<LinearCombination> along(const Batch& perturbed, std::span<const Diffusion* const> models, double step) const;
+
+  // Likewise, for a perturbation that moves nothing but one asset's tables.
+  std::optional<LinearCombination> along_tables(u32 asset, const Diffusion& perturbed, double step) const;
 
   LinearCombination by_parameter(u32 asset, u32 path_adjoint) const;
 
  private:
+  enum class Array { header, step_numbers, settlement_columns };
+
   struct Entry {
-    std::vector<double> Batch::*array;
+    Array array;
     std::size_t index;
     Binned sums;
+
+    double number_in(const Batch& batch) const;
   };
 
   Binned of_register(u32 index) const;
   LinearCombination mean_of(const Binned& sums) const;
-  void add(std::vector<double> Batch::*array, std::size_t index, const Binned& sums);
+  void add(Array array, std::size_t index, const Binned& sums);
   void add_registers();
   void add_asset(const AssetLayout& asset);
   void add_steps();
@@ -37,7 +44,7 @@ class SetUpAdjoints {
   const Sweep& sweep_;
   std::span<const i64> counters_;
   std::vector<Entry> entries_;
-  std::vector<std::pair<u32, std::unique_ptr<TableAdjoints>>> tables_;  // with the asset's position in the market
+  std::vector<std::unique_ptr<TableAdjoints>> tables_;  // of each asset, or null
 };
 
 }  // namespace lockstep

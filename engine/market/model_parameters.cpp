@@ -109,12 +109,13 @@ void each_quote(TermStructure& quotes, const std::string& place,
 }
 
 void each_model_number(Model& model, const std::string& place,
-                       const std::function<void(const std::string&, double&, std::optional<u32>)>& visit) {
+                       const std::function<void(const std::string&, double&, NumberRole)>& visit) {
   u32 path_adjoints = 0;
-  each_parameter(model, [&](const std::string& key, const ParameterTraits& traits, auto& value) {
-    const std::optional<u32> adjoint = traits.has_path_adjoint ? std::optional(path_adjoints++) : std::nullopt;
+  each_parameter(model, [&]<class Value>(const std::string& key, const ParameterTraits& traits, Value& value) {
+    const NumberRole role = {.path_adjoint = traits.has_path_adjoint ? std::optional(path_adjoints++) : std::nullopt,
+                             .moves_only_tables = std::is_same_v<Value, Surface>};
     const std::string own_place = place + '.' + key;
-    each_number(value, [&](double& number, const auto& suffix) { visit(own_place + suffix(), number, adjoint); });
+    each_number(value, [&](double& number, const auto& suffix) { visit(own_place + suffix(), number, role); });
   });
 }
 

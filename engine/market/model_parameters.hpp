@@ -12,9 +12,15 @@ void check_model(const Model& model, const Clock& clock, const Place& place, Ass
 void each_quote(TermStructure& quotes, const std::string& place,
                 const std::function<void(const std::string&, double&)>& visit);
 
-// Calls visit(place, number, its position among Dimensions::parameters if it has one). `place` is the model's.
+// How a derivative by one of a model's numbers may be had without setting the steps up again.
+struct NumberRole {
+  std::optional<u32> path_adjoint = {};  // its position among Dimensions::parameters, if it has one
+  bool moves_only_tables = false;
+};
+
+// Calls visit(place, number, role). `place` is the model's.
 void each_model_number(Model& model, const std::string& place,
-                       const std::function<void(const std::string&, double&, std::optional<u32>)>& visit);
+                       const std::function<void(const std::string&, double&, NumberRole)>& visit);
 
 // The parameter with a key like "rho" or "jumps.intensity", which must be a plain number.
 double& model_number(Model& model, std::string_view key);

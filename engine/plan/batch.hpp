@@ -5,7 +5,7 @@
 
 #include "engine/plan/state_layout.hpp"
 #include "engine/plan/tally.hpp"
-#include "engine/program/payoff.hpp"
+#include "engine/program/ending.hpp"
 #include "lockstep/job.hpp"
 #include "models/process/step_writer.hpp"
 #include "numerics/triangle.hpp"
@@ -65,6 +65,9 @@ struct Batch {
   std::vector<PlacedEvent> events;
   std::vector<Settlement> settlements;
   std::vector<Count> counts;
+  // A path is over once each of these states lies between its two numbers, which start at first_range in the header.
+  std::vector<u32> ending_states;
+  u32 first_range = 0;
   u32 shared_counters = 0;
   bool is_binned = false;  // each trade has bin_counters, after the shared ones
 
@@ -76,9 +79,14 @@ struct Batch {
   std::vector<double>
       header;  // each AssetSpot, the assets' states today, the correlation factor, the payoffs' states, event constants
   std::vector<double> step_numbers;   // for each step: each asset's step, then the events' flags and columns
-  std::vector<double> tables;         // what the assets' steps look up
   std::vector<double> trade_numbers;  // for each trade
-  std::vector<PlacedTable> placed_tables;
+  std::vector<AssetTables> tables;    // for each asset
+
+  // For each asset, of all that moves it but the shocks. Batches may share a walk of the assets for which these agree.
+  std::vector<Sha256> asset_digests;
+
+  // See engine/plan/segments.hpp. These are the steps taken by the end of each segment, and the last is all of them.
+  std::vector<u32> segment_ends;
 
   // If there are any, each replicate takes up a path under way: see AssetLayout::start.
   std::vector<double> restarts;
@@ -89,12 +97,16 @@ struct Batch {
 
   // For Sobol's points.
   BridgePlan bridge;
+  std::vector<u32> drawn_dimensions;  // in the order in which a path takes them, and then two of 0
   std::vector<SobolScramble> scrambles;  // by replicate, then dimension
 
+  std::shared_ptr<Pool> pool;  // owns the codes that were rewritten for this batch
   std::vector<std::size_t> trades;  // positions in the book
   double path_cost = 0;             // roughly, in Black-Scholes steps
 
   u32 steps() const { return static_cast<u32>(times.size()); }
+  u32 segments() const { return static_cast<u32>(segment_ends.size()); }
+  u32 segment_start(u32 segment) const { return segment == 0 ? 0 : segment_ends[segment - 1]; }
   u32 asset_count() const { return layout.total.asset; }
   u64 path_draws() const { return u64{steps()} * step_draws; }
   u32 lane_samples() const { return chunking.lane_samples; }
@@ -123,8 +135,10 @@ struct Batch {
   std::span<const double> starts() const { return std::span(header).subspan(starts_offset(), layout.total.state); }
   u32 correlation_offset() const { return starts_offset() + layout.total.state; }
   u32 states_offset() const { return correlation_offset() + triangle_row(asset_count()); }
+
+  const double* numbers_of(u64 step) const { return &step_numbers[step * step_size]; }
   StepData step_of(u32 asset, u64 step) const {
-    return {.numbers = &step_numbers[step * step_size + layout.assets[asset].first.number], .tables = tables.data()};
+    return {.numbers = numbers_of(step) + layout.assets[asset].first.number, .tables = tables[asset].data()};
   }
 
   const double* trade_numbers_of(std::size_t trade) const { return &trade_numbers[trade * trade_size]; }

@@ -49,14 +49,27 @@ double largest_shock(const PathSpec& paths, u32 asset) {
   return paths.suits_sobol ? largest * largest_bridge_gain : largest;
 }
 
+// Shared tables are known by their address.
+Sha256 digest_of(u32 asset, const Batch& batch) {
+  const auto& [shape, first] = batch.layout.assets[asset];
+  const AssetTables& tables = batch.tables[asset];
+  return raw_sha256([&, &shape = shape, &first = first](const AddBytes& add) {
+    add(bytes_of(batch.starts().subspan(first.state, shape.states())));
+    for (u32 step = 0; step < batch.steps(); ++step)
+      add(bytes_of(std::span(batch.step_of(asset, step).numbers, shape.numbers())));
+    const double* const address = tables.data();
+    add(!tables.placed.empty() ? bytes_of(std::span(&address, 1))
+                                                   : bytes_of(std::span(address, tables.size)));
+  });
+}
+
 }  // namespace
 
-void write_dynamics(const PathSpec& paths, const MarketData& market, Batch& batch) {
+void write_dynamics(const PathSpec& paths, const MarketData& market, bool may_share_tables, Batch& batch) {
   const std::span<const double> edges = paths.edges;
   const double largest_moderate =
       paths.suits_single ? FormatOf<float>::moderate_exponent : FormatOf<double>::moderate_exponent;
   std::vector<double> starts;
-  StepTables tables;
   for (auto& [shape, first] : batch.layout.assets) {
     const AssetData& asset = market.assets[paths.assets[first.asset]];
     batch.header.insert(batch.header.end(), {asset.spot, log(asset.spot)});
@@ -65,14 +78,14 @@ void write_dynamics(const PathSpec& paths, const MarketData& market, Batch& batc
 
     double* const numbers = &batch.step_numbers[first.number];
     const std::vector<double> carries = carries_of(asset, edges);
+    StepTables tables(may_share_tables);
     const StepWriter writer = {.times = batch.times,
                                .edges = edges,
                                .carries = carries,
                                .carry_until = [&](double time) { return asset.carry(0, time); },
                                .for_single = paths.suits_single,
                                .steps = {numbers, batch.step_size},
-                               .tables = &tables,
-                               .asset = first.asset};
+                               .tables = &tables};
     asset.diffusion->write_steps(writer);
     if (shape.jumps)
       write_jumps(*asset.jumps, edges, paths.jump_timings, tables, {numbers + shape.jumps_offset(), batch.step_size});
@@ -81,11 +94,14 @@ void write_dynamics(const PathSpec& paths, const MarketData& market, Batch& batc
 
     shape.moderate = !shape.jumps && !shape.dividends && !shape.quanto &&
                      asset.diffusion->largest_log_return(writer, largest_shock(paths, first.asset)) < largest_moderate;
+    batch.tables.push_back(std::move(tables).finish());
   }
   batch.header.insert(batch.header.end(), starts.begin(), starts.end());
   batch.header.insert(batch.header.end(), paths.correlation->begin(), paths.correlation->end());
-  batch.tables = std::move(tables.values);
-  batch.placed_tables = std::move(tables.placed);
+}
+
+void digest_assets(Batch& batch) {
+  for (u32 asset = 0; asset < batch.asset_count(); ++asset) batch.asset_digests.push_back(digest_of(asset, batch));
 }
 
 DiffusedStep diffuse_one(const Batch& batch, u32 asset, u32 step, const StepInputs& inputs) {

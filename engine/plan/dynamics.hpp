@@ -9,7 +9,10 @@ namespace lockstep {
 
 // Given a batch with its layout and its steps' numbers still 0, writes the assets' part of its header, steps and
 // tables.
-void write_dynamics(const PathSpec& paths, const MarketData& market, Batch& batch);
+void write_dynamics(const PathSpec& paths, const MarketData& market, bool may_share_tables, Batch& batch);
+
+// Sets Batch::asset_digests, for a batch that shares its tables.
+void digest_assets(Batch& batch);
 
 // One step of an asset's diffusion alone, without its jumps, quanto drift or dividend. It is for a process of at most
 // one state and two normals.

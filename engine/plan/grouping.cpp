@@ -110,9 +110,10 @@ std::vector<Group> group_trades(const Book& book, std::span<const std::size_t> t
     auto& [position, held] = found->second;
     if (is_new || groups[position].families.size() == most_families || !(held + load).fits()) {
       found->second = {groups.size(), {}};
+      const bool copies_tables = trade.sampling.is_single || own_options.sweep_unit > 0;
       groups.push_back({{},
                         walk_cost(payoff, book.market, grid.size()),
-                        dynamics_bytes(book.market, payoff.assets, grid.size(), grid.back()) +
+                        dynamics_bytes(book.market, payoff.assets, grid.size(), copies_tables ? grid.back() : 0) +
                             sobol_bytes(trade.sampling, grid.size())});
     }
     held = held + load;

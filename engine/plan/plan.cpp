@@ -5,7 +5,9 @@
 
 #include "engine/plan/cost.hpp"
 #include "engine/plan/dynamics.hpp"
+#include "engine/plan/segments.hpp"
 #include "engine/plan/precision.hpp"
+#include "engine/plan/streamlining.hpp"
 #include "engine/plan/sweep.hpp"
 
 namespace lockstep {
@@ -92,6 +94,13 @@ void place_draws(const DrawSpec& draws, Batch& batch) {
       .lane_samples = draws.lane_samples.value_or(has_streams ? paths_per_stream(batch.path_draws()) : 1)};
   if (batch.generator != Generator::sobol) return;
   batch.bridge = plan_bridge(batch.times);
+  for (const BridgeStep& step : batch.bridge.steps) {
+    for (u32 draw = 0; draw < batch.step_draws; ++draw) {
+      for (u32 i = step.first_split; i < step.end_split; ++i)
+        batch.drawn_dimensions.push_back(batch.bridge.splits[i].rank * batch.step_draws + draw);
+    }
+  }
+  batch.drawn_dimensions.resize(batch.drawn_dimensions.size() + 2);
   for (u32 replicate = 0; replicate < batch.chunking.replicates; ++replicate) {
     for (u32 dimension = 0; dimension < batch.dimensions(); ++dimension) {
       batch.scrambles.push_back(SobolScramble::of(batch.seed, replicate, dimension));
@@ -104,7 +113,6 @@ void place_families(std::span<const Family> families, Batch& batch) {
   batch.step_size = batch.layout.total.number;
   for (const Family& family : families) {
     place_events(*family.front().payoff, batch);
-    batch.path_cost += program_cost(*family.front().payoff, batch.steps(), family.size());
     for (const auto [payoff, trade] : family) {
       const u32 size =
           Batch::first_constant + size_of(*payoff->settlement.constants) + size_of(payoff->settlement.columns);
@@ -146,11 +154,20 @@ Plan::Plan(const PathSpec& paths, const MarketData& market, std::span<const Fami
   batch_.step_draws = batch_.layout.total.normal + paths.own_draws;
   batch_.is_binned = outputs.is_binned && paths.draws.replicates == 1;
   batch_.path_cost = walk_cost(first, market, batch_.steps());
+  for (const Family& family : families)
+    batch_.path_cost += program_cost(*family.front().payoff, batch_.steps(), family.size());
+  batch_.segment_ends = {batch_.steps()};
   place_draws(paths.draws, batch_);
+
+  const bool is_sweep = outputs.sweep_unit > 0;
+  std::optional<Streamlined> lean;
+  if (!outputs.is_traced) families = lean.emplace(families, paths, market, is_sweep, batch_).families();
   place_families(families, batch_);
-  write_dynamics(paths, market, batch_);
+  write_dynamics(paths, market, !is_sweep, batch_);  // a sweep has sums for all that its tables hold
   write_families(families, market.rate, paths.edges, batch_);
-  if (outputs.sweep_unit > 0) attach_sweep(first, market, outputs.sweep_unit, batch_);
+  if (lean && !lean->ending().empty()) place_segments(lean->ending(), batch_);
+  if (lean && !is_sweep) digest_assets(batch_);
+  if (is_sweep) attach_sweep(lean ? lean->unfolded() : first, market, outputs.sweep_unit, batch_);
   if (paths.draws.is_single) narrow_to_single(batch_);
 }
 

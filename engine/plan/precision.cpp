@@ -14,7 +14,11 @@ void narrow_to_single(Batch& batch) {
     if (!is_position[i % batch.step_size]) batch.step_numbers[i] = narrow(batch.step_numbers[i]);
   }
   for (double& number : batch.header) number = narrow(number);
-  for (double& number : batch.tables) number = narrow(number);
+  for (AssetTables& tables : batch.tables) {
+    std::vector<double> values(tables.size);
+    std::transform(tables.data(), tables.data() + tables.size, values.begin(), narrow);
+    tables.values = std::make_shared<const std::vector<double>>(std::move(values));
+  }
   for (BridgeSplit& split : batch.bridge.splits) split = {narrow(split.left), narrow(split.right), split.rank};
 }
 

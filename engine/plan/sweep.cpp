@@ -70,7 +70,12 @@ void attach_sweep(const Payoff& payoff, const MarketData& market, double unit, B
   sweep->settlement = back_of(payoff.settlement, layout.first_settlement_column());
   sweep->unit = unit;
 
-  const u64 rows = layout.step_row(batch.steps()) + batch.tables.size();
+  u64 table_numbers = 0;
+  for (const AssetTables& tables : batch.tables) {
+    if (tables.size != 0) table_numbers += table_numbers % 2;
+    sweep->first_cells.push_back(layout.step_row(batch.steps()) + std::exchange(table_numbers, table_numbers + tables.size));
+  }
+  const u64 rows = layout.step_row(batch.steps()) + table_numbers;
   batch.counts.clear();
   batch.shared_counters = static_cast<u32>(std::min<u64>(rows * sweep_bins, ~0U));
   batch.settlements.front().counters = batch.shared_counters;

@@ -18,6 +18,7 @@ struct Sweep {
   SweepLayout layout;
   std::vector<ReversedEvent> events;
   ReversedEvent settlement;
+  std::vector<u64> first_cells;  // for each asset, the row of counters at which its tables' start
   double unit;  // a typical value of the trade; a path's adjoints are in these
   Pool pool;
 };

@@ -17,6 +17,9 @@ inline constexpr u32 chunk_lanes = 32;
 inline constexpr u32 tile_lanes = twister_tile;
 inline constexpr u32 tile_chunks = tile_lanes / chunk_lanes;
 
+// Of a path: see engine/plan/segments.hpp.
+inline constexpr u32 most_segments = 16;
+
 // Which samples the chunks hold. Tiles take the replicates in turn, so that all of a chunk is in one.
 struct Chunking {
   u64 samples;  // in each replicate

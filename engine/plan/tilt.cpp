@@ -171,7 +171,7 @@ void read_shifted(Event& old, ShiftStates states, Pool& pool) {
     return op == Op::growth ? exp(recorder.input(Op::log_return, asset) + shift) : recorder.input(op, asset) + shift;
   });
   const Code& code = event.code();
-  for (const auto [amount, discount] : code.payments) recorder.pay(results[amount], results[discount]);
+  event.keep_payments(results);
   if (code.value == Instruction::none) return event.finish(results, {});
   const Expr plain = code.control != Instruction::none ? results[code.plain_value] : *event.value(results);
   const Expr value = plain * event.state(states.weight);

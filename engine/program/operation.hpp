@@ -63,6 +63,9 @@ LOCKSTEP_INLINE constexpr int operand_count(Op op) {
   return int{op >= Op::copy} + int{op >= Op::add} + int{op >= Op::fma};
 }
 
+// One that differs from path to path, other than a state.
+LOCKSTEP_INLINE constexpr bool is_random_input(Op op) { return op == Op::draw || (op >= Op::growth && op < Op::copy); }
+
 LOCKSTEP_INLINE constexpr bool is_comparison(Op op) { return op >= Op::less && op <= Op::equal; }
 
 template <Op op, class Real>

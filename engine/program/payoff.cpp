@@ -1,4 +1,4 @@
-// The values of an event's columns.
+// The values of an event's columns, and the events that close a payoff.
 #include "engine/program/payoff.hpp"
 
 namespace lockstep {
@@ -14,6 +14,14 @@ double Column::at(std::size_t occurrence, double start, double time, const Curve
   }
   const double paid = time_of_payment(values, occurrence, time);
   return is_past(paid) ? 0 : rate.discount(paid);
+}
+
+std::size_t Payoff::first_closing_event() const {
+  const double end = last_time();
+  const auto closes = [&](const Event& event) {
+    return !event.continuous && event.first + 1 == event.times->size() && !is_before(event.times->back(), end);
+  };
+  return std::find_if_not(events.rbegin(), events.rend(), closes).base() - events.begin();
 }
 
 }  // namespace lockstep

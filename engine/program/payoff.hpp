@@ -111,6 +111,9 @@ struct Payoff {
     return last;
   }
 
+  // The events from this one on run once, at the last time, and after all the others.
+  std::size_t first_closing_event() const;
+
   std::string cause(double fault) const {
     return fault > 0 ? causes.at(static_cast<std::size_t>(fault) - 1) : "the payoff overflows or is not a number";
   }

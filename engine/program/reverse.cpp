@@ -69,7 +69,7 @@ Expr passed_on(Op op, int k, const Operands& operands, Expr result, Expr bar, st
     case Op::sqrt: return times(result && 0.5 / result);
     case Op::exp: return times(result);
     case Op::log: return times(1 / a);
-    case Op::normal_cdf: return times(0.3989422804014327 * exp(-0.5 * a * a));
+    case Op::normal_cdf: return times(normal_density_at_0 * exp(-0.5 * a * a));
     case Op::subtract: return k == 0 ? plus(bar) : (sum ? *sum - bar : -bar);
     case Op::multiply: return times(k == 0 ? b : a);
     case Op::divide: return times(k == 0 ? 1 / b : -result / b);

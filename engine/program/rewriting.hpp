@@ -37,7 +37,7 @@ std::vector<std::vector<bool>> spread_marks(const Payoff& payoff, const IsSource
 // Those that change with the prices other than by steps.
 inline std::vector<std::vector<bool>> moving_instructions(const Payoff& payoff) {
   return spread_marks(
-      payoff, [](std::size_t, std::size_t, Op op) { return op == Op::draw || (op >= Op::growth && op < Op::copy); },
+      payoff, [](std::size_t, std::size_t, Op op) { return is_random_input(op); },
       [](Op op, int k) { return !is_comparison(op) && (op != Op::select || k > 0); });
 }
 
@@ -54,6 +54,10 @@ class Rewriting {
   template <class Replace>
   std::vector<Expr> run(const Replace& replace) {
     return replay(old_, recorder_, replace);
+  }
+
+  std::vector<Expr> run() {
+    return run([](std::size_t, const Operands&) { return std::optional<Expr>(); });
   }
 
   // One number for each of the event's times.
@@ -79,9 +83,18 @@ class Rewriting {
     return results[code().fault == Instruction::none ? code().value : code().instructions[code().value].operands[2]];
   }
 
+  void keep_payments(const std::vector<Expr>& results) {
+    for (const auto [amount, discount] : code().payments) recorder_.pay(results[amount], results[discount]);
+  }
+
   void finish(const std::vector<Expr>& results, std::optional<Expr> value, std::optional<Expr> fault = {}) {
     each_store(results, [&](u32 state, Expr result) { recorder_.store(state, result); });
     if (value) recorder_.settle(*value, fault);
+    finish();
+  }
+
+  // With only the stores that the caller has recorded.
+  void finish() {
     event_.code = pool_.keep(recorder_.finish());
     event_.constants = pool_.keep(recorder_.constants());
   }

@@ -19,7 +19,7 @@ constexpr double largest_binned = 1e15;
 
 }  // namespace
 
-BatchRun::BatchRun(Plan plan, Valuation& valuation, Ledger* ledger, const Stages& stages, Progress& progress)
+BatchRun::BatchRun(Plan plan, Valuation& valuation, Ledger* ledger, const Stages& stages)
     : valuation_(valuation), ledger_(ledger), stages_(stages), plan_(std::move(plan)) {
   tallies_.resize(batch_.tally_count());
   counters_.resize(batch_.counter_count());
@@ -27,7 +27,6 @@ BatchRun::BatchRun(Plan plan, Valuation& valuation, Ledger* ledger, const Stages
   for (std::size_t i = 0; i < batch_.trades.size() && ledger != nullptr; ++i) {
     if (const Record* record = ledger->record_of(trade(i))) resume(i, *record);
   }
-  progress.advance(static_cast<double>(position_.tiles) * batch_.tile_cost());
 }
 
 std::span<Tally> BatchRun::tallies(std::size_t position) {

@@ -15,7 +15,9 @@ class BatchRun {
  public:
   // The plan is of some of the valuation's trades, and has had its pilot. It goes on from what `ledger` has, if that is
   // not null, and keeps its whole tiles there.
-  BatchRun(Plan plan, Valuation& valuation, Ledger* ledger, const Stages& stages, Progress& progress);
+  BatchRun(Plan plan, Valuation& valuation, Ledger* ledger, const Stages& stages);
+
+  double cost_so_far() const { return static_cast<double>(position_.tiles) * batch_.tile_cost(); }
 
   bool is_over() const { return batch_.trades.empty(); }
 

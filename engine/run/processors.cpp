@@ -87,6 +87,10 @@ Pace Processors::pace() const {
   return total(paces);
 }
 
+bool Processors::leaves_threads_idle() const {
+  return device_ == Device::cuda || (device_ == Device::automatic && gpus_.front().is_open());
+}
+
 // With no device named, it is the GPU's if that should finish first. A GPU adds to the tallies only once all its work
 // is done, so the CPU can then take over from one that fails.
 template <class Task, class Action>

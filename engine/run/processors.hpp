@@ -30,6 +30,8 @@ class Processors {
   ThreadPool& threads() { return threads_; }
   Run describe() const;  // before any work
 
+  bool leaves_threads_idle() const;  // whether work is likely to run on a GPU alone
+
   // A first guess, of those that are in use.
   Pace pace() const;
 

@@ -31,6 +31,18 @@ bool needs_rule(const BookedTrade& trade, const TradeValue& trade_value) {
          trade.payoff.status == Payoff::Status::simulated;
 }
 
+std::vector<std::pair<Valuation*, std::size_t>> lattice_trades(std::span<Valuation* const> valuations) {
+  std::vector<std::pair<Valuation*, std::size_t>> trades;
+  for (Valuation* valuation : valuations) {
+    for (std::size_t i = 0; i < valuation->values.size(); ++i) {
+      const BookedTrade& trade = valuation->book.trades[i];
+      if (needs_rule(trade, valuation->values[i]) && has_boundary(trade, valuation->book.market))
+        trades.emplace_back(valuation, i);
+    }
+  }
+  return trades;
+}
+
 double cost_of(const Group& group, const Book& book) {
   return group.path_cost * static_cast<double>(book.trades[group.first_trade()].sampling.paths());
 }
@@ -79,26 +91,34 @@ std::vector<Runner::Task> Runner::plan(const std::vector<Valuation*>& valuations
   return tasks;
 }
 
-// Lattices share the threads. Regressions go one at a time, so that training keeps within its bound on memory.
+Runner::Lattices::Lattices(std::span<Valuation* const> valuations, Runner& runner)
+    : trades(lattice_trades(valuations)),
+      solving(
+          trades.size(),
+          [this, &runner](std::size_t k, Progress& progress) {
+            const auto [valuation, i] = trades[k];
+            const Book& book = valuation->book;
+            valuation->values[i].rule = std::make_shared<Rule>(
+                find_boundary(book.trades[i], book.market, runner.stages(), runner.threads(), progress));
+          },
+          runner.threads(), runner.progress()) {}
+
 void Runner::find_rules(std::span<Valuation* const> valuations) {
-  std::vector<std::pair<Valuation*, std::size_t>> boundaries;
-  for (Valuation* valuation : valuations) {
-    for (std::size_t i = 0; i < valuation->values.size(); ++i) {
-      const BookedTrade& trade = valuation->book.trades[i];
-      if (!needs_rule(trade, valuation->values[i])) continue;
-      has_boundary(trade, valuation->book.market) ? void(boundaries.emplace_back(valuation, i)) : train(*valuation, i);
-    }
-  }
-  const auto solve = [&](std::size_t k) {
-    const auto [valuation, i] = boundaries[k];
-    const Book& book = valuation->book;
-    valuation->values[i].rule =
-        std::make_shared<Rule>(find_boundary(book.trades[i], book.market, stages(), threads(), progress_));
-  };
-  for (const std::size_t k : those_out_of_memory(boundaries.size(), solve)) {
-    TradeValue& trade_value = boundaries[k].first->values[boundaries[k].second];
+  Lattices lattices(valuations, *this);
+  find_rules(valuations, lattices);
+}
+
+// Lattices share the threads. Regressions go one at a time, so that training keeps within its bound on memory.
+void Runner::find_rules(std::span<Valuation* const> valuations, Lattices& lattices) {
+  for (const std::size_t k : finish(lattices.solving)) {
+    TradeValue& trade_value = lattices.trades[k].first->values[lattices.trades[k].second];
     trade_value.rule = nullptr;
     trade_value.fault = memory_fault;
+  }
+  for (Valuation* valuation : valuations) {
+    for (std::size_t i = 0; i < valuation->values.size(); ++i) {
+      if (needs_rule(valuation->book.trades[i], valuation->values[i])) train(*valuation, i);
+    }
   }
 }
 
@@ -162,41 +182,79 @@ void Runner::hold(std::span<Valuation> valuations) {
   for (Valuation& valuation : valuations) held_.push_back(&valuation);
 }
 
-void Runner::run(std::span<Valuation> valuations) {
+// The bumps of one asset of one trade come together, since a GPU can share their walks. The trades that need no rule go
+// first, while the threads find those of the others.
+void Runner::run(std::span<Valuation> valuations, Chores* beside) {
   hold(valuations);
-  std::vector<Task> part;
-  std::size_t bytes = 0;
   const std::vector<Valuation*> all = std::exchange(held_, {});
   std::vector<Task> tasks = plan(all);
-  find_rules(all);
-  for (Task& task : tasks) {
-    if (!prepare_exercise(task)) continue;
-    bytes += part.emplace_back(std::move(task)).group.bytes;
-    if (bytes < part_bytes) continue;
-    run_part(part);
-    part.clear();
-    bytes = 0;
+  const auto trade_of = [](const Task& task) -> const BookedTrade& {
+    return task.valuation->book.trades[task.group.first_trade()];
+  };
+  if (all.size() > 1) {
+    std::ranges::stable_sort(tasks, {}, [&](const Task& task) {
+      const std::vector<Move>& moves = task.valuation->key.moves;
+      return std::pair(moves.empty() ? std::string_view() : moves.front().asset, key_of(trade_of(task)));
+    });
   }
-  run_part(part);
+  const auto waiting = std::ranges::stable_partition(tasks, [&](const Task& task) {
+    return !needs_rule(trade_of(task), task.valuation->values[task.group.first_trade()]);
+  });
+  std::vector<Task> later(std::move_iterator(waiting.begin()), std::move_iterator(waiting.end()));
+  tasks.erase(waiting.begin(), waiting.end());
+
+  Lattices lattices(all, *this);
+  run_tasks(std::move(tasks), std::array{&lattices.solving, beside});
+  find_rules(all, lattices);
+  run_tasks(std::move(later), {&beside, 1});
 }
 
-// A batch that finds no memory beside the others gets a turn of its own.
-void Runner::run_part(std::span<const Task> tasks) {
-  std::vector<std::unique_ptr<BatchRun>> runs(tasks.size());
-  const auto start = [&](std::size_t i) {
-    const auto& [valuation, ledger, group] = tasks[i];
-    const std::size_t first = group.first_trade();
-    Plan plan = plan_group(group, valuation->book, valuation->values[first].rule.get(), valuation->options[first],
-                           valuation->is_binned);
-    if (!plan.batch().sweep) plan = after_pilot(std::move(plan), stages(), progress_);
-    runs[i] = std::make_unique<BatchRun>(std::move(plan), *valuation, ledger, stages(), progress_);
+// Each part is planned while the one before it runs.
+void Runner::run_tasks(std::vector<Task> tasks, std::span<Chores* const> beside) {
+  std::erase_if(tasks, [&](const Task& task) { return !prepare_exercise(task); });
+  std::span<const Task> rest = tasks;
+  const auto take_part = [&] {
+    std::size_t count = 0;
+    for (std::size_t bytes = 0; count < rest.size() && bytes < part_bytes; ++count) bytes += rest[count].group.bytes;
+    return count == 0 ? nullptr : std::make_unique<Part>(std::exchange(rest, rest.subspan(count)).first(count), *this);
   };
-  const std::vector<std::size_t> left_out = those_out_of_memory(tasks.size(), start);
-  for (const std::size_t i : left_out) runs[i].reset();
-  std::erase(runs, nullptr);
-  run_to_the_end(std::move(runs));
+  for (std::unique_ptr<Part> part = take_part(); part;) {
+    std::unique_ptr<Part> next = take_part();
+    std::vector<Chores*> chores = {next ? &next->planning : nullptr};
+    chores.insert(chores.end(), beside.begin(), beside.end());
+    run_part(*part, chores);
+    part = std::move(next);
+  }
+}
+
+Runner::Part::Part(std::span<const Task> given, Runner& runner)
+    : tasks(given),
+      runs(given.size()),
+      planning(
+          given.size(),
+          [this, &runner](std::size_t i, Progress& progress) {
+            const auto& [valuation, ledger, group] = tasks[i];
+            const std::size_t first = group.first_trade();
+            Plan plan = plan_group(group, valuation->book, valuation->values[first].rule.get(),
+                                   valuation->options[first], valuation->is_binned);
+            if (!plan.batch().sweep) plan = after_pilot(std::move(plan), runner.stages(), progress);
+            runs[i] = std::make_unique<BatchRun>(std::move(plan), *valuation, ledger, runner.stages());
+          },
+          runner.threads(), runner.progress()) {}
+
+// A batch that finds no memory beside the others gets a turn of its own.
+void Runner::run_part(Part& part, std::span<Chores* const> beside) {
+  const std::span<const Task> tasks = part.tasks;
+  const std::vector<std::size_t> left_out = finish(part.planning);
+  for (const std::size_t i : left_out) part.runs[i].reset();
+  std::erase(part.runs, nullptr);
+  for (const auto& run : part.runs) progress_.advance(run->cost_so_far());
+  for (Chores* chores : beside) {
+    if (chores != nullptr && processors_.leaves_threads_idle()) chores->start();
+  }
+  run_to_the_end(std::move(part.runs));
   if (tasks.size() > 1) {
-    for (const std::size_t i : left_out) run_part(tasks.subspan(i, 1));
+    for (const std::size_t i : left_out) run_part(*std::make_unique<Part>(tasks.subspan(i, 1), *this), {});
   } else if (!left_out.empty()) {
     for (const Siblings& family : tasks[0].group.families) {
       for (const std::size_t trade : family) tasks[0].valuation->values[trade].fault = memory_fault;

@@ -3,6 +3,7 @@
 
 #include "engine/checkpoint/checkpoint.hpp"
 #include "engine/run/batch_run.hpp"
+#include "engine/run/chores.hpp"
 #include "engine/run/rounds.hpp"
 #include "engine/run/valuation.hpp"
 
@@ -20,8 +21,11 @@ class Runner {
   // For the progress: all the work to come is about this many times that of the next run.
   void expect_repeats(double times) { repeats_ = times; }
 
-  // Fills in their values. They run together, so that small ones fill a GPU.
-  void run(std::span<Valuation> valuations);
+  // Fills in their values. They run together, so that small ones fill a GPU. Once they have that busy, any chores start.
+  void run(std::span<Valuation> valuations, Chores* beside = nullptr);
+
+  // Returns the chores that ran out of memory, here or on another rank.
+  std::vector<std::size_t> finish(Chores& chores);
 
   // These are to run with the next ones, and must last until then.
   void hold(std::span<Valuation> valuations);
@@ -49,13 +53,32 @@ class Runner {
     Group group;
   };
 
+  // The tasks that run together, and the chores that plan them.
+  struct Part {
+    Part(std::span<const Task> tasks, Runner& runner);
+
+    std::span<const Task> tasks;
+    std::vector<std::unique_ptr<BatchRun>> runs;
+    Chores planning;
+  };
+
+  // The trades whose rules come from a lattice, and the chores that solve those.
+  struct Lattices {
+    Lattices(std::span<Valuation* const> valuations, Runner& runner);
+
+    std::vector<std::pair<Valuation*, std::size_t>> trades;
+    Chores solving;
+  };
+
   bool fits_here(const std::function<void()>& action);
   std::vector<std::size_t> those_out_of_memory(std::size_t count, const std::function<void(std::size_t)>& action);
   std::vector<Task> plan(const std::vector<Valuation*>& valuations);
   bool prepare_exercise(const Task& task);
   void train(Valuation& valuation, std::size_t index);
   std::optional<Figure> find_gap(const BookedTrade& trade, const MarketData& market, const Rule& rule, Ledger* ledger);
-  void run_part(std::span<const Task> tasks);
+  void find_rules(std::span<Valuation* const> valuations, Lattices& lattices);
+  void run_tasks(std::vector<Task> tasks, std::span<Chores* const> beside);
+  void run_part(Part& part, std::span<Chores* const> beside);
   void run_to_the_end(std::vector<std::unique_ptr<BatchRun>> runs);
 
   const Stopwatch watch_;

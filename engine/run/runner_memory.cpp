@@ -21,24 +21,19 @@ bool Runner::fits_in_memory(const std::function<void()>& action) {
   return has_failed == 0;
 }
 
-// On any rank. What finds no memory beside the other threads' work gets a second try alone.
 std::vector<std::size_t> Runner::those_out_of_memory(std::size_t count,
                                                      const std::function<void(std::size_t)>& action) {
-  if (count == 0) return {};
-  std::vector<std::int64_t> are_undone(count, 1);
-  const auto attempt = [&](std::size_t i) {
-    action(i);
-    are_undone[i] = 0;
-  };
-  fits_here([&] { threads().for_each(count, attempt, progress_); });
-  for (std::size_t i = 0; i < count; ++i) {
-    if (are_undone[i] == 0) continue;
-    progress_.poll();
-    fits_here([&] { attempt(i); });
-  }
+  Chores chores(
+      count, [&](std::size_t i, Progress&) { action(i); }, threads(), progress_);
+  return finish(chores);
+}
+
+std::vector<std::size_t> Runner::finish(Chores& chores) {
+  std::vector<std::int64_t> are_undone = chores.finish(progress_);
+  if (are_undone.empty()) return {};
   rounds_.unite(are_undone);
   std::vector<std::size_t> failed;
-  for (std::size_t i = 0; i < count; ++i) {
+  for (std::size_t i = 0; i < are_undone.size(); ++i) {
     if (are_undone[i] != 0) failed.push_back(i);
   }
   return failed;

@@ -12,24 +12,23 @@ WalkedTrade::WalkedTrade(const Book& book, std::size_t index, const Rule* rule, 
   market_ = &tilted_->market;
 }
 
-Plan WalkedTrade::plan(bool is_binned) const {
-  return {paths_of(*trade_, *market_, options_.elapsed), *market_, PlannedPayoff{&trade_->payoff, index_},
-          Outputs{.is_binned = is_binned, .sweep_unit = options_.sweep_unit}};
+Plan WalkedTrade::plan(Outputs outputs) const {
+  return {paths_of(*trade_, *market_, options_.elapsed), *market_, PlannedPayoff{&trade_->payoff, index_}, outputs};
 }
 
 Plan plan_group(const Group& group, const Book& book, const Rule* rule, const RunOptions& options, bool is_binned) {
   const std::size_t first = group.first_trade();
+  const Outputs outputs = {.is_binned = is_binned, .is_traced = false, .sweep_unit = options.sweep_unit};
   if (rule != nullptr || book.trades[first].tails.is_tilted) {
     const auto walked = std::make_shared<WalkedTrade>(book, first, rule, options);
-    return walked->plan(is_binned).owning(walked);
+    return walked->plan(outputs).owning(walked);
   }
   std::vector<Family> families;
   for (const Siblings& siblings : group.families) {
     Family& family = families.emplace_back();
     for (const std::size_t trade : siblings) family.push_back({&book.trades[trade].payoff, trade});
   }
-  return {paths_of(book.trades[first], book.market, options.elapsed), book.market, families,
-          Outputs{.is_binned = is_binned, .sweep_unit = options.sweep_unit}};
+  return {paths_of(book.trades[first], book.market, options.elapsed), book.market, families, outputs};
 }
 
 }  // namespace lockstep

@@ -18,7 +18,7 @@ class WalkedTrade {
   const std::optional<RuledTrade>& ruled() const { return ruled_; }
   const std::optional<TiltedTrade>& tilted() const { return tilted_; }
 
-  Plan plan(bool is_binned = false) const;
+  Plan plan(Outputs outputs = {}) const;
 
  private:
   std::size_t index_;

@@ -34,13 +34,33 @@ Real black_with_jumps(Real forward, double strike, Real variance, double sign, R
   return sign < 0 ? put : put + forward - strike;
 }
 
-// The variance at which the formula gives `price`, by bisection of its log. It lies from 1e-16 to 1e4.
-inline double implied_variance(double forward, double strike, double price, double sign) {
+// Two variances close on either side of the one at which the formula gives `price`, by Newton's method in the logs; or,
+// if that fails from this guess, 0 and infinity.
+inline Pair<double> bracket_implied_variance(double forward, double strike, double price, double sign, double guess) {
+  constexpr double width = 2e-10;
+  const double moneyness = log(forward / strike);
+  for (int i = 0; i < 8; ++i) {
+    const double found = black(forward, strike, guess, sign);
+    const double d1 = (moneyness + guess / 2) / sqrt(guess);
+    const double step = log(found / price) * found / (forward * normal_density(d1) * sqrt(guess) / 2);
+    guess *= exp(-step);
+    if (abs(step) < 1e-5) break;
+  }
+  const Pair<double> ends = {guess * (1 - width), guess * (1 + width)};
+  const bool holds = black(forward, strike, ends.first, sign) < price && price < black(forward, strike, ends.second, sign);
+  return holds ? ends : Pair<double>{0, infinity()};
+}
+
+// The variance at which the formula gives `price`, by bisection of its log. It lies from 1e-16 to 1e4. A good guess
+// spares most of the work, and does not change the result.
+inline double implied_variance(double forward, double strike, double price, double sign, double guess) {
+  const auto [least, most] = bracket_implied_variance(forward, strike, price, sign, guess);
   double low = 1e-16;
   double high = 1e4;
   for (int i = 0; i < 44; ++i) {
     const double middle = sqrt(low * high);
-    (black(forward, strike, middle, sign) < price ? low : high) = middle;
+    const bool is_low = middle < least || (middle <= most && black(forward, strike, middle, sign) < price);
+    (is_low ? low : high) = middle;
   }
   return high;
 }

@@ -30,7 +30,7 @@ Smile less_dividends(const Smile& smile, double forward, double owed) {
     const double price = black(forward + owed, strike, variance, sign);
     // Where a price underflows, its distance in standard deviations is all that matters.
     const double stretch = shifted / moneyness;
-    knots.push_back({shifted, price > 1e-250 ? implied_variance(forward, strike - owed, price, sign)
+    knots.push_back({shifted, price > 1e-250 ? implied_variance(forward, strike - owed, price, sign, variance)
                                              : variance * stretch * stretch});
   }
   return Smile(std::move(knots));
@@ -59,7 +59,7 @@ std::vector<double> highest_variances(const std::vector<Knot>& quotes) {
         const auto [strike, price] = points[j];
         const double bound = points[corner].second + least * (strike - points[corner].first);
         if (sign == out_of_the_money(quotes[j - 1].moneyness) && price > max(bound, 1e-12)) {
-          highest[j - 1] = implied_variance(1, strike, bound, sign);
+          highest[j - 1] = implied_variance(1, strike, bound, sign, quotes[j - 1].variance);
         }
       }
     }
@@ -70,7 +70,7 @@ std::vector<double> highest_variances(const std::vector<Knot>& quotes) {
 // Of the quotes of the surface's last span.
 void find_flaws(const Quotes& row, ImpliedSurface& surface) {
   const std::size_t index = surface.spans.size() - 1;
-  const auto& [start, end, from, to, knots] = surface.spans.back();
+  const auto& [start, end, from, to, knots, forward_variance] = surface.spans.back();
   const double forward = surface.forward(end);
   const double owed = surface.forward(start) - forward;
   const double lowest = index == 0 ? infinity() : surface.spans[index - 1].quotes.front().moneyness;
@@ -109,8 +109,8 @@ double ImpliedSurface::forward(double time) const {
 double ImpliedSurface::variance_clock(double time) const {
   double total = 0;
   for (std::size_t i = 0; i < spans.size() && spans[i].start < time; ++i) {
-    const auto& [start, end, from, to, quotes] = spans[i];
-    total += max(to(0).variance - from(0).variance, 0.0) * (min(time, end) - start) / (end - start);
+    const Span& span = spans[i];
+    total += span.forward_variance * (min(time, span.end) - span.start) / (span.end - span.start);
   }
   return total;
 }
@@ -123,13 +123,16 @@ ImpliedSurface fit_surface(std::span<const Quotes> quotes, std::vector<TimedValu
     const double start = spans.empty() ? 0 : spans.back().end;
     const double forward = surface.forward(row.expiry);
     const double owed = surface.forward(start) - forward;
-    Smile from = spans.empty() ? Smile() : less_dividends(spans.back().to, forward, owed);
+    const Span* known = before != nullptr ? &before->spans.at(spans.size()) : nullptr;
+    const bool has_same_start = known != nullptr && !spans.empty() && (known - 1)->to.knots() == spans.back().to.knots() &&
+                                before->forward(known->start) == surface.forward(start) &&
+                                before->forward(known->end) == forward;
+    Smile from = has_same_start ? known->from : (spans.empty() ? Smile() : less_dividends(spans.back().to, forward, owed));
     std::vector<Knot> knots;
     knots.reserve(row.strikes.size());
     for (std::size_t j = 0; j < row.strikes.size(); ++j) {
       knots.push_back({log(row.strikes[j] / forward), row.vols[j] * row.vols[j] * row.expiry});
     }
-    const Span* known = before != nullptr ? &before->spans.at(spans.size()) : nullptr;
     const bool is_same = known != nullptr && known->quotes == knots && known->from.knots() == from.knots();
     Smile to = is_same ? known->to : fit_smile(knots, from);
     spans.push_back(

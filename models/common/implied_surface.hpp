@@ -5,6 +5,7 @@
 // and the smiles here are those of that smooth part.
 #pragma once
 
+#include <algorithm>
 #include <span>
 
 #include "models/common/smile.hpp"
@@ -22,6 +23,7 @@ struct Span {
   double start, end;
   Smile from, to;
   std::vector<Smile::Knot> quotes = {};  // that `to` was fitted to
+  double forward_variance = std::max(to(0).variance - from(0).variance, 0.0);  // that it adds at the forward
 };
 
 struct Flaw {

@@ -14,17 +14,27 @@ LOCKSTEP_INLINE Real log_series(Real x) {
   return fma(fma(fma(x, 0x1.9999ap-4, 1.0 / 8), x, 0x1.55555p-3), x, 1.0 / 4);
 }
 
-// log E[exp(a Z + c (Z^2 - 1))], given a^2 / 2 and 2 c < 1: what to take off a step so that the forward is kept.
+// log E[exp(a Z + c (Z^2 - 1))], given a^2 / 2 and 2 c < 1: what to take off a step so that the forward is kept. The
+// first form is for |2 c| <= short_step.
 template <class Real>
-LOCKSTEP_INLINE Real quadratic_compensator(Real half_square, Real twice_curvature) {
+LOCKSTEP_INLINE Real short_compensator(Real half_square, Real twice_curvature) {
   const Real x = twice_curvature;
   const Real square = x * x;
   const Real first_two = fma(half_square, x, half_square);
-  const Real series = fma(fma(first_two, square, first_two) + log_series(x), square, first_two);
-  const auto large = short_step < abs(x);
-  if (!any(large)) return series;
-  const Real rest = 1.0 - x;
-  return select(large, fma(minus_two_log(rest), 0.25, fma(x, -0.5, half_square / rest)), series);
+  return fma(fma(first_two, square, first_two) + log_series(x), square, first_two);
+}
+
+template <class Real>
+LOCKSTEP_RARE Real long_compensator(Real half_square, Real twice_curvature) {
+  const Real rest = 1.0 - twice_curvature;
+  return fma(minus_two_log(rest), 0.25, fma(twice_curvature, -0.5, half_square / rest));
+}
+
+template <class Real>
+LOCKSTEP_INLINE Real quadratic_compensator(Real half_square, Real twice_curvature) {
+  const Real series = short_compensator(half_square, twice_curvature);
+  if (!any_may_exceed(twice_curvature, short_step)) return series;
+  return select(short_step < abs(twice_curvature), long_compensator(half_square, twice_curvature), series);
 }
 
 // Its derivatives by its two arguments.

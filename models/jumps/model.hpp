@@ -57,7 +57,7 @@ class JumpWriter {
     if (is_new) found->second = tables_.append(poisson_thresholds(found->first));
     return {.mean = jumps_.mean,
             .vol = jumps_.vol,
-            .first_threshold = tables_.values[found->second],
+            .first_threshold = tables_[found->second],
             .thresholds = found->second + 1};
   }
 

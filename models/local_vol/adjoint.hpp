@@ -19,7 +19,8 @@ struct Adjoint<LocalVolStep> {
     const auto& after_bar = taken.after_bar;
     const Real move_bar = after_bar.log_return;
     sums.number(0, move_bar);
-    const auto [u, slope, vol, deviation, twice_curvature] = step.at(taken.before.log_return, taken.data.tables);
+    const auto [u, slope, vol, deviation, unbounded] = step.at(taken.before.log_return, taken.data.tables);
+    const Real twice_curvature = LocalVolStep::bounded(unbounded);
     const Pair<Real> compensator = quadratic_compensator_slopes(deviation * deviation * 0.5, twice_curvature);
     const Real twice_bar = fma(move_bar, fma(shock * 0.5, shock, -0.5) - compensator.second,
                                after_bar.bridge_skew + after_bar.bridge_skew);

@@ -72,8 +72,8 @@ void place_nodes(const Span& span, Slice& slice) {
   slice.offset = 0.5 - slice.low * slice.scale;
 }
 
-// Sets the cells, and the slice's own roughness.
-void tabulate(const Span& span, Slice& slice) {
+// Appends the cells, and sets the slice's own roughness.
+void tabulate(const Span& span, Slice& slice, std::vector<double>& cells) {
   constexpr u32 nodes = LocalVolTable::nodes;
   double weight = 0;
   double weights = 0;
@@ -88,7 +88,7 @@ void tabulate(const Span& span, Slice& slice) {
                std::clamp(relative_density(node.moneyness, point), density_floor, 1.0);
     }
     const double slope = i == 0 ? 0 : right - left;
-    slice.cells.insert(slice.cells.end(), {right - slope * (i + 0.5), slope});
+    cells.insert(cells.end(), {right - slope * (i + 0.5), slope});
     left = right;
     weights += weight;
     slice.roughness += weight * slope * slope;
@@ -102,43 +102,48 @@ std::size_t LocalVolTable::extend(double time) {
   const std::size_t before = slices_.size();
   while (slices_.empty() || is_before(slices_.back().end, time)) {
     const double start = slices_.empty() ? 0 : slices_.back().end;
-    const auto span = std::partition_point(surface_.spans.begin(), surface_.spans.end() - 1,
+    const auto span = std::partition_point(surface_->spans.begin(), surface_->spans.end() - 1,
                                            [&](const Span& other) { return !is_before(start, other.end); });
-    const bool quoted = span + 1 != surface_.spans.end();
+    const bool quoted = span + 1 != surface_->spans.end();
     double end = start + max(quoted ? (span->end - span->start) / slices_per_span : start / 4, 2 * time_tolerance);
     if (quoted && !is_before(end, span->end)) end = span->end;
-    const auto dividend = std::partition_point(surface_.dividends.begin(), surface_.dividends.end(),
+    const auto dividend = std::partition_point(surface_->dividends.begin(), surface_->dividends.end(),
                                                [&](TimedValue other) { return !is_before(start, other.time); });
-    if (dividend != surface_.dividends.end()) end = min(end, dividend->time);
-    const double forward = surface_.forward(quoted ? span->end : start);
+    if (dividend != surface_->dividends.end()) end = min(end, dividend->time);
+    const double forward = surface_->forward(quoted ? span->end : start);
     Slice slice = {.start = start,
                    .end = end,
-                   .span = static_cast<std::size_t>(span - surface_.spans.begin()),
+                   .span = static_cast<std::size_t>(span - surface_->spans.begin()),
                    .forward = max(forward, 1e-6),
-                   .owed = surface_.forward(start) - forward};
+                   .owed = surface_->forward(start) - forward};
     if (mesh_ == nullptr || slices_.size() >= mesh_->slices_.size()) {
       place_nodes(*span, slice);
     } else {
       const Slice& other = mesh_->slices_[slices_.size()];
       std::tie(slice.low, slice.scale, slice.offset) = std::tie(other.low, other.scale, other.offset);
     }
-    slices_.push_back(std::move(slice));
+    slices_.push_back(slice);
   }
-  if (mesh_ == nullptr) fill(before);
+  if (mesh_ == nullptr && before < slices_.size()) fill(before);
   return slices_.size() - before;
 }
 
+// The cells are made afresh if anything else still holds them.
 void LocalVolTable::fill(std::size_t first) {
+  using Cells = std::vector<double>;
+  const auto cells = cells_.use_count() == 1 ? std::const_pointer_cast<Cells>(cells_)
+                                             : std::make_shared<Cells>(cells_ ? *cells_ : Cells());
   for (std::size_t i = first; i < slices_.size(); ++i) {
-    tabulate(surface_.spans[slices_[i].span], slices_[i]);
+    tabulate(surface_->spans[slices_[i].span], slices_[i], *cells);
     if (i > 0) slices_[i].roughness += slices_[i - 1].roughness;
   }
+  cells_ = cells;
 }
 
 // By differences, each over a small share of the number's usual size.
 LocalVolTable::NodeSlopes LocalVolTable::slopes_at(const Slice& slice, u32 node) const {
   constexpr double share = 1e-7;
-  const Node base(surface_.spans[slice.span], slice, node);
+  const Node base(surface_->spans[slice.span], slice, node);
   const double vol = base.vol();
   const double variance = max(max(base.from.variance, base.to.variance), 1e-12);
   const auto by_reading = [&](Smile::Point Node::*smile) {
@@ -155,7 +160,7 @@ LocalVolTable::NodeSlopes LocalVolTable::slopes_at(const Slice& slice, u32 node)
                        .to = by_reading(&Node::to),
                        .forward = 0,
                        .owed = 0};
-  if (surface_.dividends.empty()) return slopes;
+  if (surface_->dividends.empty()) return slopes;
   const auto change = [&](double forward, double owed) {
     return Node(base.span, base.time, base.price, slice.forward + forward, slice.owed + owed).vol() - vol;
   };
@@ -166,16 +171,16 @@ LocalVolTable::NodeSlopes LocalVolTable::slopes_at(const Slice& slice, u32 node)
 }
 
 double LocalVolTable::roughness(double time) const {
-  const std::span<const Slice> slices = until(time);
-  const Slice& last = slices.back();
-  const double before = slices.size() > 1 ? (&last - 1)->roughness : 0;
+  const u32 index = slice_at(time);
+  const Slice& last = slices_[index];
+  const double before = index > 0 ? slices_[index - 1].roughness : 0;
   return before + (last.roughness - before) * (time - last.start) / (last.end - last.start);
 }
 
-std::span<const LocalVolTable::Slice> LocalVolTable::until(double time) const {
-  const auto last = std::partition_point(slices_.begin(), slices_.end() - 1,
-                                         [&](const Slice& slice) { return is_before(slice.end, time); });
-  return {slices_.begin(), last + 1};
+u32 LocalVolTable::slice_at(double time, u32 first) const {
+  const auto ends_earlier = [&](const Slice& slice) { return is_before(slice.end, time); };
+  if (!ends_earlier(slices_[first])) return first;
+  return std::partition_point(slices_.begin() + first, slices_.end() - 1, ends_earlier) - slices_.begin();
 }
 
 }  // namespace lockstep

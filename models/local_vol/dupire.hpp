@@ -3,6 +3,7 @@
 
 #include "models/common/implied_surface.hpp"
 #include "models/local_vol/step.hpp"
+#include "models/process/step_writer.hpp"
 
 namespace lockstep {
 
@@ -15,7 +16,6 @@ class LocalVolTable {
     double forward, owed;            // the price is `owed` in dividends, plus a smooth part with this forward
     double low = 0;                  // the y of the first node
     double scale = 0, offset = 0;    // from y to the position among the cells
-    std::vector<double> cells = {};  // see LocalVolStep
     double roughness = 0;            // see below; from today to its end
   };
 
@@ -29,36 +29,41 @@ class LocalVolTable {
   // Cell i runs from node i - 1 to node i, and node i stands at position i + 1/2. The outer two cells are level.
   static constexpr u32 nodes = LocalVolStep::cells - 1;
 
-  explicit LocalVolTable(ImpliedSurface surface) : surface_(std::move(surface)) {}
+  explicit LocalVolTable(ImpliedSurface surface) : surface_(std::make_shared<const ImpliedSurface>(std::move(surface))) {}
 
-  const ImpliedSurface& surface() const { return surface_; }
+  const ImpliedSurface& surface() const { return *surface_; }
 
-  // Its slices will have the nodes of that table's, as far as those reach, and no cells. That table must outlive it.
+  // It takes as many slices as that table has, with the same nodes and no cells. That table must outlive it.
   void outline_on(const LocalVolTable& other) {
     mesh_ = &other;
     slices_.clear();
+    cells_.reset();
+    if (!other.slices_.empty()) extend(other.slices_.back().end);
   }
 
   // Makes the slices up to `time` that are not there yet, and returns their number. Each depends on the surface alone.
   std::size_t extend(double time);
 
-  // Gives cells to the slices from `first` on, which have none.
-  void fill(std::size_t first);
-
   const std::vector<Slice>& slices() const { return slices_; }
+  const SharedValues& cells() const { return cells_; }  // of each slice in turn: see LocalVolStep
   NodeSlopes slopes_at(const Slice& slice, u32 node) const;
 
-  // Those made so far, up to the one that holds `time`.
-  std::span<const Slice> until(double time) const;
+  // The one that holds `time`, of those made so far from `first` on.
+  u32 slice_at(double time, u32 first = 0) const;
 
   // The mean square of the vol's slope in y, integrated up to `time`. The bias of a step grows with it. A year of an
   // ordinary equity smile has about 1.
   double roughness(double time) const;
 
-  static constexpr std::size_t slice_bytes = std::size_t{2} * LocalVolStep::cells * sizeof(double);
+  static constexpr std::size_t slice_numbers = std::size_t{2} * LocalVolStep::cells;
+  static constexpr std::size_t slice_bytes = slice_numbers * sizeof(double);
 
  private:
-  ImpliedSurface surface_;
+  void fill(std::size_t first);
+
+  // Copies of a table share these two.
+  std::shared_ptr<const ImpliedSurface> surface_;
+  SharedValues cells_;
   std::vector<Slice> slices_;
   const LocalVolTable* mesh_ = nullptr;
 };

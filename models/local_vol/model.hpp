@@ -3,7 +3,7 @@
 
 #include "lockstep/market.hpp"
 #include "models/local_vol/adjoint.hpp"
-#include "models/local_vol/dupire.hpp"
+#include "models/local_vol/surface_adjoints.hpp"
 #include "models/process/diffusion_of.hpp"
 
 namespace lockstep {
@@ -27,11 +27,12 @@ class LocalVolModel final : public DiffusionOf<LocalVolModel, LocalVol, LocalVol
 
   const ImpliedSurface* surface() const override { return &table.surface(); }
   std::size_t extend_tables(double end) override { return table.extend(end) * LocalVolTable::slice_bytes; }
-  std::size_t table_bytes(double end) const override { return table.until(end).size() * LocalVolTable::slice_bytes; }
-  void outline_on(const Diffusion& base) override { table.outline_on(static_cast<const LocalVolModel&>(base).table); }
-  std::unique_ptr<TableAdjoints> table_adjoints(const TableAdjoints::Sums& sums) const override;
+  std::size_t table_bytes(double end) const override { return (table.slice_at(end) + 1) * LocalVolTable::slice_bytes; }
+  void outline_on(const Diffusion& base) override;
+  std::unique_ptr<TableSlopes> table_slopes(const InParallel& in_parallel) const override;
 
   LocalVolTable table;
+  std::shared_ptr<const std::vector<SpanCubics>> moved_smiles;  // if it is outlined, by span
 };
 
 }  // namespace lockstep

@@ -26,27 +26,39 @@ struct alignas(step_alignment<Number>) BasicLocalVolStep {
 
   template <class Real>
   struct Local {
-    Real u, slope, vol, deviation, twice_curvature;
+    Real u, slope, vol, deviation;
+    Real twice_curvature;  // before it is bounded
   };
 
   template <class Real>
+  static LOCKSTEP_INLINE Real bounded(Real twice_curvature) {
+    return min(max(twice_curvature, -steepest), steepest);
+  }
+
+  template <class Real>
   LOCKSTEP_INLINE Local<Real> at(Real log_return, const double* tables) const {
-    const Real u = min(max(fma(log_return, scale, offset), 0.0), cells - 1.0);
+    const Real u = clamp_from_zero(fma(log_return, scale, offset), cells - 1.0);
     const Pair<Real> cell = lookup_pair(tables + table, u + Format<Real>::rounding_shift);
     const Real vol = fma(cell.second, u, cell.first);
     return {.u = u,
             .slope = cell.second,
             .vol = vol,
             .deviation = vol * root_time,
-            .twice_curvature = min(max(vol * cell.second * bend, -steepest), steepest)};
+            .twice_curvature = vol * cell.second * bend};
   }
 
   template <class Path, class Real, class Own>
   LOCKSTEP_INLINE void advance(Path& path, Real shock, const Own& /*own*/, const double* tables) const {
-    const auto [u, slope, vol, deviation, twice_curvature] = at(path.log_return, tables);
+    auto [u, slope, vol, deviation, twice_curvature] = at(path.log_return, tables);
     path.bridge_variance = deviation * deviation;
+    const Real half_variance = path.bridge_variance * 0.5;
+    Real compensator = short_compensator(half_variance, twice_curvature);
+    if (any_may_exceed(twice_curvature, short_step)) {
+      twice_curvature = bounded(twice_curvature);
+      compensator = select(short_step < abs(twice_curvature), long_compensator(half_variance, twice_curvature), compensator);
+    }
     path.bridge_skew = twice_curvature + twice_curvature;
-    const Real drift = carry - quadratic_compensator(path.bridge_variance * 0.5, twice_curvature);
+    const Real drift = carry - compensator;
     const Real move = fma(twice_curvature, fma(shock * 0.5, shock, -0.5), fma(deviation, shock, drift));
     path.log_return = path.log_return + move;
   }

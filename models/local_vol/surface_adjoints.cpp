@@ -1,49 +1,146 @@
 // From cells to nodes, and from nodes to the pieces of the smiles that they read.
 #include "models/local_vol/surface_adjoints.hpp"
 
-#include "models/local_vol/model.hpp"
-
 #include <algorithm>
 
+#include "models/local_vol/model.hpp"
+
 namespace lockstep {
+namespace {
 
-std::array<double, 4> SurfaceAdjoints::Piece::numbers_of(const Smile& smile) const {
-  const Smile::Point point = smile(at);
-  return {point.variance, point.slope, point.curvature, (smile(at + width).curvature - point.curvature) / width};
+constexpr u32 nodes = LocalVolTable::nodes;
+
+std::array<const Smile*, 2> smiles_of(const Span& span) { return {&span.from, &span.to}; }
+
+std::size_t spans_reached(const LocalVolTable& table) {
+  return table.slices().empty() ? 0 : table.slices().back().span + 1;
 }
 
-// One more than the knots. Each is read well inside, since a perturbation moves the knots too.
-std::vector<SurfaceAdjoints::Piece> SurfaceAdjoints::pieces_of(const Smile& smile) {
-  const std::vector<Smile::Knot>& knots = smile.knots();
-  std::vector<Piece> pieces;
-  pieces.reserve(knots.size() + 1);
-  for (std::size_t i = 0; i <= knots.size(); ++i) {
-    const double left = i > 0 ? knots[i - 1].moneyness : knots.front().moneyness - 1;
-    const double right = i < knots.size() ? knots[i].moneyness : left + 1;
-    Piece& piece = pieces.emplace_back(Piece{left + (right - left) / 4, (right - left) / 2});
-    piece.numbers = piece.numbers_of(smile);
+// Where the cubic before a knot, or after the last, is read. That is well inside, since a perturbation moves the knots
+// too.
+struct Piece {
+  Piece(const Smile& smile, std::size_t knot) {
+    const std::vector<Smile::Knot>& knots = smile.knots();
+    const double left = knot > 0 ? knots[knot - 1].moneyness : knots.front().moneyness - 1;
+    const double right = knot < knots.size() ? knots[knot].moneyness : left + 1;
+    at = left + (right - left) / 4;
+    width = (right - left) / 2;
   }
-  return pieces;
+
+  double at, width;
+};
+
+// On the pieces of `base`.
+std::vector<Cubic> cubics_of(const Smile& smile, const Smile& base) {
+  std::vector<Cubic> cubics;
+  for (std::size_t knot = 0; knot <= base.knots().size(); ++knot) {
+    const auto [at, width] = Piece(base, knot);
+    const Smile::Point point = smile(at);
+    cubics.push_back({point.variance, point.slope, point.curvature, (smile(at + width).curvature - point.curvature) / width});
+  }
+  return cubics;
 }
 
-void SurfaceAdjoints::add_reading(const Smile& smile, double moneyness, const Smile::Point& slopes,
-                                  const Binned& adjoint, std::vector<Piece>& pieces) {
-  const auto right = std::ranges::lower_bound(smile.knots(), moneyness, {}, &Smile::Knot::moneyness);
-  Piece& piece = pieces[right - smile.knots().begin()];
-  const double t = moneyness - piece.at;
-  const auto [value, slope, curvature] = slopes;
-  const std::array weights = {value, slope + t * value, curvature + t * (slope + t * value / 2),
-                              t * (curvature + t * (slope / 2 + t * value / 6))};
-  for (std::size_t k = 0; k < weights.size(); ++k) add_times(piece.adjoints.at(k), weights.at(k), adjoint);
-  piece.is_met = true;
-}
+// The derivatives of a node's vol by the one cubic of a smile that it reads.
+struct Reading {
+  Reading() = default;
+  Reading(const Smile& smile, double moneyness, const Smile::Point& slopes)
+      : piece(std::ranges::lower_bound(smile.knots(), moneyness, {}, &Smile::Knot::moneyness) - smile.knots().begin()) {
+    const double t = moneyness - Piece(smile, piece).at;
+    const auto [value, slope, curvature] = slopes;
+    weights = {value, slope + t * value, curvature + t * (slope + t * value / 2),
+               t * (curvature + t * (slope / 2 + t * value / 6))};
+  }
 
-void SurfaceAdjoints::add_slice(const PlacedTable& placed, const Sums& sums, SpanAdjoints& adjoints) const {
-  constexpr u32 nodes = LocalVolTable::nodes;
-  const LocalVolTable::Slice& slice = table_.slices()[placed.number];
-  const Span& span = table_.surface().spans[slice.span];
-  SliceAdjoints& own = adjoints.slices.emplace_back(SliceAdjoints{placed.number});
-  const auto of_cell = [&](u64 cell, u32 number) { return sums.adjoint_at(placed.start + 2 * cell + number); };
+  std::size_t piece = 0;
+  Cubic weights = {};
+};
+
+class SurfaceSlopes final : public TableSlopes {
+ public:
+  struct OfNode {
+    std::array<Reading, 2> readings;
+    double forward, owed;
+  };
+
+  SurfaceSlopes(const LocalVolTable& given, const InParallel& in_parallel)
+      : table(given), of_nodes(given.slices().size() * nodes) {
+    for (const Span& span : std::span(table.surface().spans).first(spans_reached(table)))
+      cubics.push_back({cubics_of(span.from, span.from), cubics_of(span.to, span.to)});
+    in_parallel(table.slices().size(), [&](std::size_t i) {
+      const LocalVolTable::Slice& slice = table.slices()[i];
+      const Span& span = table.surface().spans[slice.span];
+      for (u32 node = 0; node < nodes; ++node) {
+        const auto [moneyness, from, to, forward, owed] = table.slopes_at(slice, node);
+        of_nodes[i * nodes + node] = {{{{span.from, moneyness, from}, {span.to, moneyness, to}}}, forward, owed};
+      }
+    });
+  }
+
+  std::unique_ptr<TableAdjoints> adjoints(const Sums& sums) const override;
+
+  const LocalVolTable& table;
+  std::vector<OfNode> of_nodes;    // by slice, then node
+  std::vector<SpanCubics> cubics;  // by span
+};
+
+class SurfaceAdjoints final : public TableAdjoints {
+ public:
+  SurfaceAdjoints(const SurfaceSlopes& slopes, const TableSlopes::Sums& sums)
+      : slopes_(slopes), spans_(slopes.table.slices()[sums.tables.back().number].span + 1) {
+    sums.in_parallel(spans_.size(), [&](std::size_t i) { spans_[i] = adjoints_of_span(i, sums); });
+  }
+
+  // `perturbed` is outlined on the table.
+  void add_along(const Diffusion& perturbed, ChainRule& chain) const override {
+    const auto& moved = static_cast<const LocalVolModel&>(perturbed);
+    for (std::size_t i = 0; i < spans_.size(); ++i) {
+      for (std::size_t side = 0; side < 2; ++side)
+        add_smile(spans_[i].pieces.at(side), slopes_.cubics[i].at(side), (*moved.moved_smiles)[i].at(side), chain);
+      for (const auto& [slice, forward, owed] : spans_[i].slices) {
+        chain.add(slopes_.table.slices()[slice].forward, moved.table.slices()[slice].forward, forward);
+        chain.add(slopes_.table.slices()[slice].owed, moved.table.slices()[slice].owed, owed);
+      }
+    }
+  }
+
+ private:
+  struct PieceAdjoints {
+    std::optional<std::size_t> piece;  // if a node has read it
+    std::array<Binned, 4> adjoints;
+  };
+
+  struct SliceAdjoints {
+    u32 slice;
+    Binned forward = {}, owed = {};
+  };
+
+  struct SpanAdjoints {
+    std::array<std::vector<PieceAdjoints>, 2> pieces;
+    std::vector<SliceAdjoints> slices;
+  };
+
+  static void add_smile(const std::vector<PieceAdjoints>& pieces, const std::vector<Cubic>& before,
+                        const std::vector<Cubic>& after, ChainRule& chain) {
+    if (after.empty()) return;
+    for (const auto& [piece, adjoints] : pieces) {
+      for (std::size_t k = 0; piece && k < adjoints.size(); ++k)
+        chain.add(before[*piece].at(k), after[*piece].at(k), adjoints.at(k));
+    }
+  }
+
+  SpanAdjoints adjoints_of_span(std::size_t span, const TableSlopes::Sums& sums) const {
+    SpanAdjoints adjoints;
+    for (std::size_t side = 0; side < 2; ++side) adjoints.pieces.at(side).resize(slopes_.cubics[span].at(side).size());
+    for (const PlacedTable& placed : sums.tables) {
+      if (slopes_.table.slices()[placed.number].span == span) add_slice(placed, sums, adjoints);
+    }
+    return adjoints;
+  }
+
+  void add_slice(const PlacedTable& placed, const TableSlopes::Sums& sums, SpanAdjoints& adjoints) const {
+    SliceAdjoints& own = adjoints.slices.emplace_back(SliceAdjoints{placed.number});
+    const auto of_cell = [&](u64 cell, u32 number) { return sums.adjoint_at(placed.start + 2 * cell + number); };
   // A cell's numbers are those of the line through its nodes. `next` is what the cell before gave to its right one.
   Binned next = of_cell(0, 0);
   for (u32 node = 0; node < nodes; ++node) {
@@ -58,46 +155,42 @@ void SurfaceAdjoints::add_slice(const PlacedTable& placed, const Sums& sums, Spa
       add_times(adjoint, 1, next);
     }
     if (adjoint == Binned()) continue;
-    const LocalVolTable::NodeSlopes slopes = table_.slopes_at(slice, node);
-    add_reading(span.from, slopes.moneyness, slopes.from, adjoint, adjoints.from);
-    add_reading(span.to, slopes.moneyness, slopes.to, adjoint, adjoints.to);
-    add_times(own.forward, slopes.forward, adjoint);
-    add_times(own.owed, slopes.owed, adjoint);
-  }
-}
-
-SurfaceAdjoints::SurfaceAdjoints(const LocalVolTable& table, const Sums& sums)
-    : table_(table), spans_(table.slices()[sums.tables.back().number].span + 1) {
-  const auto add_span = [&](std::size_t i) {
-    SpanAdjoints adjoints = {pieces_of(table.surface().spans[i].from), pieces_of(table.surface().spans[i].to), {}};
-    for (const PlacedTable& placed : sums.tables) {
-      if (table.slices()[placed.number].span == i) add_slice(placed, sums, adjoints);
-    }
-    for (std::vector<Piece>* pieces : {&adjoints.from, &adjoints.to})
-      std::erase_if(*pieces, [](const Piece& piece) { return !piece.is_met; });
-    spans_[i] = std::move(adjoints);
-  };
-  sums.in_parallel(spans_.size(), add_span);
-}
-
-void SurfaceAdjoints::add_along(const Diffusion& perturbed, ChainRule& chain) const {
-  const LocalVolTable& moved = static_cast<const LocalVolModel&>(perturbed).table;
-  const auto add_smile = [&](const std::vector<Piece>& pieces, const Smile& before, const Smile& smile) {
-    if (smile.knots() == before.knots()) return;
-    for (const Piece& piece : pieces) {
-      const std::array<double, 4> numbers = piece.numbers_of(smile);
-      for (std::size_t k = 0; k < numbers.size(); ++k)
-        chain.add(piece.numbers.at(k), numbers.at(k), piece.adjoints.at(k));
-    }
-  };
-  for (std::size_t i = 0; i < spans_.size(); ++i) {
-    add_smile(spans_[i].from, table_.surface().spans[i].from, moved.surface().spans[i].from);
-    add_smile(spans_[i].to, table_.surface().spans[i].to, moved.surface().spans[i].to);
-    for (const auto& [slice, forward, owed] : spans_[i].slices) {
-      chain.add(table_.slices()[slice].forward, moved.slices()[slice].forward, forward);
-      chain.add(table_.slices()[slice].owed, moved.slices()[slice].owed, owed);
+      const auto& [readings, forward, owed] = slopes_.of_nodes[std::size_t{placed.number} * nodes + node];
+      for (std::size_t side = 0; side < 2; ++side) {
+        const auto& [piece, weights] = readings.at(side);
+        PieceAdjoints& sums_of_piece = adjoints.pieces.at(side)[piece];
+        sums_of_piece.piece = piece;
+        for (std::size_t k = 0; k < weights.size(); ++k) add_times(sums_of_piece.adjoints.at(k), weights.at(k), adjoint);
+      }
+      add_times(own.forward, forward, adjoint);
+      add_times(own.owed, owed, adjoint);
     }
   }
+
+  const SurfaceSlopes& slopes_;
+  std::vector<SpanAdjoints> spans_;
+};
+
+std::unique_ptr<TableAdjoints> SurfaceSlopes::adjoints(const Sums& sums) const {
+  return std::make_unique<SurfaceAdjoints>(*this, sums);
+}
+
+}  // namespace
+
+std::vector<SpanCubics> moved_cubics(const LocalVolTable& table, const ImpliedSurface& perturbed) {
+  std::vector<SpanCubics> cubics(spans_reached(table));
+  for (std::size_t i = 0; i < cubics.size() && &perturbed != &table.surface(); ++i) {
+    for (std::size_t side = 0; side < 2; ++side) {
+      const Smile& before = *smiles_of(table.surface().spans[i]).at(side);
+      const Smile& after = *smiles_of(perturbed.spans[i]).at(side);
+      if (after.knots() != before.knots()) cubics[i].at(side) = cubics_of(after, before);
+    }
+  }
+  return cubics;
+}
+
+std::unique_ptr<TableSlopes> surface_slopes(const LocalVolTable& table, const InParallel& in_parallel) {
+  return std::make_unique<SurfaceSlopes>(table, in_parallel);
 }
 
 }  // namespace lockstep

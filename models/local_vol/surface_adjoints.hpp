@@ -7,43 +7,18 @@
 
 namespace lockstep {
 
-class SurfaceAdjoints final : public TableAdjoints {
- public:
-  // `table` must outlive this. The sums' tables are its slices.
-  SurfaceAdjoints(const LocalVolTable& table, const Sums& sums);
+// Between two knots a smile is a cubic, and so is its change under a perturbation. These are its value and three
+// derivatives at a point.
+using Cubic = std::array<double, 4>;
 
-  // `perturbed` is outlined on the table.
-  void add_along(const Diffusion& perturbed, ChainRule& chain) const override;
+// Of a span's two smiles, one for each stretch between or beyond the knots.
+using SpanCubics = std::array<std::vector<Cubic>, 2>;
 
- private:
-  // Between two knots a smile is a cubic, and so is its change under a perturbation. The cubic's numbers are its value
-  // and three derivatives at a point.
-  struct Piece {
-    double at, width;
-    std::array<Binned, 4> adjoints = {};
-    std::array<double, 4> numbers = {};
-    bool is_met = false;
+// Those of a perturbed surface at the table's own points, for the spans that the table reaches. A smile that has not
+// moved has none.
+std::vector<SpanCubics> moved_cubics(const LocalVolTable& table, const ImpliedSurface& perturbed);
 
-    std::array<double, 4> numbers_of(const Smile& smile) const;
-  };
-
-  struct SliceAdjoints {
-    u32 slice;
-    Binned forward = {}, owed = {};
-  };
-
-  struct SpanAdjoints {
-    std::vector<Piece> from, to;
-    std::vector<SliceAdjoints> slices;
-  };
-
-  static std::vector<Piece> pieces_of(const Smile& smile);
-  static void add_reading(const Smile& smile, double moneyness, const Smile::Point& slopes, const Binned& adjoint,
-                          std::vector<Piece>& pieces);
-  void add_slice(const PlacedTable& placed, const Sums& sums, SpanAdjoints& adjoints) const;
-
-  const LocalVolTable& table_;
-  std::vector<SpanAdjoints> spans_;
-};
+// `table` must outlive the result.
+std::unique_ptr<TableSlopes> surface_slopes(const LocalVolTable& table, const InParallel& in_parallel);
 
 }  // namespace lockstep

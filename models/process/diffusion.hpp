@@ -52,14 +52,23 @@ class Diffusion;
 // The adjoints of a model's tables, taken back as far as is needed to follow a perturbation of its quotes.
 class TableAdjoints {
  public:
-  struct Sums {
-    std::span<const PlacedTable> tables;
-    std::function<Binned(u64 position)> adjoint_at;  // of a number among the batch's tables
-    std::function<void(std::size_t count, const std::function<void(std::size_t)>&)> in_parallel;
-  };
-
   virtual ~TableAdjoints() = default;
   virtual void add_along(const Diffusion& perturbed, ChainRule& chain) const = 0;
+};
+
+using InParallel = std::function<void(std::size_t count, const std::function<void(std::size_t)>&)>;
+
+// The derivatives of a model's tables by what they are made from, which all trades on the asset share.
+class TableSlopes {
+ public:
+  struct Sums {
+    std::span<const PlacedTable> tables;
+    std::function<Binned(u64 position)> adjoint_at;  // of a number among the asset's tables
+    InParallel in_parallel;
+  };
+
+  virtual ~TableSlopes() = default;
+  virtual std::unique_ptr<TableAdjoints> adjoints(const Sums& sums) const = 0;  // this must outlive them
 };
 
 class Diffusion {
@@ -119,7 +128,7 @@ class Diffusion {
   // Its quotes are only a perturbation of that model's, so its tables need no values. That model must outlive it.
   virtual void outline_on(const Diffusion& /*base*/) {}
   // The model must outlive the result.
-  virtual std::unique_ptr<TableAdjoints> table_adjoints(const TableAdjoints::Sums& /*sums*/) const { return nullptr; }
+  virtual std::unique_ptr<TableSlopes> table_slopes(const InParallel& /*in_parallel*/) const { return nullptr; }
 };
 
 }  // namespace lockstep

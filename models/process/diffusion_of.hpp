@@ -108,8 +108,8 @@ class DiffusionOf : public Diffusion {
             (dimensions.states == 1 && dimensions.normals == 2 && is_own(&Model::vol_range)),
         "a model with states needs variance_forecasts or, if they are one variance with one normal, vol_range");
     static_assert(!dimensions.has_table || (is_own(&Model::extend_tables) && is_own(&Model::table_bytes) &&
-                                            is_own(&Model::outline_on) && is_own(&Model::table_adjoints)),
-                  "a model with tables needs extend_tables, table_bytes, outline_on and table_adjoints");
+                                            is_own(&Model::outline_on) && is_own(&Model::table_slopes)),
+                  "a model with tables needs extend_tables, table_bytes, outline_on and table_slopes");
   }
 };
 

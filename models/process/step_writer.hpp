@@ -3,6 +3,7 @@
 
 #include <cstring>
 #include <functional>
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -21,24 +22,56 @@ struct StepColumn {
   }
 };
 
-// Where one of an asset's tables lies.
+// Where one of an asset's tables lies among its others.
 struct PlacedTable {
-  u32 asset;
   u32 number;  // as its model counts them
   u64 start;
 };
 
-// What the steps of a batch's assets look up.
-struct StepTables {
-  std::vector<double> values;
-  std::vector<PlacedTable> placed;  // those that have adjoints, in order of asset
+using SharedValues = std::shared_ptr<const std::vector<double>>;
 
-  // Returns its start, which is on 16 bytes.
-  u64 append(const std::vector<double>& table) {
-    values.resize(values.size() + values.size() % 2);
-    values.insert(values.end(), table.begin(), table.end());
-    return values.size() - table.size();
+// What the steps of one asset look up. Batches with the same market may share the values.
+struct AssetTables {
+  SharedValues values;
+  u64 size = 0;                          // that the steps reach
+  std::vector<PlacedTable> placed = {};  // those that have adjoints
+
+  const double* data() const { return values ? values->data() : nullptr; }
+};
+
+// Gathers those, as copies or where the model keeps them.
+class StepTables {
+ public:
+  explicit StepTables(bool may_share) : may_share_(may_share) {}
+
+  // Returns its start, which is on 16 bytes. An asset's tables are all appended or all placed.
+  u64 append(std::span<const double> table) {
+    copies_.resize(copies_.size() + copies_.size() % 2);
+    copies_.insert(copies_.end(), table.begin(), table.end());
+    return copies_.size() - table.size();
   }
+
+  // The table of this number, of those of one size in `all`. Steps take them in order, and those in a row share one.
+  u64 place(u32 number, const SharedValues& all, u64 size) {
+    if (made_.placed.empty() || made_.placed.back().number != number) {
+      made_.placed.push_back({number, may_share_ ? number * size : append(std::span(*all).subspan(number * size, size))});
+      if (may_share_) made_ = {all, (number + 1) * size, std::move(made_.placed)};
+    }
+    return made_.placed.back().start;
+  }
+
+  double operator[](u64 position) const { return copies_[position]; }  // of one that was appended
+
+  AssetTables finish() && {
+    if (copies_.empty()) return std::move(made_);
+    const u64 size = copies_.size();
+    return {std::make_shared<const std::vector<double>>(std::move(copies_)), size, std::move(made_.placed)};
+  }
+
+ private:
+  bool may_share_;
+  std::vector<double> copies_;
+  AssetTables made_;
 };
 
 struct StepWriter {
@@ -49,18 +82,9 @@ struct StepWriter {
   bool for_single = false;                         // the numbers will be rounded to floats
   StepColumn steps = {};
   StepTables* tables = nullptr;
-  u32 asset = 0;
 
   std::size_t size() const { return times.size(); }
   double length(std::size_t step) const { return edges[step + 1] - edges[step]; }
-
-  // Steps that follow one another share a table of the same number.
-  u64 place_table(u32 number, const std::vector<double>& values) const {
-    std::vector<PlacedTable>& placed = tables->placed;
-    if (placed.empty() || placed.back().asset != asset || placed.back().number != number)
-      placed.push_back({.asset = asset, .number = number, .start = tables->append(values)});
-    return placed.back().start;
-  }
 };
 
 }  // namespace lockstep

@@ -39,7 +39,7 @@ double RoughBergomiModel::tail_variance(double power, double start, double end) 
     const double integrated = forward * vol_ratio * vol_ratio;
     const double free = (1 - keys.rho * keys.rho) * integrated;
     const double centre = lean * 2 * (vol_ratio - exp(-spread * spread / 8)) / spread - integrated / (2 * power);
-    parts.push_back({.weight = 0.25 * 0.3989422804014327 * exp(centre + free / 2 - z * z / 2),
+    parts.push_back({.weight = 0.25 * normal_density_at_0 * exp(centre + free / 2 - z * z / 2),
                      .mean = centre + free,
                      .deviation = sqrt(free + lean * lean / 64)});
     total += parts.back().weight;

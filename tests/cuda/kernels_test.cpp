@@ -23,16 +23,16 @@ std::string functions_source() {
 TEST(Nvrtc, CompilesTheKernelOfEveryKnownJob) {
   std::set<std::string> distinct = {twisters_source, functions_source()};
   for (const KnownJob& known : known_jobs()) {
-    for (const Plan& plan : plans_of(known.job)) distinct.insert(kernel_source(plan.batch(), 256));
+    for (const Plan& plan : plans_of(known.job)) distinct.insert(kernel_source(plan.batch()));
     const Book& book = known.job.book();
     for (const BookedTrade& trade : book.trades) {
       if (book.wants(Greek::inputs) && !trade.payoff.right && !known.name.ends_with("mt19937")) {
         PathSpec paths = paths_of(trade, book.market);
         paths.draws.is_single = paths.suits_single = false;  // as for any Greek
-        const Plan bumped(paths, book.market, {&trade.payoff}, {.is_binned = true});
+        const Plan bumped(paths, book.market, {&trade.payoff}, {.is_binned = true, .is_traced = false});
         if (&trade == &book.trades.front())
-          distinct.insert(kernel_source(bumped.batch(), 256, true, most_members(bumped.batch())));
-        distinct.insert(kernel_source(Plan(paths, book.market, {&trade.payoff}, {.sweep_unit = 1}).batch(), 256));
+          distinct.insert(kernel_source(bumped.batch(), {.is_packed = true, .members = most_members(bumped.batch()), .varied_like = 0}));
+        distinct.insert(kernel_source(Plan(paths, book.market, {&trade.payoff}, {.is_traced = false, .sweep_unit = 1}).batch()));
       }
       if (!trade.payoff.right || !known.name.ends_with("mrg32k3a")) continue;
       Progress unwatched;
@@ -45,7 +45,7 @@ TEST(Nvrtc, CompilesTheKernelOfEveryKnownJob) {
         rule = train_on_cpu(training, 1, scalar_stages(), alone, unwatched);
         distinct.insert(training_source(training));
       }
-      distinct.insert(kernel_source(WalkedTrade(book, trade.position, &rule).plan().batch(), 256));
+      distinct.insert(kernel_source(WalkedTrade(book, trade.position, &rule).plan({.is_traced = false}).batch()));
     }
   }
   const std::vector<std::string> sources(distinct.begin(), distinct.end());

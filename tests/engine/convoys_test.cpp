@@ -22,7 +22,7 @@ std::vector<std::size_t> convoy_sizes(const std::vector<std::string>& assets, u6
   std::vector<const Work*> items(batches.size());
   for (std::size_t i = 0; i < batches.size(); ++i) items[i] = &(work[i] = {&batches[i], 0, 1, nullptr, nullptr});
   std::vector<std::size_t> sizes;
-  for (const Convoy& convoy : convoys_of(items, 3)) sizes.push_back(convoy.size());
+  for (const Convoy& convoy : convoys_of(items, 3)) sizes.push_back(convoy.members.size());
   return sizes;
 }
 

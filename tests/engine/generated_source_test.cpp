@@ -6,6 +6,7 @@
 
 #include "engine/cpu/trace.hpp"
 #include "engine/cuda/source.hpp"
+#include "engine/cuda/table_places.hpp"
 #include "tests/engine/host_kernel.hpp"
 #include "tests/support/known_jobs.hpp"
 
@@ -15,6 +16,14 @@ namespace {
 void expect_same_values(const Batch& batch, HostKernel* kernel) {
   constexpr u64 samples = 32;
   Progress unwatched;
+  const TablePlaces places(std::array{&batch});
+  std::vector<double> tables;
+  for (const std::span<const double> table : places.tables()) {
+    tables.insert(tables.end(), table.begin(), table.end());
+    tables.resize(tables.size() + tables.size() % 2);
+  }
+  std::vector<double> step_numbers = batch.step_numbers;
+  places.move_positions(batch, reinterpret_cast<char*>(step_numbers.data()));
   for (std::size_t trade = 0; trade < batch.trades.size(); ++trade) {
     const TraceRequest request = {
         .has_draws = true, .settlement = {batch.settlement_of(trade).code->value}, .trade = trade};
@@ -26,7 +35,7 @@ void expect_same_values(const Batch& batch, HostKernel* kernel) {
       for (u64 i = 0; i < batch.path_draws(); ++i)
         normals.push_back(paths.draws.at(i / batch.step_draws, i % batch.step_draws)[path]);
       normals.push_back(0);
-      const double value = kernel({batch.header.data(), batch.step_numbers.data(), batch.tables.data(),
+      const double value = kernel({batch.header.data(), step_numbers.data(), tables.data(),
                                    batch.trade_numbers_of(trade), normals.data(), batch.steps()});
       const double expected = batch.sample_paths == 1 ? values[path] : pair_mean(values[path], values[path + 1]);
       ASSERT_EQ(std::bit_cast<u64>(value), std::bit_cast<u64>(expected));
@@ -71,7 +80,7 @@ TEST(GeneratedSource, IsDecidedByItsKey) {
   for (const KnownJob& known : known_jobs()) {
     for (const Plan& plan : plans_of(known.job)) {
       const Batch& batch = plan.batch();
-      const std::string source = kernel_source(batch, 256);
+      const std::string source = kernel_source(batch);
       EXPECT_EQ(sources.try_emplace(shape_key(batch), source).first->second, source) << known.name;
     }
   }

@@ -2,7 +2,7 @@
 // and a warp reads each path once for 32 trades.
 #pragma once
 
-#include "engine/cuda/kernel/price.cuh"
+#include "engine/cuda/kernel/segments.cuh"
 
 namespace lockstep {
 
@@ -43,7 +43,7 @@ __device__ __forceinline__ void settle_ladder(const Launch& launch, u32 teams) {
   LOCKSTEP_UNROLL
   for (u32 i = 0; i < Shape::trade_size; ++i) trade_numbers[i] = launch.trade_numbers[trade * Shape::trade_size + i];
   const u32 lane_samples = Shape::shared_streams ? launch.chunking.lane_samples : 1;
-  const u64 lanes = launch.chunks * chunk_lanes;
+  const u64 lanes = launch.lanes();
   Tally& tally =
       launch.tallies[trade * launch.tally_copies + launch.chunking.replicate(launch.chunk(thread / launch.trades))];
   Expansion deviations;

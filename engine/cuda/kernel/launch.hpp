@@ -16,6 +16,13 @@ inline constexpr u32 jump_table_size = 2048;
 // memory, and a second kernel gives each trade threads of its own.
 inline constexpr u32 most_fused_trades = 16;
 
+// The counters of a launch that walks in segments.
+struct SegmentCounts {
+  u32 entering[most_segments + 1];  // the samples that walk each segment; the first is not set
+  u32 ended[most_segments];         // of a sweep: those that have been listed as ending with it
+  u32 live[most_segments];          // likewise, their paths that are to be walked back
+};
+
 // See Twister::jump.
 struct JumpPolynomial {
   u64 bits[twister_degree<Mt19937> / 64 + 1];
@@ -30,15 +37,17 @@ struct Launch {
   // See Batch.
   const double* header;
   const double* step_numbers;
-  const double* tables;
+  const double* tables;  // the steps' positions count from here, for all assets
   const double* trade_numbers;
   const double* restarts;
   const double* slopes;
+  const u32* segment_ends;
   Chunking chunking;
   u64 seed;
   u64 first_philox_stream;
   PhiloxKeys philox_keys;
   u32 steps;
+  u32 segments;
   u32 trades;
 
   Tally* tallies;  // tally_copies for each trade: its replicates, or copies that spread the atomic additions
@@ -61,22 +70,31 @@ struct Launch {
 
   const SobolDirections* directions;
   const SobolScramble* scrambles;
+  const u32* dimensions;
   const BridgeStep* bridge_steps;
   const BridgeSplit* bridge_splits;
 
   double* states;   // of a ladder: by side of the pair, then state, then sample within the lane, then lane; or a trace
                     // or a tape
-  u32* live_paths;  // of a sweep: how many are to be walked back, and then their numbers
+  u32* live_paths;  // of a sweep: those that are to be walked back
+
+  // See segments.cuh.
+  SegmentCounts* counts;
+  u64* parked;  // what each sample holds between segments: by word, then lane
+  u32* lists;   // of lanes: those that walk even segments, then odd segments, and then, in a sweep, all by their last segment
 
   // The arrays, tallies and counters above are those of a convoy's first member, and each other's follow in turn.
   u32 members;
   u32 member_doubles, member_counters;
+  u32 varied_asset, varied_numbers;  // if each member moves one for itself: which, and where its step's numbers start
 
   const u32* stop;  // see stop.hpp
 
   LOCKSTEP_INLINE u64 chunk(u32 index) const {
     return first_chunk + index / run_chunks * run_stride + index % run_chunks;
   }
+
+  LOCKSTEP_INLINE u32 lanes() const { return chunks * chunk_lanes; }
 
   // How many of the chunk's samples, in order of lane, are wanted.
   LOCKSTEP_INLINE u32 samples_in(u64 chunk) const {

@@ -1,6 +1,7 @@
 // The fused pricing kernel: a thread is a lane and a warp is a chunk, so the size of a block changes nothing.
 #pragma once
 
+#include "engine/cuda/kernel/sobol_source.cuh"
 #include "engine/cuda/kernel/twister_sources.cuh"
 
 namespace lockstep {
@@ -60,65 +61,75 @@ __device__ __forceinline__ void tally_chunk(TradeSums total, u64 chunk, Tally& t
   }
 }
 
-// What a thread of a launch is to walk.
-template <class Shape, class Source>
+// What a thread of a launch is to value.
+template <class Shape>
 struct LaneWork {
   u32 lane;  // from the start of the launch
   u64 chunk;
   u32 samples;
   int wanted;  // of those
-  Normals<Source> normals;
+
+  __device__ LaneWork(const Launch& launch, u32 own)
+      : lane(own),
+        chunk(launch.chunk(own / chunk_lanes)),
+        samples(Shape::shared_streams ? launch.chunking.lane_samples : 1),
+        wanted(static_cast<int>(launch.samples_in(chunk) - own % chunk_lanes * samples)) {}
 };
 
-// Calls body(work) for each lane that the thread has. Threads that share a twister all walk, wanted or not.
+__device__ __forceinline__ Members members_of(const Launch& launch) {
+  return {launch.members, launch.member_doubles, launch.varied_asset, launch.varied_numbers};
+}
+
+// Calls body(normals).
+template <class Shape, class Source, class Body>
+__device__ __forceinline__ void with_normals(const Source& source, const Body& body) {
+  Normals<Source> normals = {source};
+  [[maybe_unused]] typename Shape::Real stacks[Shape::bridge_slots * Shape::step_draws + 1];
+  if constexpr (Shape::bridge_slots != 0) {
+    for (u32 draw = 0; draw < Shape::step_draws; ++draw) stacks[draw] = 0.0;
+    normals.stacks = stacks;
+  }
+  body(normals);
+}
+
+__device__ __forceinline__ bool has_samples(const Launch& launch, u32 lane) {
+  const u64 chunk = launch.chunk(lane / chunk_lanes);
+  return lane / chunk_lanes < launch.chunks && chunk < launch.end_chunk && launch.samples_in(chunk) != 0;
+}
+
+// Calls body(work, normals) for each lane that the thread has. Threads that share a twister all walk, wanted or not.
 template <class Shape, class Source, class Body>
 __device__ __forceinline__ void with_lane(const Launch& launch, const Body& body) {
   stage_tables();
   leave_if_stopped(launch.stop);
-  const u32 path_draws = launch.steps * Shape::step_draws;
   const auto walk = [&](u32 lane) {
-    const u64 chunk = launch.chunk(lane / chunk_lanes);
-    const u32 samples = Shape::shared_streams ? launch.chunking.lane_samples : 1;
-    LaneWork<Shape, Source> work = {.lane = lane,
-                                    .chunk = chunk,
-                                    .samples = samples,
-                                    .wanted = static_cast<int>(launch.samples_in(chunk) - lane % chunk_lanes * samples),
-                                    .normals = {Source(launch, lane, path_draws)}};
-    [[maybe_unused]] typename Shape::Real stacks[Shape::bridge_slots * Shape::step_draws + 1];
-    if constexpr (Shape::bridge_slots != 0) {
-      for (u32 draw = 0; draw < Shape::step_draws; ++draw) stacks[draw] = 0.0;
-      work.normals.stacks = stacks;
-    }
-    body(work);
+    with_normals<Shape>(Source(launch, lane, launch.steps * Shape::step_draws),
+                        [&](Normals<Source>& normals) { body(LaneWork<Shape>(launch, lane), normals); });
   };
   if constexpr (requires { Source::window_rows; }) {
     Source::each_lane(launch, walk);
   } else {
     const u32 lane = blockIdx.x * blockDim.x + threadIdx.x;
-    const u64 chunk = launch.chunk(lane / chunk_lanes);
-    if (lane / chunk_lanes < launch.chunks && chunk < launch.end_chunk && launch.samples_in(chunk) != 0) walk(lane);
+    if (has_samples(launch, lane)) walk(lane);
   }
 }
 
-template <class Shape, class Source>
-__device__ __forceinline__ void price_lane(const Launch& launch, LaneWork<Shape, Source>& work) {
+// finish(sample) brings the lane's next sample to its end. align() is called before each run of unrolled samples.
+template <class Shape, class Finish, class Align>
+__device__ __forceinline__ void price_lane(const Launch& launch, const LaneWork<Shape>& work, const Finish& finish,
+                                           const Align& align) {
   const u32 lane = work.lane;
   const u64 chunk = work.chunk;
   const u32 lane_samples = work.samples;
   const int wanted = work.wanted;
-  Normals<Source>& normals = work.normals;
   constexpr bool ladder = Shape::fused_trades == 0;
   const u32 trades = Shape::fused_trades > 1 ? launch.trades : Shape::fused_trades;
   TradeSums totals[Shape::members][ladder ? 1 : Shape::fused_trades];
-  const Members members = {launch.members, launch.member_doubles};
-  const double* restart = Shape::restarts
-                              ? launch.restarts + launch.chunking.replicate(chunk) * restart_size(Shape::asset_states)
-                              : nullptr;
+  const Members members = members_of(launch);
 
   const auto take_sample = [&](u32 round, bool is_wanted) {
     Sample<Shape> sample;
-    walk(sample, normals, launch.header, launch.step_numbers, launch.tables, launch.steps, launch.stop, restart,
-         members);
+    finish(sample);
     members.each<Shape>([&](u32 which, u64 offset) {
       sample.each([&](const Path<Shape>& path, auto) {
         Shape::outcomes(path.states[which], [&](u32 first_counter, double outcome) {
@@ -133,7 +144,7 @@ __device__ __forceinline__ void price_lane(const Launch& launch, LaneWork<Shape,
     });
     LOCKSTEP_UNROLL
     for (u32 i = 0; ladder && i < Shape::sample_paths * Shape::states; ++i) {
-      launch.states[(i * lane_samples + round) * u64{launch.chunks * chunk_lanes} + lane] =
+      launch.states[(i * lane_samples + round) * u64{launch.lanes()} + lane] =
           static_cast<double>(sample.paths[i / Shape::states].states[0][i % Shape::states]);
     }
   };
@@ -144,7 +155,7 @@ __device__ __forceinline__ void price_lane(const Launch& launch, LaneWork<Shape,
   if (run > 1 && launch.samples_in(chunk) == chunk_lanes * lane_samples) {
     LOCKSTEP_UNROLL_BY(1)
     for (; round + run <= lane_samples; round += run) {
-      normals.template assume_aligned<run>();
+      align();
       LOCKSTEP_UNROLL
       for (u32 k = 0; k < run; ++k) take_sample(round + k, true);
     }
@@ -177,7 +188,16 @@ __device__ __forceinline__ const Launch& packed_launch(const Launch* launches) {
 
 template <class Shape, class Source>
 __device__ __forceinline__ void price_paths(const Launch& launch) {
-  with_lane<Shape, Source>(launch, [&](LaneWork<Shape, Source>& work) { price_lane(launch, work); });
+  with_lane<Shape, Source>(launch, [&](const LaneWork<Shape>& work, Normals<Source>& normals) {
+    const double* restart =
+        Shape::restarts ? launch.restarts + launch.chunking.replicate(work.chunk) * restart_size(Shape::asset_states)
+                        : nullptr;
+    const auto walk_whole = [&](Sample<Shape>& sample) {
+      walk(sample, normals, launch.header, launch.step_numbers, launch.tables, launch.steps, launch.stop, restart,
+           members_of(launch));
+    };
+    price_lane(launch, work, walk_whole, [&] { normals.template assume_aligned<Shape::unrolled_paths>(); });
+  });
 }
 
 }  // namespace lockstep

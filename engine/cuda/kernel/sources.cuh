@@ -8,6 +8,13 @@
 
 namespace lockstep {
 
+// How a thread comes by its lane.
+enum class Start {
+  in_order,   // its warp has a whole chunk
+  scattered,  // from a list
+  resumed,    // likewise, and what the source parked is yet to be given back to it
+};
+
 template <class Shape>
 struct MrgSource {
   using Real = typename Shape::Real;
@@ -15,17 +22,22 @@ struct MrgSource {
 
   Generator generator;
 
-  __device__ MrgSource(const Launch& launch, u32 lane, u32 /*path_draws*/) {
-    // A warp shares its first jump, so three of its lanes work out a row each.
+  __device__ MrgSource(const Launch& launch, u32 lane, u32 /*path_draws*/, Start start = Start::in_order) {
+    if (start == Start::resumed) return;
     using Exact = Mrg32k3a<>;
     const MrgJump& far = launch.jumps[jump_table_size + lane / jump_table_size];
-    const u32 first = Exact::First::dot(far.first[lane % chunk_lanes % 3], launch.first_stream.first).value();
-    const u32 second = Exact::Second::dot(far.second[lane % chunk_lanes % 3], launch.first_stream.second).value();
     Exact near;
-    LOCKSTEP_UNROLL
-    for (int row = 0; row < 3; ++row) {
-      near.first[row] = Exact::First(__shfl_sync(whole_warp, first, row));
-      near.second[row] = Exact::Second(__shfl_sync(whole_warp, second, row));
+    if (start == Start::scattered) {
+      near = launch.first_stream.jumped(far);
+    } else {
+      // A warp shares its first jump, so three of its lanes work out a row each.
+      const u32 first = Exact::First::dot(far.first[lane % chunk_lanes % 3], launch.first_stream.first).value();
+      const u32 second = Exact::Second::dot(far.second[lane % chunk_lanes % 3], launch.first_stream.second).value();
+      LOCKSTEP_UNROLL
+      for (int row = 0; row < 3; ++row) {
+        near.first[row] = Exact::First(__shfl_sync(whole_warp, first, row));
+        near.second[row] = Exact::Second(__shfl_sync(whole_warp, second, row));
+      }
     }
     near = near.jumped(launch.jumps[lane % jump_table_size]);
     if constexpr (sizeof(Generator) == sizeof(Exact)) {
@@ -34,6 +46,16 @@ struct MrgSource {
       generator = near.as<Generator>();
     }
   }
+
+  template <class Visit>
+  __device__ __forceinline__ void each_parked(const Visit& visit) {
+    LOCKSTEP_UNROLL
+    for (int i = 0; i < 3; ++i) {
+      visit(generator.first[i]);
+      visit(generator.second[i]);
+    }
+  }
+  __device__ __forceinline__ void resume(u32 /*pairs*/) {}
 
   __device__ __forceinline__ Pair<Real> pair() {
     if constexpr (is_single<Real>) {
@@ -55,8 +77,16 @@ struct PhiloxSource {
   PhiloxBlock words = {};
   bool has_spare = false;  // in single precision, the last two words
 
-  __device__ PhiloxSource(const Launch& launch, u32 lane, u32 /*path_draws*/)
+  __device__ PhiloxSource(const Launch& launch, u32 lane, u32 /*path_draws*/, Start /*start*/ = {})
       : keys(launch.philox_keys), stream(launch.first_philox_stream + launch.first_chunk * chunk_lanes + lane) {}
+
+  template <class Visit>
+  __device__ __forceinline__ void each_parked(const Visit& /*visit*/) {}
+  __device__ __forceinline__ void resume(u32 pairs) {
+    block = is_single<Real> ? (pairs + 1) / 2 : pairs;
+    has_spare = is_single<Real> && pairs % 2 != 0;
+    if (has_spare) words = philox_block(keys, stream, block - 1);
+  }
 
   __device__ __forceinline__ Pair<Real> pair() {
     if constexpr (is_single<Real>) {
@@ -67,58 +97,6 @@ struct PhiloxSource {
       words = philox_block(keys, stream, block++);
       return box_muller(words.for_radius(), words.for_angle());
     }
-  }
-};
-
-// A warp has consecutive points of one replicate, so nearly all that it reads is the same for its threads.
-template <class Shape>
-struct SobolSource {
-  using Real = typename Shape::Real;
-
-  const Launch& launch;
-  const SobolScramble* scrambles;
-  u32 replicate, index;
-
-  __device__ SobolSource(const Launch& given, u32 lane, u32 path_draws) : launch(given) {
-    const u64 chunk = launch.first_chunk + lane / chunk_lanes;
-    replicate = launch.chunking.replicate(chunk);
-    index = static_cast<u32>(launch.chunking.first_lane(chunk)) + lane % chunk_lanes;
-    scrambles = launch.scrambles + replicate * ::min(path_draws, sobol_dimensions);
-  }
-
-  __device__ __forceinline__ Real normal(u32 dimension) const {
-    const u32 word = Shape::padded && dimension >= sobol_dimensions
-                         ? sobol_padding(launch.seed, replicate, index, dimension)
-                         : scrambles[dimension](launch.directions[dimension].reversed_point(index));
-    return sobol_normal<Real>(static_cast<Element<Real>>(static_cast<int>(word)));
-  }
-};
-
-// Sobol's normals come one at a time, through a bridge for each of a step's draws.
-template <class Shape>
-struct Normals<SobolSource<Shape>> {
-  using Real = typename Shape::Real;
-
-  SobolSource<Shape> source;
-  Real* stacks;  // apart from this struct, so that only they go to local memory
-  const BridgeStep* step = source.launch.bridge_steps;
-  u32 draw = 0;
-
-  template <u32 draws>
-  __device__ __forceinline__ bool is_aligned() const {
-    return true;
-  }
-  template <u32 draws>
-  __device__ __forceinline__ void assume_aligned() {}
-
-  __device__ __forceinline__ Real next() {
-    const auto normal = [&](u32 rank) { return source.normal(rank * Shape::step_draws + draw); };
-    const auto z = bridge_normal<Real>(*step, source.launch.bridge_splits, stacks + draw, Shape::step_draws, normal);
-    if (Shape::step_draws == 1 || ++draw == Shape::step_draws) {
-      draw = 0;
-      ++step;
-    }
-    return z;
   }
 };
 

@@ -1,8 +1,11 @@
 // The adjoint kernels. One walks paths forward onto tapes in memory, and lists those that have adjoints. The other
 // walks those back, in full warps, with their adjoints in registers. See engine/plan/sweep_layout.hpp.
+//
+// Paths with segments are first walked without a tape, to sort them by their last segment. Each block of these kernels then has
+// paths of one length.
 #pragma once
 
-#include "engine/cuda/kernel/price.cuh"
+#include "engine/cuda/kernel/segments.cuh"
 #include "models/asset_adjoint.hpp"
 
 namespace lockstep {
@@ -64,8 +67,8 @@ struct RegisterAdjoints {
 
 // The path's tape stands just after the step, and is left just before it. `sums.row` is the step's first.
 template <class Shape>
-__device__ __forceinline__ void step_back(const Launch& launch, u32 step, Path<Shape>& path, double* registers,
-                                          SweepSums<Shape> sums) {
+__device__ __forceinline__ void step_back(const Launch& launch, u32 step, bool is_last, Path<Shape>& path,
+                                          double* registers, SweepSums<Shape> sums) {
   constexpr SweepLayout layout = Shape::layout;
   const double* step_numbers = launch.step_numbers + u64{step} * Shape::step_size;
   path.floats -= layout.step_floats() * chunk_lanes;
@@ -103,7 +106,13 @@ __device__ __forceinline__ void step_back(const Launch& launch, u32 step, Path<S
   for (u32 k = 0; k != Shape::own_draws; ++k) path.draws[k] = taped(Shape::step_draws - Shape::own_draws + k);
 
   i64* const first_sum = sums.row;
-  if (step + 1 == launch.steps) Shape::last_events_back(path, registers, launch.header, step_numbers, sums);
+  if (is_last) {
+    // The closing events have the last step's numbers and sums, wherever the path ended.
+    SweepSums<Shape> closing = sums;
+    if (step + 1 != launch.steps) closing.row = launch.counters + layout.step_row(launch.steps - 1) * sweep_bins;
+    Shape::last_events_back(path, registers, launch.header,
+                            launch.step_numbers + u64{launch.steps - 1} * Shape::step_size, closing);
+  }
   path.doubles -= layout.step_doubles * chunk_lanes;
   Shape::events_back(path, registers, launch.header, step_numbers, sums);
 
@@ -147,12 +156,42 @@ struct Tape {
   u32 lane_;
 };
 
+// The tapes that one block has a share of: those of the samples that end with one segment.
+struct Cohort {
+  u32 segment, steps;
+  u32 first, count;  // of its samples, by their place among all; without segments, of its lanes
+  u32 place;         // of this thread, among the cohort's
+};
+
+// Each cohort has whole blocks, with so many threads for each sample. A block past them all has a count of 0.
+template <class Shape>
+__device__ __forceinline__ Cohort cohort_of(const Launch& launch, u32 threads_each) {
+  u32 block = blockIdx.x;
+  if (!Shape::has_segments) return {0, launch.steps, 0, launch.lanes(), block * blockDim.x + threadIdx.x};
+  for (u32 segment = launch.segments; segment-- > 0;) {
+    const u32 count = launch.counts->ended[segment];
+    const u32 blocks = (count * threads_each + blockDim.x - 1) / blockDim.x;
+    if (block < blocks) {
+      return {segment, launch.segment_ends[segment], launch.lanes() - samples_entering(launch, segment), count,
+              block * blockDim.x + threadIdx.x};
+    }
+    block -= blocks;
+  }
+  return {};
+}
+
+// Of the sample at that place.
+__device__ __forceinline__ u32 ended_lane(const Launch& launch, u32 place) {
+  return launch.lists[2 * launch.lanes() + place];
+}
+
 template <class Shape>
 __device__ __forceinline__ SweepSums<Shape> sums_of(const Launch& launch, u32 path, bool& is_lost) {
   const u32 rounds = Shape::shared_streams ? launch.chunking.lane_samples : 1;
-  const u32 bin = Shape::bridge_slots != 0
-                      ? launch.chunking.replicate(launch.chunk(path / (chunk_lanes * Shape::sample_paths * rounds)))
-                      : path;
+  const u32 chunk = path / (chunk_lanes * Shape::sample_paths * rounds);
+  u32 bin = path;
+  if (Shape::bridge_slots != 0) bin = launch.chunking.replicate(launch.chunk(chunk));
+  if (Shape::has_segments) bin = ended_lane(launch, chunk * chunk_lanes + path % chunk_lanes);
   return {.counters = launch.counters,
           .row = nullptr,
           .cells = launch.counters + Shape::layout.step_row(launch.steps) * sweep_bins,
@@ -188,23 +227,22 @@ inline constexpr u32 no_path = ~0U;
 
 // The lanes of a replicate add up together, so they stay together.
 template <class Shape>
-__device__ __forceinline__ void list_path(u32* list, u32 path, bool is_live) {
-  const u32 lane = threadIdx.x % chunk_lanes;
-  const u32 live = __ballot_sync(whole_warp, is_live);
-  if (live == 0) return;
-  const u32 listed = Shape::bridge_slots != 0 ? whole_warp : live;
-  const u32 first = __shfl_sync(whole_warp, lane == 0 ? atomicAdd(list, __popc(listed)) : 0, 0);
-  if ((listed >> lane) % 2 != 0) list[1 + first + __popc(listed & ((1U << lane) - 1))] = is_live ? path : no_path;
+__device__ __forceinline__ void list_path(const Launch& launch, const Cohort& cohort, u32 path, bool is_live) {
+  const bool is_listed = Shape::bridge_slots != 0 ? __any_sync(whole_warp, is_live) != 0 : is_live;
+  const u32 place = next_place(launch.counts->live[cohort.segment], is_listed);
+  if (is_listed) launch.live_paths[cohort.first * Shape::sample_paths + place] = is_live ? path : no_path;
 }
 
+// `place` decides where its tapes lie.
 template <class Shape, class Source>
-__device__ __forceinline__ void tape_lane(const Launch& launch, LaneWork<Shape, Source>& work) {
+__device__ __forceinline__ void tape_lane(const Launch& launch, const Cohort& cohort, u32 place,
+                                          const LaneWork<Shape>& work, Normals<Source>& normals) {
   bool is_lost = false;
   LOCKSTEP_UNROLL_BY(1)
   for (u32 round = 0; round < work.samples; ++round) {
     const auto number = [&](u32 pair_side) {
-      return ((work.lane / chunk_lanes * work.samples + round) * Shape::sample_paths + pair_side) * chunk_lanes +
-             work.lane % chunk_lanes;
+      return ((place / chunk_lanes * work.samples + round) * Shape::sample_paths + pair_side) * chunk_lanes +
+             place % chunk_lanes;
     };
     Sample<Shape> sample;
     LOCKSTEP_UNROLL
@@ -216,7 +254,9 @@ __device__ __forceinline__ void tape_lane(const Launch& launch, LaneWork<Shape, 
       LOCKSTEP_UNROLL_BY(Shape::unrolled_assets)
       for (u32 index = 0; index < Shape::assets; ++index) start.tape_states(Shape::asset(index));
     }
-    walk(sample, work.normals, launch.header, launch.step_numbers, launch.tables, launch.steps, launch.stop);
+    start_sample(sample, launch.header, nullptr, {});
+    take_steps(sample, normals, launch.header, launch.step_numbers, launch.tables, cohort.steps, launch.stop, {});
+    close_sample(sample, launch.header, launch.step_numbers, launch.steps, {});
     const bool is_wanted = static_cast<int>(round) < work.wanted;
     LOCKSTEP_UNROLL
     for (u32 pair_side = 0; pair_side < Shape::sample_paths; ++pair_side) {
@@ -229,38 +269,59 @@ __device__ __forceinline__ void tape_lane(const Launch& launch, LaneWork<Shape, 
         if (is_final) sums.whole_path(i, is_wanted ? adjoint : 0);
         is_live = is_live || (!is_final && adjoint != 0);
       });
-      list_path<Shape>(launch.live_paths, number(pair_side), is_live && is_wanted);
+      list_path<Shape>(launch, cohort, number(pair_side), is_live && is_wanted);
     }
   }
   if (is_lost) add_atomically(launch.counters[0], 1);
 }
 
+// A thread with no sample of its own tapes the cohort's last again.
 template <class Shape, class Source>
 __device__ __forceinline__ void tape_paths(const Launch& launch) {
-  with_lane<Shape, Source>(launch, [&](LaneWork<Shape, Source>& work) { tape_lane(launch, work); });
+  const Cohort cohort = cohort_of<Shape>(launch, 1);
+  if constexpr (Shape::has_segments) {
+    if (cohort.count == 0) return;
+    stage_tables();
+    leave_if_stopped(launch.stop);
+    if (__shfl_sync(whole_warp, cohort.place, 0) >= cohort.count) return;
+    const u32 place = cohort.first + ::min(cohort.place, cohort.count - 1);
+    LaneWork<Shape> work(launch, ended_lane(launch, place));
+    if (cohort.place >= cohort.count) work.wanted = 0;
+    with_normals<Shape>(Source(launch, work.lane, 0, Start::scattered),
+                        [&](Normals<Source>& normals) { tape_lane(launch, cohort, place, work, normals); });
+  } else {
+    with_lane<Shape, Source>(launch, [&](const LaneWork<Shape>& work, Normals<Source>& normals) {
+      tape_lane(launch, cohort, work.lane, work, normals);
+    });
+  }
 }
+
+template <class Shape>
+struct Untaped : Shape {
+  static constexpr u32 is_taped = 0;
+};
 
 // Calls take(step, where its sums go) from the last step to the first. Additions to memory bound the kernel's speed, so
 // a block first gathers its own for a few steps, if they fit.
 template <class Shape, class Take>
-__device__ __forceinline__ void each_step_back(const Launch& launch, const Take& take) {
+__device__ __forceinline__ void each_step_back(const Launch& launch, u32 steps, const Take& take) {
   constexpr u32 step_counters = Shape::layout.step_sums * sweep_bins;
   constexpr u32 gathered_steps = 32 / Shape::layout.step_sums;
   const auto in_memory = [&](u32 step) { return launch.counters + Shape::layout.step_row(step) * sweep_bins; };
   if constexpr (gathered_steps == 0) {
     LOCKSTEP_UNROLL_BY(1)
-    for (u32 step = launch.steps; step-- > 0;) take(step, in_memory(step));
+    for (u32 step = steps; step-- > 0;) take(step, in_memory(step));
   } else {
     __shared__ i64 gathered[gathered_steps * step_counters];
     for (u32 i = threadIdx.x; i < gathered_steps * step_counters; i += blockDim.x) gathered[i] = 0;
     __syncthreads();
     LOCKSTEP_UNROLL_BY(1)
-    for (u32 step = launch.steps; step-- > 0;) {
+    for (u32 step = steps; step-- > 0;) {
       take(step, gathered + step % gathered_steps * step_counters);
       if (step % gathered_steps != 0) continue;
       __syncthreads();
       LOCKSTEP_UNROLL_BY(1)
-      for (u32 i = threadIdx.x; i < ::min(gathered_steps, launch.steps - step) * step_counters; i += blockDim.x) {
+      for (u32 i = threadIdx.x; i < ::min(gathered_steps, steps - step) * step_counters; i += blockDim.x) {
         add_atomically(in_memory(step)[i], gathered[i]);
         gathered[i] = 0;
       }
@@ -272,27 +333,28 @@ __device__ __forceinline__ void each_step_back(const Launch& launch, const Take&
 // A thread with no path of its own follows a neighbour's or the first, with adjoints of 0.
 template <class Shape>
 __device__ __forceinline__ void walk_back(const Launch& launch) {
-  const u32 count = launch.live_paths[0];
-  if (blockIdx.x * blockDim.x >= count) return;
+  const Cohort cohort = cohort_of<Shape>(launch, Shape::sample_paths);
+  const u32 count = launch.counts->live[cohort.segment];
+  if (cohort.count == 0 || cohort.place - threadIdx.x >= count) return;
   stage_tables();
   leave_if_stopped(launch.stop);
-  const u32 place = blockIdx.x * blockDim.x + threadIdx.x;
-  const u32 own = place < count ? launch.live_paths[1 + place] : no_path;
+  const u32* const listed = launch.live_paths + cohort.first * Shape::sample_paths;
+  const u32 own = cohort.place < count ? listed[cohort.place] : no_path;
   const u32 live = __ballot_sync(whole_warp, own != no_path);
   const bool is_live = own != no_path;
-  const u32 number = live == 0 ? 0 : __shfl_sync(whole_warp, own, is_live ? threadIdx.x : __ffs(live) - 1);
+  const u32 number = live == 0 ? (Shape::has_segments ? listed[0] : 0) : __shfl_sync(whole_warp, own, is_live ? threadIdx.x : __ffs(live) - 1);
 
   bool is_lost = false;
   SweepSums<Shape> sums = sums_of<Shape>(launch, number, is_lost);
   const Tape<Shape> tape(launch, number);
   Path<Shape> path;
-  tape.seek(path, launch.steps, launch.steps);
+  tape.seek(path, cohort.steps, launch.steps);
   Registers<Shape> registers(launch, tape);
   registers.each_summed([&](u32, double& adjoint, bool) { adjoint = is_live ? adjoint : 0; });
-  each_step_back<Shape>(launch, [&](u32 step, i64* row) {
+  each_step_back<Shape>(launch, cohort.steps, [&](u32 step, i64* row) {
     poll_stop<Shape>(launch.stop, step);
     sums.row = row;
-    step_back(launch, step, path, registers.values, sums);
+    step_back(launch, step, step + 1 == cohort.steps, path, registers.values, sums);
   });
   registers.each_summed([&](u32 i, double adjoint, bool is_final) {
     if (!is_final) sums.whole_path(i, is_live ? adjoint : 0);

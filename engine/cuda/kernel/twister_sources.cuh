@@ -99,17 +99,26 @@ struct Mt2203Source {
   const uint2* words;
   u32 row;
   u32 last_row;
+  uint2 ahead[2];  // the next pairs, whose loads are under way
 
   __device__ Mt2203Source(const Launch& launch, u32 lane, u32 path_draws)
       : words(reinterpret_cast<const uint2*>(launch.words) + u64{lane / twister_tile} * path_draws * row_pairs +
               lane % twister_tile / 2),
         row(lane % 2),
-        last_row(path_draws - 1) {}
+        last_row(path_draws - 1),
+        ahead{fetch(), fetch()} {}
 
   __device__ __forceinline__ Pair<Real> pair() {
-    const uint2 two = __ldcs(words + ::min(row, last_row) * row_pairs);
-    row += 2;
+    const uint2 two = ahead[0];
+    ahead[0] = ahead[1];
+    ahead[1] = fetch();
     return swapped_normals<Real>(two.x, two.y);
+  }
+
+ private:
+  __device__ __forceinline__ uint2 fetch() {
+    row += 2;
+    return __ldcs(words + ::min(row - 2, last_row) * row_pairs);
   }
 };
 

@@ -32,6 +32,17 @@ struct Normals {
     return pair.first;
   }
 
+  // Between segments, which end after so many steps.
+  template <class Visit>
+  LOCKSTEP_INLINE void each_parked(const Visit& visit) {
+    source.each_parked(visit);
+    visit(spare);
+  }
+  LOCKSTEP_INLINE void resume(u32 steps, u32 step_draws) {
+    has_spare = steps * step_draws % 2 != 0;
+    source.resume((steps * step_draws + 1) / 2);
+  }
+
   // Whether a run of so many draws could start here, and end with nothing left over.
   template <u32 draws>
   LOCKSTEP_INLINE bool is_aligned() const {
@@ -51,6 +62,7 @@ struct Normals {
 struct Members {
   u32 count = 1;
   u32 stride = 0;  // in doubles
+  u32 varied_asset = 0, varied_numbers = 0;  // see Launch
 
   // Calls body(which, how far its arrays lie past the first's).
   template <class Shape, class Body>
@@ -60,6 +72,14 @@ struct Members {
       if (which != 0 && which >= count) break;
       body(which, u64{which} * stride);
     }
+  }
+
+  // Likewise, for those after the first that move an asset for themselves.
+  template <class Shape, class Body>
+  LOCKSTEP_INLINE void each_follower(const Body& body) const {
+    each<Shape>([&](u32 which, u64 offset) {
+      if (Shape::varies && which != 0) body(which, offset);
+    });
   }
 };
 
@@ -76,7 +96,10 @@ template <class Shape>
 struct Path {
   using Real = typename Shape::Real;
 
-  AssetPath<Real, Shape::most_states - 1> assets[Shape::assets];
+  using Asset = AssetPath<Real, Shape::most_states - 1>;
+
+  Asset assets[Shape::assets];
+  Asset varied[Shape::members];  // each follower's own copy of one of them, if Shape::varies
   Real growths[Shape::assets];  // only those that Shape::grow sets
   Real draws[Shape::own_draws + 1];
   Real states[Shape::members][Shape::states];
@@ -88,6 +111,10 @@ struct Path {
 
   LOCKSTEP_INLINE void tape(u32 index, Real value) const {
     if constexpr (Shape::is_taped) floats[index * chunk_lanes] = static_cast<float>(value);
+  }
+
+  LOCKSTEP_INLINE void tape_double(u32 index, double value) const {
+    if constexpr (Shape::is_taped) doubles[index * chunk_lanes] = value;
   }
 
   LOCKSTEP_INLINE void tape_states([[maybe_unused]] const AssetLayout& asset) {
@@ -105,6 +132,40 @@ struct Path {
     }
   }
 };
+
+// A path as the events of a follower see it, if that moves an asset for itself.
+template <class Shape>
+struct FollowerPath {
+  typename Path<Shape>::Asset assets[Shape::assets];
+  typename Shape::Real growths[Shape::assets];
+  const typename Shape::Real* draws;
+
+  LOCKSTEP_INLINE FollowerPath(const Path<Shape>& path, u32 which, u32 varied_asset) : draws(path.draws) {
+    const auto own_growth = growth(Shape::asset(Shape::varied_like).shape, path.varied[which].log_return);
+    LOCKSTEP_UNROLL
+    for (u32 index = 0; index < Shape::assets; ++index) {
+      const bool is_own = Shape::assets == 1 || index == varied_asset;
+      assets[index] = path.assets[index];
+      growths[index] = path.growths[index];
+      if (is_own) assets[index] = path.varied[which];
+      if (is_own) growths[index] = own_growth;
+    }
+  }
+};
+
+// Calls run(the path as a member sees it, its states, how far its arrays lie past the first's).
+template <class Shape, class Run>
+LOCKSTEP_INLINE void each_member(Path<Shape>& path, Members members, const Run& run) {
+  if constexpr (Shape::varies) {
+    run(path, path.states[0], 0);
+    members.each_follower<Shape>([&](u32 which, u64 offset) {
+      FollowerPath<Shape> own(path, which, members.varied_asset);
+      run(own, path.states[which], offset);
+    });
+  } else {
+    members.each<Shape>([&](u32 which, u64 offset) { run(path, path.states[which], offset); });
+  }
+}
 
 // A path and, if it is antithetic, the one that takes the negatives of its normals.
 template <class Shape>
@@ -144,6 +205,7 @@ LOCKSTEP_INLINE void take_step(Sample<Shape>& sample, Normals<Source>& normals, 
   using Real = typename Shape::Real;
   prefetch_columns<Shape>(step_numbers, members);
   Real independent[Shape::assets];
+  Real varied_normals[Shape::most_normals] = {};  // the first is the shock
   LOCKSTEP_UNROLL_BY(Shape::unrolled_assets)
   for (u32 index = 0; index < Shape::assets; ++index) {
     const AssetLayout asset = Shape::asset(index);
@@ -152,6 +214,10 @@ LOCKSTEP_INLINE void take_step(Sample<Shape>& sample, Normals<Source>& normals, 
     for (u32 k = 0; k < Shape::most_normals; ++k) own[k] = k < asset.shape.normals() ? normals.next() : Real(0.0);
     independent[index] = own[0];
     const auto shock = correlate<Real>(header + Shape::correlation, index, [&](u32 i) { return independent[i]; });
+    LOCKSTEP_UNROLL
+    for (u32 k = 0; Shape::varies && k < Shape::most_normals; ++k) {
+      if (index == 0 || index == members.varied_asset) varied_normals[k] = k == 0 ? shock : own[k];
+    }
     sample.each([&](Path<Shape>& path, auto sign) {
       advance<Shape::processes>(asset.shape, {step_numbers + asset.first.number, tables}, path.assets[index],
                                 sign(shock), [&](u32 k) { return sign(own[k]); });
@@ -162,6 +228,13 @@ LOCKSTEP_INLINE void take_step(Sample<Shape>& sample, Normals<Source>& normals, 
       path.tape_states(asset);
     });
   }
+  members.each_follower<Shape>([&](u32 which, u64 offset) {
+    sample.each([&](Path<Shape>& path, auto sign) {
+      advance<Shape::processes>(Shape::asset(Shape::varied_like).shape,
+                                {step_numbers + offset + members.varied_numbers, tables}, path.varied[which],
+                                sign(varied_normals[0]), [&](u32 k) { return sign(varied_normals[k]); });
+    });
+  });
   LOCKSTEP_UNROLL
   for (u32 k = 0; k != Shape::own_draws; ++k) {
     const Real z = normals.next();
@@ -171,8 +244,8 @@ LOCKSTEP_INLINE void take_step(Sample<Shape>& sample, Normals<Source>& normals, 
   }
   sample.each([&](Path<Shape>& path, auto) {
     Shape::grow(path);
-    members.each<Shape>([&](u32 which, u64 offset) {
-      Shape::events(path, path.states[which], header + offset, step_numbers + offset);
+    each_member(path, members, [&](auto& seen, Real* states, u64 offset) {
+      Shape::events(seen, states, header + offset, step_numbers + offset);
     });
     path.advance_tape();
   });
@@ -189,25 +262,30 @@ LOCKSTEP_INLINE void start_assets(Path<Shape>& path, const double* header, const
   }
 }
 
-template <class Shape, class Source>
-LOCKSTEP_INLINE void walk(Sample<Shape>& sample, Normals<Source>& normals, const double* header,
-                          const double* step_numbers, const double* tables, u32 steps, const u32* stop,
-                          const double* restart = nullptr, Members members = {}) {
+template <class Shape>
+LOCKSTEP_INLINE void start_sample(Sample<Shape>& sample, const double* header, const double* restart, Members members) {
   using Real = typename Shape::Real;
   sample.each([&](Path<Shape>& path, auto) {
     start_assets(path, header, restart);
+    members.each_follower<Shape>([&](u32 which, u64 offset) {
+      each_state<Shape>(Shape::asset(Shape::varied_like), [&](u32 k) {
+        const AssetLayout asset = Shape::asset(members.varied_asset);
+        path.varied[which][k] = given<Real>(asset.start(k, header + offset + Shape::starts, nullptr));
+      });
+    });
     members.each<Shape>([&](u32 which, u64 offset) {
       LOCKSTEP_UNROLL
       for (u32 i = 0; i < Shape::states; ++i)
         path.states[which][i] = given<Real>(header[offset + Shape::first_states + i]);
     });
   });
+}
 
-  if (restart != nullptr) {
-    steps -= static_cast<u32>(*restart);
-    step_numbers += static_cast<u64>(*restart) * Shape::step_size;
-  }
-
+// From the step whose numbers these are.
+template <class Shape, class Source>
+LOCKSTEP_INLINE void take_steps(Sample<Shape>& sample, Normals<Source>& normals, const double* header,
+                                const double* step_numbers, const double* tables, u32 steps, const u32* stop,
+                                Members members) {
   constexpr u32 run = Shape::unrolled_steps;
   LOCKSTEP_UNROLL_BY(1)
   for (u32 left = Shape::one_step ? 1 : steps; left != 0; --left, step_numbers += Shape::step_size) {
@@ -226,11 +304,29 @@ LOCKSTEP_INLINE void walk(Sample<Shape>& sample, Normals<Source>& normals, const
     normals.template assume_aligned<Shape::step_draws>();
     take_step(sample, normals, header, step_numbers, tables, members);
   }
+}
+
+// Runs the closing events. `step_numbers` are those of all `steps`.
+template <class Shape>
+LOCKSTEP_INLINE void close_sample(Sample<Shape>& sample, const double* header, const double* step_numbers, u32 steps,
+                                  Members members) {
+  step_numbers += Shape::one_step ? 0 : u64{steps - 1} * Shape::step_size;
   sample.each([&](Path<Shape>& path, auto) {
-    members.each<Shape>([&](u32 which, u64 offset) {
-      Shape::last_events(path, path.states[which], header + offset, step_numbers + offset - Shape::step_size);
+    each_member(path, members, [&](auto& seen, typename Shape::Real* states, u64 offset) {
+      Shape::last_events(seen, states, header + offset, step_numbers + offset);
     });
   });
+}
+
+template <class Shape, class Source>
+LOCKSTEP_INLINE void walk(Sample<Shape>& sample, Normals<Source>& normals, const double* header,
+                          const double* step_numbers, const double* tables, u32 steps, const u32* stop,
+                          const double* restart = nullptr, Members members = {}) {
+  start_sample(sample, header, restart, members);
+  const u32 taken = restart != nullptr ? static_cast<u32>(*restart) : 0;
+  take_steps(sample, normals, header, step_numbers + u64{taken} * Shape::step_size, tables, steps - taken, stop,
+             members);
+  close_sample(sample, header, step_numbers, steps, members);
 }
 
 }  // namespace lockstep

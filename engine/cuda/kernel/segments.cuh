@@ -1,0 +1,130 @@
+// Paths that can end early are walked a segment at a time, with a launch for each: see engine/plan/segments.hpp. A sample is
+// parked in memory after its segment, and listed for the next if it is not over. So warps stay full, and all their threads
+// are at the same step. A last launch values the parked samples in the order of their lanes.
+#pragma once
+
+#include "engine/cuda/kernel/price.cuh"
+
+namespace lockstep {
+
+// Moves a lane's values to or from its words, one after another.
+struct Parking {
+  u64* word;
+  u32 stride;
+
+  __device__ Parking(const Launch& launch, u32 lane) : word(launch.parked + lane), stride(launch.lanes()) {
+    __builtin_assume(__isGlobal(word));
+  }
+
+  template <class Value>
+  __device__ __forceinline__ void put(const Value& value) {
+    *reinterpret_cast<Value*>(word) = value;
+    word += stride;
+  }
+
+  template <class Value>
+  __device__ __forceinline__ void take(Value& value) {
+    value = *reinterpret_cast<const Value*>(word);
+    word += stride;
+  }
+};
+
+// Calls visit(value) for all of a sample that its steps change.
+template <class Shape, class Visit>
+__device__ __forceinline__ void each_parked(Sample<Shape>& sample, Members members, const Visit& visit) {
+  sample.each([&](Path<Shape>& path, auto) {
+    LOCKSTEP_UNROLL_BY(Shape::unrolled_assets)
+    for (u32 index = 0; index < Shape::assets; ++index)
+      each_state<Shape>(Shape::asset(index), [&](u32 k) { visit(path.assets[index][k]); });
+    members.each_follower<Shape>([&](u32 which, u64) {
+      each_state<Shape>(Shape::asset(Shape::varied_like), [&](u32 k) { visit(path.varied[which][k]); });
+    });
+    members.each<Shape>([&](u32 which, u64) { Shape::each_changing(path.states[which], visit); });
+  });
+}
+
+template <class Shape>
+__device__ __forceinline__ bool is_over(Sample<Shape>& sample, const Launch& launch) {
+  bool all_are = true;
+  sample.each([&](Path<Shape>& path, auto) {
+    members_of(launch).each<Shape>(
+        [&](u32 which, u64 offset) { all_are &= Shape::is_over(path.states[which], launch.header + offset); });
+  });
+  return all_are;
+}
+
+// Returns a place of its own, after the `count` so far, to each thread of the warp that wants one.
+__device__ __forceinline__ u32 next_place(u32& count, bool is_wanted) {
+  const u32 lane = threadIdx.x % chunk_lanes;
+  const u32 wanting = __ballot_sync(whole_warp, is_wanted);
+  const u32 first = __shfl_sync(whole_warp, lane == 0 && wanting != 0 ? atomicAdd(&count, __popc(wanting)) : 0, 0);
+  return first + __popc(wanting & ((1U << lane) - 1));
+}
+
+__device__ __forceinline__ u32 samples_entering(const Launch& launch, u32 segment) {
+  return segment == 0 ? launch.lanes() : launch.counts->entering[segment];
+}
+
+// A thread with no sample of its own follows the last, and keeps nothing.
+template <class Shape, class Source, bool lists_ended = false>
+__device__ __forceinline__ void walk_segment(const Launch& launch, u32 segment) {
+  const u32 count = samples_entering(launch, segment);
+  if (blockIdx.x * blockDim.x >= count) return;
+  stage_tables();
+  leave_if_stopped(launch.stop);
+  const u32 place = blockIdx.x * blockDim.x + threadIdx.x;
+  if (__shfl_sync(whole_warp, place, 0) >= count) return;
+  const u32 lane = segment == 0 ? place : launch.lists[segment % 2 * launch.lanes() + ::min(place, count - 1)];
+  const u32 first_step = segment == 0 ? 0 : launch.segment_ends[segment - 1];
+  const u32 path_draws = launch.steps * Shape::step_draws;
+  const Members members = members_of(launch);
+
+  const Source source = segment == 0 ? Source(launch, lane, path_draws) : Source(launch, lane, path_draws, Start::resumed);
+  with_normals<Shape>(source, [&](Normals<Source>& normals) {
+    Sample<Shape> sample;
+    start_sample(sample, launch.header, nullptr, members);
+    const auto each_value = [&](const auto& visit) {
+      each_parked(sample, members, visit);
+      normals.each_parked(visit);
+    };
+    if (segment != 0) {
+      Parking parking(launch, lane);
+      each_value([&](auto& value) { parking.take(value); });
+      normals.resume(first_step, Shape::step_draws);
+    }
+    take_steps(sample, normals, launch.header, launch.step_numbers + u64{first_step} * Shape::step_size, launch.tables,
+               launch.segment_ends[segment] - first_step, launch.stop, members);
+
+    const bool is_own = place < count;
+    const bool goes_on = is_own && segment + 1 < launch.segments && !is_over(sample, launch);
+    const u32 next = next_place(launch.counts->entering[segment + 1], goes_on);
+    Parking parking(launch, lane);
+    const auto put = [&](const auto& value) { parking.put(value); };
+    if (lists_ended ? goes_on : is_own) each_parked(sample, members, put);
+    if (goes_on) {
+      normals.each_parked(put);
+      launch.lists[(segment + 1) % 2 * launch.lanes() + next] = lane;
+    }
+    if (!lists_ended) return;
+    const u32 ended = launch.lanes() - count + next_place(launch.counts->ended[segment], is_own && !goes_on);
+    if (is_own && !goes_on) launch.lists[2 * launch.lanes() + ended] = lane;
+  });
+}
+
+template <class Shape>
+__device__ __forceinline__ void price_parked(const Launch& launch) {
+  stage_tables();
+  leave_if_stopped(launch.stop);
+  const u32 lane = blockIdx.x * blockDim.x + threadIdx.x;
+  if (!has_samples(launch, lane)) return;
+  const auto take_up = [&](Sample<Shape>& sample) {
+    const Members members = members_of(launch);
+    start_sample(sample, launch.header, nullptr, members);
+    Parking parking(launch, lane);
+    each_parked(sample, members, [&](auto& value) { parking.take(value); });
+    close_sample(sample, launch.header, launch.step_numbers, launch.steps, members);
+  };
+  price_lane(launch, LaneWork<Shape>(launch, lane), take_up, [] {});
+}
+
+}  // namespace lockstep
