@@ -1,5 +1,5 @@
-// A structured-products desk's book, priced on a GPU with and without its risk: live worst-of notes, barriers, Asians and
-// Americans, on 40 smiles with cash dividends.
+// A structured-products desk's book, priced on a GPU with and without its risk: live worst-of notes, barriers, Asians
+// and Americans, on 40 smiles with cash dividends.
 #include <fmt/ranges.h>
 
 #include <chrono>

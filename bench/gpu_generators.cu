@@ -110,8 +110,8 @@ template <class Family, u32 size>
 void twisters(benchmark::State& state, bool shared, bool normals) {
   const auto homes = allocate<Twister<BlockTeam<size>, Family>>(twister_blocks<Family>);
   measure_twisters<Family>(state, normals, [&](TwisterState<Family>* states, u32* words) {
-    launch(shared ? in_shared<Family, size> : in_global<Family, size>, twister_blocks<Family>, size, homes.get(), states,
-           words);
+    launch(shared ? in_shared<Family, size> : in_global<Family, size>, twister_blocks<Family>, size, homes.get(),
+           states, words);
   });
 }
 
@@ -157,8 +157,9 @@ void sobol(benchmark::State& state) {
   const auto directions = on_gpu(sobol_directions(dimensions), dimensions);
   const auto numbers = allocate<Number>(count);
   measure_on_gpu(state, count, [&] {
-    launch<const SobolDirections*, const SobolScramble*>(sobol_points<Number>, dim3(count / dimensions * sizeof(Number) / (16 * 256 * thread_runs), dimensions), 256,
-                                                         directions.get(), scrambles.get(), numbers.get());
+    launch<const SobolDirections*, const SobolScramble*>(
+        sobol_points<Number>, dim3(count / dimensions * sizeof(Number) / (16 * 256 * thread_runs), dimensions), 256,
+        directions.get(), scrambles.get(), numbers.get());
   });
 }
 

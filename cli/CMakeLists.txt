@@ -1,6 +1,6 @@
-add_library(lockstep_commands OBJECT arguments.cpp compare.cpp draw.cpp price.cpp terminal.cpp)
+add_library(lockstep_commands OBJECT arguments.cpp compare.cpp draw.cpp output.cpp price.cpp terminal.cpp)
 target_compile_definitions(lockstep_commands PRIVATE LOCKSTEP_VERSION="${PROJECT_VERSION}")
-target_link_libraries(lockstep_commands PUBLIC lockstep_core lockstep_internals PRIVATE CLI11::CLI11)
+target_link_libraries(lockstep_commands PUBLIC lockstep_core lockstep_internals PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
 
 add_executable(lockstep_cli main.cpp)
 set_target_properties(lockstep_cli PROPERTIES OUTPUT_NAME lockstep)

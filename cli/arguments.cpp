@@ -134,8 +134,9 @@ int run_command(int argc, char** argv) {
   DrawArguments draws;
   add_price(add_command("price", "Price a job", [&] { return price(load_job(job), given); }), given);
   CLI::App& comparing = add_command("compare", "Price a job on one core, all cores and each GPU, and compare digests",
-                                    [&] { return compare(job, options); });
+                                    [&] { return compare(job, options, output); });
   add_job(comparing, job);
+  add_output(comparing, output, {"table", "json"});
   add_engine(comparing, options);
   add_job(add_command("check", "Validate a job without pricing it", [&] { return check(job); }), job);
   CLI::App& explaining = add_command("explain", "Replay one path: its draws, levels and cash flows",

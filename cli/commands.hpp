@@ -50,7 +50,7 @@ int price(const Job& job, const PriceArguments& arguments, Cluster* cluster = nu
 int explain(const JobArguments& job, const PathArguments& path, const EngineOptions& options,
             const OutputArguments& arguments);
 int check(const JobArguments& job);
-int compare(const JobArguments& job, const EngineOptions& options);
+int compare(const JobArguments& job, const EngineOptions& options, const OutputArguments& arguments);
 int draw(const DrawArguments& arguments);
 int devices();
 

@@ -1,23 +1,14 @@
 // The commands that take a job and say what it is worth, why, or what is wrong with it.
 #include <fmt/format.h>
 
-#include <boost/algorithm/string/case_conv.hpp>
-
 #include "cli/commands.hpp"
+#include "cli/output.hpp"
 #include "cli/terminal.hpp"
 
 namespace lockstep::cli {
 namespace {
 
 namespace fs = std::filesystem;
-
-// A destination is checked first, so that a long run need not come before a refusal.
-void check_destination(const std::string& option, const std::string& file, const Job& job) {
-  if (file.empty()) throw JobError(option, "needs the name of a file");
-  if (file == "-") return;
-  if (job.was_read_from(file)) throw JobError(option, "is the job's own file");
-  check_can_save(file);
-}
 
 // The files that `price` writes must have names, and no two may be the same.
 void check_files(const PriceArguments& arguments) {
@@ -31,37 +22,6 @@ void check_files(const PriceArguments& arguments) {
   if (arguments.checkpoint) add("--checkpoint", *arguments.checkpoint);
   if (arguments.report) add("--report", *arguments.report);
 }
-
-// A signal leaves the old file, and no draft. A pipe has neither, and may block for ever.
-void save_whole(const std::string& file, const TextWriter& write) {
-  if (std::error_code ignored; fs::is_other(file, ignored)) return save(file, write);
-  Interruptible until_saved;
-  const std::atomic<bool>& cancelled = *until_saved.control().cancel;
-  save(file, [&](const TextSink& sink) {
-    write([&](std::string_view piece) { cancelled ? throw Cancelled() : sink(piece); });
-  });
-}
-
-// Where the text of a command goes.
-class Output {
- public:
-  Output(const OutputArguments& arguments, const Job& job) : arguments_(arguments) {
-    check_destination("--output", arguments.file, job);
-  }
-
-  bool wants(const std::string& format) const {
-    if (!arguments_.format.empty()) return arguments_.format == format;
-    return boost::to_lower_copy(fs::path(arguments_.file).extension().string()) == '.' + format;
-  }
-
-  void write(const TextWriter& content) const {
-    if (arguments_.file == "-") return print(content);
-    save_whole(arguments_.file, content);
-  }
-
- private:
-  const OutputArguments& arguments_;
-};
 
 }  // namespace
 

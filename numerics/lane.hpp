@@ -14,6 +14,8 @@
 #define LOCKSTEP_INLINE inline __attribute__((always_inline))
 #endif
 
+#define LOCKSTEP_INLINE_LAMBDA __attribute__((always_inline))
+
 // For what few steps run. As a call, it keeps a kernel's loop short and quick to compile.
 #if defined(__CUDA_ARCH__)
 #define LOCKSTEP_RARE __device__ __noinline__
@@ -191,8 +193,8 @@ LOCKSTEP_INLINE double not_a_number() { return from_words(0x7ff80000U, 0); }
 LOCKSTEP_INLINE double select(bool condition, double a, double b) { return condition ? a : b; }
 LOCKSTEP_INLINE bool any(bool condition) { return condition; }
 
-// These two are for a positive `limit` that its first 20 bits give. A GPU does them on the high word alone, which leaves
-// its double-precision units free.
+// A GPU does the next four on the high word alone, which leaves its double-precision units free. A `limit` is not
+// negative, and its first 20 bits give it.
 
 // Whether some |x| may be above the limit. It may also hold at the limit, or just above it, and for NaN.
 template <class Real>
@@ -203,7 +205,16 @@ LOCKSTEP_INLINE bool any_may_exceed(Real x, double limit) {
   return any(limit < abs(x));
 }
 
-// The nearest number from 0 to the limit. NaN gives either.
+// max(x, limit), and then min(max(x, 0), limit), except that NaN may give either.
+template <class Real>
+LOCKSTEP_INLINE Real at_least(Real x, double limit) {
+#if defined(__CUDA_ARCH__)
+  if constexpr (!is_single<Real>)
+    return static_cast<int>(high_word(x)) < static_cast<int>(high_word(limit)) ? limit : x;
+#endif
+  return max(x, Real(limit));
+}
+
 template <class Real>
 LOCKSTEP_INLINE Real clamp_from_zero(Real x, double limit) {
 #if defined(__CUDA_ARCH__)
@@ -213,6 +224,16 @@ LOCKSTEP_INLINE Real clamp_from_zero(Real x, double limit) {
   }
 #endif
   return min(max(x, Real(0.0)), Real(limit));
+}
+
+// Negates `x` if `other` is below 0. That is neither -0 nor NaN.
+template <class Real>
+LOCKSTEP_INLINE Real times_sign_of(Real x, Real other) {
+#if defined(__CUDA_ARCH__)
+  return with_high_word(x, high_word(x) ^ (high_word(other) & 0x80000000U));
+#else
+  return select(other < 0.0, -x, x);
+#endif
 }
 
 // The entry of a 16-entry table that the low four bits of `key` name.

@@ -10,6 +10,7 @@ namespace lockstep {
 struct Avx2Set {
   static constexpr int bytes = 32;
   using Words = u64 __attribute__((vector_size(bytes)));
+  using Positions = u32 __attribute__((vector_size(bytes)));
   using Indexes = int __attribute__((vector_size(bytes)));
 
   static LOCKSTEP_INLINE __m256d fma(__m256d a, __m256d b, __m256d c) { return _mm256_fmadd_pd(a, b, c); }
@@ -22,8 +23,8 @@ struct Avx2Set {
   }
   // The keys go through memory, which leaves the vector units free.
   static LOCKSTEP_INLINE void lookup_pair(const double* table, __m256d key, __m256d& first, __m256d& second) {
-    volatile __m256i keys = __m256i(key);
-    const auto pair = [&](int lane) { return table + 2 * u64{static_cast<u32>(keys[lane])}; };
+    const volatile Positions positions = Positions(key) * 2;
+    const auto pair = [&](int lane) { return table + positions[2 * lane]; };
     const __m256d even = _mm256_loadu2_m128d(pair(2), pair(0));
     const __m256d odd = _mm256_loadu2_m128d(pair(3), pair(1));
     first = _mm256_unpacklo_pd(even, odd);

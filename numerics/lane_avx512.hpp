@@ -27,6 +27,7 @@ using Avx512Single = Vector<Avx512Set, float>;
 
 struct Avx512 {
   using Element = double;
+  using Positions = u32 __attribute__((vector_size(32)));
   static constexpr int width = 8;
   __m512d v;
 
@@ -70,8 +71,9 @@ struct Avx512 {
   }
   friend LOCKSTEP_INLINE Pair<Avx512> lookup_pair(const double* table, Avx512 key) {
     // Plain loads, for the reason in lane_vector.hpp. The keys go through memory, which leaves the vector units free.
-    volatile __m512i keys = key.bits();
-    const auto pair = [&](int lane) { return table + 2 * u64{static_cast<u32>(keys[lane])}; };
+    // They are narrowed first, since Intel's cores stall on a load from the upper half of a 64-byte store.
+    const volatile Positions positions = Positions(_mm512_cvtepi64_epi32(key.bits())) * 2;
+    const auto pair = [&](int lane) { return table + positions[lane]; };
     const auto four = [&](int first) {
       return _mm512_insertf64x4(_mm512_castpd256_pd512(_mm256_loadu2_m128d(pair(first + 2), pair(first))),
                                 _mm256_loadu2_m128d(pair(first + 6), pair(first + 4)), 1);

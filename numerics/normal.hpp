@@ -33,27 +33,39 @@ LOCKSTEP_RARE Real tail_quantile(Real w) {
   return select(is_finite(w), ratio * sqrt(w), w);
 }
 
-// Given 2 p, and twice w = -log(4 p (1 - p)). That variable follows Giles, "Approximating the erfinv function".
-template <class Real>
-LOCKSTEP_INLINE Real quantile_given(Real twice_p, Real twice_w) {
-  const Real centre = (twice_p - 1.0) * horner(coefficients<Real>().quantile_centre, fma(twice_w, 0.5, -3.0));
-  if (!any_may_exceed(twice_w, 12.0)) return centre;
-  const Real tail = tail_quantile(twice_w * 0.5);
-  return select(12.0 < twice_w, select(twice_p < 1.0, -tail, tail), centre);
-}
-
 }  // namespace detail
+
+// What a quantile is made from: 2 p, and twice w = -log(4 p (1 - p)). That variable follows Giles, "Approximating the
+// erfinv function".
+template <class Real>
+struct QuantileArguments {
+  Real twice_p, twice_w;
+
+  // For p from 2^-100 to 1/2.
+  static LOCKSTEP_INLINE QuantileArguments of_lower(Real twice_p) {
+    return {twice_p, minus_two_log(twice_p * (2.0 - twice_p))};
+  }
+
+  LOCKSTEP_INLINE bool may_be_in_tail() const { return any_may_exceed(twice_w, 12.0); }
+
+  // The quantile, unless it is in a tail.
+  LOCKSTEP_INLINE Real central() const {
+    return (twice_p - 1.0) * horner(coefficients<Real>().quantile_centre, fma(twice_w, 0.5, -3.0));
+  }
+
+  // The quantile, given that.
+  LOCKSTEP_INLINE Real with_tails(Real central) const {
+    if (!may_be_in_tail()) return central;
+    const Real tail = detail::tail_quantile(twice_w * 0.5);
+    return select(12.0 < twice_w, select(twice_p < 1.0, -tail, tail), central);
+  }
+};
 
 // The x with Phi(x) = p, for every p; within 8 ulp.
 template <class Real>
 LOCKSTEP_INLINE Real normal_quantile(Real p) {
-  return detail::quantile_given(p * 2.0, log(4.0 * p * (1.0 - p)) * -2.0);
-}
-
-// The same bits, given 2 p, where p lies from 2^-100 to 1/2.
-template <class Real>
-LOCKSTEP_INLINE Real lower_normal_quantile(Real twice_p) {
-  return detail::quantile_given(twice_p, minus_two_log(twice_p * (2.0 - twice_p)));
+  const QuantileArguments<Real> arguments = {p * 2.0, log(4.0 * p * (1.0 - p)) * -2.0};
+  return arguments.with_tails(arguments.central());
 }
 
 }  // namespace lockstep

@@ -8,9 +8,10 @@
 namespace lockstep {
 
 struct BridgePlan {
-  std::vector<BridgeStep> steps;
-  std::vector<BridgeSplit> splits;
-  u32 slots = 0;  // that the stack needs
+  std::vector<BridgeSplit> splits;  // one for each step, and then idle ones that fill the last group
+  u32 slots = 0;                    // a whole number of groups
+
+  u32 lead() const { return slots - bridge_group; }  // step s needs no split after s + lead
 };
 
 // `times` are the ends of the steps. A stretch of n steps splits after n / 2 of them, rounded down.

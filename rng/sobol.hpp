@@ -58,12 +58,32 @@ LOCKSTEP_INLINE u32 sobol_padding(u64 seed, u32 replicate, u32 index, u32 dimens
   return philox_block(seed, (u64{1} << 61) + (u64{replicate} << 32) + index, dimension).words[0];
 }
 
-// The quantile of a word's centred uniform, given the word as a signed number. That keeps the upper tail as fine as the
-// lower in single precision.
+// Turns words, given as signed numbers, into the quantiles of their centred uniforms. The sign keeps the upper tail as
+// fine as the lower in single precision. Several at once share their coefficients and their one branch.
+template <class Real, u32 count>
+LOCKSTEP_INLINE void to_sobol_normals(Real (&words)[count]) {
+  QuantileArguments<Real> arguments[count];
+  Real lower[count];
+  bool has_tail = false;
+  LOCKSTEP_UNROLL
+  for (u32 i = 0; i < count; ++i) {
+    arguments[i] = QuantileArguments<Real>::of_lower(abs(fma(words[i], 0x1p-31, 0x1p-32)));
+    lower[i] = arguments[i].central();
+    has_tail |= arguments[i].may_be_in_tail();
+  }
+  if (has_tail) {
+    LOCKSTEP_UNROLL
+    for (u32 i = 0; i < count; ++i) lower[i] = arguments[i].with_tails(lower[i]);
+  }
+  LOCKSTEP_UNROLL
+  for (u32 i = 0; i < count; ++i) words[i] = times_sign_of(lower[i], words[i]);
+}
+
 template <class Real>
 LOCKSTEP_INLINE Real sobol_normal(Real signed_word) {
-  const Real lower = lower_normal_quantile(abs(fma(signed_word, 0x1p-31, 0x1p-32)));
-  return select(signed_word < 0.0, -lower, lower);
+  Real one[] = {signed_word};
+  to_sobol_normals(one);
+  return one[0];
 }
 
 }  // namespace lockstep

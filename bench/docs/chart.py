@@ -11,7 +11,7 @@ from figures import BOOST, CPU_RACES, GPU_RACES, Figures
 def draw_chart(f: Figures, file: Path) -> None:
     panels = [
         (f.machine["GPU"].split(";")[0], "cuRAND", "billion", 1e9, GPU_RACES),
-        ("One core", BOOST[0], "million", 1e6, CPU_RACES[:3]),
+        ("One core", BOOST[0], "million", 1e6, CPU_RACES[:6]),
     ]
     panels = [panel for panel in panels if not math.isnan(f(panel[-1][0].ours))]
     plt.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "lockstep", "font.size": 9})

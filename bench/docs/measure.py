@@ -13,10 +13,10 @@ from typing import Any
 from figures import KERNELS
 
 # Ratios between these are the headline, so they take turns, and the median of five runs counts.
-HEADLINE = r"^(asian|asian_mt19937|asian_philox_single|european|heston)/(gpu/|one_core(_avx2)?/|peer_(curand|boost_mt))"
+RACED = "asian|asian_mt19937|asian_philox_single|european|heston|note_flat|note_local"
+HEADLINE = rf"^({RACED})/(gpu/|one_core(_avx2)?/|peer_(curand|boost_mt))"
 # Each of these has a process to itself, since it reports the peak of memory.
-BOOKS = "^book/"
-STOCKS = "^stocks/"
+ALONE = ["^book/", "^stocks/", "^desk/.*/prices", "^desk/.*/bumps", "^desk/.*/inputs"]
 MILLISECONDS = {"ns": 1e-6, "us": 1e-3, "ms": 1.0, "s": 1e3}
 
 
@@ -39,7 +39,7 @@ def count_instructions(program: Path, name: str, steps: float) -> dict[str, floa
     metrics = {"smsp__inst_executed.sum": "instructions", "smsp__inst_executed_pipe_fp64.sum": "fp64"}
     with tempfile.NamedTemporaryFile("r") as log:
         profiler = ["ncu", "--csv", "--clock-control=none", "--print-units=base", f"--log-file={log.name}"]
-        choice = ["--kernel-name=regex:price|simulate|jump", f"--metrics={','.join(metrics)}"]
+        choice = ["--kernel-name=regex:price|walk|simulate|jump", f"--metrics={','.join(metrics)}"]
         output(*profiler, *choice, program, f"--benchmark_filter=^{re.escape(name)}", "--benchmark_min_time=1e-9")
         counts = dict.fromkeys(metrics.values(), 0.0)
         for row in csv.DictReader(line for line in log if line.startswith('"')):
@@ -58,7 +58,7 @@ def main(programs: Path) -> None:
     program = programs / "lockstep_bench"
     turns = ["--benchmark_repetitions=5", "--benchmark_enable_random_interleaving=true"]
     runs = benchmarks(program, HEADLINE, "--benchmark_min_time=0.1", *turns)
-    for pattern in (BOOKS, STOCKS, f"-{HEADLINE}|{BOOKS}|{STOCKS}"):
+    for pattern in (*ALONE, "-" + "|".join([HEADLINE, *ALONE])):
         runs |= benchmarks(program, pattern, "--benchmark_min_time=0.15")
     for name in KERNELS.values():
         if name in runs and shutil.which("ncu"):

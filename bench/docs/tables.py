@@ -124,6 +124,20 @@ def books(f: Figures) -> Rows:
 
 
 @table
+def desk(f: Figures) -> Rows:
+    yield "Trades", "Results", "Warm, s", "An empty kernel cache adds, s", "Peak memory, MB"
+    for trades in (500, 5000):
+        for kind, results in {
+            "prices": "Prices",
+            "bumps": "With delta, gamma and vega",
+            "inputs": "With `inputs`",
+        }.items():
+            name = f"desk/{trades}/{kind}"
+            added = (f(name, "first_ms") - f(name, "ms")) / 1000 if trades == 500 else ""
+            yield f"{trades:,}", results, f(name, "ms") / 1000, added, f(name, "peak_mb")
+
+
+@table
 def stocks(f: Figures) -> Rows:
     yield "Stocks", "Cores", "ms", "Peak memory, MB"
     for name in f.names("stocks/"):
@@ -153,7 +167,7 @@ def gpu_generators(f: Figures) -> Rows:
         ("`mrg32k3a`, in registers", "gpu", "mrg32k3a", "mrg32k3a", "mrg32k3a"),
         ("`philox`, in registers", "gpu", "philox", "philox", "philox"),
         ("`mt19937`, to memory", "gpu_memory", "mt19937_shared/32", "mt19937", "mt19937"),
-        ("`mt2203` beside MTGP32, to memory", "gpu_memory", "mt2203_shared/32", "mt2203", "mtgp32"),
+        ("`mt2203` beside MTGP32, to memory", "gpu_memory", "mt2203_warp", "mt2203", "mtgp32"),
         ("`sobol`, to memory", "gpu_memory", "sobol", "sobol", "sobol"),
     ]:
         names = [("integers", words), ("integers", f"peer_curand_{peer}")]

@@ -2,10 +2,10 @@
 #include "engine/analyses/pricing.hpp"
 
 #include "engine/analyses/digest.hpp"
+#include "engine/analyses/rehearsal.hpp"
 #include "engine/analyses/rows.hpp"
 #include "engine/analyses/scenario.hpp"
-#include "engine/greeks/adjoints.hpp"
-#include "engine/greeks/bumps.hpp"
+#include "engine/greeks/greeks.hpp"
 #include "engine/greeks/linear_combination.hpp"
 #include "engine/market/scenarios.hpp"
 
@@ -72,10 +72,7 @@ class Pricing {
     std::vector<std::size_t> warnings;
     for (const Row* row : rows) warnings.push_back(row->warnings.size());
     try {
-      GreekTrades subjects(priced, trades, rows, runner_);
-      const auto add_bumped = [&] { add_bumped_greeks(subjects, runner_); };
-      bump_in_place_of_sweeps(subjects, add_adjoint_greeks(subjects, runner_, add_bumped), runner_);
-      return subjects.finish();
+      return add_greeks_to_rows(priced, trades, rows, runner_);
     } catch (const AgreedOutOfMemory&) {
       for (std::size_t i = 0; i < rows.size(); ++i) {
         rows[i]->greeks.clear();
@@ -156,6 +153,8 @@ class Pricing {
 
 Results price_book(const Book& book, Processors& processors, const Control& control, Rules* rules) {
   Runner runner(book, processors, control);
+  Rehearsal rehearsal(book, processors);
+  runner.on_compiling(std::bind_front(&Rehearsal::start, &rehearsal));
   Results results;
   try {
     Pricing pricing(book, runner);

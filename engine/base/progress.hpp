@@ -5,6 +5,7 @@
 #include <chrono>
 #include <mutex>
 #include <thread>
+#include <utility>
 
 #include "lockstep/engine.hpp"
 
@@ -29,6 +30,12 @@ class Progress {
   // One that is cancelled with this, but fails by itself and reports nothing.
   Progress for_helper() const { return Progress({.cancel = control_.cancel}); }
   void cancel() { is_cancelled_ = true; }
+
+  // On the thread that made the call. The action runs once, when that thread next has to wait for a GPU or a compiler.
+  void on_waiting(std::function<void()> action) { on_waiting_ = std::move(action); }
+  void note_waiting() {
+    if (std::this_thread::get_id() == caller_ && on_waiting_) std::exchange(on_waiting_, nullptr)();
+  }
 
   void expect(double cost) { total_ += cost; }  // on the thread that made the call
 
@@ -73,6 +80,7 @@ class Progress {
 
  private:
   Control control_;
+  std::function<void()> on_waiting_;
   double total_;
   double share_ = 0;  // that was last reported; it never falls
   std::atomic<double> done_ = 0;

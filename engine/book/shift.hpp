@@ -38,7 +38,7 @@ struct Shift {
   std::map<u32, std::function<void(Asset&)>> assets = {};  // by position in the market
   std::function<void(TermStructure&)> rate = {};
   std::optional<Pair> correlation = {};
-  bool splits_ties = false;  // see TieWidths::kink; a perturbation always does
+  bool splits_ties = false;                  // see TieWidths::kink; a perturbation always does
   std::shared_ptr<ShiftedAssets> kept = {};  // if there is one, the shift is only ever of one market
 };
 

@@ -5,8 +5,8 @@
 
 #include "engine/instruments/controls.hpp"
 #include "engine/instruments/instruments.hpp"
-#include "engine/program/seasoning.hpp"
 #include "engine/program/log_comparisons.hpp"
+#include "engine/program/seasoning.hpp"
 #include "engine/trade/tails.hpp"
 #include "engine/trade/time_grid.hpp"
 

@@ -1,4 +1,4 @@
-// What numerics 4 corrected, trade by trade. Where it cannot be told, a sum is run again.
+// What has been corrected since numerics 3, trade by trade. Where it cannot be told, a sum is run again.
 #include "engine/checkpoint/migration.hpp"
 
 #include <fmt/ranges.h>

@@ -128,32 +128,25 @@ struct DrawStages {
     }
   }
 
-  static void draw_sobol(const SobolRun& run, BridgeStep step, u32 draw, double* stack, double* normals) {
+  static void split_sobol(const SobolRun& run, const BridgeSplit& split, u32 draw, double* slots) {
     const auto [list, lanes] = run.lanes;
-    constexpr u32 most_splits = 21;
-    alignas(64) double words[most_splits][tile_lanes];
-    for (u32 k = 0; k < step.end_split - step.first_split; ++k) {
-      const u32 dimension = run.splits[step.first_split + k].rank * run.step_draws + draw;
-      if (dimension >= sobol_dimensions) {
-        for (u32 i = 0; i < lanes; ++i) {
-          const u32 index = run.first_index + (list != nullptr ? list[i] : i);
-          words[k][i] = static_cast<int>(sobol_padding(run.seed, run.replicate, index, dimension));
-        }
-        continue;
+    alignas(64) double words[tile_lanes];
+    if (const u32 dimension = split.rank * run.step_draws + draw; dimension >= sobol_dimensions) {
+      for (u32 i = 0; i < lanes; ++i) {
+        const u32 index = run.first_index + (list != nullptr ? list[i] : i);
+        words[i] = static_cast<int>(sobol_padding(run.seed, run.replicate, index, dimension));
       }
+    } else {
       const SobolScramble scramble = run.scrambles[dimension];
       const u32 shared = run.directions[dimension].reversed_point(run.first_index & ~255U);
       const u32* own = run.directions[dimension].sums[0] + (run.first_index & 255);
       u32 listed[tile_lanes];
       for (u64 i = 0; list != nullptr && i < lanes; ++i) listed[i] = own[list[i]];
       if (list != nullptr) own = listed;
-      for (u64 i = 0; i < lanes; ++i) words[k][i] = static_cast<int>(scramble(shared ^ own[i]));
+      for (u64 i = 0; i < lanes; ++i) words[i] = static_cast<int>(scramble(shared ^ own[i]));
     }
-    for (u32 i = 0; i < lanes; i += width) {
-      u32 k = 0;
-      const auto next = [&](u32 /*rank*/) { return sobol_normal(load<Real>(words[k++] + i)); };
-      store(normals + i, bridge_normal<Real>(step, run.splits, stack + i, lanes, next));
-    }
+    const BridgeSplit held = split;  // which no store to the slots can change
+    for (u32 i = 0; i < lanes; i += width) split_stretch(held, sobol_normal(load<Real>(words + i)), slots + i, lanes);
   }
 
   static void mirror(const double* normals, double* mirrored, u32 rows, u32 lanes) {

@@ -160,10 +160,9 @@ class SobolSource final : public NormalSource {
       : batch_(batch),
         stages_(stages),
         lanes_(lanes),
-        stacks_(std::size_t{batch.step_draws} * batch.bridge.slots, lanes),
+        slots_(std::size_t{batch.step_draws} * batch.bridge.slots, lanes),
         run_{.directions = sobol_directions(batch.dimensions()),
              .scrambles = nullptr,
-             .splits = batch.bridge.splits.data(),
              .seed = batch.seed,
              .replicate = 0,
              .first_index = 0,
@@ -177,24 +176,25 @@ class SobolSource final : public NormalSource {
     run_.first_index = static_cast<u32>(batch_.chunking.first_lane(first_lane / chunk_lanes));
     run_.scrambles = &batch_.scrambles[std::size_t{run_.replicate} * batch_.dimensions()];
     run_.lanes = {nullptr, lanes_};
-    stacks_.set_lanes(lanes_);
+    slots_.set_lanes(lanes_);
     drawn_ = 0;
   }
 
   void keep(u32 width, std::span<const u32> columns, std::span<const u32> lanes) override {
-    keep_columns(stacks_[0], std::size_t{run_.step_draws} * batch_.bridge.slots, width, columns);
-    stacks_.set_lanes(lanes.size());
+    keep_columns(slots_[0], std::size_t{run_.step_draws} * batch_.bridge.slots, width, columns);
+    slots_.set_lanes(lanes.size());
     run_.lanes = {lanes.data(), static_cast<u32>(lanes.size())};
   }
 
   void fill(double* rows, u32 count) override {
     for (u32 row = 0; row < count; ++row, ++drawn_) {
-      const u32 draw = drawn_ % run_.step_draws;
-      double* stack = stacks_[std::size_t{draw} * batch_.bridge.slots];
-      if (drawn_ < run_.step_draws) std::fill_n(stack, lanes_, 0.0);
-      stages_.walk(batch_.is_single)
-          .draw_sobol(run_, batch_.bridge.steps[drawn_ / run_.step_draws], draw, stack,
-                      rows + std::size_t{row} * run_.lanes.count);
+      const BridgePlan& bridge = batch_.bridge;
+      const u32 step = drawn_ / run_.step_draws, draw = drawn_ % run_.step_draws, lanes = run_.lanes.count;
+      double* const slots = slots_[std::size_t{draw} * bridge.slots];
+      if (step == 0) std::fill_n(slots, lanes, 0.0);
+      for (u32 k = step == 0 ? 0 : step + bridge.lead(); k <= step + bridge.lead() && k < batch_.steps(); ++k)
+        stages_.walk(batch_.is_single).split_sobol(run_, bridge.splits[k], draw, slots);
+      std::copy_n(slots + std::size_t{bridge.splits[step].step_slot} * lanes, lanes, rows + std::size_t{row} * lanes);
     }
   }
 
@@ -202,7 +202,7 @@ class SobolSource final : public NormalSource {
   const Batch& batch_;
   const Stages& stages_;
   u32 lanes_;
-  Rows stacks_;
+  Rows slots_;
   SobolRun run_;
   u32 drawn_ = 0;
 };

@@ -66,7 +66,7 @@ struct PathStages {
       return Operand{spare, 0};
     };
     switch (op) {
-      case Op::literal: return repeated(static_cast<double>(which));
+      case Op::literal: return repeated(literal_value(static_cast<u32>(which)));
       case Op::constant: return repeated(given<Real>(call.constants[which]));
       case Op::column: return repeated(given<Real>(call.columns[which]));
       case Op::state: return row(call.states + which * lanes);

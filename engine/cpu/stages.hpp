@@ -1,7 +1,7 @@
 // The compiled stages of the CPU backend, one table of them for each instruction set.
 //
-// A stage runs over rows: arrays with one double for each lane, a whole number of vectors long. The files that hold stages use
-// no standard header, so that they share no inline function with code built for another instruction set.
+// A stage runs over rows: arrays with one double for each lane, a whole number of vectors long. The files that hold
+// stages use no standard header, so that they share no inline function with code built for another instruction set.
 #pragma once
 
 #include "engine/plan/sweep_layout.hpp"
@@ -78,7 +78,6 @@ struct KeptLanes {
 struct SobolRun {
   const SobolDirections* directions;
   const SobolScramble* scrambles;  // of the replicate
-  const BridgeSplit* splits;
   u64 seed;
   u32 replicate, first_index;
   u32 step_draws;
@@ -164,11 +163,12 @@ struct WalkStages {
   u32 width;  // of a vector
 
   void (*draw_mrg)(double* state, double* normals, u32 rows, u32 lanes);  // an even number of rows
-  void (*draw_philox)(u64 seed, u64 first_stream, u64 first_row, double* normals, u32 rows, KeptLanes lanes);  // whole blocks
+  void (*draw_philox)(u64 seed, u64 first_stream, u64 first_row, double* normals, u32 rows,
+                      KeptLanes lanes);  // whole blocks
   TwisterDraw<Mt19937> draw_mt19937;
   TwisterDraw<Mt2203> draw_mt2203;
   // One draw of one step. `stack` is the bridge's, for that draw.
-  void (*draw_sobol)(const SobolRun& run, BridgeStep step, u32 draw, double* stack, double* normals);
+  void (*split_sobol)(const SobolRun& run, const BridgeSplit& split, u32 draw, double* slots);
 
   void (*fill)(double* row, double given, u32 lanes);
   void (*correlate)(const double* factor, u32 asset, const double* const* independent, double* shocks, u32 lanes);

@@ -11,7 +11,8 @@ namespace lockstep {
 
 class Survivors {
  public:
-  Survivors(u32 lanes, u32 segments) : all_lanes_(lanes), segments_(segments), last_segments_(lanes), columns_(std::size_t{segments} * lanes) {}
+  Survivors(u32 lanes, u32 segments)
+      : all_lanes_(lanes), segments_(segments), last_segments_(lanes), columns_(std::size_t{segments} * lanes) {}
 
   void start() {
     lanes_.resize(all_lanes_);

@@ -42,7 +42,8 @@ class Sweeper final : public Walker {
       drop_paths_without_adjoints();
       const u32 last = batch_.segments() - 1;
       if (last > 0) in_groups([&](u32 segment) { return segment < last; }, 0, [&] { close_early_paths(); });
-      for (u32 segment = batch_.segments(); segment-- > 0;) in_groups([&](u32 own) { return own >= segment; }, segment, [&] { walk_back(segment); });
+      for (u32 segment = batch_.segments(); segment-- > 0;)
+        in_groups([&](u32 own) { return own >= segment; }, segment, [&] { walk_back(segment); });
       narrow_to(tape_width_);
     }
     for (const CellAddition& addition : waiting_) addition.make();
@@ -143,11 +144,13 @@ class Sweeper final : public Walker {
   // Where the tape has a path in that segment. One that has ended reads the first column.
   u32 tape_column(u32 path, u32 segment) const {
     if (segment == 0) return path;
-    return last_segment(path) < segment ? 0 : path / lanes_ * survivors_.width(segment) + survivors_.column(path % lanes_, segment);
+    return last_segment(path) < segment
+               ? 0
+               : path / lanes_ * survivors_.width(segment) + survivors_.column(path % lanes_, segment);
   }
 
-  // Picks the paths with adjoints whose last segment is wanted, a group at a time, and calls take(). Others fill up a chunk,
-  // with adjoints of 0. All paths go in order if leaving some out would not pay for the picking.
+  // Picks the paths with adjoints whose last segment is wanted, a group at a time, and calls take(). Others fill up a
+  // chunk, with adjoints of 0. All paths go in order if leaving some out would not pay for the picking.
   template <class IsWanted, class Take>
   void in_groups(const IsWanted& is_wanted, u32 segment, const Take& take) {
     u32 live = 0;
@@ -207,7 +210,8 @@ class Sweeper final : public Walker {
       if (!batch_.is_due(event, step) || (only_closing && !closes)) continue;
       const Sweep::ReversedEvent& back = sweep_.events[which];
       for (std::size_t i = 0; i < back.states_read.size(); ++i)
-        stages_.sweep.pick_doubles(doubles(step, which, i), closes ? picked_ : in_segment_, registers_[back.states_read[i]]);
+        stages_.sweep.pick_doubles(doubles(step, which, i), closes ? picked_ : in_segment_,
+                                   registers_[back.states_read[i]]);
       run_back(back, batch_.numbers_of(step) + event.columns, registers_);
       for (u32 i = 0; i < back.columns.size(); ++i) {
         stages_.sweep.add_rounded(registers_[layout_.first_event_column() + i],
@@ -223,18 +227,19 @@ class Sweeper final : public Walker {
       for (u32 k = shape.process.dimensions.is_local ? 0 : 1; k < shape.states(); ++k)
         pick_floats(step, floats(step, layout_.taped_state(first, k)), before_[k]);
       independent_[asset] = normals_back_[first.normal];
-      stages_.sweep.reverse({.shape = shape,
-                             .step = {batch_.step_of(asset, step).numbers, batch_.tables[asset].data(), slopes + first.slope},
-                             .before = before_[0],
-                             .after = asset_rows_[first.asset],
-                             .shocks = shocks_of(asset),
-                             .own = independent_[asset],
-                             .has_bridge = layout_.has_bridge,
-                             .adjoints = registers_[layout_.asset_adjoints(first)],
-                             .shock_adjoints = shock_adjoints_[0],
-                             .sums = bins(layout_.step_row(step) + first.sum),
-                             .cells = bins(sweep_.first_cells[asset]).row,
-                             .waiting = waiting_.data()});
+      stages_.sweep.reverse(
+          {.shape = shape,
+           .step = {batch_.step_of(asset, step).numbers, batch_.tables[asset].data(), slopes + first.slope},
+           .before = before_[0],
+           .after = asset_rows_[first.asset],
+           .shocks = shocks_of(asset),
+           .own = independent_[asset],
+           .has_bridge = layout_.has_bridge,
+           .adjoints = registers_[layout_.asset_adjoints(first)],
+           .shock_adjoints = shock_adjoints_[0],
+           .sums = bins(layout_.step_row(step) + first.sum),
+           .cells = bins(sweep_.first_cells[asset]).row,
+           .waiting = waiting_.data()});
       for (u32 other = 0; asset > 0 && other <= asset; ++other) {
         stages_.sweep.add_product(shock_adjoints_[0], independent_[other], registers_[layout_.loading(asset, other)],
                                   width_);
@@ -262,7 +267,8 @@ class Sweeper final : public Walker {
     segment_start_ = batch_.segment_start(segment);
     in_segment_ = on_tape(segment, tape_columns_.data());
     before_segment_ = on_tape(std::max(segment, 1U) - 1, &tape_columns_[tape_width_]);
-    const auto [leftmost, rightmost] = std::minmax_element(in_segment_.columns, in_segment_.columns + in_segment_.count);
+    const auto [leftmost, rightmost] =
+        std::minmax_element(in_segment_.columns, in_segment_.columns + in_segment_.count);
     for (u32 step = batch_.segment_ends[segment]; step-- > segment_start_;) {
       if (step % steps_between_polls_ == steps_between_polls_ - 1 && progress_ != nullptr) progress_->poll();
       if (step > 0) {
@@ -285,7 +291,7 @@ class Sweeper final : public Walker {
   std::vector<char> is_live_, has_adjoints_;                          // by path; the first is of the group in hand
   std::vector<u32> columns_, tape_columns_;
   std::vector<CellAddition> waiting_;
-  Picked picked_ = {};                     // by path
+  Picked picked_ = {};                            // by path
   Picked in_segment_ = {}, before_segment_ = {};  // the same, by their columns on the tape
   u32 segment_start_ = 0;
   i64* counters_ = nullptr;

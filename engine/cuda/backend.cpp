@@ -4,16 +4,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <bit>
-#include <future>
 #include <unordered_map>
 
 #include "engine/cpu/training.hpp"
 #include "engine/cpu/walker.hpp"
-#include "engine/cuda/compiler.hpp"
-#include "engine/cuda/convoys.hpp"
 #include "engine/cuda/gpus.hpp"
-#include "engine/cuda/kernel_cache.hpp"
+#include "engine/cuda/kernel_maker.hpp"
 #include "engine/cuda/launcher.hpp"
 #include "engine/cuda/source.hpp"
 
@@ -23,14 +19,12 @@ namespace {
 // An engine that has seen more kernels than this starts again from the disk cache.
 constexpr std::size_t most_modules = 1024;
 
-// Fewer small batches of one shape are launched singly, and so share their kernel with large ones.
-constexpr std::size_t least_packed = 8;
-
 // Half of the 2 s that Windows allows.
 constexpr double longest_watched_seconds = 1;
 
-Tuning tuning_for(const EngineOptions& options) {
+Tuning tuning_for(const EngineOptions& options, const Gpu& gpu) {
   Tuning tuning;
+  tuning.tape_bytes = std::max<u64>(tuning.tape_bytes, gpu.memory_bytes / 32);
   tuning.rates = rates_of(options.gpu);
   if (options.gpu_memory_bytes > 0) tuning.memory_limit = options.gpu_memory_bytes;
   if (options.cuda_streams > 0) tuning.streams = options.cuda_streams;
@@ -47,26 +41,30 @@ bool agree(const Tally& a, const Tally& b) {
          a.paid == b.paid && a.largest_squares == b.largest_squares && a.undefined_chunk == b.undefined_chunk;
 }
 
-// Assets of one shape can share a kernel.
-std::optional<u32> first_alike(std::optional<u32> asset, const Batch& batch) {
-  if (!asset) return std::nullopt;
-  const auto key_of = [](const AssetLayout& layout) { return layout.shape.key(); };
-  return std::ranges::find(batch.layout.assets, key_of(batch.layout.assets[*asset]), key_of)->first.asset;
+void add_convoy(const Convoy& convoy, const KernelForm& form, const Module& kernels, const Module* twisters,
+                std::vector<KernelWork>& items) {
+  for (const Work* member : convoy.members) {
+    items.push_back({.work = *member,
+                     .kernels = &kernels,
+                     .twisters = twisters,
+                     .form = form,
+                     .follows = member != convoy.members.front(),
+                     .varied_asset = convoy.varied.value_or(0)});
+  }
 }
 
 class CudaBackend final : public GpuBackend {
  public:
-  CudaBackend(const EngineOptions& options, const Gpu& gpu, const Stages& stages, int threads)
+  CudaBackend(const EngineOptions& options, const Gpu& gpu, const Stages& stages, ThreadPool& threads)
       : stages_(stages),
         threads_(threads),
         ordinal_(options.gpu),
-        tuning_(tuning_for(options)),
-        compiler_(gpu.architecture),
-        cache_(KernelCache::default_root(),
-               fmt::format("{} {} {}", compiler_.fingerprint(), driver().library.identity(), gpu.name)),
+        tuning_(tuning_for(options, gpu)),
+        compilers_(std::min(threads.size(), usable_cores())),
+        maker_(std::make_shared<KernelMaker>(gpu, tuning_.block_size, compilers_)),
         context_(options.gpu) {
     const Context::Scope scope(context_);
-    launcher_.emplace(tuning_);
+    launcher_.emplace(tuning_, context_, threads_);
   }
   CudaBackend(const CudaBackend&) = delete;
   CudaBackend& operator=(const CudaBackend&) = delete;
@@ -78,27 +76,24 @@ class CudaBackend final : public GpuBackend {
     modules_.clear();
   }
 
-  void run(std::span<const Work> work, Progress& progress) override {
+  void run(std::span<const Work> work, Progress& progress, const OnCompiling& on_compiling) override {
     const Context::Scope scope(context_);
     for (const Work& item : work) check_watchdog(*item.batch);
     begin_call(progress);
-    const std::vector<Choice> choices = choose_kernels(work);
+    const std::vector<KernelChoice> choices = maker_->choose(work);
+    const std::vector<const KernelChoice*> needed = uncompiled(choices);
+    for (const KernelChoice* choice : needed) maker_->compile(*choice->source);
+    if (!needed.empty()) {
+      if (on_compiling) on_compiling([maker = maker_](std::span<const Work> later) { maker->foresee(later); });
+      progress.note_waiting();
+    }
     const Module* twisters = load_twisters(work, progress);
-    compile(uncompiled(choices), twisters, progress);
+    for (const KernelChoice* choice : needed) try_out(*choice, twisters, progress);
     std::vector<KernelWork> items;
     items.reserve(work.size());
-    for (const Choice& choice : choices) {
+    for (const KernelChoice& choice : choices) {
       const Module& kernels = modules_.at(*choice.source);
-      for (const Convoy& convoy : choice.convoys) {
-        for (const Work* item : convoy.members) {
-          items.push_back({.work = *item,
-                           .kernels = &kernels,
-                           .twisters = twisters,
-                           .is_packed = choice.is_packed,
-                           .follows = item != convoy.members[0],
-                           .varied_asset = convoy.varied.value_or(0)});
-        }
-      }
+      for (const Convoy& convoy : choice.convoys) add_convoy(convoy, choice.form, kernels, twisters, items);
     }
     launch([&](Launcher& launcher) { launcher.run(items, progress); }, progress);
   }
@@ -113,7 +108,7 @@ class CudaBackend final : public GpuBackend {
     };
     const std::string source = training_source(training);
     if (!is_at_hand(source)) {
-      start_compiling(source);
+      maker_->compile(source);
       ThreadPool alone(1);
       const Rule expected = train_on_cpu(training, 1, stages_, alone, progress);
       adopt(source, progress, [&](const Module& kernels) {
@@ -133,8 +128,8 @@ class CudaBackend final : public GpuBackend {
 
   std::pair<double, double> expected_seconds(std::span<const Work> work) override {
     const Context::Scope scope(context_);
-    const std::size_t kernels = uncompiled(choose_kernels(work)).size();
-    return {kernels == 0 ? 0 : 0.5 * std::max(1.0, static_cast<double>(kernels) / threads_),
+    const std::size_t kernels = uncompiled(maker_->choose(work)).size();
+    return {kernels == 0 ? 0 : 0.5 * std::max(1.0, static_cast<double>(kernels) / compilers_),
             tuning_.rates.seconds(work)};
   }
 
@@ -142,19 +137,12 @@ class CudaBackend final : public GpuBackend {
   int ordinal() const override { return ordinal_; }
 
  private:
-  // A kernel, and the work that it is for.
-  struct Choice {
-    std::vector<Convoy> convoys;
-    bool is_packed = false;
-    const std::string* source = nullptr;
-  };
-
   void check_watchdog(const Batch& batch) const {
     if (tuning_.rates.has_watchdog && tuning_.rates.shortest_seconds(batch) > longest_watched_seconds)
       throw DeviceError("this GPU drives a display, whose watchdog would end paths as long as these; use the CPU");
   }
 
-  Launcher& launcher() { return launcher_ ? *launcher_ : launcher_.emplace(tuning_); }
+  Launcher& launcher() { return launcher_ ? *launcher_ : launcher_.emplace(tuning_, context_, threads_); }
 
   void begin_call(Progress& progress) {
     if (launcher_) launcher_->settle_down(progress);
@@ -172,68 +160,38 @@ class CudaBackend final : public GpuBackend {
       Tuning frugal = tuning_;
       frugal.streams = 1;
       frugal.tape_bytes = frugal.scratch_bytes /= 16;
-      task(*std::make_unique<Launcher>(frugal));
+      task(*std::make_unique<Launcher>(frugal, context_, threads_));
     }
   }
 
   // In memory, or now loaded from the disk cache.
   bool is_at_hand(const std::string& source) {
     if (modules_.contains(source)) return true;
-    const std::optional<std::string> cubin = cache_.find(source);
+    const std::optional<std::string> cubin = maker_->cache().find(source);
     if (cubin) modules_.emplace(source, *cubin);
     return cubin.has_value();
   }
 
   // Users bring their own compiler and driver, so a new kernel is kept only if a trial matches the CPU.
   void adopt(const std::string& source, Progress& progress, const std::function<bool(const Module&)>& agrees) {
-    progress.wait_for(start_compiling(source));
-    const std::string cubin = compiling_.extract(source).mapped().get();
+    const std::shared_future<std::string> compiled = maker_->compile(source);
+    progress.wait_for(compiled);
+    maker_->finish(source);
+    const std::string& cubin = compiled.get();
     Module module(cubin);
     if (!agrees(module)) {
       throw DeviceError("a newly compiled kernel disagrees with the CPU, so it was not used; price on the CPU");
     }
-    cache_.keep(source, cubin);
+    maker_->cache().keep(source, cubin);
     modules_.emplace(source, std::move(module));
   }
 
-  // On a thread of its own, which goes on if the call is cancelled, so that the next call finds the result.
-  std::future<std::string>& start_compiling(const std::string& source) {
-    std::future<std::string>& cubin = compiling_[source];
-    if (!cubin.valid()) cubin = std::async(std::launch::async, [this, source] { return compiler_.compile(source); });
-    return cubin;
-  }
-
-  std::vector<Choice> choose_kernels(std::span<const Work> work) {
-    if (sources_.size() > most_modules) sources_.clear();
-    std::map<std::pair<std::string, bool>, std::vector<const Work*>> alike;
-    for (const Work& item : work) alike[{shape_key(*item.batch), may_be_packed(item)}].push_back(&item);
-    // Blocks of up to 256 threads leave a thread all the registers that it can use, so three kernels serve all sizes.
-    const u32 bound = std::bit_ceil(std::max(256U, tuning_.block_size));
-    std::vector<Choice> choices;
-    for (const auto& [key, items] : alike) {
-      const Batch& batch = *items.front()->batch;
-      std::vector<Convoy> convoys = convoys_of(items, most_members(batch));
-      KernelForm form = {.block_size = bound,
-                         .is_packed = key.second && items.size() >= least_packed,
-                         .members = convoys.front().members.size() > 1 ? most_members(batch) : 1};
-      std::map<std::optional<u32>, std::vector<Convoy>> by_varied;
-      for (Convoy& convoy : convoys) by_varied[first_alike(convoy.varied, batch)].push_back(std::move(convoy));
-      for (auto& [varied_like, some] : by_varied) {
-        form.varied_like = varied_like;
-        std::string& source = sources_[{key.first, form}];
-        if (source.empty()) source = kernel_source(batch, form);
-        choices.push_back({std::move(some), form.is_packed, &source});
-      }
-    }
-    return choices;
-  }
-
   // Loads what the disk cache has, and returns the rest, once each.
-  std::vector<Choice> uncompiled(const std::vector<Choice>& choices) {
-    std::vector<Choice> needed;
-    for (const Choice& choice : choices) {
-      const auto same = [&](const Choice& other) { return *other.source == *choice.source; };
-      if (!is_at_hand(*choice.source) && std::none_of(needed.begin(), needed.end(), same)) needed.push_back(choice);
+  std::vector<const KernelChoice*> uncompiled(const std::vector<KernelChoice>& choices) {
+    std::vector<const KernelChoice*> needed;
+    for (const KernelChoice& choice : choices) {
+      const auto same = [&](const KernelChoice* other) { return *other->source == *choice.source; };
+      if (!is_at_hand(*choice.source) && std::ranges::none_of(needed, same)) needed.push_back(&choice);
     }
     return needed;
   }
@@ -248,52 +206,43 @@ class CudaBackend final : public GpuBackend {
   }
 
   // The trial is of the largest convoy's first tile.
-  void compile(const std::vector<Choice>& needed, const Module* twisters, Progress& progress) {
-    for (std::size_t i = 0, started = 0; i < needed.size(); ++i) {
-      for (; started < std::min(i + threads_, needed.size()); ++started) start_compiling(*needed[started].source);
-      std::vector<Work> tiles;
-      for (const Work* item : needed[i].convoys.front().members)
-        tiles.push_back({.batch = item->batch, .first_tile = 0, .tiles = 1, .tallies = nullptr, .counters = nullptr});
-      PrivateWork expected(tiles);
-      for (const Work& tile : expected.work())
-        make_walker(*tile.batch, stages_, &progress)->run_tile(0, tile.tallies, tile.counters);
-      adopt(*needed[i].source, progress, [&](const Module& kernels) {
-        PrivateWork found(tiles);
-        std::vector<KernelWork> trial;
-        for (const Work& tile : found.work())
-          trial.push_back({.work = tile,
-                           .kernels = &kernels,
-                           .twisters = twisters,
-                           .is_packed = needed[i].is_packed,
-                           .follows = !trial.empty(),
-                           .varied_asset = needed[i].convoys.front().varied.value_or(0)});
-        launch([&](Launcher& launcher) { launcher.run(trial, progress); }, progress);
-        // Backends count lost adjoints in their own ways.
-        for (PrivateWork* sums : {&found, &expected}) {
-          if (tiles[0].batch->sweep) sums->counters()[0] = sums->counters()[0] != 0 ? 1 : 0;
-        }
-        return std::ranges::equal(found.tallies(), expected.tallies(), agree) &&
-               std::ranges::equal(found.counters(), expected.counters());
-      });
-    }
+  void try_out(const KernelChoice& choice, const Module* twisters, Progress& progress) {
+    std::vector<Work> tiles;
+    for (const Work* item : choice.convoys.front().members)
+      tiles.push_back({.batch = item->batch, .first_tile = 0, .tiles = 1, .tallies = nullptr, .counters = nullptr});
+    PrivateWork expected(tiles);
+    for (const Work& tile : expected.work())
+      make_walker(*tile.batch, stages_, &progress)->run_tile(0, tile.tallies, tile.counters);
+    adopt(*choice.source, progress, [&](const Module& kernels) {
+      PrivateWork found(tiles);
+      Convoy convoy = {{}, choice.convoys.front().varied};
+      for (const Work& tile : found.work()) convoy.members.push_back(&tile);
+      std::vector<KernelWork> trial;
+      add_convoy(convoy, choice.form, kernels, twisters, trial);
+      launch([&](Launcher& launcher) { launcher.run(trial, progress); }, progress);
+      // Backends count lost adjoints in their own ways.
+      for (PrivateWork* sums : {&found, &expected}) {
+        if (tiles[0].batch->sweep) sums->counters()[0] = sums->counters()[0] != 0 ? 1 : 0;
+      }
+      return std::ranges::equal(found.tallies(), expected.tallies(), agree) &&
+             std::ranges::equal(found.counters(), expected.counters());
+    });
   }
 
   const Stages& stages_;
-  int threads_;
+  ThreadPool& threads_;
   int ordinal_;
   Tuning tuning_;
-  Compiler compiler_;
-  KernelCache cache_;
-  std::unordered_map<std::string, std::future<std::string>> compiling_;  // by source
+  int compilers_;
+  std::shared_ptr<KernelMaker> maker_;
   Context context_;
-  std::unordered_map<std::string, Module> modules_;                    // by source
-  std::map<std::pair<std::string, KernelForm>, std::string> sources_;  // by shape
+  std::unordered_map<std::string, Module> modules_;  // by source
   std::optional<Launcher> launcher_;
 };
 
 }  // namespace
 
-std::unique_ptr<GpuBackend> open_gpu(const EngineOptions& options, const Stages& stages, int threads) {
+std::unique_ptr<GpuBackend> open_gpu(const EngineOptions& options, const Stages& stages, ThreadPool& threads) {
   const std::vector<Gpu> gpus = list_gpus();
   if (options.gpu < 0 || options.gpu >= std::ssize(gpus)) {
     throw DeviceError(fmt::format("there is no cuda:{}; this machine has {} GPU(s)", options.gpu, gpus.size()));

@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "engine/base/progress.hpp"
+#include "engine/base/thread_pool.hpp"
 #include "engine/cpu/stages.hpp"
 #include "engine/plan/regression_task.hpp"
 #include "engine/plan/work.hpp"
@@ -16,12 +16,18 @@ class OutOfGpuMemory : public DeviceError {
   using DeviceError::DeviceError;
 };
 
+// Starts to compile the kernels that such work would need. Any thread may call it, at any time.
+using Foresee = std::function<void(std::span<const Work>)>;
+
+// Is told that a run has had to start compiling.
+using OnCompiling = std::function<void(Foresee)>;
+
 class GpuBackend {
  public:
   virtual ~GpuBackend() = default;
 
   // It adds to the tallies only if all the work is done.
-  virtual void run(std::span<const Work> work, Progress& progress) = 0;
+  virtual void run(std::span<const Work> work, Progress& progress, const OnCompiling& on_compiling) = 0;
 
   virtual Rule train(const RegressionTask& training, Progress& progress) = 0;
 
@@ -36,7 +42,8 @@ class GpuBackend {
 std::vector<Gpu> list_gpus();
 
 // Throws DeviceError unless the options' GPU can be used or, with the device left to the engine, any other. The CPU's
-// stages check each new kernel, and up to `threads` kernels are compiled at once.
-std::unique_ptr<GpuBackend> open_gpu(const EngineOptions& options, const Stages& stages, int threads);
+// stages check each new kernel, and as many kernels are compiled at once as there are threads. Those also share large
+// copies.
+std::unique_ptr<GpuBackend> open_gpu(const EngineOptions& options, const Stages& stages, ThreadPool& threads);
 
 }  // namespace lockstep

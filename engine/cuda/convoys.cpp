@@ -1,6 +1,7 @@
 // Batches with the same key go together.
 #include "engine/cuda/convoys.hpp"
 
+#include <map>
 #include <unordered_map>
 
 #include "engine/cuda/source_shape.hpp"
@@ -14,34 +15,48 @@ constexpr double worthwhile_share = 2.0 / 3;
 // Of an asset's whole step, the share that is not the drawing of its normals.
 constexpr double moving_share = 0.5;
 
-// The times decide Sobol's bridge.
 std::string draws_key(const Work& work) {
   const Batch& batch = *work.batch;
   Key key;
-  key.add(work.first_tile, work.tiles, batch.seed, batch.first_stream, batch.chunking, batch.steps(),
+  key.add(work.first_tile, work.tiles, batch.seed, batch.first_stream, batch.chunking, batch.schedule_digest,
           batch.header.size(), batch.trades.size(), batch.shared_counters);
   for (u32 i = batch.correlation_offset(); i < batch.states_offset(); ++i) key.add(batch.header[i]);
   key.add_all(batch.segment_ends);
-  if (batch.generator == Generator::sobol) key.add_all(batch.times);
   return key.bytes();
 }
 
-std::string walk_key(const Work& work, std::optional<u32> varied) {
-  Key key;
-  key.add(varied.value_or(~0U));
-  for (u32 asset = 0; asset < work.batch->asset_count(); ++asset) {
-    if (asset != varied) key.add(work.batch->asset_digests[asset]);
-  }
-  return key.bytes() + draws_key(work);
+// Batches that share their draws have the same number.
+std::vector<u32> number_draws(std::span<const Work* const> work) {
+  std::unordered_map<std::string, u32> known;
+  std::vector<u32> numbers;
+  for (const Work* item : work) numbers.push_back(known.try_emplace(draws_key(*item), known.size()).first->second);
+  return numbers;
 }
 
+// Those that share the walk of all assets but `varied` have the same key.
+struct WalkKey {
+  const Batch* batch;
+  u32 draws;
+  std::optional<u32> varied;
+
+  bool operator<(const WalkKey& other) const {
+    if (draws != other.draws || varied != other.varied)
+      return std::tie(draws, varied) < std::tie(other.draws, other.varied);
+    for (u32 asset = 0; asset < batch->asset_count(); ++asset) {
+      const auto order = batch->asset_digests[asset] <=> other.batch->asset_digests[asset];
+      if (asset != varied && std::is_neq(order)) return std::is_lt(order);
+    }
+    return false;
+  }
+};
+
 // For each batch, the asset apart from which it is like most others.
-std::vector<std::optional<u32>> varied_assets(std::span<const Work* const> work) {
+std::vector<std::optional<u32>> varied_assets(std::span<const Work* const> work, std::span<const u32> draws) {
   const u32 assets = work.front()->batch->asset_count();
-  std::unordered_map<std::string, u32> counts;
+  std::map<WalkKey, u32> counts;
   std::vector<const u32*> alike;
-  for (const Work* item : work) {
-    for (u32 asset = 0; asset < assets; ++asset) alike.push_back(&++counts[walk_key(*item, asset)]);
+  for (std::size_t i = 0; i < work.size(); ++i) {
+    for (u32 asset = 0; asset < assets; ++asset) alike.push_back(&++counts[{work[i]->batch, draws[i], asset}]);
   }
   std::vector<std::optional<u32>> varied;
   for (auto own = alike.begin(); own != alike.end(); own += assets)
@@ -49,11 +64,12 @@ std::vector<std::optional<u32>> varied_assets(std::span<const Work* const> work)
   return varied;
 }
 
-std::vector<Convoy> gathered(std::span<const Work* const> work, std::span<const std::optional<u32>> varied, u32 most) {
+std::vector<Convoy> gathered(std::span<const Work* const> work, std::span<const u32> draws,
+                             std::span<const std::optional<u32>> varied, u32 most) {
   std::vector<Convoy> convoys;
-  std::unordered_map<std::string, std::size_t> newest;
+  std::map<WalkKey, std::size_t> newest;
   for (std::size_t i = 0; i < work.size(); ++i) {
-    const auto [found, is_new] = newest.try_emplace(walk_key(*work[i], varied[i]));
+    const auto [found, is_new] = newest.try_emplace({work[i]->batch, draws[i], varied[i]});
     if (is_new || convoys[found->second].members.size() == most) {
       found->second = convoys.size();
       convoys.push_back({{}, varied[i]});
@@ -79,9 +95,10 @@ double cost_of(const std::vector<Convoy>& convoys) {
 std::vector<Convoy> convoys_of(std::span<const Work* const> work, u32 most) {
   const Batch& batch = *work.front()->batch;
   if (most > 1 && work.size() > 1 && !batch.asset_digests.empty()) {
-    std::vector<Convoy> best = gathered(work, std::vector<std::optional<u32>>(work.size()), most);
+    const std::vector<u32> draws = number_draws(work);
+    std::vector<Convoy> best = gathered(work, draws, std::vector<std::optional<u32>>(work.size()), most);
     if (!is_wide(batch)) {
-      std::vector<Convoy> varying = gathered(work, varied_assets(work), most);
+      std::vector<Convoy> varying = gathered(work, draws, varied_assets(work, draws), most);
       if (cost_of(varying) < worthwhile_share * cost_of(best)) best = std::move(varying);
     }
     if (cost_of(best) <= worthwhile_share * static_cast<double>(work.size())) return best;

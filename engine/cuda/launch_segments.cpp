@@ -25,18 +25,18 @@ struct Piece {
 u64 parked_words(const Batch& batch, u32 members) {
   const u64 path = batch.layout.total.state + (members - 1) * batch.layout.most(&AssetShape::states) +
                    members * changing_states(batch).size();
-  return list_words + batch.sample_paths * path + std::max(generator_words, u64{bridge_slots(batch)} * batch.step_draws);
+  return list_words + batch.sample_paths * path + std::max(generator_words, u64{batch.bridge.slots} * batch.step_draws);
 }
 
 // It gives the rows their memory, and leaves a copy of them in the queue's.
 void Launcher::walk_segments(const Module& kernels, std::span<Launch> rows, std::span<const Batch* const> batches,
-                         Queue& queue) {
+                             Queue& queue) {
   const Stream& stream = queue.stream;
   std::vector<u64> starts = {0};
   u32 lanes = 0;
   u32 segments = 0;
   for (std::size_t i = 0; i < rows.size(); ++i) {
-    starts.push_back(starts.back() + rows[i].lanes() * parked_words(*batches[i], rows[i].members));
+    starts.push_back(starts.back() + rows[i].lanes() * parked_words(*batches[i], rows[i].walked_members));
     lanes = std::max(lanes, rows[i].lanes());
     segments = std::max(segments, rows[i].segments);
   }
@@ -53,22 +53,18 @@ void Launcher::walk_segments(const Module& kernels, std::span<Launch> rows, std:
   stream.upload<Launch>(queue.rows.reserve(most_rows, stream), rows);
   const Grid grid(static_cast<u32>(divide_up(lanes, tuning_.block_size)), static_cast<u32>(rows.size()));
   CUfunction walk = kernels.kernel("walk");
-  for (u32 segment = 0; segment < segments; ++segment) stream.launch(walk, grid, tuning_.block_size, queue.rows.data(), segment);
+  for (u32 segment = 0; segment < segments; ++segment)
+    stream.launch(walk, grid, tuning_.block_size, queue.rows.data(), segment);
 }
 
 // Pieces with the same kernel are the rows of one grid, as far as the scratch memory goes.
-void Launcher::launch_segments(std::span<const KernelWork> items, std::span<const Launch> launches, Progress& progress) {
-  const auto is_taken = [&](std::size_t i) { return shares_segments(*items[i].work.batch) && launches[i].members != 0; };
-  double whole_cost = 0;
-  for (std::size_t i = 0; i < items.size(); ++i) whole_cost += is_taken(i) ? items[i].work.cost() : 0;
-  const double most_cost = std::min(tuning_.rates.launch_cost(), whole_cost / static_cast<double>(queues_.size()));
-
+void Launcher::launch_segments(std::span<const KernelWork> items, std::span<const Launch> launches, double share,
+                               Progress& progress) {
   std::vector<Piece> pieces;
   for (std::size_t i = 0; i < items.size(); ++i) {
-    if (!is_taken(i)) continue;
+    if (!shares_segments(*items[i].work.batch) || launches[i].members == 0) continue;
     const Work& work = items[i].work;
-    const u32 members = launches[i].members;
-    const u64 tiles = work.cost() > most_cost ? piece_tiles(work, members) : most_tiles(*work.batch, 1, members);
+    const u64 tiles = piece_tiles(work, launches[i].walked_members, share);
     for (u64 done = 0; done < work.tiles; done += tiles) {
       pieces.push_back({items[i].kernels, work.batch,
                         aimed(launches[i], *work.batch, work.first_tile + done, std::min(tiles, work.tiles - done))});
@@ -82,19 +78,22 @@ void Launcher::launch_segments(std::span<const KernelWork> items, std::span<cons
     const Module& kernels = *next->kernels;
     std::vector<Launch> rows;
     std::vector<const Batch*> batches;
+    const double most_cost = std::min(tuning_.rates.launch_cost() * next->launch.segments, share);
     double cost = 0;
+    double walks_cost = 0;
     u32 lanes = 0;
     for (u64 bytes = 0; next != pieces.end() && next->kernels == &kernels && rows.size() < most_rows; ++next) {
       const auto& [own_kernels, batch, launch] = *next;
-      bytes += launch.lanes() * parked_words(*batch, launch.members) * sizeof(u64);
-      if (!rows.empty() && (bytes > tuning_.scratch_bytes || cost >= 0.99 * most_cost)) break;
+      bytes += launch.lanes() * parked_words(*batch, launch.walked_members) * sizeof(u64);
+      if (!rows.empty() && (bytes > tuning_.scratch_bytes || walks_cost >= 0.99 * most_cost)) break;
+      walks_cost += batch->lane_cost() * launch.lanes();
       cost += batch->lane_cost() * launch.lanes() * launch.members;
       lanes = std::max(lanes, launch.lanes());
       rows.push_back(launch);
       batches.push_back(batch);
     }
     progress.poll();
-    Queue& queue = next_queue();
+    Queue& queue = free_queue(progress);
     reserve_time(queue, cost, progress);
     walk_segments(kernels, rows, batches, queue);
     const Grid grid(static_cast<u32>(divide_up(lanes, tuning_.block_size)), static_cast<u32>(rows.size()));

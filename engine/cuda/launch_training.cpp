@@ -22,7 +22,7 @@ Rule Launcher::train(const RegressionTask& training, u64 tiles, const Module& ke
       {.batch = &training.batch(), .first_tile = 0, .tiles = 1, .tallies = nullptr, .counters = nullptr},
       &kernels,
       nullptr};
-  Launch launch = upload({&item, 1}).front();
+  Launch launch = upload({&item, 1}, progress).front();
   Queue& queue = queues_.front();
   const Stream& stream = queue.stream;
   const u64 lasting_size = tiles * lasting_states * tile_lanes;

@@ -102,8 +102,8 @@ void Launcher::launch_mt2203(const KernelWork& item, Launch launch, Progress& pr
     const u64 next = done % Mt2203::sets;
     const auto twisters = static_cast<u32>(std::min(tiles, Mt2203::sets - next));
     const auto turns = static_cast<u32>(twisters == Mt2203::sets ? tiles / twisters : 1);
-    queue.stream.launch(item.twisters->kernel("run_mt2203"), twisters, chunk_lanes, states + next,
-                        words, tile_words, turns, launch.stop);
+    queue.stream.launch(item.twisters->kernel("run_mt2203"), twisters, chunk_lanes, states + next, words, tile_words,
+                        turns, launch.stop);
     launch.first_chunk = (work.first_tile + done) * tile_chunks;
     launch.chunks = launch.run_chunks = twisters * turns * tile_chunks;
     launch_paths(item, launch, queue, progress);

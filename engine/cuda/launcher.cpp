@@ -12,7 +12,7 @@ namespace lockstep {
 namespace {
 
 constexpr std::size_t most_grid_rows = 65'535;
-constexpr u64 least_split_tiles = 64;          // fewer are not worth a launch of their own
+constexpr u64 least_split_tiles = 64;  // fewer are not worth a launch of their own
 
 u64 lane_paths(const Batch& batch) { return u64{batch.sample_paths} * batch.lane_samples(); }
 
@@ -33,7 +33,8 @@ Launch aimed(Launch launch, const Batch& batch, u64 first_tile, u64 tiles) {
 }
 
 // Under a limit, the streams' four kinds of scratch memory take an eighth each, and the batches a quarter.
-Launcher::Launcher(const Tuning& tuning) : tuning_(tuning), budget_{tuning.memory_limit} {
+Launcher::Launcher(const Tuning& tuning, const Context& context, ThreadPool& threads)
+    : tuning_(tuning), budget_{tuning.memory_limit}, staging_(context, budget_, threads) {
   tuning_.scratch_bytes = std::min(tuning.scratch_bytes, tuning.memory_limit / 8 / tuning.streams);
   tuning_.tape_bytes = std::min(tuning.tape_bytes, tuning.memory_limit / 8 / tuning.streams);
   while (queues_.size() < tuning.streams) queues_.emplace_back(budget_);
@@ -55,7 +56,7 @@ void Launcher::settle_down(Progress& progress) {
 }
 
 u64 Launcher::most_tiles(const Batch& batch, u32 streams, u32 members) const {
-  u64 tiles = tuning_.rates.launch_tiles(batch, streams);
+  u64 tiles = tuning_.rates.launch_tiles(batch, streams) * (has_segments(batch) ? batch.segments() : 1);
   if (const u64 doubles = lane_scratch_doubles(batch))
     tiles = std::min(
         tiles, (batch.sweep ? tuning_.tape_bytes : tuning_.scratch_bytes) / (sizeof(double) * doubles * tile_lanes));
@@ -64,10 +65,21 @@ u64 Launcher::most_tiles(const Batch& batch, u32 streams, u32 members) const {
   return std::clamp<u64>(tiles, 1, jump_table_size * jump_table_size / tile_lanes);
 }
 
-// Of each launch, so that the streams share a large piece of work.
-u64 Launcher::piece_tiles(const Work& work, u32 members) const {
-  const u64 share = std::max(divide_up(work.tiles, queues_.size()), least_split_tiles);
-  return std::min(share, most_tiles(*work.batch, tuning_.streams, members));
+// Of each launch, given the cost that is one stream's share of all the work.
+u64 Launcher::piece_tiles(const Work& work, u32 members, double share) const {
+  const auto shared = static_cast<u64>(std::ceil(std::min(share / work.batch->tile_cost(), 0x1p40)));
+  const u64 most = std::min(std::max(shared, least_split_tiles), most_tiles(*work.batch, tuning_.streams, members));
+  return divide_up(work.tiles, divide_up(work.tiles, most));
+}
+
+// The first, from the next in turn, that has little to do. It waits for one.
+Launcher::Queue& Launcher::free_queue(Progress& progress) {
+  for (Queue* queue = &next_queue();; queue = &next_queue()) {
+    if (queue->pending_cost <= tuning_.rates.launch_cost() / 2) return *queue;
+    if (queue->stream.is_idle()) progress.advance(std::exchange(queue->pending_cost, 0));
+    if (queue->pending_cost == 0) return *queue;
+    progress.poll();
+  }
 }
 
 // Waits if the stream has much to do already, and books more for it.
@@ -112,12 +124,12 @@ void Launcher::launch_paths(const KernelWork& item, Launch launch, Queue& queue,
   }
 }
 
-void Launcher::launch_inline(const KernelWork& item, Launch launch, Progress& progress) {
+void Launcher::launch_inline(const KernelWork& item, Launch launch, double share, Progress& progress) {
   const Work& work = item.work;
-  const u64 tiles = piece_tiles(work, launch.members);
+  const u64 tiles = piece_tiles(work, launch.walked_members, share);
   for (u64 done = 0; done < work.tiles; done += tiles) {
     launch_paths(item, aimed(launch, *work.batch, work.first_tile + done, std::min(tiles, work.tiles - done)),
-                 next_queue(), progress);
+                 free_queue(progress), progress);
   }
 }
 
@@ -125,7 +137,7 @@ void Launcher::launch_inline(const KernelWork& item, Launch launch, Progress& pr
 void Launcher::launch_packs(std::span<const KernelWork> items, std::span<const Launch> launches, Progress& progress) {
   std::vector<std::size_t> order;
   for (std::size_t i = 0; i < items.size(); ++i) {
-    if (items[i].is_packed && launches[i].members != 0) order.push_back(i);
+    if (items[i].form.is_packed && launches[i].members != 0) order.push_back(i);
   }
   if (order.empty()) return;
   const auto kind = [&](std::size_t i) { return std::pair(items[i].kernels, items[i].work.tiles); };
@@ -144,7 +156,7 @@ void Launcher::launch_packs(std::span<const KernelWork> items, std::span<const L
          ++end) {
       cost += items[order[end]].work.cost() * sorted[end].members;
     }
-    Queue& queue = next_queue();
+    Queue& queue = free_queue(progress);
     reserve_time(queue, cost, progress);
     const Grid grid(static_cast<u32>(divide_up(sorted[first].chunks * chunk_lanes, tuning_.block_size)),
                     static_cast<u32>(end - first));
@@ -188,17 +200,21 @@ void Launcher::run_in_parts(std::span<const KernelWork> items, Progress& progres
 
 void Launcher::run_together(std::span<const KernelWork> items, Progress& progress) {
   launches_ = 0;
-  const std::vector<Launch> launches = upload(items);
+  const std::vector<Launch> launches = upload(items, progress);
+  double share = 0;
+  for (const KernelWork& item : items)
+    share += item.follows ? 0 : item.work.cost() / static_cast<double>(queues_.size());
+  progress.note_waiting();
   for (std::size_t i = 0; i < items.size(); ++i) {
-    if (items[i].is_packed || shares_segments(*items[i].work.batch) || launches[i].members == 0) continue;
+    if (items[i].form.is_packed || shares_segments(*items[i].work.batch) || launches[i].members == 0) continue;
     progress.poll();
     switch (items[i].work.batch->generator) {
       case Generator::mt19937: launch_mt19937(items[i], launches[i], progress); break;
       case Generator::mt2203: launch_mt2203(items[i], launches[i], progress); break;
-      default: launch_inline(items[i], launches[i], progress);
+      default: launch_inline(items[i], launches[i], share, progress);
     }
   }
-  launch_segments(items, launches, progress);
+  launch_segments(items, launches, share, progress);
   launch_packs(items, launches, progress);  // last, since they would keep small launches waiting
   drain(progress, true);
   download(items, launches);

@@ -7,6 +7,8 @@
 #include "engine/cuda/kernel/launch.hpp"
 #include "engine/cuda/rates.hpp"
 #include "engine/cuda/resources.hpp"
+#include "engine/cuda/source_shape.hpp"
+#include "engine/cuda/staging.hpp"
 #include "engine/plan/regression_task.hpp"
 #include "engine/plan/work.hpp"
 #include "rng/twister.hpp"
@@ -28,7 +30,7 @@ struct KernelWork {
   Work work;
   const Module* kernels;
   const Module* twisters;  // if the batch needs them
-  bool is_packed = false;
+  KernelForm form = {};
   bool follows = false;  // it is of the same convoy as the item before it
   u32 varied_asset = 0;  // see Convoy
 };
@@ -43,7 +45,7 @@ u64 parked_words(const Batch& batch, u32 members);
 
 class Launcher {
  public:
-  explicit Launcher(const Tuning& tuning);
+  Launcher(const Tuning& tuning, const Context& context, ThreadPool& threads);
   Launcher(const Launcher&) = delete;
   Launcher& operator=(const Launcher&) = delete;
 
@@ -93,20 +95,24 @@ class Launcher {
   void trace(const RegressionTask& training, u64 tiles, const Module& kernels, Launch launch, Progress& progress);
   void run_together(std::span<const KernelWork> items, Progress& progress);
   static u64 uploaded_bytes(const Work& work);  // at most
-  std::vector<Launch> upload(std::span<const KernelWork> items);
-  void launch_inline(const KernelWork& item, Launch launch, Progress& progress);
+  std::vector<Launch> upload(std::span<const KernelWork> items, Progress& progress);
+  void launch_inline(const KernelWork& item, Launch launch, double share, Progress& progress);
   void launch_packs(std::span<const KernelWork> items, std::span<const Launch> launches, Progress& progress);
-  void launch_segments(std::span<const KernelWork> items, std::span<const Launch> launches, Progress& progress);
-  void walk_segments(const Module& kernels, std::span<Launch> rows, std::span<const Batch* const> batches, Queue& queue);
+  void launch_segments(std::span<const KernelWork> items, std::span<const Launch> launches, double share,
+                       Progress& progress);
+  void walk_segments(const Module& kernels, std::span<Launch> rows, std::span<const Batch* const> batches,
+                     Queue& queue);
   void reserve_time(Queue& queue, double cost, Progress& progress);
   void launch_mt2203(const KernelWork& item, Launch launch, Progress& progress);
   void launch_mt19937(const KernelWork& item, Launch launch, Progress& progress);
   void launch_paths(const KernelWork& item, Launch launch, Queue& queue, Progress& progress);
+  void download_counters(std::span<const KernelWork> items, std::span<const Launch> launches);
   void download(std::span<const KernelWork> items, std::span<const Launch> launches);
 
   Queue& next_queue() { return queues_[launches_++ % queues_.size()]; }
+  Queue& free_queue(Progress& progress);
   u64 most_tiles(const Batch& batch, u32 streams, u32 members = 1) const;
-  u64 piece_tiles(const Work& work, u32 members) const;
+  u64 piece_tiles(const Work& work, u32 members, double share) const;
   const JumpPolynomial& jump_polynomial(u64 words);
   void launch_jumps(const Module& twisters, const Stream& stream, TwisterState<>* states, u32 ready, u32 count,
                     u64 words);
@@ -115,16 +121,15 @@ class Launcher {
 
   Tuning tuning_;
   MemoryBudget budget_;
+  Staging staging_;
   Stream control_{budget_};  // for the stop flag, which must not queue behind a launch
   DeviceArray<u32> stop_;
   bool is_stopped_ = false;
   std::vector<Queue> queues_;
   std::size_t launches_ = 0;
   DeviceArray<char> arrays_;
-  DeviceArray<double> tables_;
   DeviceArray<Tally> tallies_;
   DeviceArray<i64> counters_;
-  std::vector<i64> downloaded_;  // a sweep's counters take longer to allocate than to fetch
   DeviceArray<double> trace_;
   DeviceArray<Launch> packs_;
   DeviceArray<MrgJump> jumps_;

@@ -57,6 +57,8 @@ struct Driver {
   LOCKSTEP_ENTRY(cuModuleGetFunction);
   LOCKSTEP_ENTRY(cuMemAlloc);
   LOCKSTEP_ENTRY(cuMemFree);
+  LOCKSTEP_ENTRY(cuMemHostRegister);
+  LOCKSTEP_ENTRY(cuMemHostUnregister);
   LOCKSTEP_ENTRY(cuMemsetD8Async);
   LOCKSTEP_ENTRY(cuMemcpyHtoDAsync);
   LOCKSTEP_ENTRY(cuMemcpyDtoHAsync);

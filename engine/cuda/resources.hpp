@@ -73,14 +73,18 @@ class Stream {
 
   void wait() const { check(driver().cuStreamSynchronize(stream_.get())); }
 
-  // It spins, as the driver's own wait does, but a call can be cancelled meanwhile.
-  void wait(Progress& progress) const {
-    CUresult state = CUDA_SUCCESS;
-    while ((state = driver().cuStreamQuery(stream_.get())) == CUDA_ERROR_NOT_READY) progress.poll();
-    check(state);
+  bool is_idle() const {
+    const CUresult state = driver().cuStreamQuery(stream_.get());
+    if (state != CUDA_ERROR_NOT_READY) check(state);
+    return state == CUDA_SUCCESS;
   }
 
-  // The host's memory is free for other use once these return.
+  // It spins, as the driver's own wait does, but a call can be cancelled meanwhile.
+  void wait(Progress& progress) const {
+    while (!is_idle()) progress.poll();
+  }
+
+  // The host's memory is free for other use once these return, unless it is pinned and the source of an upload.
   template <class T>
   void upload(T* to, std::span<const T> from) const {
     check(driver().cuMemcpyHtoDAsync(device_address(to), from.data(), from.size_bytes(), stream_.get()));

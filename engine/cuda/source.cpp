@@ -32,7 +32,7 @@ std::string input(Op op, u32 which, const Inputs& inputs) {
     return fmt::format("given<Real>(reinterpret_cast<const AssetSpot*>(header)[{}].{})", which, member);
   };
   switch (op) {
-    case Op::literal: return fmt::format("{}.0", which);
+    case Op::literal: return fmt::format("{:a}", literal_value(which));
     case Op::constant:
       return fmt::format("given<{}>({}[{}])", inputs.type, inputs.constants, inputs.first_constant + which);
     case Op::column: return fmt::format("given<{}>({}[{}])", inputs.type, inputs.columns, inputs.first_column + which);
@@ -100,24 +100,29 @@ std::string grow_function(const Batch& batch) {
   return text + "  }\n";
 }
 
+// A convoy's members have their events at the same steps.
 std::string events_function(const Batch& batch, bool last) {
   std::string text = fmt::format(
-      "  template <class Path>\n  static LOCKSTEP_INLINE void {}(\n"
-      "Path& path, Real* state, const double* header, const double* step_numbers) {{\n",
+      "  template <class Each>\n  static LOCKSTEP_INLINE void {}(const double* step_numbers, const Each& each_member) "
+      "{{\n",
       last ? "last_events" : "events");
   const std::set<u32> grown = last ? std::set<u32>() : always_grown(batch);
   for (std::size_t i = 0; i < batch.events.size(); ++i) {
     const Batch::PlacedEvent& event = batch.events[i];
     if ((event.cadence == Cadence::last_step) != last) continue;
-    text += when_due(
-        event, (batch.sweep ? taped_states(batch.sweep->events[i], "      path.tape_double({0}, state[{1}]);\n") : "") +
-                   statements(*event.code, {.first_state = event.first_state,
-                                            .constants = "header",
-                                            .first_constant = event.constants,
-                                            .columns = "step_numbers",
-                                            .first_column = event.columns,
-                                            .type = "Real",
-                                            .grown = grown}));
+    const std::string taping =
+        batch.sweep ? taped_states(batch.sweep->events[i], "      path.tape_double({0}, state[{1}]);\n") : "";
+    const Inputs inputs = {.first_state = event.first_state,
+                           .constants = "header",
+                           .first_constant = event.constants,
+                           .columns = "step_numbers",
+                           .first_column = event.columns,
+                           .type = "Real",
+                           .grown = grown};
+    text +=
+        when_due(event, fmt::format("    each_member([](auto& path, Real* state, const double* header, const double* "
+                                    "step_numbers) LOCKSTEP_INLINE_LAMBDA {{\n{}{}    }});\n",
+                                    taping, statements(*event.code, inputs)));
   }
   return text + "  }\n";
 }
@@ -251,7 +256,7 @@ std::string asset_function(const Batch& batch) {
 std::string shape_key(const Batch& batch) {
   Key key;
   key.add(batch.generator, batch.is_single, batch.events.size(), batch.settlements.size());
-  for (const auto& [name, value] : shape_constants(batch)) key.add(value);
+  for (const auto& [name, value] : shape_constants(batch, {})) key.add(value);
   for (const AssetLayout& asset : batch.layout.assets) key.add(asset.shape.key());
   key.add_all(batch.counts);
   key.add_all(batch.ending_states);
@@ -270,11 +275,8 @@ std::string shape_key(const Batch& batch) {
 
 std::string shape_source(const Batch& batch, const KernelForm& form) {
   std::string text = fmt::format("struct Shape {{\n  using Real = {};\n", batch.is_single ? "Single" : "double");
-  auto constants = shape_constants(batch);
-  constants.insert(constants.end(), {{"members", form.members},
-                                     {"varies", form.varied_like.has_value()},
-                                     {"varied_like", form.varied_like.value_or(0)}});
-  for (const auto& [name, value] : constants) text += fmt::format("  static constexpr u32 {} = {};\n", name, value);
+  for (const auto& [name, value] : shape_constants(batch, form))
+    text += fmt::format("  static constexpr u32 {} = {};\n", name, value);
   return text + asset_function(batch) + grow_function(batch) + events_function(batch, false) +
          events_function(batch, true) + settle_function(batch) + outcomes_function(batch) +
          (has_segments(batch) ? segments_functions(batch) : "") + (batch.sweep ? sweep_members(batch) : "") + "};\n";

@@ -32,9 +32,9 @@ std::size_t step_instructions(const Batch& batch) {
 
 u32 unrolled_steps(const Batch& batch) {
   const std::size_t instructions = step_instructions(batch);
-  if (batch.steps() == 1 || batch.generator == Generator::sobol || batch.step_draws > 7 || instructions > 200) return 1;
+  if (batch.steps() == 1 || batch.step_draws > 7 || instructions > 200) return 1;
   if (batch.step_draws <= 2 && instructions <= 40) return std::max(4U, generator_period(batch)) / batch.step_draws;
-  return 1 + batch.step_draws % 2;
+  return batch.generator == Generator::sobol || batch.sweep ? 1 : 1 + batch.step_draws % 2;
 }
 
 u32 steps_between_polls(const Batch& batch) {
@@ -42,14 +42,26 @@ u32 steps_between_polls(const Batch& batch) {
   return static_cast<u32>(std::bit_floor(std::max<std::size_t>(stop_poll_cost / step_cost, 1)));
 }
 
+u32 header_size(const Batch& batch) { return static_cast<u32>(batch.header.size() + batch.header.size() % 2); }
+
+// See staged_steps.cuh. More memory would be missed by the first-level cache, and fewer steps are not worth the
+// barriers.
+u32 staged_steps(const Batch& batch, u32 members) {
+  constexpr u32 most_doubles = 2048, most_steps = 64, longest_run = 4;
+  const u32 room = most_doubles / members;
+  if (!has_segments(batch) || header_size(batch) > room) return 0;
+  return std::min((room - header_size(batch)) / batch.step_size, most_steps) / longest_run * longest_run;
+}
+
 }  // namespace
 
-std::vector<std::pair<const char*, u32>> shape_constants(const Batch& batch) {
+std::vector<std::pair<const char*, u32>> shape_constants(const Batch& batch, const KernelForm& form) {
   const bool shared_streams = batch.lane_samples() > 1;
+  const auto is_local = [](const AssetLayout& asset) { return asset.shape.process.dimensions.is_local; };
   return {
       {"assets", batch.asset_count()},
       {"sample_paths", batch.sample_paths},
-      {"bridge_slots", bridge_slots(batch)},
+      {"bridge_slots", batch.bridge.slots},
       {"padded", batch.generator == Generator::sobol && batch.path_draws() > sobol_dimensions},
       {"index_bytes", batch.generator == Generator::sobol && batch.chunking.samples > 1U << 16 ? 4 : 2},
       {"has_segments", has_segments(batch)},
@@ -71,12 +83,18 @@ std::vector<std::pair<const char*, u32>> shape_constants(const Batch& batch) {
       {"restarts", !batch.restarts.empty()},
       {"is_binned", batch.is_binned},
       {"is_taped", batch.sweep != nullptr},
-      {"is_long", is_wide(batch) || batch.lane_cost() > long_lane_cost},
+      {"is_long", is_wide(batch) || has_segments(batch) || batch.lane_cost() > long_lane_cost},
       {"steps_between_polls", steps_between_polls(batch)},
       {"shared_streams", shared_streams},
       {"fused_trades", is_ladder(batch) ? 0 : (batch.trades.size() == 1 ? 1 : most_fused_trades)},
       {"unrolled_assets", is_wide(batch) ? 1 : batch.asset_count()},
-      {"unrolled_steps", unrolled_steps(batch)},
+      {"looks_up", !is_wide(batch) && std::ranges::any_of(batch.layout.assets, is_local)},
+      {"unrolled_steps", form.varied_like ? 1 : unrolled_steps(batch)},
+      {"members", form.members},
+      {"varies", form.varied_like.has_value()},
+      {"varied_like", form.varied_like.value_or(0)},
+      {"header_size", header_size(batch)},
+      {"staged_steps", staged_steps(batch, form.members)},
       {"unrolled_paths",
        shared_streams && batch.path_draws() == 1 ? (batch.trades.size() == 1 ? generator_period(batch) : 2) : 1},
   };
@@ -87,7 +105,7 @@ std::vector<std::pair<const char*, u32>> shape_constants(const Batch& batch) {
 // each step.
 bool wants_two_blocks(const Batch& batch, u32 members) {
   if (members > 1 && batch.asset_count() > 1) return true;
-  return batch.sweep ? batch.asset_count() > 2 : batch.asset_count() == 1 && batch.generator != Generator::sobol;
+  return batch.sweep ? batch.asset_count() > 2 : batch.asset_count() == 1;
 }
 
 u32 most_members(const Batch& batch) {
@@ -100,8 +118,6 @@ u32 most_members(const Batch& batch) {
 
 // Unrolled, thirty assets take seconds to compile.
 bool is_wide(const Batch& batch) { return batch.asset_count() > 8; }
-
-u32 bridge_slots(const Batch& batch) { return (batch.bridge.slots + 3) / 4 * 4; }
 
 bool is_ladder(const Batch& batch) { return batch.trades.size() > most_fused_trades; }
 
@@ -122,7 +138,8 @@ std::vector<u32> changing_states(const Batch& batch) {
 
 bool may_be_packed(const Work& work) {
   const Batch& batch = *work.batch;
-  return work.tiles <= 1024 && !is_ladder(batch) && !batch.sweep && !is_twister(batch.generator) && !has_segments(batch);
+  return work.tiles <= 1024 && !is_ladder(batch) && !batch.sweep && !is_twister(batch.generator) &&
+         !has_segments(batch);
 }
 
 }  // namespace lockstep

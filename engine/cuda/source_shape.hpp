@@ -7,16 +7,16 @@ namespace lockstep {
 
 // What a kernel depends on beside its batch's shape.
 struct KernelForm {
-  u32 block_size = 256;                // at most
-  bool is_packed = false;              // it takes an array of launches, one for each row of its grid
-  u32 members = 1;                     // of a convoy, at most
+  u32 block_size = 256;                 // at most
+  bool is_packed = false;               // it takes an array of launches, one for each row of its grid
+  u32 members = 1;                      // of a convoy, at most
   std::optional<u32> varied_like = {};  // if each moves an asset for itself, the first asset of that one's shape
 
   auto operator<=>(const KernelForm&) const = default;
 };
 
 // The members of the struct Shape that are numbers.
-std::vector<std::pair<const char*, u32>> shape_constants(const Batch& batch);
+std::vector<std::pair<const char*, u32>> shape_constants(const Batch& batch, const KernelForm& form);
 
 bool wants_two_blocks(const Batch& batch, u32 members);  // on each multiprocessor
 
@@ -25,8 +25,6 @@ u32 most_members(const Batch& batch);
 
 // Whether its assets are a loop over local memory, which is several times slower than registers.
 bool is_wide(const Batch& batch);
-
-u32 bridge_slots(const Batch& batch);  // rounded up, so that fewer kernels serve
 
 bool is_ladder(const Batch& batch);
 

@@ -7,8 +7,8 @@
 
 namespace lockstep {
 
-// Where the assets' tables lie on the GPU, each on 16 bytes. Those that batches share are there once. A sweep's are its own, and follow
-// one another as their sums do.
+// Where the assets' tables lie on the GPU, each on 16 bytes. Those that batches share are there once. A sweep's are its
+// own, and follow one another as their sums do.
 class TablePlaces {
  public:
   explicit TablePlaces(std::span<const Batch* const> batches) {

@@ -10,8 +10,6 @@
 namespace lockstep {
 namespace {
 
-constexpr std::size_t upload_bytes = 1 << 18;  // gathered at a time, so that they stay in the host's cache
-
 // Copies keep the atomic additions of a large run from queueing on one cache line. Replicates do that as well.
 u32 tally_copies(const Work& work) {
   const u32 replicates = work.batch->chunking.replicates;
@@ -27,9 +25,7 @@ void each_array(const Batch& batch, Launch& launch, const Visit& visit) {
   visit(batch.restarts, launch.restarts);
   visit(batch.slopes, launch.slopes);
   visit(batch.segment_ends, launch.segment_ends);
-  visit(batch.drawn_dimensions, launch.dimensions);
   visit(batch.scrambles, launch.scrambles);
-  visit(batch.bridge.steps, launch.bridge_steps);
   visit(batch.bridge.splits, launch.bridge_splits);
 }
 
@@ -42,31 +38,68 @@ std::size_t array_bytes(const Batch& batch) {
   return bytes;
 }
 
-// Sends arrays to places that follow one another, each on 16 bytes.
-class Sender {
+// Arrays for places that follow one another on the GPU, each on 16 bytes.
+class Shipment {
  public:
-  Sender(const Stream& stream, void* first) : stream_(stream), next_(static_cast<char*>(first)) {}
+  explicit Shipment(char* first) : first_(first) {}
 
-  // Returns where it will be. change(copy) may alter it first.
-  template <class T, class Change>
-  const T* add(std::span<const T> array, const Change& change) {
-    if (bytes_.size() >= upload_bytes) flush();
-    const std::size_t start = bytes_.size();
-    bytes_.append(bytes_of(array)).resize(start + padded_bytes(array));
-    change(&bytes_[start]);
-    return reinterpret_cast<const T*>(next_ + start);
+  // Returns where it will be. With `moved`, it is that batch's steps' numbers, whose positions are moved on the way.
+  template <class T>
+  const T* add(std::span<const T> array, const Batch* moved = nullptr) {
+    const std::size_t start = std::exchange(size_, size_ + padded_bytes(array));
+    if (!array.empty()) {
+      if (loads_.empty() || size_ - parcels_[loads_.back()].start > Staging::slot_bytes)
+        loads_.push_back(parcels_.size());
+      parcels_.push_back({bytes_of(array), start, moved});
+    }
+    return reinterpret_cast<const T*>(first_ + start);
   }
 
-  void flush() {
-    if (!bytes_.empty()) stream_.upload<char>(std::exchange(next_, next_ + bytes_.size()), bytes_);
-    bytes_.clear();
+  void send(const TablePlaces& places, Staging& staging, const Stream& stream, Progress& progress) const {
+    if (loads_.size() == 1) return send_unpinned(parcels_, places, stream);
+    const auto send_load = [&](std::size_t i, const Staging::Slot& slot) {
+      const std::span load(parcels_.data() + loads_[i],
+                           parcels_.data() + (i + 1 < loads_.size() ? loads_[i + 1] : parcels_.size()));
+      if (bytes_in(load) > Staging::slot_bytes) return send_unpinned(load, places, slot.stream());
+      gather(load, places, slot.data());
+      slot.upload(first_ + load.front().start, bytes_in(load));
+    };
+    staging.share(loads_.size(), send_load, progress);
   }
 
  private:
-  const Stream& stream_;
-  char* next_;
-  std::string bytes_;
+  struct Parcel {
+    std::string_view bytes;
+    std::size_t start;
+    const Batch* moved;
+  };
+
+  static std::size_t bytes_in(std::span<const Parcel> load) {
+    return load.back().start + padded_bytes(load.back().bytes) - load.front().start;
+  }
+
+  static void gather(std::span<const Parcel> load, const TablePlaces& places, char* to) {
+    for (const auto& [bytes, start, moved] : load) {
+      char* const copy = to + (start - load.front().start);
+      std::fill(std::ranges::copy(bytes, copy).out, copy + padded_bytes(bytes), 0);
+      if (moved != nullptr) places.move_positions(*moved, copy);
+    }
+  }
+
+  void send_unpinned(std::span<const Parcel> load, const TablePlaces& places, const Stream& stream) const {
+    std::vector<char> copy(bytes_in(load));
+    gather(load, places, copy.data());
+    stream.upload<char>(first_ + load.front().start, copy);
+    stream.wait();
+  }
+
+  char* first_;
+  std::size_t size_ = 0;
+  std::vector<Parcel> parcels_;
+  std::vector<std::size_t> loads_;  // the first parcel of each that is sent at once
 };
+
+constexpr std::size_t slot_counters = Staging::slot_bytes / sizeof(i64);
 
 }  // namespace
 
@@ -100,7 +133,7 @@ u64 Launcher::uploaded_bytes(const Work& work) {
   return bytes;
 }
 
-std::vector<Launch> Launcher::upload(std::span<const KernelWork> items) {
+std::vector<Launch> Launcher::upload(std::span<const KernelWork> items, Progress& progress) {
   std::vector<Launch> launches(items.size());
   std::vector<const Batch*> batches;
   std::size_t size = 0;
@@ -119,22 +152,22 @@ std::vector<Launch> Launcher::upload(std::span<const KernelWork> items) {
   i64* counters = counters_.reserve(counter_count_, stream);
   if (counter_count_ != 0) stream.clear(counters, counter_count_);
 
-  const TablePlaces places(batches);
-  Sender tables(stream, places.size() == 0 ? nullptr : tables_.reserve(places.size(), stream));
-  for (const std::span<const double> table : places.tables()) tables.add(table, [](char*) {});
-  tables.flush();
+  if (counter_count_ > slot_counters) staging_.prepare(divide_up(counter_count_, slot_counters));
 
-  Sender arrays(stream, arrays_.reserve(size, stream));
+  // The tables come first.
+  const TablePlaces places(batches);
+  const auto* const tables =
+      reinterpret_cast<const double*>(arrays_.reserve(places.size() * sizeof(double) + size, stream));
+  Shipment shipment(arrays_.data());
+  for (const std::span<const double> table : places.tables()) shipment.add(table);
   for (std::size_t i = 0, first_member = 0; i < items.size(); ++i) {
     const Work& work = items[i].work;
     const Batch& batch = *work.batch;
     Launch& launch = launches[i];
     each_array(batch, launch, [&]<class T>(const std::vector<T>& array, const T*& pointer) {
-      pointer = arrays.add<T>(array, [&](char* copy) {
-        if (static_cast<const void*>(&array) == &batch.step_numbers) places.move_positions(batch, copy);
-      });
+      pointer = shipment.add<T>(array, static_cast<const void*>(&array) == &batch.step_numbers ? &batch : nullptr);
     });
-    launch.tables = tables_.data() + places.origin_of(batch);
+    launch.tables = tables + places.origin_of(batch);
     launch.chunking = batch.chunking;
     launch.stop = stop_.data();
     launch.seed = batch.seed;
@@ -157,22 +190,52 @@ std::vector<Launch> Launcher::upload(std::span<const KernelWork> items) {
     // Only the first of a convoy is launched, and it counts the others.
     if (!items[i].follows) first_member = i;
     ++launches[first_member].members;
+    launch.walked_members = items[i].form.members;
     launch.member_doubles = static_cast<u32>(array_bytes(batch) / sizeof(double));
     launch.member_counters = static_cast<u32>(batch.counter_count());
   }
-  arrays.flush();
+  shipment.send(places, staging_, stream, progress);
   stream.wait();
   return launches;
+}
+
+// Once some have been added, the work cannot be run again elsewhere, so a failure is no longer a DeviceError.
+void Launcher::download_counters(std::span<const KernelWork> items, std::span<const Launch> launches) {
+  const auto add = [&](const i64* found, const i64* first, std::size_t count) {
+    auto i = std::ranges::upper_bound(launches, first, {}, &Launch::counters) - launches.begin() - 1;
+    for (std::size_t done = 0; done < count; ++i) {
+      const Work& work = items[i].work;
+      const auto start = static_cast<std::size_t>(first + done - launches[i].counters);
+      const std::size_t length = std::min(work.batch->counter_count() - start, count - done);
+      for (std::size_t k = 0; k < length; ++k) add_wrapping(work.counters[start + k], found[done + k]);
+      done += length;
+    }
+  };
+  if (counter_count_ <= slot_counters) {
+    std::vector<i64> found(counter_count_);
+    if (found.empty()) return;
+    queues_.front().stream.download<i64>(found, counters_.data());
+    return add(found.data(), counters_.data(), found.size());
+  }
+  const auto fetch = [&](std::size_t i, const Staging::Slot& slot) {
+    const std::size_t count = std::min(slot_counters, counter_count_ - i * slot_counters);
+    slot.download(counters_.data() + i * slot_counters, count * sizeof(i64));
+    add(reinterpret_cast<const i64*>(slot.data()), counters_.data() + i * slot_counters, count);
+  };
+  try {
+    Progress unwatched;
+    staging_.share(divide_up(counter_count_, slot_counters), fetch, unwatched);
+  } catch (const std::exception& error) {
+    throw std::runtime_error(fmt::format("the GPU's sums could not be fetched: {}", error.what()));
+  }
 }
 
 void Launcher::download(std::span<const KernelWork> items, std::span<const Launch> launches) {
   std::vector<Tally> tallies(tally_count_);
   queues_.front().stream.download<Tally>(tallies, tallies_.data());
-  if (downloaded_.size() < counter_count_) downloaded_.resize(counter_count_);
-  if (counter_count_ != 0) queues_.front().stream.download<i64>({downloaded_.data(), counter_count_}, counters_.data());
+  download_counters(items, launches);
   auto copy = tallies.begin();
   for (std::size_t i = 0; i < items.size(); ++i) {
-    add_counters(downloaded_.data() + (launches[i].counters - counters_.data()), items[i].work);
     const u32 copies = launches[i].tally_copies / launches[i].chunking.replicates;
     for (u32 k = 0; k < launches[i].trades * launches[i].tally_copies; ++k)
       items[i].work.tallies[k / copies].add(*copy++);

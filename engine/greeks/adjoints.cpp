@@ -1,5 +1,5 @@
-// Sweeps run in waves, which bound the memory of their sums. While a GPU runs one wave, the threads take the sums of the
-// wave before it back to the quotes.
+// Sweeps run in waves, which bound the memory of their sums. While a GPU runs one wave, the threads take the sums of
+// the wave before it back to the quotes.
 #include "engine/greeks/adjoints.hpp"
 
 #include "engine/greeks/swept_trade.hpp"
@@ -74,7 +74,8 @@ class SweepWave {
       std::vector<std::size_t> trades;
       for (const auto& user : use.users) trades.push_back(user.first->index());
       const auto perturbed = greek_trades_.shifted(trades, input.perturbation, RunKey::Kind::sweep);
-      for (std::size_t i = 0; i < trades.size(); ++i) use.users[i].first->differentiate(use.users[i].second, *perturbed, i);
+      for (std::size_t i = 0; i < trades.size(); ++i)
+        use.users[i].first->differentiate(use.users[i].second, *perturbed, i);
     }
   }
 
@@ -86,6 +87,7 @@ class SweepWave {
                 [&](std::size_t i) { with_paths_[i]->take_sums(valuations_[i].values.front(), in_parallel); });
     const std::vector<Use> uses = list_uses();
     in_parallel(uses.size(), [&](std::size_t i) { differentiate(uses[i]); });
+    valuations_.clear();  // their sums take long to free
   }
 
   const GreekTrades& greek_trades_;

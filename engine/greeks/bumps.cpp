@@ -38,15 +38,21 @@ class Differences {
     std::vector<Variant*> all;
     for (auto& [moves, variant] : variants_) all.push_back(&variant);
     std::ranges::stable_sort(all, {}, asset_of);
-    std::vector<Variant*> wave;
+    std::vector<std::vector<Variant*>> waves(1);
     std::size_t trades = 0;
     for (std::size_t i = 0; i < all.size(); ++i) {
-      trades += wave.emplace_back(all[i])->trades.size();
+      trades += waves.back().emplace_back(all[i])->trades.size();
       const bool is_last = i + 1 == all.size();
       const std::size_t leeway = !is_last && asset_of(all[i]) == asset_of(all[i + 1]) ? 2 : 1;
-      if (!is_last && trades < leeway * wave_trades && wave.size() < leeway * wave_books) continue;
-      run_wave(std::exchange(wave, {}), runner);
+      if (!is_last && trades < leeway * wave_trades && waves.back().size() < leeway * wave_books) continue;
+      waves.emplace_back();
       trades = 0;
+    }
+    auto wave = std::make_unique<BookedWave>(waves.front(), greek_trades_, runner);
+    for (std::size_t i = 1; i < waves.size(); ++i) {
+      auto next = std::make_unique<BookedWave>(waves[i], greek_trades_, runner);
+      run_wave(*wave, next->booking, runner);
+      wave = std::move(next);
     }
     for (const Wanted& wanted : wanted_) add_to_row(wanted);
   }
@@ -71,6 +77,23 @@ class Differences {
     Shift shift;
     std::vector<std::size_t> trades = {};
     std::vector<Term> terms = {};
+  };
+
+  // The variants that run together, and the chores that book them.
+  struct BookedWave {
+    BookedWave(std::span<Variant* const> given, const GreekTrades& greek_trades, Runner& runner)
+        : variants(given),
+          books(given.size()),
+          booking(
+              given.size(),
+              [this, &greek_trades](std::size_t i, Progress&) {
+                books[i] = greek_trades.shifted(variants[i]->trades, variants[i]->shift, RunKey::Kind::bump);
+              },
+              runner.threads(), runner.progress()) {}
+
+    std::span<Variant* const> variants;
+    std::vector<std::unique_ptr<Book>> books;
+    Chores booking;
   };
 
   const BookedTrade& trade() const { return book_.trades[trade_]; }
@@ -215,12 +238,9 @@ class Differences {
       for_assets(Greek::inputs, [&](u32 i) { plan_bumped_inputs(i); });
   }
 
-  void run_wave(const std::vector<Variant*>& wave, Runner& runner) {
-    std::vector<std::unique_ptr<Book>> books(wave.size());
-    const auto book_one = [&](std::size_t i) {
-      books[i] = greek_trades_.shifted(wave[i]->trades, wave[i]->shift, RunKey::Kind::bump);
-    };
-    runner.for_each(wave.size(), book_one);
+  void run_wave(BookedWave& booked, Chores& beside, Runner& runner) {
+    const auto& [wave, books, booking] = booked;
+    runner.finish_within_memory(booked.booking);
     std::vector<Valuation> valuations;
     valuations.reserve(wave.size());
     for (std::size_t i = 0; i < wave.size(); ++i) {
@@ -230,7 +250,7 @@ class Differences {
       for (std::size_t k = 0; !moves.empty() && moves[0].input == "time" && k < books[i]->trades.size(); ++k)
         valuation.options[k].elapsed = moves[0].size * time_step(books[i]->trades[k], books[i]->market);
     }
-    runner.run(valuations);
+    runner.run(valuations, &beside);
     for (std::size_t i = 0; i < wave.size(); ++i) {
       for (const auto [position, wanted, which, weight] : wave[i]->terms) {
         const TradeValue& trade_value = valuations[i].values[position];

@@ -28,16 +28,14 @@ void each_asset_input(Asset& asset, const std::string& place, const Visit& visit
     visit(place + ".quanto.fx_vol", asset.quanto->fx_vol, 1, {});
     visit(place + ".quanto.correlation", asset.quanto->correlation, 1, {});
   }
-  each_model_number(asset.model, place + ".model",
-                    [&](const std::string& own_place, double& number, NumberRole role) {
-                      visit(own_place, number, 1, role);
-                    });
+  each_model_number(asset.model, place + ".model", [&](const std::string& own_place, double& number, NumberRole role) {
+    visit(own_place, number, 1, role);
+  });
 }
 
 // Adds to the quote that is visited at that turn.
 Visit perturbing(std::size_t turn, double step) {
-  return
-      [=](const std::string&, double& quote, double, NumberRole) mutable { quote += turn-- == 0 ? step : 0; };
+  return [=](const std::string&, double& quote, double, NumberRole) mutable { quote += turn-- == 0 ? step : 0; };
 }
 
 }  // namespace

@@ -21,8 +21,10 @@ constexpr double script_reach = 0.04;
 
 // A bump for a level that is met at time t goes with the spread at this times t.
 constexpr double patience = 2;
-// A level beyond so many standard deviations is met later. The widest bump then goes half of the way to it.
-constexpr double near_level = 2;
+// A level beyond so many standard deviations is met later. The widest bump then goes half of the way to a kink,
+// and a third of the way to a step, whose far tail is all that the value's slope may come from.
+constexpr double near_kink = 2;
+constexpr double near_step = 3;
 
 constexpr u64 pilot_paths = 128;
 constexpr u64 most_traced = u64{1} << 17;  // times of comparisons in one trace, which then takes 128 MiB
@@ -52,7 +54,7 @@ double deviation_near_zero(const std::vector<double>& sorted) {
 class ComparisonSpread {
  public:
   // Returns the time by which the comparison has a wide spread.
-  double see(std::span<const double> differences, double time) {
+  double see(std::span<const double> differences, double time, Kind kind) {
     std::vector<double> values(differences.begin(), differences.end());
     std::vector<double> sorted = values;
     std::erase_if(sorted, [](double value) { return !is_finite(value); });
@@ -68,7 +70,7 @@ class ComparisonSpread {
     for (std::size_t i = 0; i < last_.size(); ++i) repeats_ = repeats_ || (values[i] == last_[i] && values[i] != 0);
     moves_.push_back(min(move > 0 ? move : spread, 1.1 * deviation_near_zero(sorted)));
     last_ = std::move(values);
-    const double distance = median / (near_level * spread);
+    const double distance = median / ((kind == Kind::crossing ? near_step : near_kink) * spread);
     return spread > 0 ? patience * time * max(distance * distance, 1.0) : infinity();
   }
 
@@ -169,7 +171,9 @@ PayoffProfile profile_payoff(const BookedTrade& trade, const MarketData& market,
       ComparisonSpread spread;
       for (std::size_t time = 0; time < steps.size(); ++time) {
         progress.poll();
-        found.horizon = min(spread.see(results.at(time, columns[k]), batch.times[steps[time]]), found.horizon);
+        found.horizon =
+            min(spread.see(results.at(time, columns[k]), batch.times[steps[time]], found.sites[which][i].kind),
+                found.horizon);
       }
       spread.judge(event_of(trade.payoff, which), reach, found.sites[which][i]);
       found.has_steps = found.has_steps || !found.sites[which][i].slopes.empty();

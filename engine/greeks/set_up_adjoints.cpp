@@ -38,7 +38,9 @@ SetUpAdjoints::SetUpAdjoints(const Batch& batch, std::span<const TableSlopes* co
     const std::vector<PlacedTable>& placed = batch.tables[position].placed;
     if (placed.empty()) continue;
     const i64* const cells = counters.data() + sweep_.first_cells[position] * sweep_bins;
-    const auto adjoint_at = [&](u64 number) { return from_quanta(cells + cell_counter(number / 2, 0) + number % 2, 2); };
+    const auto adjoint_at = [&](u64 number) {
+      return from_quanta(cells + cell_counter(number / 2, 0) + number % 2, 2);
+    };
     tables_[position] = slopes[position]->adjoints({placed, adjoint_at, in_parallel});
   }
 }
@@ -65,8 +67,7 @@ void SetUpAdjoints::add_registers() {
   for (u32 i = 0; i < layout.states; ++i)
     add(Array::header, batch_.states_offset() + i, of_register(layout.first_summed() + i));
   for (u32 i = 0; i < sweep_.settlement.columns.size(); ++i) {
-    add(Array::settlement_columns, sweep_.settlement.columns[i],
-        of_register(layout.first_settlement_column() + i));
+    add(Array::settlement_columns, sweep_.settlement.columns[i], of_register(layout.first_settlement_column() + i));
   }
   for (const AssetLayout& asset : batch_.layout.assets) add_asset(asset);
 }

@@ -15,7 +15,8 @@ class SetUpAdjoints {
 
   // The derivative along the way from this batch to one whose market was perturbed by `step`. There is none if the
   // perturbation changed nothing that the value depends on.
-  std::optional<LinearCombination> along(const Batch& perturbed, std::span<const Diffusion* const> models, double step) const;
+  std::optional<LinearCombination> along(const Batch& perturbed, std::span<const Diffusion* const> models,
+                                         double step) const;
 
   // Likewise, for a perturbation that moves nothing but one asset's tables.
   std::optional<LinearCombination> along_tables(u32 asset, const Diffusion& perturbed, double step) const;

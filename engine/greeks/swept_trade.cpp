@@ -20,7 +20,10 @@ bool is_singular(const BookedTrade& trade) {
 }  // namespace
 
 SweptTrade::SweptTrade(const GreekTrades& greek_trades, std::size_t index, MarketInputs& market_inputs)
-    : greek_trades_(greek_trades), index_(index), market_inputs_(market_inputs), failure_(greek_trades.fault_of(index)) {
+    : greek_trades_(greek_trades),
+      index_(index),
+      market_inputs_(market_inputs),
+      failure_(greek_trades.fault_of(index)) {
   if (!failure_.empty()) return;
   book_ = greek_trades.shifted({&index, 1}, {}, RunKey::Kind::sweep);
   if (trade().payoff.status == Payoff::Status::simulated) plan_paths();
@@ -114,7 +117,8 @@ void SweptTrade::differentiate(std::size_t input, const Book& perturbed, std::si
     combination.add(1 / step, change, 0, {});
     return keep(input, change != 0 ? std::optional(combination) : std::nullopt);
   }
-  const WalkedTrade walked(perturbed, position, greek_trades_.rule_of(index_), greek_trades_.options(RunKey::Kind::sweep));
+  const WalkedTrade walked(perturbed, position, greek_trades_.rule_of(index_),
+                           greek_trades_.options(RunKey::Kind::sweep));
   const Plan plan = walked.plan();
   if (plan.batch().step_numbers.size() != plan_->batch().step_numbers.size()) return keep(input, {});
   std::vector<const Diffusion*> models;

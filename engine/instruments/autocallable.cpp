@@ -137,16 +137,17 @@ void define(const Autocallable& terms, TermSheet& sheet, PayoffBuilder& payoff) 
       watch ? watch_barriers({terms.knock_in->level, {}}, *watch, terms.knock_in->touched.value_or(false), {}, payoff)
             : payoff.variable(1);
   const Variable alive = payoff.variable(1);
-  const Variable missed = payoff.variable(0);  // 0 once it is called
+  const Variable missed = payoff.variable(0);      // 0 once it is called
+  const double remembered = terms.memory ? 1 : 0;  // as data, so that both kinds of note share a kernel
   const Variable call = payoff.outcome(dates);
   payoff.on(dates, [&](Moment& now) {
     const Expr earns = now.level() >= now.each(coupon_levels);
     const Expr coupon = now[alive] && now.each(coupons);
-    const Expr due = terms.memory ? now[missed] + coupon : coupon;
+    const Expr due = now[missed] + coupon;
     const Expr calls = now.level() >= now.each(call_levels);
     now.pay(notional * ((earns && due) + (now[alive] && calls)), payments);
     now[call] = select(now[alive] && calls, now.ordinal(dates.size()), now[call]);
-    if (terms.memory) now[missed] = now.level() < now.each(missing_levels) && due;
+    now[missed] = now.level() < now.each(missing_levels) && remembered * due;
     if (shares_dates) now[untouched] = (1 - calls - (now.level() <= now.each(knock_in_levels))) * now[untouched];
     now[alive] = select(calls, 0, now[alive]);
   });

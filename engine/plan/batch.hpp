@@ -84,6 +84,7 @@ struct Batch {
 
   // For each asset, of all that moves it but the shocks. Batches may share a walk of the assets for which these agree.
   std::vector<Sha256> asset_digests;
+  Sha256 schedule_digest = {};  // of its times, and of the events that are due at each
 
   // See engine/plan/segments.hpp. These are the steps taken by the end of each segment, and the last is all of them.
   std::vector<u32> segment_ends;
@@ -97,10 +98,9 @@ struct Batch {
 
   // For Sobol's points.
   BridgePlan bridge;
-  std::vector<u32> drawn_dimensions;  // in the order in which a path takes them, and then two of 0
   std::vector<SobolScramble> scrambles;  // by replicate, then dimension
 
-  std::shared_ptr<Pool> pool;  // owns the codes that were rewritten for this batch
+  std::shared_ptr<Pool> pool;       // owns the codes that were rewritten for this batch
   std::vector<std::size_t> trades;  // positions in the book
   double path_cost = 0;             // roughly, in Black-Scholes steps
 

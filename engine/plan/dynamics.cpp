@@ -58,8 +58,7 @@ Sha256 digest_of(u32 asset, const Batch& batch) {
     for (u32 step = 0; step < batch.steps(); ++step)
       add(bytes_of(std::span(batch.step_of(asset, step).numbers, shape.numbers())));
     const double* const address = tables.data();
-    add(!tables.placed.empty() ? bytes_of(std::span(&address, 1))
-                                                   : bytes_of(std::span(address, tables.size)));
+    add(!tables.placed.empty() ? bytes_of(std::span(&address, 1)) : bytes_of(std::span(address, tables.size)));
   });
 }
 
@@ -100,8 +99,13 @@ void write_dynamics(const PathSpec& paths, const MarketData& market, bool may_sh
   batch.header.insert(batch.header.end(), paths.correlation->begin(), paths.correlation->end());
 }
 
-void digest_assets(Batch& batch) {
+void set_digests(Batch& batch) {
   for (u32 asset = 0; asset < batch.asset_count(); ++asset) batch.asset_digests.push_back(digest_of(asset, batch));
+  std::string schedule(bytes_of(std::span<const double>(batch.times)));
+  for (const Batch::PlacedEvent& event : batch.events) {
+    for (u32 step = 0; step < batch.steps(); ++step) schedule += batch.is_due(event, step) ? '1' : '0';
+  }
+  batch.schedule_digest = raw_sha256([&](const AddBytes& add) { add(schedule); });
 }
 
 DiffusedStep diffuse_one(const Batch& batch, u32 asset, u32 step, const StepInputs& inputs) {

@@ -11,8 +11,8 @@ namespace lockstep {
 // tables.
 void write_dynamics(const PathSpec& paths, const MarketData& market, bool may_share_tables, Batch& batch);
 
-// Sets Batch::asset_digests, for a batch that shares its tables.
-void digest_assets(Batch& batch);
+// Of a whole batch that shares its tables.
+void set_digests(Batch& batch);
 
 // One step of an asset's diffusion alone, without its jumps, quanto drift or dividend. It is for a process of at most
 // one state and two normals.

@@ -73,8 +73,7 @@ struct Load {
 // Of the bridge and the scrambles, at most.
 std::size_t sobol_bytes(const Sampling& sampling, std::size_t steps) {
   if (sampling.generator != Generator::sobol) return 0;
-  return steps * (sizeof(BridgeStep) + sizeof(BridgeSplit)) +
-         sampling.replicates * sobol_dimensions * sizeof(SobolScramble);
+  return steps * sizeof(BridgeSplit) + sampling.replicates * sobol_dimensions * sizeof(SobolScramble);
 }
 
 }  // namespace

@@ -5,8 +5,8 @@
 
 #include "engine/plan/cost.hpp"
 #include "engine/plan/dynamics.hpp"
-#include "engine/plan/segments.hpp"
 #include "engine/plan/precision.hpp"
+#include "engine/plan/segments.hpp"
 #include "engine/plan/streamlining.hpp"
 #include "engine/plan/sweep.hpp"
 
@@ -94,13 +94,6 @@ void place_draws(const DrawSpec& draws, Batch& batch) {
       .lane_samples = draws.lane_samples.value_or(has_streams ? paths_per_stream(batch.path_draws()) : 1)};
   if (batch.generator != Generator::sobol) return;
   batch.bridge = plan_bridge(batch.times);
-  for (const BridgeStep& step : batch.bridge.steps) {
-    for (u32 draw = 0; draw < batch.step_draws; ++draw) {
-      for (u32 i = step.first_split; i < step.end_split; ++i)
-        batch.drawn_dimensions.push_back(batch.bridge.splits[i].rank * batch.step_draws + draw);
-    }
-  }
-  batch.drawn_dimensions.resize(batch.drawn_dimensions.size() + 2);
   for (u32 replicate = 0; replicate < batch.chunking.replicates; ++replicate) {
     for (u32 dimension = 0; dimension < batch.dimensions(); ++dimension) {
       batch.scrambles.push_back(SobolScramble::of(batch.seed, replicate, dimension));
@@ -166,7 +159,7 @@ Plan::Plan(const PathSpec& paths, const MarketData& market, std::span<const Fami
   write_dynamics(paths, market, !is_sweep, batch_);  // a sweep has sums for all that its tables hold
   write_families(families, market.rate, paths.edges, batch_);
   if (lean && !lean->ending().empty()) place_segments(lean->ending(), batch_);
-  if (lean && !is_sweep) digest_assets(batch_);
+  if (lean && !is_sweep) set_digests(batch_);
   if (is_sweep) attach_sweep(lean ? lean->unfolded() : first, market, outputs.sweep_unit, batch_);
   if (paths.draws.is_single) narrow_to_single(batch_);
 }

@@ -19,7 +19,10 @@ void narrow_to_single(Batch& batch) {
     std::transform(tables.data(), tables.data() + tables.size, values.begin(), narrow);
     tables.values = std::make_shared<const std::vector<double>>(std::move(values));
   }
-  for (BridgeSplit& split : batch.bridge.splits) split = {narrow(split.left), narrow(split.right), split.rank};
+  for (BridgeSplit& split : batch.bridge.splits) {
+    split.left = narrow(split.left);
+    split.right = narrow(split.right);
+  }
 }
 
 }  // namespace lockstep

@@ -40,7 +40,8 @@ bool may_have_segments(const Batch& batch, bool is_sweep) {
 
 void place_segments(const Ending& ending, Batch& batch) {
   const std::vector<bool> may_end = steps_that_may_end(ending, batch);
-  const auto least_steps = static_cast<u32>(batch.steps() * max(least_segment_cost / batch.path_cost, 1.0 / most_segments)) + 1;
+  const auto least_steps =
+      static_cast<u32>(batch.steps() * max(least_segment_cost / batch.path_cost, 1.0 / most_segments)) + 1;
   batch.segment_ends.clear();
   for (u32 end = least_steps; end + least_steps / 2 < batch.steps(); ++end) {
     if (!may_end[end - 1] || batch.segments() + 1 == most_segments) continue;

@@ -1,5 +1,6 @@
-// Cuts a batch's steps into segments. After each segment, a backend sets aside the samples that are over, and packs the others
-// together. A price has the same bits wherever that is done. A sweep's samples stop exactly there, on every backend.
+// Cuts a batch's steps into segments. After each segment, a backend sets aside the samples that are over, and packs the
+// others together. A price has the same bits wherever that is done. A sweep's samples stop exactly there, on every
+// backend.
 #pragma once
 
 #include "engine/plan/batch.hpp"

@@ -73,7 +73,8 @@ void attach_sweep(const Payoff& payoff, const MarketData& market, double unit, B
   u64 table_numbers = 0;
   for (const AssetTables& tables : batch.tables) {
     if (tables.size != 0) table_numbers += table_numbers % 2;
-    sweep->first_cells.push_back(layout.step_row(batch.steps()) + std::exchange(table_numbers, table_numbers + tables.size));
+    sweep->first_cells.push_back(layout.step_row(batch.steps()) +
+                                 std::exchange(table_numbers, table_numbers + tables.size));
   }
   const u64 rows = layout.step_row(batch.steps()) + table_numbers;
   batch.counts.clear();

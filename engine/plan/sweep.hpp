@@ -19,7 +19,7 @@ struct Sweep {
   std::vector<ReversedEvent> events;
   ReversedEvent settlement;
   std::vector<u64> first_cells;  // for each asset, the row of counters at which its tables' start
-  double unit;  // a typical value of the trade; a path's adjoints are in these
+  double unit;                   // a typical value of the trade; a path's adjoints are in these
   Pool pool;
 };
 

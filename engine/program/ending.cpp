@@ -5,8 +5,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "engine/program/rewriting.hpp"
-
 namespace lockstep {
 namespace {
 
@@ -41,8 +39,7 @@ class Proof {
   Proof(const Payoff& payoff, const Ending& ending, bool assumes_finite)
       : payoff_(payoff), assumes_finite_(assumes_finite), changed_(payoff.first_closing_event()) {
     for (std::size_t i = 0; i < payoff.states->size(); ++i) states_.push_back({next_identity_++});
-    for (const auto [state, low, high] : ending)
-      states_[state] = {state, low, high, is_finite(low) && is_finite(high)};
+    for (const auto [state, low, high] : ending) states_[state] = {state, low, high, is_finite(low) && is_finite(high)};
     const std::vector<Known> held = states_;
     const std::size_t closing = changed_.size();
     std::vector<Known> after = held;
@@ -61,7 +58,7 @@ class Proof {
     for (std::size_t which = closing; which < payoff.events.size(); ++which) run(payoff.events[which]);
   }
 
-  const Ending& kept() const { return kept_; }  // the ranges that no event leaves
+  const Ending& kept() const { return kept_; }                               // the ranges that no event leaves
   const std::vector<std::vector<u32>>& changed() const { return changed_; }  // by each event that repeats
 
   bool fixes_values_of(std::span<const Payoff* const> siblings) {
@@ -88,7 +85,7 @@ class Proof {
   }
 
   Known input(Op op, u32 which, const Event& event) const {
-    if (op == Op::literal) return known_number(which);
+    if (op == Op::literal) return known_number(literal_value(which));
     if (op == Op::constant) return known_number((*event.constants)[which]);
     if (op == Op::state) return states_[which];
     return {.identity = Instruction::none,
@@ -103,7 +100,9 @@ class Proof {
   // One of its operands, or a number.
   std::optional<Known> simplified(Op op, const Known& a, const Known& b, const Known& c) const {
     if (a.is_number() && b.is_number() && c.is_number()) return known_number(compute(op, a.low, b.low, c.low));
-    const auto when = [](bool condition, const Known& value) { return condition ? std::optional(value) : std::nullopt; };
+    const auto when = [](bool condition, const Known& value) {
+      return condition ? std::optional(value) : std::nullopt;
+    };
     switch (op) {
       case Op::copy: return a;
       case Op::add: return a.is(0) ? b : when(b.is(0), a);
@@ -134,9 +133,10 @@ class Proof {
 
   Known result(Op op, const Known& a, const Known& b, const Known& c) const {
     const bool is_chance = is_comparison(op) || op == Op::within || op >= Op::barrier_survival;
-    return simplified(op, a, b, c).value_or(Known{.identity = Instruction::none,
-                                                  .is_finite = is_chance || (op == Op::select && b.is_finite && c.is_finite),
-                                                  .varies = a.varies || b.varies || c.varies});
+    return simplified(op, a, b, c)
+        .value_or(Known{.identity = Instruction::none,
+                        .is_finite = is_chance || (op == Op::select && b.is_finite && c.is_finite),
+                        .varies = a.varies || b.varies || c.varies});
   }
 
   const Payoff& payoff_;
@@ -174,7 +174,7 @@ class Guesses {
  private:
   static std::optional<double> number_of(const Event& event, u32 position) {
     const Instruction& instruction = event.code->instructions[position];
-    if (instruction.op == Op::literal) return instruction.operands[0];
+    if (instruction.op == Op::literal) return literal_value(instruction.operands[0]);
     return instruction.op == Op::constant ? std::optional((*event.constants)[instruction.operands[0]]) : std::nullopt;
   }
 
@@ -241,14 +241,13 @@ Ending proven(std::span<const Payoff* const> siblings, Ending ending) {
   return {};
 }
 
-// As the event starts.
+}  // namespace
+
 Expr is_over(const Ending& ending, Rewriting& event) {
   Expr all = 1;
   for (const auto [state, low, high] : ending) all = all && within(event.state(state), low, high);
   return all;
 }
-
-}  // namespace
 
 Ending find_ending(std::span<const Payoff* const> siblings) {
   const Guesses guesses(*siblings.front());

@@ -2,7 +2,7 @@
 // script that can pay no more. Such a path may skip to the closing events, and keeps its value.
 #pragma once
 
-#include "engine/program/pool.hpp"
+#include "engine/program/rewriting.hpp"
 
 namespace lockstep {
 
@@ -16,6 +16,8 @@ struct StateRange {
 
 // A path is over once each of these states is in its range. With none, it never is.
 using Ending = std::vector<StateRange>;
+
+Expr is_over(const Ending& ending, Rewriting& event);  // as the event starts
 
 // For payoffs that differ only in their settlements. It takes every number on a path to be finite.
 Ending find_ending(std::span<const Payoff* const> siblings);

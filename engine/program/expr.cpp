@@ -26,7 +26,7 @@ u32 Recorder::append(Op op, u32 a, u32 b, u32 c) {
 
 u32 Recorder::position(Expr value) {
   if (value.recorder_ != nullptr) return value.position_;
-  if (value.is_literal_) return append(Op::literal, static_cast<u32>(value.number_));
+  if (value.is_literal_) return append(Op::literal, high_word(value.number_));
   constants_.push_back(value.number_);
   return append(Op::constant, static_cast<u32>(constants_.size() - 1));
 }

@@ -13,7 +13,14 @@ class Recorder;
 class Expr {
  public:
   Expr(double number) : number_(number) {}
-  Expr(int literal) : number_(literal), is_literal_(literal >= 0) {}
+  Expr(int number) : Expr(literal(number)) {}
+
+  // Written into the code, if its first 20 bits give it.
+  static Expr literal(double number) {
+    Expr made = number;
+    made.is_literal_ = low_word(number) == 0;
+    return made;
+  }
 
   std::optional<double> number() const { return recorder_ == nullptr ? std::optional(number_) : std::nullopt; }
 
@@ -67,8 +74,9 @@ class Expr {
 
 // From 0 at -1 to 1 at 1, and level at both.
 inline Expr ramp(Expr x) {
-  const Expr t = min(max(0.5 + 0.5 * x, 0), 1);
-  return t * t * (3 + -2.0 * t);
+  const Expr half = Expr::literal(0.5);
+  const Expr t = min(max(half + half * x, 0), 1);
+  return t * t * (3 + -2 * t);
 }
 
 // What an instruction that is not an input gives for plain numbers.

@@ -1,13 +1,14 @@
 // The choice of the comparison to turn, and the second run.
 #include "engine/program/forks.hpp"
 
-#include "engine/program/rewriting.hpp"
+#include "engine/program/ending.hpp"
 
 namespace lockstep {
 namespace {
 
 // The second run's states follow the first's, and these follow them.
 enum ForkState : u32 {
+  ended_state,       // whether the first run was over before the closing events
   share_state,       // of the second run in the value
   count_state,       // of the near ties so far
   turned_gap_state,  // the size of the difference that was turned
@@ -21,16 +22,20 @@ Expr distance_at(Rewriting& event, const Site& site, const Operands& operands) {
 
 class ClosestTie {
  public:
-  ClosestTie(Rewriting& event, u32 first_state)
-      : event_(event), first_state_(first_state), held_(event.state(first_state + share_state)), share_(held_) {}
+  ClosestTie(Rewriting& event, u32 first_state, Expr has_ended)
+      : event_(event),
+        first_state_(first_state),
+        has_ended_(has_ended),
+        held_(event.state(first_state + share_state)),
+        share_(held_) {}
 
   void see(const Site& site, const Operands& operands) { share_ = max(share_at(site, operands), share_); }
-  Expr is_here() const { return held_ < share_; }
+  Expr is_here() const { return !has_ended_ && held_ < share_; }
   Expr turns(const Site& site, const Operands& operands) {
     return is_here() && equal(share_at(site, operands), share_);
   }
-  Expr weight() const { return share_; }
-  void keep() { event_.recorder().store(first_state_ + share_state, share_); }
+  Expr weight() const { return select(has_ended_, held_, share_); }
+  void keep() { event_.recorder().store(first_state_ + share_state, weight()); }
 
  private:
   Expr share_at(const Site& site, const Operands& operands) {
@@ -40,7 +45,7 @@ class ClosestTie {
 
   Rewriting& event_;
   u32 first_state_;
-  Expr held_, share_;
+  Expr has_ended_, held_, share_;
 };
 
 // Reservoir sampling: the nth near tie takes the place of the one before with a chance of 1 / n. The share is linear in
@@ -48,10 +53,11 @@ class ClosestTie {
 // One level that is compared twice in an event, or again on later dates by a value that has not moved, is one tie.
 class SampledTie {
  public:
-  SampledTie(Rewriting& event, u32 first_state, u32& next_site_state)
+  SampledTie(Rewriting& event, u32 first_state, Expr has_ended, u32& next_site_state)
       : event_(event),
         first_state_(first_state),
         next_site_state_(next_site_state),
+        has_ended_(has_ended),
         share_(event.state(first_state + share_state)),
         count_(event.state(first_state + count_state)),
         turned_gap_(event.state(first_state + turned_gap_state)) {}
@@ -59,7 +65,7 @@ class SampledTie {
   void see(const Site& site, const Operands& operands) {
     const Expr gap = difference(event_.op(site.instruction), operands);
     const Expr distance = distance_at(event_, site, operands);
-    Expr is_near = 0 < distance && distance < 1;
+    Expr is_near = !has_ended_ && 0 < distance && distance < 1;
     if (site.repeats) {
       const u32 state = first_state_ + next_site_state_++;
       is_near = is_near && !equal(gap, event_.state(state));
@@ -98,7 +104,7 @@ class SampledTie {
   Rewriting& event_;
   u32 first_state_;
   u32& next_site_state_;
-  Expr share_, count_, turned_gap_;
+  Expr has_ended_, share_, count_, turned_gap_;
   Expr last_ = -1.0, taken_ = -1.0;  // distances in this event
 };
 
@@ -138,6 +144,20 @@ void fork_event(Rewriting& event, const std::vector<Site>& sites, u32 states, Ti
   event.finish(first, value);
 }
 
+// No tie matters once the first run is over, unless a small move could undo the ending itself.
+Ending lasting_ending(const Payoff& payoff) {
+  Ending ending = find_ending(std::array{&payoff});
+  const std::vector<std::vector<bool>> moving = moving_instructions(payoff);
+  for (std::size_t which = 0; which < payoff.events.size(); ++which) {
+    for (std::size_t i = 0; i < moving[which].size(); ++i) {
+      const auto range =
+          std::ranges::find(ending, payoff.events[which].code->instructions[i].stores, &StateRange::state);
+      if (moving[which][i] && range != ending.end() && range->low != range->high) return {};
+    }
+  }
+  return ending;
+}
+
 }  // namespace
 
 Payoff forked(const Payoff& payoff, const Sites& sites, Fork fork, Pool& pool) {
@@ -145,10 +165,18 @@ Payoff forked(const Payoff& payoff, const Sites& sites, Fork fork, Pool& pool) {
   Payoff result = payoff;
   const auto count = static_cast<u32>(payoff.states->size());
   u32 own_states = fork == Fork::closest ? share_state + 1 : first_site_state;
+  const Ending ending = lasting_ending(payoff);
+  const std::size_t closing = payoff.first_closing_event();
   for (std::size_t which = 0; which < sites.size(); ++which) {
     Rewriting event(event_of(result, which), pool);
-    if (fork == Fork::closest) fork_event(event, sites[which], count, ClosestTie(event, 2 * count));
-    if (fork == Fork::sampled) fork_event(event, sites[which], count, SampledTie(event, 2 * count, own_states));
+    Expr has_ended = 0;
+    if (!ending.empty()) {
+      has_ended = which <= closing ? is_over(ending, event) : event.state(2 * count + ended_state);
+      if (which == closing && which < payoff.events.size()) event.recorder().store(2 * count + ended_state, has_ended);
+    }
+    if (fork == Fork::closest) fork_event(event, sites[which], count, ClosestTie(event, 2 * count, has_ended));
+    if (fork == Fork::sampled)
+      fork_event(event, sites[which], count, SampledTie(event, 2 * count, has_ended, own_states));
   }
   std::vector<double> states = *payoff.states;
   states.insert(states.end(), payoff.states->begin(), payoff.states->end());

@@ -10,7 +10,7 @@ namespace {
 enum class Form {
   other,
   factor,  // made of spots and positive constants
-  level,   // a column of positive numbers
+  level,   // a column of positive numbers that is only compared
   price,   // a factor times a growth, or the least or the greatest of such
 };
 
@@ -20,7 +20,7 @@ Form form_of(const Instruction& instruction, const Event& event, const std::vect
   const auto& [op, operands, stores, slot] = instruction;
   const auto are = [&, &at = operands](Form a, Form b) { return forms[at[0]] == a && forms[at[1]] == b; };
   switch (op) {
-    case Op::literal: return operands[0] > 0 ? Form::factor : Form::other;
+    case Op::literal: return literal_value(operands[0]) > 0 ? Form::factor : Form::other;
     case Op::constant: {
       const double number = (*event.constants)[operands[0]];
       return number > 0 && is_finite(number) ? Form::factor : Form::other;
@@ -57,18 +57,23 @@ bool compares_price(const Instruction& instruction, const std::vector<Form>& for
 std::vector<Form> forms_if_only_compared(const Event& event) {
   const Code& code = *event.code;
   std::vector<Form> forms;
-  bool compares = false;
+  for (const Instruction& instruction : code.instructions) forms.push_back(form_of(instruction, event, forms));
   for (const Instruction& instruction : code.instructions) {
-    const Form form = form_of(instruction, event, forms);
+    for (int k = 0; k < operand_count(instruction.op) && !compares_price(instruction, forms); ++k) {
+      if (Form& used = forms[instruction.operands[k]]; used == Form::level) used = Form::other;
+    }
+  }
+  bool compares = false;
+  for (std::size_t i = 0; i < forms.size(); ++i) {
+    const Instruction& instruction = code.instructions[i];
     const bool is_comparing = compares_price(instruction, forms);
     for (int k = 0; k < operand_count(instruction.op); ++k) {
-      if (forms[instruction.operands[k]] == Form::price && form != Form::price && !is_comparing) return {};
+      if (forms[instruction.operands[k]] == Form::price && forms[i] != Form::price && !is_comparing) return {};
     }
-    if (form == Form::price && instruction.stores != Instruction::none) return {};
+    if (forms[i] == Form::price && instruction.stores != Instruction::none) return {};
     compares = compares || is_comparing;
-    forms.push_back(form);
   }
-  const auto pays_price = [&](const Code::Payment& payment) { return forms[payment.amount] == Form::price; };
+  const auto pays_price = [&](const Code::Payment& payment) { return forms[payment.amount] >= Form::level; };
   return compares && std::ranges::none_of(code.payments, pays_price) ? forms : std::vector<Form>();
 }
 
@@ -83,12 +88,13 @@ void compare_logs(Event& old, Pool& pool) {
   const auto log_of = [&](const Instruction& instruction) -> Expr {
     const auto [a, b, c] = instruction.operands;
     switch (instruction.op) {
-      case Op::literal: return log(static_cast<double>(a));
+      case Op::literal: return log(literal_value(a));
       case Op::constant: return log((*constants)[a]);
       case Op::column: {
         std::vector<double> levels = *old.columns[a].values;
         for (double& level : levels) level = log(level);
-        return event.each(levels);
+        old.columns[a].values = pool.keep(std::move(levels));
+        return event.recorder().input(Op::column, a);
       }
       case Op::spot: return event.recorder().input(Op::log_spot, a);
       case Op::growth: return event.recorder().input(Op::log_return, a);

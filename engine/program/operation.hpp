@@ -8,7 +8,7 @@ namespace lockstep {
 
 enum class Op : u32 {
   // Inputs. The first operand says which one.
-  literal,   // the operand itself
+  literal,   // its operand is the high word of a double: see literal_value
   constant,  // the same at every time of an event
   column,    // one value for each time of an event
   state,
@@ -58,6 +58,8 @@ struct ModelState {
   static LOCKSTEP_INLINE constexpr ModelState of(u32 operand) { return {operand & 0xffff, operand >> 16}; }
   LOCKSTEP_INLINE constexpr u32 operand() const { return index << 16 | asset; }
 };
+
+LOCKSTEP_INLINE double literal_value(u32 operand) { return from_words(operand, 0); }
 
 LOCKSTEP_INLINE constexpr int operand_count(Op op) {
   return int{op >= Op::copy} + int{op >= Op::add} + int{op >= Op::fma};

@@ -25,7 +25,7 @@ std::vector<Expr> replay(const Event& event, Recorder& recorder, const Replace& 
     if (const std::optional<Expr> other = replace(results.size(), operands)) {
       results.push_back(*other);
     } else if (instruction.op == Op::literal || instruction.op == Op::constant) {
-      results.push_back(instruction.op == Op::literal ? Expr(static_cast<int>(which))
+      results.push_back(instruction.op == Op::literal ? Expr::literal(literal_value(which))
                                                       : Expr((*event.constants)[which]));
     } else if (operand_count(instruction.op) == 0) {
       results.push_back(recorder.input(instruction.op, which));

@@ -60,6 +60,12 @@ class Rewriting {
     return run([](std::size_t, const Operands&) { return std::optional<Expr>(); });
   }
 
+  // Like `each`, but the code is the same whatever other columns hold, so that trades share a kernel.
+  Expr new_column(const std::vector<double>& values) {
+    event_.columns.push_back({Column::Kind::given, pool_.keep(values)});
+    return recorder_.input(Op::column, static_cast<u32>(event_.columns.size() - 1));
+  }
+
   // One number for each of the event's times.
   Expr each(const std::vector<double>& values) {
     const Column column = {Column::Kind::given, pool_.keep(values)};

@@ -174,7 +174,7 @@ class Evaluator {
 
   Knowledge input(const Instruction& instruction, const Event& event, std::optional<std::size_t> occurrence) const {
     const u32 which = instruction.operands[0];
-    if (instruction.op == Op::literal) return known(which);
+    if (instruction.op == Op::literal) return known(literal_value(which));
     if (instruction.op == Op::constant) return known((*event.constants)[which]);
     if (instruction.op == Op::state) return states_[which];
     if (!occurrence) return {};

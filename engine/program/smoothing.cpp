@@ -81,7 +81,7 @@ Payoff blended(const Payoff& payoff, const Sites& sites, Pool& pool) {
     Rewriting event(event_of(result, which), pool);
     const std::vector<Expr> results = event.run([&](std::size_t i, const Operands& operands) -> std::optional<Expr> {
       if (const Site* site = crossing(which, i))
-        return ramp(difference(event.op(i), operands) * event.each(site->slopes));
+        return ramp(difference(event.op(i), operands) * event.new_column(site->slopes));
       if (event.op(i) != Op::select || !is_partial[which][instructions[i].operands[0]]) return std::nullopt;
       return Expr::of(Op::blend, operands[0], operands[1], operands[2]);
     });

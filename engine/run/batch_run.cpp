@@ -5,8 +5,8 @@
 #include <bit>
 #include <utility>
 
+#include "engine/base/large_arrays.hpp"
 #include "engine/cpu/pilot.hpp"
-
 #include "engine/run/tolerance.hpp"
 
 namespace lockstep {
@@ -22,7 +22,7 @@ constexpr double largest_binned = 1e15;
 BatchRun::BatchRun(Plan plan, Valuation& valuation, Ledger* ledger, const Stages& stages)
     : valuation_(valuation), ledger_(ledger), stages_(stages), plan_(std::move(plan)) {
   tallies_.resize(batch_.tally_count());
-  counters_.resize(batch_.counter_count());
+  counters_ = large_array<i64>(batch_.counter_count());
   errors_.assign(batch_.trades.size(), infinity());
   for (std::size_t i = 0; i < batch_.trades.size() && ledger != nullptr; ++i) {
     if (const Record* record = ledger->record_of(trade(i))) resume(i, *record);

@@ -57,7 +57,7 @@ Processors::Processors(const EngineOptions& options)
   for (std::size_t i = 0; i < count; ++i) {
     EngineOptions one = options;
     if (device_ == Device::all) one.gpu = static_cast<int>(i);
-    SharedGpu& gpu = gpus_.emplace_back(one, stages_, std::min(threads_.size(), cores_));
+    SharedGpu& gpu = gpus_.emplace_back(one, stages_, threads_);
     try {
       Progress unwatched;
       if (device_ != Device::automatic) gpu_paces_.push_back(gpu.use(unwatched, std::mem_fn(&GpuBackend::pace)));
@@ -85,10 +85,6 @@ Pace Processors::pace() const {
   std::vector<Pace> paces = gpu_paces_;
   if (device_ != Device::cuda) paces.push_back(cpu_pace(threads_.size()));
   return total(paces);
-}
-
-bool Processors::leaves_threads_idle() const {
-  return device_ == Device::cuda || (device_ == Device::automatic && gpus_.front().is_open());
 }
 
 // With no device named, it is the GPU's if that should finish first. A GPU adds to the tallies only once all its work
@@ -126,9 +122,10 @@ bool Processors::is_done_on_gpu(const Task& task, double cost, u64 tiles, Usage&
 
 void Processors::run(std::span<const Work> work, Usage& usage) {
   if (work.empty()) return;
+  if (usage.rehearse) return usage.rehearse(work);
   if (device_ == Device::cuda) return run_on_gpu(work, usage);
   if (device_ == Device::all && !gpus_.empty()) return run_on_all(work, usage);
-  const auto run_there = [&](GpuBackend& gpu) { gpu.run(work, usage.progress); };
+  const auto run_there = [&](GpuBackend& gpu) { gpu.run(work, usage.progress, usage.on_compiling); };
   if (is_done_on_gpu(work, cost_of(work), tiles_of(work), usage, run_there)) return;
   run_on_cpu(work, stages_, threads_, threads_.size(), usage.progress);
 }
@@ -145,7 +142,8 @@ Rule Processors::find_rule(const BookedTrade& trade, const MarketData& market, U
 // Short of memory, it halves the work until it has found what does not fit.
 void Processors::run_on_gpu(std::span<const Work> work, Usage& usage) {
   try {
-    return gpus_.front().use(usage.progress, [&](GpuBackend& gpu) { gpu.run(work, usage.progress); });
+    return gpus_.front().use(usage.progress,
+                             [&](GpuBackend& gpu) { gpu.run(work, usage.progress, usage.on_compiling); });
   } catch (const OutOfGpuMemory& error) {
     if (work.size() == 1) usage.run.gpu_failure = error.what();
   } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): as for the GPU's memory
@@ -187,7 +185,7 @@ void Processors::run_on_all(std::span<const Work> work, Usage& usage) {
     const DefaultFloatEnvironment environment;
     const auto on_gpu = [&](std::span<const Work> piece) {
       try {
-        gpus_[i].use(progress, [&](GpuBackend& gpu) { gpu.run(piece, progress); });
+        gpus_[i].use(progress, [&](GpuBackend& gpu) { gpu.run(piece, progress, {}); });
       } catch (const DeviceError& error) {
         on_cpu(piece);
         const std::lock_guard lock(mutex);

@@ -16,6 +16,8 @@ struct Usage {
   Run& run;
   double cost_to_come = 0;  // beyond the work in hand; it helps to pay for starting a GPU
   std::set<const SharedGpu*> failed_gpus = {};
+  OnCompiling on_compiling = {};
+  Foresee rehearse = {};  // if there is one, work goes to it and is not run
 
   // The call goes on without it.
   void give_up(const SharedGpu& gpu, const DeviceError& error);
@@ -29,8 +31,6 @@ class Processors {
   const Stages& stages() const { return stages_; }
   ThreadPool& threads() { return threads_; }
   Run describe() const;  // before any work
-
-  bool leaves_threads_idle() const;  // whether work is likely to run on a GPU alone
 
   // A first guess, of those that are in use.
   Pace pace() const;

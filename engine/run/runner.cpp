@@ -164,7 +164,7 @@ std::optional<Figure> Runner::find_gap(const BookedTrade& trade, const MarketDat
 // Returns whether there are paths left to price.
 bool Runner::prepare_exercise(const Task& task) {
   const Book& book = task.valuation->book;
-  const BookedTrade& trade = book.trades[task.group.first_trade()];
+  const BookedTrade& trade = task.first_trade();
   TradeValue& trade_value = task.valuation->values[task.group.first_trade()];
   if (!trade.payoff.right) return true;
   if (trade_value.fault.empty() && !trade_value.rule->exercises_today && !trade.kept.has_tails)
@@ -188,17 +188,14 @@ void Runner::run(std::span<Valuation> valuations, Chores* beside) {
   hold(valuations);
   const std::vector<Valuation*> all = std::exchange(held_, {});
   std::vector<Task> tasks = plan(all);
-  const auto trade_of = [](const Task& task) -> const BookedTrade& {
-    return task.valuation->book.trades[task.group.first_trade()];
-  };
   if (all.size() > 1) {
     std::ranges::stable_sort(tasks, {}, [&](const Task& task) {
       const std::vector<Move>& moves = task.valuation->key.moves;
-      return std::pair(moves.empty() ? std::string_view() : moves.front().asset, key_of(trade_of(task)));
+      return std::pair(moves.empty() ? std::string_view() : moves.front().asset, key_of(task.first_trade()));
     });
   }
   const auto waiting = std::ranges::stable_partition(tasks, [&](const Task& task) {
-    return !needs_rule(trade_of(task), task.valuation->values[task.group.first_trade()]);
+    return !needs_rule(task.first_trade(), task.valuation->values[task.group.first_trade()]);
   });
   std::vector<Task> later(std::move_iterator(waiting.begin()), std::move_iterator(waiting.end()));
   tasks.erase(waiting.begin(), waiting.end());
@@ -209,13 +206,19 @@ void Runner::run(std::span<Valuation> valuations, Chores* beside) {
   run_tasks(std::move(later), {&beside, 1});
 }
 
-// Each part is planned while the one before it runs.
+// Each part is planned while the one before it runs, so the first is small.
 void Runner::run_tasks(std::vector<Task> tasks, std::span<Chores* const> beside) {
   std::erase_if(tasks, [&](const Task& task) { return !prepare_exercise(task); });
   std::span<const Task> rest = tasks;
+  std::size_t most_bytes = part_bytes / 4;
   const auto take_part = [&] {
     std::size_t count = 0;
-    for (std::size_t bytes = 0; count < rest.size() && bytes < part_bytes; ++count) bytes += rest[count].group.bytes;
+    for (std::size_t bytes = 0; count < rest.size(); bytes += rest[count++].group.bytes) {
+      const bool has_same_trade =
+          count > 0 && key_of(rest[count].first_trade()) == key_of(rest[count - 1].first_trade());
+      if (bytes >= most_bytes + (has_same_trade ? part_bytes / 8 : 0)) break;
+    }
+    most_bytes = part_bytes;
     return count == 0 ? nullptr : std::make_unique<Part>(std::exchange(rest, rest.subspan(count)).first(count), *this);
   };
   for (std::unique_ptr<Part> part = take_part(); part;) {
@@ -249,10 +252,20 @@ void Runner::run_part(Part& part, std::span<Chores* const> beside) {
   for (const std::size_t i : left_out) part.runs[i].reset();
   std::erase(part.runs, nullptr);
   for (const auto& run : part.runs) progress_.advance(run->cost_so_far());
-  for (Chores* chores : beside) {
-    if (chores != nullptr && processors_.leaves_threads_idle()) chores->start();
-  }
+  std::vector<std::unique_ptr<BatchRun>> spent = std::exchange(spent_, {});
+  Chores freeing(
+      1, [&](std::size_t, Progress&) { spent.clear(); }, threads(), progress_);
+  bool has_waited = false;
+  progress_.on_waiting([&] {
+    has_waited = true;
+    freeing.start();
+    for (Chores* chores : beside) {
+      if (chores != nullptr) chores->start();
+    }
+  });
   run_to_the_end(std::move(part.runs));
+  progress_.on_waiting(nullptr);
+  if (!has_waited || !left_out.empty()) spent_.clear();
   if (tasks.size() > 1) {
     for (const std::size_t i : left_out) run_part(*std::make_unique<Part>(tasks.subspan(i, 1), *this), {});
   } else if (!left_out.empty()) {
@@ -274,7 +287,10 @@ void Runner::run_to_the_end(std::vector<std::unique_ptr<BatchRun>> runs) {
       runs[i]->finish_round();
       progress_.poll();
     }
-    std::erase_if(runs, [](const auto& run) { return run->is_over(); });
+    for (std::unique_ptr<BatchRun>& run : runs) {
+      if (run->is_over()) spent_.push_back(std::move(run));
+    }
+    std::erase(runs, nullptr);
     checkpoint_.save_if_due();
   }
 }

@@ -18,14 +18,19 @@ class Runner {
   ThreadPool& threads() { return processors_.threads(); }
   const Stages& stages() const { return processors_.stages(); }
 
+  void on_compiling(OnCompiling action) { usage_.on_compiling = std::move(action); }
+  void only_rehearse(Foresee foresee) { usage_.rehearse = std::move(foresee); }  // every sum then stays 0
+
   // For the progress: all the work to come is about this many times that of the next run.
   void expect_repeats(double times) { repeats_ = times; }
 
-  // Fills in their values. They run together, so that small ones fill a GPU. Once they have that busy, any chores start.
+  // Fills in their values. They run together, so that small ones fill a GPU. Once they have that busy, any chores
+  // start.
   void run(std::span<Valuation> valuations, Chores* beside = nullptr);
 
   // Returns the chores that ran out of memory, here or on another rank.
   std::vector<std::size_t> finish(Chores& chores);
+  void finish_within_memory(Chores& chores);  // see within_memory
 
   // These are to run with the next ones, and must last until then.
   void hold(std::span<Valuation> valuations);
@@ -51,6 +56,8 @@ class Runner {
     Valuation* valuation;
     Ledger* ledger;
     Group group;
+
+    const BookedTrade& first_trade() const { return valuation->book.trades[group.first_trade()]; }
   };
 
   // The tasks that run together, and the chores that plan them.
@@ -70,6 +77,7 @@ class Runner {
     Chores solving;
   };
 
+  [[noreturn]] void give_up();
   bool fits_here(const std::function<void()>& action);
   std::vector<std::size_t> those_out_of_memory(std::size_t count, const std::function<void(std::size_t)>& action);
   std::vector<Task> plan(const std::vector<Valuation*>& valuations);
@@ -90,6 +98,8 @@ class Runner {
   Rounds rounds_;
   double repeats_ = 0;
   std::vector<Valuation*> held_;
+  std::vector<std::unique_ptr<BatchRun>>
+      spent_;  // freed once a GPU has the next part, which would otherwise wait for that
 };
 
 }  // namespace lockstep

@@ -39,10 +39,17 @@ std::vector<std::size_t> Runner::finish(Chores& chores) {
   return failed;
 }
 
-void Runner::within_memory(const std::function<void()>& action) {
-  if (fits_in_memory(action)) return;
+void Runner::give_up() {
   held_.clear();
   throw AgreedOutOfMemory();
+}
+
+void Runner::within_memory(const std::function<void()>& action) {
+  if (!fits_in_memory(action)) give_up();
+}
+
+void Runner::finish_within_memory(Chores& chores) {
+  if (!finish(chores).empty()) give_up();
 }
 
 void Runner::for_each(std::size_t count, const std::function<void(std::size_t)>& action) {

@@ -31,7 +31,7 @@ double value_at(const BookedTrade& trade, const MarketData& market, const std::v
   const auto run = [&](const Event& event, std::size_t occurrence) {
     const double time = (*event.times)[occurrence];
     const auto input = [&](Op op, u32 which) -> double {
-      if (op == Op::literal || op == Op::draw) return op == Op::literal ? which : 0;
+      if (op == Op::literal || op == Op::draw) return op == Op::literal ? literal_value(which) : 0;
       if (op == Op::constant || op == Op::state) return op == Op::state ? states[which] : (*event.constants)[which];
       if (op == Op::column) return event.columns[which].at(occurrence, time, time, market.rate);
       const AssetData& asset = market.assets[payoff.assets[which]];

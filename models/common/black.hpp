@@ -47,7 +47,8 @@ inline Pair<double> bracket_implied_variance(double forward, double strike, doub
     if (abs(step) < 1e-5) break;
   }
   const Pair<double> ends = {guess * (1 - width), guess * (1 + width)};
-  const bool holds = black(forward, strike, ends.first, sign) < price && price < black(forward, strike, ends.second, sign);
+  const bool holds =
+      black(forward, strike, ends.first, sign) < price && price < black(forward, strike, ends.second, sign);
   return holds ? ends : Pair<double>{0, infinity()};
 }
 

@@ -124,10 +124,11 @@ ImpliedSurface fit_surface(std::span<const Quotes> quotes, std::vector<TimedValu
     const double forward = surface.forward(row.expiry);
     const double owed = surface.forward(start) - forward;
     const Span* known = before != nullptr ? &before->spans.at(spans.size()) : nullptr;
-    const bool has_same_start = known != nullptr && !spans.empty() && (known - 1)->to.knots() == spans.back().to.knots() &&
-                                before->forward(known->start) == surface.forward(start) &&
-                                before->forward(known->end) == forward;
-    Smile from = has_same_start ? known->from : (spans.empty() ? Smile() : less_dividends(spans.back().to, forward, owed));
+    const bool has_same_start =
+        known != nullptr && !spans.empty() && (known - 1)->to.knots() == spans.back().to.knots() &&
+        before->forward(known->start) == surface.forward(start) && before->forward(known->end) == forward;
+    Smile from =
+        has_same_start ? known->from : (spans.empty() ? Smile() : less_dividends(spans.back().to, forward, owed));
     std::vector<Knot> knots;
     knots.reserve(row.strikes.size());
     for (std::size_t j = 0; j < row.strikes.size(); ++j) {

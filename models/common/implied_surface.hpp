@@ -22,7 +22,7 @@ struct Quotes {
 struct Span {
   double start, end;
   Smile from, to;
-  std::vector<Smile::Knot> quotes = {};  // that `to` was fitted to
+  std::vector<Smile::Knot> quotes = {};                                        // that `to` was fitted to
   double forward_variance = std::max(to(0).variance - from(0).variance, 0.0);  // that it adds at the forward
 };
 

@@ -70,7 +70,8 @@ LOCKSTEP_INLINE BranchAdjoints<Real> reverse_exponential(const HestonStep& step,
   // next = scale * excess, where excess = -log(1 - Phi(z)) - log(scale / m).
   const Real excess = next * (1.0 - x) * (1.0 - y) * inverse_all;
   const Real ratio = scale * at.inverse;
-  const Real hazard_rate = exp_moderate(min(max(fma(z * -0.5, z, excess), -100.0), 100.0)) * ratio * normal_density_at_0;
+  const Real hazard_rate =
+      exp_moderate(min(max(fma(z * -0.5, z, excess), -100.0), 100.0)) * ratio * normal_density_at_0;
   const Real scale_bar = fma(x_bar, step.tilt, positive_bar * (excess - 1.0));
   return {.m = fma(scale_bar, fma(at.root_squared * at.inverse, at.inverse, 1.5),
                    fma(positive_bar, ratio, -(y_bar * step.tilt))),

@@ -129,11 +129,12 @@ struct alignas(step_alignment<Number>) BasicHestonStep {
   LOCKSTEP_INLINE Pair<Real> exponential_branch(Mask taken, Real m, Real root_squared, Real inverse_m, Real z) const {
     const Real scale = exponential_scale(m, root_squared, inverse_m);
     const Real hazard = horner(coefficients<Real>().normal_hazard, min(max(z, -0.85), 8.0));
-    const Real next = scale * max(fma(minus_two_log(scale * inverse_m), 0.5, hazard), 0.0);
+    const Real next = scale * at_least(fma(minus_two_log(scale * inverse_m), 0.5, hazard), 0.0);
     // E[exp(tilt next)] = (1 - y) / (1 - x)
     const Real x = scale * tilt;
     const Real y = fma(m, -tilt, x);
     Real move = fma(next - m, tilt, fma(y * y, log_series(y), -(x * x * log_series(x))) * 2.0);
+    if (!any_may_exceed(x, short_step)) return {next, move};
     const auto large = taken && short_step < abs(x);
     if (any(large)) move = select(large, fma(minus_two_log((1.0 - y) / (1.0 - x)), 0.5, next * tilt), move);
     return {next, move};

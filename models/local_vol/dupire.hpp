@@ -12,11 +12,11 @@ class LocalVolTable {
   // The vol against y, the log of the deflated price, at the middle of a stretch of time.
   struct Slice {
     double start, end;
-    std::size_t span;                // of the surface
-    double forward, owed;            // the price is `owed` in dividends, plus a smooth part with this forward
-    double low = 0;                  // the y of the first node
-    double scale = 0, offset = 0;    // from y to the position among the cells
-    double roughness = 0;            // see below; from today to its end
+    std::size_t span;              // of the surface
+    double forward, owed;          // the price is `owed` in dividends, plus a smooth part with this forward
+    double low = 0;                // the y of the first node
+    double scale = 0, offset = 0;  // from y to the position among the cells
+    double roughness = 0;          // see below; from today to its end
   };
 
   // The derivatives of a node's vol by all that it is made from.
@@ -29,7 +29,8 @@ class LocalVolTable {
   // Cell i runs from node i - 1 to node i, and node i stands at position i + 1/2. The outer two cells are level.
   static constexpr u32 nodes = LocalVolStep::cells - 1;
 
-  explicit LocalVolTable(ImpliedSurface surface) : surface_(std::make_shared<const ImpliedSurface>(std::move(surface))) {}
+  explicit LocalVolTable(ImpliedSurface surface)
+      : surface_(std::make_shared<const ImpliedSurface>(std::move(surface))) {}
 
   const ImpliedSurface& surface() const { return *surface_; }
 
@@ -43,6 +44,9 @@ class LocalVolTable {
 
   // Makes the slices up to `time` that are not there yet, and returns their number. Each depends on the surface alone.
   std::size_t extend(double time);
+
+  // Gives cells to the slices from `first` on, which have none.
+  void fill(std::size_t first);
 
   const std::vector<Slice>& slices() const { return slices_; }
   const SharedValues& cells() const { return cells_; }  // of each slice in turn: see LocalVolStep
@@ -59,8 +63,6 @@ class LocalVolTable {
   static constexpr std::size_t slice_bytes = slice_numbers * sizeof(double);
 
  private:
-  void fill(std::size_t first);
-
   // Copies of a table share these two.
   std::shared_ptr<const ImpliedSurface> surface_;
   SharedValues cells_;

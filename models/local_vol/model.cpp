@@ -37,12 +37,13 @@ void LocalVolModel::write_steps(const StepWriter& writer) const {
   for (std::size_t i = 0; i < writer.size(); ++i) {
     index = table.slice_at((writer.edges[i] + writer.edges[i + 1]) / 2, index);
     const LocalVolTable::Slice& slice = table.slices()[index];
-    writer.steps.put(i, Step{.carry = writer.carries[i],
-                             .offset = slice.offset - slice.scale * writer.carry_until(writer.edges[i]),
-                             .scale = slice.scale,
-                             .root_time = sqrt(writer.length(i)),
-                             .bend = writer.length(i) * slice.scale,
-                             .table = table.cells() ? writer.tables->place(index, table.cells(), LocalVolTable::slice_numbers) : 0});
+    writer.steps.put(
+        i, Step{.carry = writer.carries[i],
+                .offset = slice.offset - slice.scale * writer.carry_until(writer.edges[i]),
+                .scale = slice.scale,
+                .root_time = sqrt(writer.length(i)),
+                .bend = writer.length(i) * slice.scale,
+                .table = table.cells() ? writer.tables->place(index, table.cells(), LocalVolTable::slice_numbers) : 0});
   }
 }
 

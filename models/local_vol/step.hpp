@@ -49,13 +49,31 @@ struct alignas(step_alignment<Number>) BasicLocalVolStep {
 
   template <class Path, class Real, class Own>
   LOCKSTEP_INLINE void advance(Path& path, Real shock, const Own& /*own*/, const double* tables) const {
-    auto [u, slope, vol, deviation, twice_curvature] = at(path.log_return, tables);
+    look_up(path, tables);
+    advance_looked_up(path, shock);
+  }
+
+  template <class Path>
+  LOCKSTEP_INLINE void look_up(Path& path, const double* tables) const {
+    const auto local = at(path.log_return, tables);
+    path.looked_up = {local.deviation, local.twice_curvature};
+  }
+
+  template <class Path>
+  static LOCKSTEP_INLINE bool may_be_rare(const Path& path) {
+    return any_may_exceed(path.looked_up.second, short_step);
+  }
+
+  template <bool is_ordinary = false, class Path, class Real>
+  LOCKSTEP_INLINE void advance_looked_up(Path& path, Real shock) const {
+    auto [deviation, twice_curvature] = path.looked_up;
     path.bridge_variance = deviation * deviation;
     const Real half_variance = path.bridge_variance * 0.5;
     Real compensator = short_compensator(half_variance, twice_curvature);
-    if (any_may_exceed(twice_curvature, short_step)) {
+    if (!is_ordinary && may_be_rare(path)) {
       twice_curvature = bounded(twice_curvature);
-      compensator = select(short_step < abs(twice_curvature), long_compensator(half_variance, twice_curvature), compensator);
+      compensator =
+          select(short_step < abs(twice_curvature), long_compensator(half_variance, twice_curvature), compensator);
     }
     path.bridge_skew = twice_curvature + twice_curvature;
     const Real drift = carry - compensator;

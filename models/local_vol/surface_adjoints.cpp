@@ -36,7 +36,8 @@ std::vector<Cubic> cubics_of(const Smile& smile, const Smile& base) {
   for (std::size_t knot = 0; knot <= base.knots().size(); ++knot) {
     const auto [at, width] = Piece(base, knot);
     const Smile::Point point = smile(at);
-    cubics.push_back({point.variance, point.slope, point.curvature, (smile(at + width).curvature - point.curvature) / width});
+    cubics.push_back(
+        {point.variance, point.slope, point.curvature, (smile(at + width).curvature - point.curvature) / width});
   }
   return cubics;
 }
@@ -141,26 +142,27 @@ class SurfaceAdjoints final : public TableAdjoints {
   void add_slice(const PlacedTable& placed, const TableSlopes::Sums& sums, SpanAdjoints& adjoints) const {
     SliceAdjoints& own = adjoints.slices.emplace_back(SliceAdjoints{placed.number});
     const auto of_cell = [&](u64 cell, u32 number) { return sums.adjoint_at(placed.start + 2 * cell + number); };
-  // A cell's numbers are those of the line through its nodes. `next` is what the cell before gave to its right one.
-  Binned next = of_cell(0, 0);
-  for (u32 node = 0; node < nodes; ++node) {
-    Binned adjoint = next;
-    next = of_cell(node + 1, 0);
-    if (node + 1 < nodes) {
-      Binned by_rise = of_cell(node + 1, 1);
-      add_times(by_rise, -(node + 1.5), next);
-      add_times(adjoint, -1, by_rise);
-      add_times(next, 1, by_rise);
-    } else {
-      add_times(adjoint, 1, next);
-    }
-    if (adjoint == Binned()) continue;
+    // A cell's numbers are those of the line through its nodes. `next` is what the cell before gave to its right one.
+    Binned next = of_cell(0, 0);
+    for (u32 node = 0; node < nodes; ++node) {
+      Binned adjoint = next;
+      next = of_cell(node + 1, 0);
+      if (node + 1 < nodes) {
+        Binned by_rise = of_cell(node + 1, 1);
+        add_times(by_rise, -(node + 1.5), next);
+        add_times(adjoint, -1, by_rise);
+        add_times(next, 1, by_rise);
+      } else {
+        add_times(adjoint, 1, next);
+      }
+      if (adjoint == Binned()) continue;
       const auto& [readings, forward, owed] = slopes_.of_nodes[std::size_t{placed.number} * nodes + node];
       for (std::size_t side = 0; side < 2; ++side) {
         const auto& [piece, weights] = readings.at(side);
         PieceAdjoints& sums_of_piece = adjoints.pieces.at(side)[piece];
         sums_of_piece.piece = piece;
-        for (std::size_t k = 0; k < weights.size(); ++k) add_times(sums_of_piece.adjoints.at(k), weights.at(k), adjoint);
+        for (std::size_t k = 0; k < weights.size(); ++k)
+          add_times(sums_of_piece.adjoints.at(k), weights.at(k), adjoint);
       }
       add_times(own.forward, forward, adjoint);
       add_times(own.owed, owed, adjoint);

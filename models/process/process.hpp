@@ -7,7 +7,9 @@
 //     void advance(path, shock, own, tables) const;        // a template over the lane
 //
 // `advance` moves an AssetPath over the step, and sets its bridge_variance and bridge_skew. `shock` is the normal that
-// is correlated with other assets, and own(k) is the process's normal k >= 1. NVRTC compiles these headers, so they
+// is correlated with other assets, and own(k) is the process's normal k >= 1. A local process also gives `advance` as
+// its two halves, look_up(path, tables) and advance_looked_up(path, shock), so that a GPU can wait for all its assets'
+// tables at once. NVRTC compiles these headers, so they
 // include no standard one.
 #pragma once
 
@@ -48,6 +50,8 @@ struct AssetPath {
   Real bridge_start, bridge_end, bridge_variance;
   Real bridge_skew;  // how that variance changes with the log return
 
+  Pair<Real> looked_up;  // what a local process has read from its table for the step in hand
+
   // The log return, and then the states.
   LOCKSTEP_INLINE Real& operator[](u32 index) { return index == 0 ? log_return : states[index - 1]; }
 };
@@ -79,6 +83,26 @@ using WithNumber = typename detail::Rebound<Step, Number>::Type;
 template <class Step, class Real>
 LOCKSTEP_INLINE const WithNumber<Step, Given<Real>>& step_at(const double* numbers) {
   return *reinterpret_cast<const WithNumber<Step, Given<Real>>*>(numbers);
+}
+
+// Likewise. A GPU takes a copy of a short step, two doubles to a load, where it would read them one by one.
+template <class Step, class Real>
+LOCKSTEP_INLINE decltype(auto) fetch_step(const double* numbers) {
+#if defined(__CUDA_ARCH__)
+  if constexpr (!is_single<Real> && size_in_doubles<Step> <= 8) {
+    Step copy;
+    LOCKSTEP_UNROLL
+    for (u32 i = 0; i < size_in_doubles<Step>; i += 2) {
+      const auto* const place = reinterpret_cast<const double2*>(numbers + i);
+      const double2 pair = __isShared(place) != 0 ? *place : __ldg(place);
+      memcpy(reinterpret_cast<char*>(&copy) + i * sizeof(double), &pair, sizeof pair);
+    }
+    return copy;
+  } else
+#endif
+  {
+    return step_at<Step, Real>(numbers);
+  }
 }
 
 }  // namespace lockstep

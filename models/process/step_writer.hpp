@@ -54,7 +54,8 @@ class StepTables {
   // The table of this number, of those of one size in `all`. Steps take them in order, and those in a row share one.
   u64 place(u32 number, const SharedValues& all, u64 size) {
     if (made_.placed.empty() || made_.placed.back().number != number) {
-      made_.placed.push_back({number, may_share_ ? number * size : append(std::span(*all).subspan(number * size, size))});
+      made_.placed.push_back(
+          {number, may_share_ ? number * size : append(std::span(*all).subspan(number * size, size))});
       if (may_share_) made_ = {all, (number + 1) * size, std::move(made_.placed)};
     }
     return made_.placed.back().start;

@@ -45,6 +45,17 @@ def test_compare():
     assert len(digests) >= 2 and set(digests) == {digest()}
 
 
+def test_compare_writes_json(tmp_path):
+    printed = run("compare", save(JOB), "--threads", 3, "--device", "cpu", "--format", "json")
+    saved = run("compare", save(JOB), "--threads", 3, "--device", "cpu", "-o", tmp_path / "race.json")
+    assert (printed.returncode, saved.returncode, saved.stdout) == (0, 0, "")
+    for race in (json.loads(printed.stdout), json.loads((tmp_path / "race.json").read_text())):
+        one, three = race["devices"]
+        assert race["digests_agree"] and race["left_out"] == [] and one["digest"] == three["digest"] == digest()
+        assert one["speed_up"] == 1 and three["speed_up"] == one["warm_seconds"] / three["warm_seconds"]
+        assert "3 threads" in three["name"] and three["first_seconds"] > 0
+
+
 def test_devices():
     done = run("devices")
     assert done.returncode == 0 and re.match("cpu .*scalar\n(cuda:0|no GPU)", done.stdout)

@@ -42,6 +42,9 @@ def test_compare_goes_on_without_the_gpus_that_fail():
     done = run("compare", save(CALL), **having("pascal h100 busy"))
     assert done.returncode == 0 and done.stdout.count("left out") == 3 and FAILED_TRIAL in done.stdout
     assert digest(CALL) in done.stdout
+    race = json.loads(run("compare", save(CALL), "--format", "json", **having("pascal h100 busy")).stdout)
+    assert [gpu["name"][:6] for gpu in race["left_out"]] == ["cuda:0", "cuda:1", "cuda:2"]
+    assert "sm_60" in race["left_out"][0]["reason"]
 
 
 def test_all_goes_on_without_the_gpus_that_fail():

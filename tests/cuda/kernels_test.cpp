@@ -31,8 +31,10 @@ TEST(Nvrtc, CompilesTheKernelOfEveryKnownJob) {
         paths.draws.is_single = paths.suits_single = false;  // as for any Greek
         const Plan bumped(paths, book.market, {&trade.payoff}, {.is_binned = true, .is_traced = false});
         if (&trade == &book.trades.front())
-          distinct.insert(kernel_source(bumped.batch(), {.is_packed = true, .members = most_members(bumped.batch()), .varied_like = 0}));
-        distinct.insert(kernel_source(Plan(paths, book.market, {&trade.payoff}, {.is_traced = false, .sweep_unit = 1}).batch()));
+          distinct.insert(kernel_source(
+              bumped.batch(), {.is_packed = true, .members = most_members(bumped.batch()), .varied_like = 0}));
+        distinct.insert(
+            kernel_source(Plan(paths, book.market, {&trade.payoff}, {.is_traced = false, .sweep_unit = 1}).batch()));
       }
       if (!trade.payoff.right || !known.name.ends_with("mrg32k3a")) continue;
       Progress unwatched;

@@ -82,6 +82,8 @@ CUresult cuMemFree(CUdeviceptr address) {
   std::free(on_host(address));
   return done();
 }
+CUresult cuMemHostRegister(void*, std::size_t, unsigned) { return done(); }
+CUresult cuMemHostUnregister(void*) { return done(); }
 CUresult cuMemsetD8Async(CUdeviceptr to, unsigned char value, std::size_t bytes, CUstream) {
   return done(std::memset(on_host(to), value, bytes));
 }

@@ -6,23 +6,25 @@
 namespace lockstep::test {
 namespace {
 
-// Of one Asian call on each of these assets, with up to three members in a convoy.
-std::vector<std::size_t> convoy_sizes(const std::vector<std::string>& assets, u64 last_seed = 1) {
+// Of an Asian call on each of these markets' assets A and B, with up to six members in a convoy. A size is negative if
+// its members move an asset for themselves.
+std::vector<int> convoy_sizes(const std::vector<std::array<std::string, 2>>& markets, u64 last_seed = 1) {
   std::vector<Job> jobs;
   std::vector<Batch> batches;
-  for (const std::string& asset : assets) {
-    jobs.push_back(
-        parse(fmt::format("market: {{rate: 3%, assets: {{A: {{{}}}}}}}\n"
-                          "instruments: [{{type: asian, option: call, strike: 100, expiry: 1, fixings: {{count: 4}}}}]",
-                          asset),
-              {.seed = &asset == &assets.back() ? last_seed : 1}));
+  for (const auto& assets : markets) {
+    jobs.push_back(parse(fmt::format("market: {{rate: 3%, correlation: 0.5, assets: {{A: {{{}}}, B: {{{}}}}}}}\n"
+                                     "instruments: [{{type: asian, underlying: {{worst_of: [A, B]}}, option: call, "
+                                     "strike: 100, expiry: 1, fixings: {{count: 4}}}}]",
+                                     assets[0], assets[1]),
+                         {.seed = &assets == &markets.back() ? last_seed : 1}));
     batches.push_back(plans_of(jobs.back()).front().batch());
   }
   std::vector<Work> work(batches.size());
   std::vector<const Work*> items(batches.size());
   for (std::size_t i = 0; i < batches.size(); ++i) items[i] = &(work[i] = {&batches[i], 0, 1, nullptr, nullptr});
-  std::vector<std::size_t> sizes;
-  for (const Convoy& convoy : convoys_of(items, 3)) sizes.push_back(convoy.members.size());
+  std::vector<int> sizes;
+  for (const Convoy& convoy : convoys_of(items, 6))
+    sizes.push_back(static_cast<int>(convoy.members.size()) * (convoy.varied ? -1 : 1));
   return sizes;
 }
 
@@ -32,20 +34,25 @@ std::string black_scholes(double spot, const char* vol = "20%", const char* more
 
 using testing::ElementsAre;
 
-TEST(Convoys, SpotsAloneMayDiffer) {
-  EXPECT_THAT(convoy_sizes({black_scholes(100, "21%"), black_scholes(99), black_scholes(100), black_scholes(101),
-                            black_scholes(102)}),
-              ElementsAre(3, 1, 1));
+TEST(Convoys, SpotsAloneShareTheWholeWalk) {
+  std::vector<std::array<std::string, 2>> markets = {{black_scholes(100, "21%"), black_scholes(100, "21%")}};
+  for (int spot = 97; spot < 104; ++spot) markets.push_back({black_scholes(spot), black_scholes(200 - spot)});
+  EXPECT_THAT(convoy_sizes(markets), ElementsAre(6, 1, 1));
 }
 
-TEST(Convoys, WhateverMovesAPathKeepsThemApart) {
-  const char* cash = "dividends: {0.5: 2}, ";
-  EXPECT_THAT(convoy_sizes({black_scholes(99, "20%", cash), black_scholes(100, "20%", cash)}), ElementsAre(1, 1));
-  EXPECT_THAT(convoy_sizes({black_scholes(99), black_scholes(100)}, 2), ElementsAre(1, 1));
-  const auto heston = [](double v0) {
-    return fmt::format("spot: 100, model: {{type: heston, v0: {}, kappa: 1, theta: 0.04, sigma: 0.3, rho: 0}}", v0);
-  };
-  EXPECT_THAT(convoy_sizes({heston(0.04), heston(0.05), heston(0.04)}), ElementsAre(2, 1));
+TEST(Convoys, OneAssetMayMoveDifferently) {
+  const auto paying = [](double spot) { return black_scholes(spot, "20%", "dividends: {0.5: 2}, "); };
+  std::vector<std::array<std::string, 2>> markets;
+  for (const double spot : {98, 99, 101, 102}) markets.push_back({paying(spot), paying(100)});
+  for (const double spot : {99, 101, 102}) markets.push_back({paying(100), paying(spot)});
+  EXPECT_THAT(convoy_sizes(markets), ElementsAre(-4, -3));
+}
+
+TEST(Convoys, OtherDrawsOrTwoOtherAssetsKeepThemApart) {
+  const std::string plain = black_scholes(100), wilder = black_scholes(100, "21%");
+  EXPECT_THAT(convoy_sizes({{plain, plain}, {wilder, wilder}}), ElementsAre(1, 1));
+  EXPECT_THAT(convoy_sizes({{plain, plain}, {black_scholes(99), plain}}), ElementsAre(2));
+  EXPECT_THAT(convoy_sizes({{plain, plain}, {black_scholes(99), plain}}, 2), ElementsAre(1, 1));
 }
 
 }  // namespace

@@ -24,11 +24,15 @@ void expect_same_values(const Batch& batch, HostKernel* kernel) {
   }
   std::vector<double> step_numbers = batch.step_numbers;
   places.move_positions(batch, reinterpret_cast<char*>(step_numbers.data()));
+  Batch whole = batch;  // the kernel here walks on where the interpreter stops
+  whole.segment_ends = {batch.steps()};
   for (std::size_t trade = 0; trade < batch.trades.size(); ++trade) {
-    const TraceRequest request = {
-        .has_draws = true, .settlement = {batch.settlement_of(trade).code->value}, .trade = trade};
-    const Trace paths = trace(batch, {0, samples * batch.sample_paths}, request, scalar_stages(), unwatched);
-    const std::span<const double> values = paths.settlement.at(0, 0);
+    const auto traced = [&](const Batch& walked, const TraceRequest& request) {
+      return trace(walked, {0, samples * batch.sample_paths}, request, scalar_stages(), unwatched);
+    };
+    const Trace paths = traced(whole, {.has_draws = true});
+    const Trace settled = traced(batch, {.settlement = {batch.settlement_of(trade).code->value}, .trade = trade});
+    const std::span<const double> values = settled.settlement.at(0, 0);
     for (u64 path = 0; path < values.size(); path += batch.sample_paths) {
       std::vector<double> normals;
       normals.reserve(batch.path_draws() + 1);

@@ -69,7 +69,7 @@ class StepTrial {
  private:
   Path advanced(const double* numbers, Path path, double shock) const {
     step_at<Step, double>(numbers).advance(
-        path, shock, [&](u32 k) { return normals_[k]; }, batch_.tables[0].data());
+        path, shock, [&](u32 k) { return normals_[k]; }, batch_.step_of(asset_, 0).tables);
     return path;
   }
 

@@ -18,7 +18,7 @@ class Programs : public testing::Test {
     const double time = (*event.times)[occurrence];
     const auto input = [&](Op op, u32 which) -> double {
       switch (op) {
-        case Op::literal: return which;
+        case Op::literal: return literal_value(which);
         case Op::constant: return (*event.constants)[which];
         case Op::column: return event.columns[which].at(occurrence, time, time, rate);
         case Op::state: return states[which];

@@ -36,21 +36,32 @@ TEST(Sobol, ScrambledPointsStillFillEveryBoxOnce) {
   }
 }
 
+// The steps' normals if that rank's draw is 1 and the others are 0, with the splits made `group` at a time.
+std::vector<double> bridge_column(const BridgePlan& plan, u32 count, u32 rank, u32 group) {
+  std::vector<double> slots(plan.slots, not_a_number()), normals;
+  slots[0] = 0;
+  for (u32 step = 0, made = 0; step < count; ++step) {
+    for (; made % group != 0 || (made <= step + plan.lead() && made < count); ++made) {
+      const BridgeSplit& split = plan.splits.at(made);
+      EXPECT_LT(std::max(split.slot, split.right_slot), plan.slots);
+      split_stretch(split, split.rank == rank ? 1.0 : 0.0, slots.data(), 1);
+    }
+    normals.push_back(slots.at(plan.splits[step].step_slot));
+  }
+  return normals;
+}
+
 TEST(Bridge, IsARotationThatSpendsItsFirstDrawOnTheEnd) {
-  for (const u32 count : {1, 2, 3, 7, 8, 33}) {
+  for (const u32 count : {1, 2, 3, 7, 8, 16, 17, 33, 70}) {
     std::vector<double> times(count);
     for (u32 i = 0; i < count; ++i) times[i] = (i + 1.0) * (i + 3.0);
     const BridgePlan plan = plan_bridge(times);
     std::vector<std::vector<double>> columns(count);
     for (u32 rank = 0; rank < count; ++rank) {
-      std::vector<double> stack(plan.slots + 1);
+      columns[rank] = bridge_column(plan, count, rank, 1);
+      EXPECT_EQ(columns[rank], bridge_column(plan, count, rank, bridge_group));
       double end = 0;
-      for (u32 i = 0; i < count; ++i) {
-        columns[rank].push_back(bridge_normal<double>(plan.steps[i], plan.splits.data(), stack.data(), 1,
-                                                      [&](u32 r) { return r == rank ? 1.0 : 0.0; }));
-        end += columns[rank][i] * sqrt(times[i] - (i == 0 ? 0 : times[i - 1]));
-      }
-      EXPECT_EQ(stack.back(), 0);
+      for (u32 i = 0; i < count; ++i) end += columns[rank][i] * sqrt(times[i] - (i == 0 ? 0 : times[i - 1]));
       EXPECT_NEAR(end, rank == 0 ? sqrt(times.back()) : 0, 1e-13);
       for (u32 other = 0; other <= rank; ++other) {
         EXPECT_NEAR(std::inner_product(columns[rank].begin(), columns[rank].end(), columns[other].begin(), 0.0),

@@ -109,7 +109,7 @@ TEST(Script, ItsSizeIsLimited) {
 
 TEST(Script, NoNameOrNumberOfTheUsersReachesAKernel) {
   const auto source = [](const std::string& text) {
-    return kernel_source(plans_of(parse(job_of(text))).at(0).batch(), 256);
+    return kernel_source(plans_of(parse(job_of(text))).at(0).batch());
   };
   EXPECT_EQ(source("first = spot() * 1.5; pay first - 7"), source("other = spot() * 99; pay other - 0.25 # note"));
 }

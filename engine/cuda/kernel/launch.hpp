@@ -70,8 +70,6 @@ struct Launch {
 
   const SobolDirections* directions;
   const SobolScramble* scrambles;
-  const u32* dimensions;
-  const BridgeStep* bridge_steps;
   const BridgeSplit* bridge_splits;
 
   double* states;   // of a ladder: by side of the pair, then state, then sample within the lane, then lane; or a trace
@@ -81,10 +79,12 @@ struct Launch {
   // See segments.cuh.
   SegmentCounts* counts;
   u64* parked;  // what each sample holds between segments: by word, then lane
-  u32* lists;   // of lanes: those that walk even segments, then odd segments, and then, in a sweep, all by their last segment
+  u32* lists;   // of lanes: those that walk even segments, then odd segments, and then, in a sweep, all by their last
+                // segment
 
   // The arrays, tallies and counters above are those of a convoy's first member, and each other's follow in turn.
   u32 members;
+  u32 walked_members;  // with any that stand in
   u32 member_doubles, member_counters;
   u32 varied_asset, varied_numbers;  // if each member moves one for itself: which, and where its step's numbers start
 
@@ -95,6 +95,18 @@ struct Launch {
   }
 
   LOCKSTEP_INLINE u32 lanes() const { return chunks * chunk_lanes; }
+
+  // As if that member were launched by itself.
+  LOCKSTEP_INLINE Launch of_member(u32 member) const {
+    Launch own = *this;
+    own.members = 1;
+    own.header += u64{member} * member_doubles;
+    own.step_numbers += u64{member} * member_doubles;
+    own.trade_numbers += u64{member} * member_doubles;
+    own.tallies += member * trades * tally_copies;
+    own.counters += u64{member} * member_counters;
+    return own;
+  }
 
   // How many of the chunk's samples, in order of lane, are wanted.
   LOCKSTEP_INLINE u32 samples_in(u64 chunk) const {

@@ -84,10 +84,10 @@ __device__ __forceinline__ Members members_of(const Launch& launch) {
 template <class Shape, class Source, class Body>
 __device__ __forceinline__ void with_normals(const Source& source, const Body& body) {
   Normals<Source> normals = {source};
-  [[maybe_unused]] typename Shape::Real stacks[Shape::bridge_slots * Shape::step_draws + 1];
+  [[maybe_unused]] typename Shape::Real slots[Shape::bridge_slots * Shape::step_draws + 1];
   if constexpr (Shape::bridge_slots != 0) {
-    for (u32 draw = 0; draw < Shape::step_draws; ++draw) stacks[draw] = 0.0;
-    normals.stacks = stacks;
+    for (u32 draw = 0; draw < Shape::step_draws; ++draw) slots[draw] = 0.0;
+    normals.slots = slots;
   }
   body(normals);
 }
@@ -183,6 +183,8 @@ __device__ __forceinline__ const Launch& packed_launch(const Launch* launches) {
   __builtin_assume(__isGlobal(launch.header));
   __builtin_assume(__isGlobal(launch.step_numbers));
   __builtin_assume(__isGlobal(launch.trade_numbers));
+  __builtin_assume(__isGlobal(launch.segment_ends));
+  __builtin_assume(__isGlobal(launch.stop));
   return launch;
 }
 
@@ -196,7 +198,7 @@ __device__ __forceinline__ void price_paths(const Launch& launch) {
       walk(sample, normals, launch.header, launch.step_numbers, launch.tables, launch.steps, launch.stop, restart,
            members_of(launch));
     };
-    price_lane(launch, work, walk_whole, [&] { normals.template assume_aligned<Shape::unrolled_paths>(); });
+    price_lane(launch, work, walk_whole, [&] { normals.template start_run<Shape::unrolled_paths>(); });
   });
 }
 

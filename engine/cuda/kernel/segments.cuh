@@ -1,9 +1,9 @@
-// Paths that can end early are walked a segment at a time, with a launch for each: see engine/plan/segments.hpp. A sample is
-// parked in memory after its segment, and listed for the next if it is not over. So warps stay full, and all their threads
-// are at the same step. A last launch values the parked samples in the order of their lanes.
+// Paths that can end early are walked a segment at a time, with a launch for each: see engine/plan/segments.hpp. A
+// sample is parked in memory after its segment, and listed for the next if it is not over. So warps stay full, and all
+// their threads are at the same step. A last launch values the parked samples in the order of their lanes.
 #pragma once
 
-#include "engine/cuda/kernel/price.cuh"
+#include "engine/cuda/kernel/staged_steps.cuh"
 
 namespace lockstep {
 
@@ -39,7 +39,7 @@ __device__ __forceinline__ void each_parked(Sample<Shape>& sample, Members membe
     members.each_follower<Shape>([&](u32 which, u64) {
       each_state<Shape>(Shape::asset(Shape::varied_like), [&](u32 k) { visit(path.varied[which][k]); });
     });
-    members.each<Shape>([&](u32 which, u64) { Shape::each_changing(path.states[which], visit); });
+    members.each_walking<Shape>([&](u32 which, u64) { Shape::each_changing(path.states[which], visit); });
   });
 }
 
@@ -62,7 +62,7 @@ __device__ __forceinline__ u32 next_place(u32& count, bool is_wanted) {
 }
 
 __device__ __forceinline__ u32 samples_entering(const Launch& launch, u32 segment) {
-  return segment == 0 ? launch.lanes() : launch.counts->entering[segment];
+  return segment == 0 ? launch.lanes() : __ldg(&launch.counts->entering[segment]);
 }
 
 // A thread with no sample of its own follows the last, and keeps nothing.
@@ -71,15 +71,16 @@ __device__ __forceinline__ void walk_segment(const Launch& launch, u32 segment) 
   const u32 count = samples_entering(launch, segment);
   if (blockIdx.x * blockDim.x >= count) return;
   stage_tables();
-  leave_if_stopped(launch.stop);
   const u32 place = blockIdx.x * blockDim.x + threadIdx.x;
-  if (__shfl_sync(whole_warp, place, 0) >= count) return;
-  const u32 lane = segment == 0 ? place : launch.lists[segment % 2 * launch.lanes() + ::min(place, count - 1)];
+  if (may_leave<Shape>(launch, place >= count)) return;
+  const u32 followed = ::min(place, count - 1);
+  const u32 lane = segment == 0 ? followed : launch.lists[segment % 2 * launch.lanes() + followed];
   const u32 first_step = segment == 0 ? 0 : launch.segment_ends[segment - 1];
   const u32 path_draws = launch.steps * Shape::step_draws;
   const Members members = members_of(launch);
 
-  const Source source = segment == 0 ? Source(launch, lane, path_draws) : Source(launch, lane, path_draws, Start::resumed);
+  const Source source =
+      segment == 0 ? Source(launch, lane, path_draws) : Source(launch, lane, path_draws, Start::resumed);
   with_normals<Shape>(source, [&](Normals<Source>& normals) {
     Sample<Shape> sample;
     start_sample(sample, launch.header, nullptr, members);
@@ -92,8 +93,7 @@ __device__ __forceinline__ void walk_segment(const Launch& launch, u32 segment) 
       each_value([&](auto& value) { parking.take(value); });
       normals.resume(first_step, Shape::step_draws);
     }
-    take_steps(sample, normals, launch.header, launch.step_numbers + u64{first_step} * Shape::step_size, launch.tables,
-               launch.segment_ends[segment] - first_step, launch.stop, members);
+    take_steps_together(sample, normals, launch, first_step, launch.segment_ends[segment], members);
 
     const bool is_own = place < count;
     const bool goes_on = is_own && segment + 1 < launch.segments && !is_over(sample, launch);
@@ -112,19 +112,51 @@ __device__ __forceinline__ void walk_segment(const Launch& launch, u32 segment) 
 }
 
 template <class Shape>
+struct OneMember : Shape {
+  static constexpr u32 members = 1, varies = 0;
+};
+
+// Sets `own` to a convoy's path as that member has it.
+template <class Shape>
+__device__ __forceinline__ void single_out(const Path<Shape>& path, u32 member, u32 varied_asset,
+                                           Path<OneMember<Shape>>& own) {
+  LOCKSTEP_UNROLL_BY(Shape::unrolled_assets)
+  for (u32 index = 0; index < Shape::assets; ++index) own.assets[index] = path.assets[index];
+  LOCKSTEP_UNROLL
+  for (u32 which = 0; which < Shape::members; ++which) {
+    if (which != member) continue;
+    LOCKSTEP_UNROLL
+    for (u32 i = 0; i < Shape::states; ++i) own.states[0][i] = path.states[which][i];
+    LOCKSTEP_UNROLL
+    for (u32 index = 0; Shape::varies && which != 0 && index < Shape::assets; ++index) {
+      if (index == varied_asset) own.assets[index] = path.varied[which];
+    }
+  }
+}
+
+// The members take turns at one copy of the code, which keeps it quick to compile.
+template <class Shape>
 __device__ __forceinline__ void price_parked(const Launch& launch) {
+  using Own = OneMember<Shape>;
   stage_tables();
   leave_if_stopped(launch.stop);
   const u32 lane = blockIdx.x * blockDim.x + threadIdx.x;
   if (!has_samples(launch, lane)) return;
-  const auto take_up = [&](Sample<Shape>& sample) {
-    const Members members = members_of(launch);
-    start_sample(sample, launch.header, nullptr, members);
-    Parking parking(launch, lane);
-    each_parked(sample, members, [&](auto& value) { parking.take(value); });
-    close_sample(sample, launch.header, launch.step_numbers, launch.steps, members);
-  };
-  price_lane(launch, LaneWork<Shape>(launch, lane), take_up, [] {});
+  Sample<Shape> parked;
+  start_sample(parked, launch.header, nullptr, members_of(launch));
+  Parking parking(launch, lane);
+  each_parked(parked, members_of(launch), [&](auto& value) { parking.take(value); });
+  LOCKSTEP_UNROLL_BY(1)
+  for (u32 member = 0; member < (Shape::members > 1 ? launch.members : 1); ++member) {
+    const Launch own = launch.of_member(member);
+    const auto take_up = [&](Sample<Own>& sample) {
+      LOCKSTEP_UNROLL
+      for (u32 pair_side = 0; pair_side < Shape::sample_paths; ++pair_side)
+        single_out(parked.paths[pair_side], member, launch.varied_asset, sample.paths[pair_side]);
+      close_sample(sample, own.header, own.step_numbers, own.steps, {});
+    };
+    price_lane(own, LaneWork<Own>(own, lane), take_up, [] {});
+  }
 }
 
 }  // namespace lockstep

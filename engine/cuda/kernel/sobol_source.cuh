@@ -5,92 +5,115 @@
 
 namespace lockstep {
 
-// The direction numbers of a long path do not fit the first-level cache. So the loads for each word are issued a whole
-// normal ahead, and the dimension that they need is loaded one more ahead.
 template <class Shape>
 struct SobolSource {
-  using Real = typename Shape::Real;
-
   const Launch& launch;
   const SobolScramble* scrambles;
+  const u32* parts[Shape::index_bytes];  // of its point, in the first dimension
   u32 replicate, index;
-
-  u32 position = 0;  // in Launch::dimensions
-  u32 dimension = 0, later_dimension = 0;
-  u32 parts[Shape::index_bytes] = {};
-  SobolScramble scramble = {};
 
   __device__ SobolSource(const Launch& given, u32 lane, u32 path_draws, Start /*start*/ = {}) : launch(given) {
     const u64 chunk = launch.first_chunk + lane / chunk_lanes;
     replicate = launch.chunking.replicate(chunk);
     index = static_cast<u32>(launch.chunking.first_lane(chunk)) + lane % chunk_lanes;
-    scrambles = launch.scrambles + replicate * ::min(path_draws, sobol_dimensions);
-    seek(0);
+    scrambles = kept_whole(launch.scrambles + replicate * ::min(path_draws, sobol_dimensions));
+    LOCKSTEP_UNROLL
+    for (u32 k = 0; k < Shape::index_bytes; ++k) parts[k] = kept_whole(&launch.directions->part(k, index));
   }
 
-  __device__ __forceinline__ void seek(u32 draws) {
-    position = draws;
-    later_dimension = __ldg(launch.dimensions + position);
-    fetch();
-  }
-
-  __device__ __forceinline__ Real normal() {
+  __device__ __forceinline__ u32 word(u32 dimension) const {
+    if (Shape::padded && dimension >= sobol_dimensions) return sobol_padding(launch.seed, replicate, index, dimension);
     u32 point = 0;
     LOCKSTEP_UNROLL
-    for (u32 k = 0; k < Shape::index_bytes; ++k) point ^= parts[k];
-    const u32 word = Shape::padded && dimension >= sobol_dimensions
-                         ? sobol_padding(launch.seed, replicate, index, dimension)
-                         : scramble(point);
-    fetch();
-    return sobol_normal<Real>(static_cast<Element<Real>>(static_cast<int>(word)));
+    for (const u32* part : parts) point ^= __ldg(part + u64{dimension} * (sizeof(SobolDirections) / sizeof(u32)));
+    const uint2 key = __ldg(reinterpret_cast<const uint2*>(scrambles + dimension));
+    return SobolScramble{key.x, key.y}(point);
   }
 
  private:
-  __device__ __forceinline__ void fetch() {
-    dimension = later_dimension;
-    later_dimension = __ldg(launch.dimensions + ++position);
-    const u32 tabled = Shape::padded ? ::min(dimension, sobol_dimensions - 1) : dimension;
-    LOCKSTEP_UNROLL
-    for (u32 k = 0; k < Shape::index_bytes; ++k) parts[k] = __ldg(&launch.directions[tabled].part(k, index));
-    const uint2 key = __ldg(reinterpret_cast<const uint2*>(scrambles + tabled));
-    scramble = {key.x, key.y};
+  // Or the compiler would build it again from its terms for each load.
+  template <class T>
+  static __device__ __forceinline__ const T* kept_whole(const T* pointer) {
+    asm("" : "+l"(pointer));
+    return pointer;
   }
 };
 
+// Each of a step's draws has a bridge. About four quantiles are worked out side by side: those of several splits if a
+// step has few draws, and otherwise those of some of one split's draws.
 template <class Shape>
 struct Normals<SobolSource<Shape>> {
   using Real = typename Shape::Real;
+  static constexpr u32 draws = Shape::step_draws;
+  static constexpr u32 group = Shape::one_step || draws > 2 ? 1 : bridge_group / draws;
+  static constexpr u32 rounds = (draws + 4) / 5, round_draws = (draws + rounds - 1) / rounds;
+  static constexpr u32 lead = Shape::bridge_slots - bridge_group;
 
   SobolSource<Shape> source;
-  Real* stacks;  // apart from this struct, so that only they go to local memory
-  const BridgeStep* step = source.launch.bridge_steps;
-  u32 draw = 0;
+  Real* slots;  // apart from this struct, so that only they go to local memory
+  u32 step = 0, draw = 0;
+  u32 made = 0;  // splits
 
-  template <u32 draws>
+  template <u32 run_draws>
   __device__ __forceinline__ bool is_aligned() const {
-    return true;
+    return step % (run_draws / draws) == 0;
   }
-  template <u32 draws>
-  __device__ __forceinline__ void assume_aligned() {}
+
+  template <u32 run_draws>
+  __device__ __forceinline__ void start_run() {
+    draw = 0;
+    LOCKSTEP_UNROLL_BY(1)
+    for (const u32 due = splits_due(step + run_draws / draws); made < due; made += group) split_group();
+  }
 
   template <class Visit>
   __device__ __forceinline__ void each_parked(const Visit& visit) {
     LOCKSTEP_UNROLL_BY(4)
-    for (u32 i = 0; i < Shape::bridge_slots * Shape::step_draws; ++i) visit(stacks[i]);
+    for (u32 i = 0; i < Shape::bridge_slots * draws; ++i) visit(slots[i]);
   }
-  __device__ __forceinline__ void resume(u32 steps, u32 step_draws) {
-    step += steps;
-    source.seek(step->first_split * step_draws);
+
+  __device__ __forceinline__ void resume(u32 steps, u32 /*step_draws*/) {
+    step = steps;
+    made = (splits_due(steps) + group - 1) / group * group;
   }
 
   __device__ __forceinline__ Real next() {
-    const auto normal = [&](u32 /*rank*/) { return source.normal(); };
-    const auto z = bridge_normal<Real>(*step, source.launch.bridge_splits, stacks + draw, Shape::step_draws, normal);
-    if (Shape::step_draws == 1 || ++draw == Shape::step_draws) {
+    const Real z = slots[__ldg(&source.launch.bridge_splits[step].step_slot) * draws + draw];
+    if (++draw == draws) {
       draw = 0;
       ++step;
     }
     return z;
+  }
+
+ private:
+  __device__ __forceinline__ u32 splits_due(u32 steps) const { return ::min(steps + lead, source.launch.steps); }
+
+  __device__ __forceinline__ void split_group() {
+    const BridgeSplit* const next_splits = source.launch.bridge_splits + made;
+    uint4 places[group];  // each split's rank and slots
+    LOCKSTEP_UNROLL
+    for (u32 k = 0; k < group; ++k) places[k] = __ldg(reinterpret_cast<const uint4*>(&next_splits[k].rank));
+    LOCKSTEP_UNROLL_BY(1)
+    for (u32 first = 0; first < draws; first += round_draws) {
+      Real fresh[group * round_draws];
+      LOCKSTEP_UNROLL
+      for (u32 i = 0; i < group * round_draws; ++i) {
+        const u32 dimension = places[i / round_draws].x * draws + ::min(first + i % round_draws, draws - 1);
+        fresh[i] = static_cast<Element<Real>>(static_cast<int>(source.word(dimension)));
+      }
+      to_sobol_normals(fresh);
+      LOCKSTEP_UNROLL
+      for (u32 k = 0; k < group; ++k) {
+        const double2 roots = __ldg(reinterpret_cast<const double2*>(next_splits + k));
+        const BridgeSplit split = {roots.x, roots.y, places[k].x, places[k].y, places[k].z};
+        LOCKSTEP_UNROLL
+        for (u32 i = 0; i < round_draws; ++i) {
+          if (draws % round_draws == 0 || first + i < draws)
+            split_stretch(split, fresh[k * round_draws + i], slots + first + i, draws);
+        }
+      }
+    }
   }
 };
 

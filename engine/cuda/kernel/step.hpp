@@ -1,0 +1,122 @@
+// One step of a sample: its assets move, and then its events run.
+#pragma once
+
+#include "engine/cuda/kernel/normals.hpp"
+#include "engine/cuda/kernel/path.hpp"
+
+namespace lockstep {
+
+// One step's numbers for each asset that a thread moves.
+template <class Shape>
+struct AssetSteps {
+  const double* step_numbers;
+  const double* tables;
+  Members members;
+
+  LOCKSTEP_INLINE StepData of(const AssetLayout& asset) const { return {step_numbers + asset.first.number, tables}; }
+  LOCKSTEP_INLINE StepData of_follower(u64 offset) const {
+    return {step_numbers + offset + members.varied_numbers, tables};
+  }
+
+  // Calls visit(shape, numbers, the asset's path).
+  template <class Visit>
+  LOCKSTEP_INLINE void each(Sample<Shape>& sample, const Visit& visit) const {
+    sample.each([&](Path<Shape>& path, auto) {
+      LOCKSTEP_UNROLL
+      for (u32 index = 0; index < Shape::assets; ++index)
+        visit(Shape::asset(index).shape, of(Shape::asset(index)), path.assets[index]);
+      members.each_follower<Shape>([&](u32 which, u64 offset) {
+        visit(Shape::asset(Shape::varied_like).shape, of_follower(offset), path.varied[which]);
+      });
+    });
+  }
+};
+
+// normal(index) gives the step's normals, and is asked for them in order.
+template <Preparation done, class Shape, class Normal>
+LOCKSTEP_INLINE void move_assets(Sample<Shape>& sample, const AssetSteps<Shape>& steps, const double* header,
+                                 const Normal& normal) {
+  using Real = typename Shape::Real;
+  const Members members = steps.members;
+  Real independent[Shape::assets];
+  Real varied_normals[Shape::most_normals] = {};  // the first is the shock
+  LOCKSTEP_UNROLL_BY(Shape::unrolled_assets)
+  for (u32 index = 0; index < Shape::assets; ++index) {
+    const AssetLayout asset = Shape::asset(index);
+    Real own[Shape::most_normals];
+    LOCKSTEP_UNROLL
+    for (u32 k = 0; k < Shape::most_normals; ++k)
+      own[k] = k < asset.shape.normals() ? normal(asset.first.normal + k) : Real(0.0);
+    independent[index] = own[0];
+    const auto shock = correlate<Real>(header + Shape::correlation, index, [&](u32 i) { return independent[i]; });
+    LOCKSTEP_UNROLL
+    for (u32 k = 0; Shape::varies && k < Shape::most_normals; ++k) {
+      if (index == 0 || index == members.varied_asset) varied_normals[k] = k == 0 ? shock : own[k];
+    }
+    sample.each([&](Path<Shape>& path, auto sign) {
+      advance<Shape::processes, done>(asset.shape, steps.of(asset), path.assets[index], sign(shock),
+                                      [&](u32 k) { return sign(own[k]); });
+      LOCKSTEP_UNROLL
+      for (u32 k = 0; k < Shape::most_normals; ++k) {
+        if (k < asset.shape.normals()) path.tape(asset.first.normal + k, sign(own[k]));
+      }
+      path.tape_states(asset);
+    });
+  }
+  members.each_follower<Shape>([&](u32 which, u64 offset) {
+    sample.each([&](Path<Shape>& path, auto sign) {
+      advance<Shape::processes, done>(Shape::asset(Shape::varied_like).shape, steps.of_follower(offset),
+                                      path.varied[which], sign(varied_normals[0]),
+                                      [&](u32 k) { return sign(varied_normals[k]); });
+    });
+  });
+}
+
+// The tables are read while the normals are drawn. One branch then covers all that is rare, so the assets' arithmetic
+// can be interleaved.
+template <class Shape, class Source>
+LOCKSTEP_INLINE void look_up_and_move(Sample<Shape>& sample, const AssetSteps<Shape>& steps, const double* header,
+                                      Normals<Source>& normals) {
+  using Asset = typename Path<Shape>::Asset;
+  steps.each(sample, [](const AssetShape& shape, const StepData& step, Asset& path)
+                         LOCKSTEP_INLINE_LAMBDA { look_up<Shape::processes>(shape, step, path); });
+  typename Shape::Real drawn[Shape::step_draws - Shape::own_draws];
+  LOCKSTEP_UNROLL
+  for (auto& normal : drawn) normal = normals.next();
+  bool is_rare = false;
+  steps.each(sample, [&](const AssetShape& shape, const StepData& step, const Asset& path)
+                         LOCKSTEP_INLINE_LAMBDA { is_rare |= may_be_rare<Shape::processes>(shape, step, path); });
+#if defined(__CUDA_ARCH__)
+  is_rare = __any_sync(__activemask(), is_rare) != 0;  // so that a warp runs one branch
+#endif
+  const auto normal = [&](u32 index) { return drawn[index]; };
+  if (is_rare) return move_assets<Preparation::looked_up>(sample, steps, header, normal);
+  move_assets<Preparation::ordinary>(sample, steps, header, normal);
+}
+
+template <class Shape, class Source>
+LOCKSTEP_INLINE void take_step(Sample<Shape>& sample, Normals<Source>& normals, const double* header,
+                               const double* step_numbers, const double* tables, Members members) {
+  using Real = typename Shape::Real;
+  const AssetSteps<Shape> steps = {step_numbers, tables, members};
+  if constexpr (Shape::looks_up) {
+    look_up_and_move(sample, steps, header, normals);
+  } else {
+    move_assets<Preparation::none>(sample, steps, header,
+                                   [&](u32 /*index*/) LOCKSTEP_INLINE_LAMBDA { return normals.next(); });
+  }
+  LOCKSTEP_UNROLL
+  for (u32 k = 0; k != Shape::own_draws; ++k) {
+    const Real z = normals.next();
+    sample.each([&](Path<Shape>& path, auto sign) {
+      path.tape(Shape::step_draws - Shape::own_draws + k, path.draws[k] = sign(z));
+    });
+  }
+  sample.each([&](Path<Shape>& path, auto) {
+    Shape::grow(path);
+    Shape::events(step_numbers, for_each_member(path, members, header, step_numbers));
+    path.advance_tape();
+  });
+}
+
+}  // namespace lockstep
