@@ -155,17 +155,25 @@ class Guesses {
     is_stored_.resize(payoff.states->size());
     for (const Event& event : events) add_stored(event);
     for (const Event& event : events) add_tested(event);
+    // A fault does end a path, but it would hide the ending that sound paths reach.
+    const Code& settlement = *payoff.settlement.code;
+    if (settlement.fault == Instruction::none || settlement.instructions[settlement.fault].op != Op::state) return;
+    const u32 fault = settlement.instructions[settlement.fault].operands[0];
+    std::erase_if(ranges_, [&](const StateRange& range) { return range.state == fault; });
   }
 
   const std::vector<StateRange>& ranges() const { return ranges_; }
 
-  // A value may also need its like in a second run of a script, and that other states, such as coupons owed, are 0.
-  Ending widest_with(const StateRange& guess) const {
+  // A value may also need that other states, such as coupons owed, are 0, and the guess's like in a second run of a
+  // script. That is one with the same guess or, `by_start`, any that starts from the same number.
+  Ending widest_with(const StateRange& guess, bool by_start) const {
+    const std::vector<double>& starts = *payoff_.states;
     Ending ending;
-    for (u32 state = 0; state < is_stored_.size(); ++state) {
+    for (u32 state = 0; state < starts.size(); ++state) {
       const StateRange like = {state, guess.low, guess.high};
-      if (state == guess.state) continue;
-      ending.push_back(std::ranges::find(ranges_, like) != ranges_.end() ? like : StateRange{state, 0, 0});
+      const bool is_like =
+          by_start ? starts[state] == starts[guess.state] : std::ranges::find(ranges_, like) != ranges_.end();
+      if (state != guess.state) ending.push_back(is_like ? like : StateRange{state, 0, 0});
     }
     ending.push_back(guess);
     return ending;
@@ -185,12 +193,12 @@ class Guesses {
     }
   }
 
-  // Only a decision can end a path.
+  // Only a decision, or the ramp that smooths one, can end a path.
   void add_stored(const Event& event) {
     std::vector<bool> decides;
     std::vector<std::optional<double>> chosen;  // a number other than 0 that a select may give
     for (const auto& [op, operands, stores, slot] : event.code->instructions) {
-      bool own = is_comparison(op) || op >= Op::select;
+      bool own = is_comparison(op) || op == Op::max || op >= Op::select;
       std::optional<double> number = number_of(event, static_cast<u32>(chosen.size()));
       for (int k = 0; k < operand_count(op); ++k) {
         own = own || decides[operands[k]];
@@ -252,7 +260,8 @@ Expr is_over(const Ending& ending, Rewriting& event) {
 Ending find_ending(std::span<const Payoff* const> siblings) {
   const Guesses guesses(*siblings.front());
   for (const StateRange& guess : guesses.ranges()) {
-    Ending ending = proven(siblings, guesses.widest_with(guess));
+    Ending ending = proven(siblings, guesses.widest_with(guess, false));
+    if (ending.empty() && guess.low != guess.high) ending = proven(siblings, guesses.widest_with(guess, true));
     if (ending.empty() || ending.back() != guess) continue;
     for (u32 state = 0; state < siblings.front()->states->size(); ++state) {
       Ending fewer = ending;

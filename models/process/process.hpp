@@ -9,8 +9,8 @@
 // `advance` moves an AssetPath over the step, and sets its bridge_variance and bridge_skew. `shock` is the normal that
 // is correlated with other assets, and own(k) is the process's normal k >= 1. A local process also gives `advance` as
 // its two halves, look_up(path, tables) and advance_looked_up(path, shock), so that a GPU can wait for all its assets'
-// tables at once. NVRTC compiles these headers, so they
-// include no standard one.
+// tables at once. Between them, may_be_rare(path) says whether the second half may branch. NVRTC compiles these
+// headers, so they include no standard one.
 #pragma once
 
 #include "numerics/single.hpp"
