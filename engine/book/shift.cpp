@@ -75,6 +75,7 @@ void keep_choices(const BookedTrade& old, const Shift& shift, BookedTrade& trade
   trade.tails = old.tails;
   trade.kept.has_tails = true;
   trade.kept.is_exercised = old.kept.is_exercised;
+  trade.kept.random_events = old.kept.random_events;
   trade.replica = old.replica;
 }
 

@@ -35,12 +35,15 @@ std::string ask_for(std::span<const MissingFixing> missing, const Payoff& payoff
 }
 
 // A price with no variance may stay exactly at a level, where the rounding of logs would decide.
-void compare_logs_where_random(Payoff& payoff, const MarketData& market, Pool& pool) {
-  for (Event& event : payoff.events) {
+void compare_logs_where_random(BookedTrade& trade, const MarketData& market, Pool& pool) {
+  std::vector<bool>& are_random = trade.kept.random_events;
+  for (std::size_t i = 0; i < trade.payoff.events.size(); ++i) {
+    Event& event = trade.payoff.events[i];
     const auto has_variance = [&](u32 asset) {
       return market.assets[asset].diffusion->variance((*event.times)[event.first]) > 0;
     };
-    if (std::ranges::all_of(payoff.assets, has_variance)) compare_logs(event, pool);
+    if (i == are_random.size()) are_random.push_back(std::ranges::all_of(trade.payoff.assets, has_variance));
+    if (are_random[i] && !trade.sampling.is_single) compare_logs(event, pool);
   }
 }
 
@@ -80,7 +83,7 @@ void TradeCompiler::compile(const Trade& trade, BookedTrade& booked, const Place
     market_cache_.provide(booked, place);
     if (place.faults().empty()) check_path_size(payoff, TimeGrid(booked, market), market, place);
     if (place.faults().empty() && !booked.kept.has_tails) check_tails(booked, place);
-    if (place.faults().empty() && !booked.sampling.is_single) compare_logs_where_random(payoff, market, book_.pool);
+    if (place.faults().empty()) compare_logs_where_random(booked, market, book_.pool);
   } else if (!is_finite(payoff.certain_value)) {
     place.fail("{}", payoff.cause(payoff.certain_fault));
   }

@@ -72,6 +72,7 @@ class SweepWave {
       for (const auto& [swept, position] : use.users) swept->differentiate(position, *perturbed);
     } else {
       std::vector<std::size_t> trades;
+      trades.reserve(use.users.size());
       for (const auto& user : use.users) trades.push_back(user.first->index());
       const auto perturbed = greek_trades_.shifted(trades, input.perturbation, RunKey::Kind::sweep);
       for (std::size_t i = 0; i < trades.size(); ++i)

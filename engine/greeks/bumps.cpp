@@ -36,6 +36,7 @@ class Differences {
       return variant->moves.empty() ? std::string_view() : variant->moves.front().asset;
     };
     std::vector<Variant*> all;
+    all.reserve(variants_.size());
     for (auto& [moves, variant] : variants_) all.push_back(&variant);
     std::ranges::stable_sort(all, {}, asset_of);
     std::vector<std::vector<Variant*>> waves(1);

@@ -81,7 +81,8 @@ GreekTrades::GreekTrades(const Valuation& priced, std::span<const std::size_t> t
     greek_trade.profile =
         profile_payoff(trade, book_->market, suits || wants_inputs(i), runner.stages(), runner.progress());
     // Across a step, a bump's wide reach has far less noise than an adjoint's narrow one.
-    greek_trade.sweeps_first_order = suits && !greek_trade.profile.has_steps && !trade.payoff.is_at_a_level &&
+    greek_trade.sweeps_first_order = suits && !greek_trade.profile.has_steps && !greek_trade.profile.has_ties &&
+                                     !trade.payoff.is_at_a_level &&
                                      !BumpSizes(trade, book_->market, greek_trade.profile).may_be_singular();
     if (!greek_trade.rule) return;
     greek_trade.profile.horizon =

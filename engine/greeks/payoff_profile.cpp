@@ -59,6 +59,7 @@ class ComparisonSpread {
     std::vector<double> sorted = values;
     std::erase_if(sorted, [](double value) { return !is_finite(value); });
     std::sort(sorted.begin(), sorted.end());
+    has_ties_ = has_ties_ || std::ranges::binary_search(sorted, 0.0);
     for (std::size_t i = 1; i < sorted.size(); ++i) {
       if (sorted[i] != sorted[i - 1]) continue;
       has_zeros_ = has_zeros_ || sorted[i] == 0;
@@ -73,6 +74,8 @@ class ComparisonSpread {
     const double distance = median / ((kind == Kind::crossing ? near_step : near_kink) * spread);
     return spread > 0 ? patience * time * max(distance * distance, 1.0) : infinity();
   }
+
+  bool has_ties() const { return has_ties_; }
 
   // Smoothing stops short of a value that many paths share, such as a floor.
   void judge(const Event& event, double reach, Site& site) const {
@@ -91,6 +94,7 @@ class ComparisonSpread {
  private:
   std::vector<double> last_, moves_;
   double nearest_shared_ = infinity();
+  bool has_ties_ = false;  // on any path, where has_zeros_ needs two
   bool has_zeros_ = false, repeats_ = false;
 };
 
@@ -176,6 +180,7 @@ PayoffProfile profile_payoff(const BookedTrade& trade, const MarketData& market,
                 found.horizon);
       }
       spread.judge(event_of(trade.payoff, which), reach, found.sites[which][i]);
+      found.has_ties = found.has_ties || spread.has_ties();
       found.has_steps = found.has_steps || !found.sites[which][i].slopes.empty();
     }
   }

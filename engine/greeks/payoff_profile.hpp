@@ -15,6 +15,7 @@ struct PayoffProfile {
   double horizon = 0;
 
   bool has_steps = false;    // its value jumps somewhere
+  bool has_ties = false;     // some paths sit exactly on a kink, where an adjoint would take one side
   double typical_value = 1;  // only if `wants_value`
 };
 

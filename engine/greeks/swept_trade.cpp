@@ -61,8 +61,10 @@ void SweptTrade::list_first_order() {
 void SweptTrade::list_inputs() {
   for (const Input& input : market_inputs_.rates()) inputs_.push_back(&input);
   const Payoff& payoff = trade().payoff;
-  if (payoff.is_at_a_level && payoff.events.empty())
-    return warnings_.push_back("inputs leaves out the spots, since the value may have a step at them");
+  if (payoff.is_at_a_level && payoff.events.empty()) {
+    warnings_.emplace_back("inputs leaves out the spots, since the value may have a step at them");
+    return;
+  }
   for (const u32 asset : payoff.assets) {
     std::vector<BumpedInput> bumped;
     if (plan_) bumped = bumped_inputs(greek_trades_.book().market.assets[asset], payoff.last_time());
@@ -71,8 +73,10 @@ void SweptTrade::list_inputs() {
     }
   }
   if (!plan_) return;
-  if (is_singular(trade()))
-    return warnings_.push_back("inputs leaves out the correlations, since their matrix is singular");
+  if (is_singular(trade())) {
+    warnings_.emplace_back("inputs leaves out the correlations, since their matrix is singular");
+    return;
+  }
   for (std::size_t i = 0; i < payoff.assets.size(); ++i) {
     for (std::size_t j = 0; j < i; ++j) {
       const Input* input = &market_inputs_.correlation(payoff.assets[j], payoff.assets[i]);
@@ -122,6 +126,7 @@ void SweptTrade::differentiate(std::size_t input, const Book& perturbed, std::si
   const Plan plan = walked.plan();
   if (plan.batch().step_numbers.size() != plan_->batch().step_numbers.size()) return keep(input, {});
   std::vector<const Diffusion*> models;
+  models.reserve(moved.payoff.assets.size());
   for (const u32 asset : moved.payoff.assets) models.push_back(&*perturbed.market.assets[asset].diffusion);
   keep(input, adjoints_->along(plan.batch(), models, step));
 }

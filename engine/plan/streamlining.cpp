@@ -21,14 +21,9 @@ bool fits_single(const StateRange& range) {
   return is_exact(range.low) && is_exact(range.high);
 }
 
-// One for each family, or none.
-std::vector<Ending> endings_of(std::span<const Family> families, bool is_single) {
-  std::vector<Ending> endings;
-  for (const Family& family : families) {
-    const Ending& ending = endings.emplace_back(find_ending(siblings_of(family)));
-    if (ending.empty() || (is_single && !std::ranges::all_of(ending, fits_single))) return {};
-  }
-  return endings;
+Ending ending_of(const Family& family, bool is_single) {
+  Ending ending = find_ending(siblings_of(family));
+  return is_single && !std::ranges::all_of(ending, fits_single) ? Ending() : ending;
 }
 
 }  // namespace
@@ -37,21 +32,31 @@ Streamlined::Streamlined(std::span<const Family> families, const PathSpec& paths
                          bool is_sweep, Batch& batch)
     : families_(families.begin(), families.end()) {
   Pool& pool = *(batch.pool = std::make_shared<Pool>());
-  const std::vector<Ending> endings =
-      may_have_segments(batch, is_sweep) ? endings_of(families, paths.draws.is_single) : std::vector<Ending>();
-  std::vector<double> spots;
-  for (const u32 asset : paths.assets) spots.push_back(market.assets[asset].spot);
+  // A script can overflow after its end. So that other trades cannot decide whether that fails it, it has its guards
+  // even where its paths walk on.
+  bool stops = may_have_segments(batch, is_sweep);
+  std::vector<Ending> endings(families.size());
+  for (std::size_t i = 0; i < families.size(); ++i) {
+    if (stops || families[i].front().payoff->is_scripted) endings[i] = ending_of(families[i], paths.draws.is_single);
+    stops = stops && !endings[i].empty();
+  }
+  std::vector<double> spots(paths.assets.size());
+  std::ranges::transform(paths.assets, spots.begin(), [&](u32 asset) { return market.assets[asset].spot; });
   u32 first_state = 0;
   for (std::size_t i = 0; i < families.size(); ++i) {
     Payoff& payoff = payoffs_.emplace_back(*families[i].front().payoff);
     families_[i].front().payoff = &payoff;
-    if (!endings.empty()) {
-      const Ending& own = endings[i];
-      const bool needs_guards = !is_sweep && !survives_overflow(siblings_of(families[i]), own);
-      if (needs_guards) freeze_states(payoff, own, pool);
-      if (needs_guards || is_sweep) hide_prices(payoff, own, pool);
-      if (is_sweep) pin_states(payoff, own, pool);
-      for (const auto [state, low, high] : own) ending_.push_back({first_state + state, low, high});
+    const Ending& own = endings[i];
+    if (is_sweep && stops) {
+      hide_prices(payoff, own, pool);
+      pin_states(payoff, own, pool);
+    } else if (!is_sweep && !own.empty() && (stops || payoff.is_scripted) &&
+               !survives_overflow(siblings_of(families[i]), own)) {
+      freeze_states(payoff, own, pool);
+      hide_prices(payoff, own, pool);
+    }
+    for (const auto [state, low, high] : own) {
+      if (stops) ending_.push_back({first_state + state, low, high});
     }
     first_state += static_cast<u32>(payoff.states->size());
     if (is_sweep) unfolded_ = payoff;

@@ -6,6 +6,6 @@
 namespace lockstep {
 
 // `spots` are those of the payoff's assets. In double precision the results keep their bits. Payments are dropped.
-void fold_spots(Event& event, std::span<const double> spots, Pool& pool);
+void fold_spots(Event& old, std::span<const double> spots, Pool& pool);
 
 }  // namespace lockstep

@@ -57,6 +57,7 @@ bool compares_price(const Instruction& instruction, const std::vector<Form>& for
 std::vector<Form> forms_if_only_compared(const Event& event) {
   const Code& code = *event.code;
   std::vector<Form> forms;
+  forms.reserve(code.instructions.size());
   for (const Instruction& instruction : code.instructions) forms.push_back(form_of(instruction, event, forms));
   for (const Instruction& instruction : code.instructions) {
     for (int k = 0; k < operand_count(instruction.op) && !compares_price(instruction, forms); ++k) {

@@ -7,6 +7,6 @@ namespace lockstep {
 
 // A price may be scaled, or the best or the worst of several. A level must be a positive number that is known
 // beforehand. The result differs only within rounding of a tie, so the prices must be random.
-void compare_logs(Event& event, Pool& pool);
+void compare_logs(Event& old, Pool& pool);
 
 }  // namespace lockstep

@@ -24,8 +24,11 @@ BatchRun::BatchRun(Plan plan, Valuation& valuation, Ledger* ledger, const Stages
   tallies_.resize(batch_.tally_count());
   counters_ = large_array<i64>(batch_.counter_count());
   errors_.assign(batch_.trades.size(), infinity());
-  for (std::size_t i = 0; i < batch_.trades.size() && ledger != nullptr; ++i) {
-    if (const Record* record = ledger->record_of(trade(i))) resume(i, *record);
+}
+
+void BatchRun::resume() {
+  for (std::size_t i = 0; i < batch_.trades.size() && ledger_ != nullptr; ++i) {
+    if (const Record* record = ledger_->record_of(trade(i))) resume(i, *record);
   }
 }
 

@@ -17,6 +17,9 @@ class BatchRun {
   // not null, and keeps its whole tiles there.
   BatchRun(Plan plan, Valuation& valuation, Ledger* ledger, const Stages& stages);
 
+  // Takes up any sums in the ledger. Only the thread that runs the rounds may read that.
+  void resume();
+
   double cost_so_far() const { return static_cast<double>(position_.tiles) * batch_.tile_cost(); }
 
   bool is_over() const { return batch_.trades.empty(); }

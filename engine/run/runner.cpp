@@ -251,7 +251,10 @@ void Runner::run_part(Part& part, std::span<Chores* const> beside) {
   const std::vector<std::size_t> left_out = finish(part.planning);
   for (const std::size_t i : left_out) part.runs[i].reset();
   std::erase(part.runs, nullptr);
-  for (const auto& run : part.runs) progress_.advance(run->cost_so_far());
+  for (const auto& run : part.runs) {
+    run->resume();
+    progress_.advance(run->cost_so_far());
+  }
   std::vector<std::unique_ptr<BatchRun>> spent = std::exchange(spent_, {});
   Chores freeing(
       1, [&](std::size_t, Progress&) { spent.clear(); }, threads(), progress_);

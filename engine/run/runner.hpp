@@ -62,7 +62,7 @@ class Runner {
 
   // The tasks that run together, and the chores that plan them.
   struct Part {
-    Part(std::span<const Task> tasks, Runner& runner);
+    Part(std::span<const Task> given, Runner& runner);
 
     std::span<const Task> tasks;
     std::vector<std::unique_ptr<BatchRun>> runs;

@@ -27,6 +27,10 @@ struct KeptChoices {
   TieWidths ties = {};
   bool has_tails = false;     // they are given and not looked for, for the same reason
   bool is_exercised = false;  // today, by its rule
+
+  // For each event, whether its prices are random, and so compared as logs. Smoothing needs the same code on each
+  // market.
+  std::vector<bool> random_events = {};
 };
 
 struct BookedTrade {

@@ -37,6 +37,8 @@ TEST(FirstOrder, ComesFromOneSweepWhereThatIsCheaperAndAsAccurate) {
   EXPECT_EQ(runs_of(job_on(3, lognormal, basket_call, greeks)), std::pair(14, 0));
   EXPECT_EQ(runs_of(job_on(4, heston, basket_call, greeks)), std::pair(8, 1));
   EXPECT_EQ(runs_of(job_on(4, lognormal, "type: digital, option: call, strike: 100", greeks)).second, 0);
+  const char* on_a_kink = "type: lookback, option: put, strike: 97.5, monitoring: [0, 0.5, 1]";
+  EXPECT_EQ(runs_of(job_on(4, lognormal, on_a_kink, greeks)).second, 0);
 }
 
 TEST(FirstOrder, AgreesWithScenariosOnTheSamePaths) {

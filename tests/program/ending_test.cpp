@@ -5,6 +5,7 @@
 #include "engine/run/walked_trade.hpp"
 #include "tests/support/known_jobs.hpp"
 #include "tests/support/rehearsed.hpp"
+#include "tests/support/risk.hpp"
 
 namespace lockstep::test {
 namespace {
@@ -74,6 +75,15 @@ TEST(Endings, APathThatMayYetPayGoesOn) {
   }
 }
 
+TEST(Endings, AnOverflowAfterTheEndDoesNotDependOnOtherTrades) {
+  const std::string script = daily_script("alive: 1", "if spot() > 110 then alive = 0 end",
+                                          ", {at: 2, do: 'pay alive * exp(max(spot() - 110, 0) * 10)'}");
+  const Row alone = rows_of(job_with(script), {.paths = 4096}).at(0);
+  const std::string asian = "}, {expiry: 2, type: asian, option: call, strike: 100, fixings: {count: 200}";
+  EXPECT_EQ(alone.status, Status::ok);
+  EXPECT_EQ(rows_of(job_with(script + asian), {.paths = 4096}).at(0).price, alone.price);
+}
+
 TEST(Endings, BumpsAndSweepsStopToo) {
   std::vector<std::string> trades = trades_that_end();
   trades.emplace_back("type: bermudan, option: put, strike: 100, exercise: {count: 200}");
@@ -87,6 +97,16 @@ TEST(Endings, BumpsAndSweepsStopToo) {
     EXPECT_GE(bumps, 2) << trade;
     EXPECT_EQ(sweeps, 1) << trade;
   }
+}
+
+TEST(LogComparisons, ABumpThatGivesAPriceItsVarianceKeepsTheSameCode) {
+  const auto vega = [](const char* vol) {
+    const std::string asset =
+        fmt::format("model: {{type: merton, vol: {}, jumps: {{intensity: 3, mean: 0, vol: 0.1}}}}", vol);
+    const std::string job = one_asset_job("{expiry: 1, " + daily_barrier("knock: out, lower: 90") + "}", asset);
+    return greek_of(rows_of(job + "\ngreeks: [vega]", {.paths = 20'000}).at(0), Greek::vega, "A");
+  };
+  EXPECT_TRUE(is_near(vega("0"), vega("0.005").value, 5, 3));
 }
 
 TEST(LogComparisons, AWatchedLevelNeedsNoPrice) {
