@@ -73,6 +73,7 @@ class DeskBook {
     }
     std::vector<std::string> names;
     std::vector<std::string> levels;
+    levels.reserve(initials.size());
     for (const auto& [name, level] : initials) levels.push_back(fmt::format("{}: {}", names.emplace_back(name), level));
     std::vector<std::string> dates(whole(4, 12));
     int day = whole(3, 87) - 91;
@@ -105,11 +106,12 @@ class DeskBook {
 // The first call has an empty kernel cache, and `first_ms` is its time.
 void add_desk_book(int trades, const std::string& name, const char* greeks) {
   add(fmt::format("desk/{}/{}", trades, name), [=](benchmark::State& state) {
+    ::setenv("LOCKSTEP_CACHE_DIR", "", 1);
+    ::setenv("CUDA_CACHE_DISABLE", "1", 1);  // NVRTC's own
     if (this_machine().gpus.empty()) return state.SkipWithError("no GPU");
     std::istringstream text(DeskBook().text(trades, greeks));
     const Job job = read_job(text, "desk.yaml");
     if (!job.faults().empty()) return state.SkipWithError(job.faults().front().cause.c_str());
-    ::setenv("LOCKSTEP_CACHE_DIR", "", 1);
     Engine engine({.device = Device::cuda});
     state.counters["first_ms"] = 1000 * engine.price(job).run.seconds;
     for ([[maybe_unused]] auto iteration : state) benchmark::DoNotOptimize(engine.price(job));
