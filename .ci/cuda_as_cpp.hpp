@@ -18,6 +18,8 @@ int __syncthreads_or(bool vote);
 double normcdf(double x);
 unsigned __match_any_sync(unsigned lanes, unsigned value);
 unsigned __ballot_sync(unsigned lanes, int vote);
+int __any_sync(unsigned lanes, int vote);
+int __all_sync(unsigned lanes, int vote);
 unsigned __isGlobal(const void* pointer);
 unsigned __ffs(unsigned bits);
 int __popc(unsigned bits);

@@ -34,7 +34,7 @@ u32 unrolled_steps(const Batch& batch) {
   const std::size_t instructions = step_instructions(batch);
   if (batch.steps() == 1 || batch.step_draws > 7 || instructions > 200) return 1;
   if (batch.step_draws <= 2 && instructions <= 40) return std::max(4U, generator_period(batch)) / batch.step_draws;
-  return batch.generator == Generator::sobol || batch.sweep ? 1 : 1 + batch.step_draws % 2;
+  return batch.generator == Generator::sobol || (batch.sweep && has_segments(batch)) ? 1 : 1 + batch.step_draws % 2;
 }
 
 u32 steps_between_polls(const Batch& batch) {

@@ -257,7 +257,7 @@ void Runner::run_part(Part& part, std::span<Chores* const> beside) {
   }
   std::vector<std::unique_ptr<BatchRun>> spent = std::exchange(spent_, {});
   Chores freeing(
-      1, [&](std::size_t, Progress&) { spent.clear(); }, threads(), progress_);
+      spent.empty() ? 0 : 1, [&](std::size_t, Progress&) { spent.clear(); }, threads(), progress_);
   bool has_waited = false;
   progress_.on_waiting([&] {
     has_waited = true;
