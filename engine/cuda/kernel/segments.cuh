@@ -65,7 +65,8 @@ __device__ __forceinline__ u32 samples_entering(const Launch& launch, u32 segmen
   return segment == 0 ? launch.lanes() : __ldg(&launch.counts->entering[segment]);
 }
 
-// A thread with no sample of its own follows the last, and keeps nothing.
+// A thread with no sample of its own follows the last, and keeps nothing. A sweep parks no sample that has ended, but
+// lists it for its tape if Shape::has_adjoints(sample, launch).
 template <class Shape, class Source, bool lists_ended = false>
 __device__ __forceinline__ void walk_segment(const Launch& launch, u32 segment) {
   const u32 count = samples_entering(launch, segment);
@@ -105,9 +106,11 @@ __device__ __forceinline__ void walk_segment(const Launch& launch, u32 segment) 
       normals.each_parked(put);
       launch.lists[(segment + 1) % 2 * launch.lanes() + next] = lane;
     }
-    if (!lists_ended) return;
-    const u32 ended = launch.lanes() - count + next_place(launch.counts->ended[segment], is_own && !goes_on);
-    if (is_own && !goes_on) launch.lists[2 * launch.lanes() + ended] = lane;
+    if constexpr (lists_ended) {
+      const bool is_listed = is_own && !goes_on && Shape::has_adjoints(sample, launch);
+      const u32 ended = launch.lanes() - count + next_place(launch.counts->ended[segment], is_listed);
+      if (is_listed) launch.lists[2 * launch.lanes() + ended] = lane;
+    }
   });
 }
 

@@ -14,18 +14,6 @@ struct RegisterAdjoints {
   __device__ __forceinline__ void add(u32 which, double value) const { set(which, get(which) + value); }
 };
 
-// A tape is far larger than the caches, and a step back cannot start without it. So it is fetched so many steps early.
-inline constexpr u32 tape_lead = 3;
-
-template <class Shape>
-__device__ __forceinline__ void prefetch_tape(const Path<Shape>& path) {
-  constexpr u32 floats = Shape::layout.step_floats(), doubles = Shape::layout.step_doubles;
-  const auto prefetch = [](const void* address) { asm volatile("prefetch.global.L1 [%0];" ::"l"(address)); };
-  LOCKSTEP_UNROLL_BY(Shape::unrolled_assets == Shape::assets ? floats : 1)
-  for (u32 i = 0; i < floats; ++i) prefetch(path.floats - (tape_lead * floats - i) * chunk_lanes);
-  if (doubles != 0) prefetch(path.doubles - tape_lead * doubles * chunk_lanes);
-}
-
 // The path's tape stands just after the step, and is left just before it. `sums.row` is the step's first.
 template <class Shape>
 __device__ __forceinline__ void step_back(const Launch& launch, const double* header, const double* step_numbers,
@@ -33,7 +21,6 @@ __device__ __forceinline__ void step_back(const Launch& launch, const double* he
                                           SweepSums<Shape> sums) {
   constexpr SweepLayout layout = Shape::layout;
   path.floats -= layout.step_floats() * chunk_lanes;
-  if (step >= tape_lead) prefetch_tape(path);
   const auto taped = [&](u32 index) -> double { return path.floats[index * chunk_lanes]; };
   const auto earlier = [&](u32 index) -> double {
     return (path.floats - layout.step_floats() * chunk_lanes)[index * chunk_lanes];
@@ -114,7 +101,7 @@ __device__ __forceinline__ void walk_back(const Launch& launch) {
   const Tape<Shape> tape(launch, number);
   Path<Shape> path;
   tape.seek(path, cohort.steps, launch.steps);
-  Registers<Shape> registers(launch, tape);
+  Registers<Shape> registers(launch, tape.last_states, chunk_lanes);
   registers.each_summed([&](u32, double& adjoint, bool) { adjoint = is_live ? adjoint : 0; });
   each_step_back<Shape>(launch, cohort.steps, [&](u32 step, i64* row, bool is_gathered) {
     const double* header = launch.header;

@@ -84,9 +84,9 @@ struct Registers {
   double values[layout.registers()] = {};
 
   // Those at the end of a path, with the settlement undone.
-  __device__ __forceinline__ Registers(const Launch& launch, const Tape<Shape>& tape) {
+  __device__ __forceinline__ Registers(const Launch& launch, const double* last_states, u32 stride) {
     LOCKSTEP_UNROLL
-    for (u32 i = 0; i < Shape::states; ++i) values[i] = tape.last_states[i * chunk_lanes];
+    for (u32 i = 0; i < Shape::states; ++i) values[i] = last_states[i * stride];
     values[layout.seed()] = launch.seed_adjoint;
     Shape::settle_back(values, launch.header, launch.trade_numbers);
   }
@@ -143,7 +143,7 @@ __device__ __forceinline__ void tape_lane(const Launch& launch, const Cohort& co
       for (u32 i = 0; i < Shape::states; ++i) tape.last_states[i * chunk_lanes] = sample.paths[pair_side].states[0][i];
       const SweepSums<Shape> sums = sums_of<Shape>(launch, number(pair_side), is_lost);
       bool is_live = false;
-      Registers<Shape>(launch, tape).each_summed([&](u32 i, double adjoint, bool is_final) {
+      Registers<Shape>(launch, tape.last_states, chunk_lanes).each_summed([&](u32 i, double adjoint, bool is_final) {
         if (is_final) sums.whole_path(i, is_wanted ? adjoint : 0);
         is_live = is_live || (!is_final && adjoint != 0);
       });
@@ -176,6 +176,17 @@ __device__ __forceinline__ void tape_paths(const Launch& launch) {
 template <class Shape>
 struct Untaped : Shape {
   static constexpr u32 is_taped = 0;
+
+  // Of a sample that has ended. One without any, like a call that was knocked out, needs no tape.
+  static __device__ __forceinline__ bool has_adjoints(Sample<Untaped>& sample, const Launch& launch) {
+    close_sample(sample, launch.header, launch.step_numbers, launch.steps, {});
+    bool has_any = false;
+    for (const Path<Untaped>& path : sample.paths)
+      Registers<Shape>(launch, path.states[0], 1).each_summed([&](u32, double adjoint, bool) {
+        has_any |= adjoint != 0;
+      });
+    return has_any;
+  }
 };
 
 }  // namespace lockstep
