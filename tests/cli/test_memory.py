@@ -55,7 +55,7 @@ def test_a_rule_that_runs_out_of_memory_fails_its_row_alone():
 
 def test_a_sweep_that_runs_out_of_memory_loses_only_inputs():
     asian = "{type: asian, option: call, strike: 100, expiry: 1, fixings: {count: 40000}}"
-    _, [row] = rows_within(96, job(1, [asian], "greeks: [delta, inputs]"))
+    _, [row] = rows_within(64, job(1, [asian], "greeks: [delta, inputs]"))
     assert row.pop("warnings") == ["inputs is left out, since it ran out of memory"]
     assert [row | {"warnings": []}] == price(job(1, [asian], "greeks: delta"))["results"]
 
