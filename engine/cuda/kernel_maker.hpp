@@ -10,6 +10,7 @@
 #include "engine/cuda/convoys.hpp"
 #include "engine/cuda/kernel_cache.hpp"
 #include "engine/cuda/source_shape.hpp"
+#include "lockstep/engine.hpp"
 
 namespace lockstep {
 

@@ -4,6 +4,7 @@
 #include "engine/cuda/launcher.hpp"
 #include "engine/cuda/source_shape.hpp"
 #include "engine/cuda/table_places.hpp"
+#include "engine/plan/sweep.hpp"
 #include "rng/mrg32k3a_jump.hpp"
 #include "rng/sobol_directions.hpp"
 
