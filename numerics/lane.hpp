@@ -37,6 +37,11 @@
 
 namespace lockstep {
 
+template <class Whole, class Divisor>
+LOCKSTEP_INLINE constexpr Whole divide_up(Whole a, Divisor b) {
+  return static_cast<Whole>((a + b - 1) / b);
+}
+
 // How a lane moves to and from memory, where numbers are doubles. Its Words are one register of 64-bit integers, and
 // wide_product takes their low halves.
 template <class Real>

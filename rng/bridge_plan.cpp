@@ -13,7 +13,7 @@ struct Stretch {
   u32 middle() const { return (first + end) / 2; }
 };
 
-u32 in_whole_groups(u32 count) { return (count + bridge_group - 1) / bridge_group * bridge_group; }
+u32 in_whole_groups(u32 count) { return divide_up(count, bridge_group) * bridge_group; }
 
 // Of the split before each step.
 std::vector<u32> ranks_of(u32 count) {

@@ -45,19 +45,24 @@ struct Mrg32k3a {
     }
   }
 
-  // That of uniform() turns. Its quarters come off exactly, so whole turns need not come off first.
-  LOCKSTEP_INLINE Angle<Real> angle() {
+  // Moves on like next(), for angle_at, which needs the output only up to a whole turn.
+  LOCKSTEP_INLINE Real next_unwrapped() {
     step();
-    const Real output = first[2].distance(second[2]);
-    const Real key =
-        fma(output, LOCKSTEP_KEPT(per_thread, to_uniform / unit), LOCKSTEP_KEPT(uniform, rounding_shift / 4));
-    const Real rest = fma(key - rounding_shift / 4, LOCKSTEP_KEPT(uniform, first_modulus * -unit), output);
+    return first[2].distance(second[2]);
+  }
+
+  // That of the output's uniform, in turns. Its quarters come off exactly, so whole turns need not come off first.
+  template <class Lane>
+  static LOCKSTEP_INLINE Angle<Lane> angle_at(Lane unwrapped) {
+    const Lane key =
+        fma(unwrapped, LOCKSTEP_KEPT(per_thread, to_uniform / unit), LOCKSTEP_KEPT(uniform, rounding_shift / 4));
+    const Lane rest = fma(key - rounding_shift / 4, LOCKSTEP_KEPT(uniform, first_modulus * -unit), unwrapped);
     return {key, rest * LOCKSTEP_KEPT(per_thread, to_uniform / unit)};
   }
 
   friend LOCKSTEP_INLINE Pair<Real> normal_pair(Mrg32k3a& generator) {
     const Real for_radius = generator.uniform();
-    return box_muller(for_radius, generator.angle());
+    return box_muller(for_radius, angle_at(generator.next_unwrapped()));
   }
 
   // The same state in another form.

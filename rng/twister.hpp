@@ -120,7 +120,7 @@ class Twister {
   }
 
   // Several teams may share a jump: its result is the exclusive or of all parts' sums. The twister's own state is lost.
-  static constexpr u32 jump_parts = (twister_degree<Family> - 1) / twister_run + 1;
+  static constexpr u32 jump_parts = divide_up(twister_degree<Family>, twister_run);
   LOCKSTEP_INLINE void sum_jump_parts(const u64* polynomial, u32 first_part, u32 end_part, State& sum) {
     Team::each(n, [&](auto i) { sum.words[i] = 0; });
     for (u32 done = 0; done < end_part * run; done += run) {
@@ -168,7 +168,7 @@ class Twister {
   static LOCKSTEP_INLINE void add_states(u64 terms, const u32* x, State& sum) {
 #if defined(__CUDA_ARCH__)
     // Neighbouring words share their reads. An odd number of them keeps a warp's reads in different banks.
-    Team::each((n + own_words - 1) / own_words, [&](auto member) {
+    Team::each(divide_up(n, own_words), [&](auto member) {
       const auto first = static_cast<u32>(member) * own_words;
       u32 words[own_words] = {};
       u32 read[64 + own_words - 1];

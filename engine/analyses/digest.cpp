@@ -1,7 +1,7 @@
 // The text that is hashed.
 #include "engine/analyses/digest.hpp"
 
-#include <fmt/format.h>
+#include <fmt/compile.h>
 
 #include <bit>
 
@@ -21,7 +21,7 @@ class HashedFigures final : public FigureVisitor {
   void estimate(const char* name, const Figure& figure) override { add(name, figure.value, figure.std_error); }
   void greeks(std::span<const Sensitivity> greeks) override {
     for (const Sensitivity& greek : greeks)
-      add(fmt::format("{} {}", to_string(greek.greek), greek.input), greek.value, greek.std_error);
+      add(fmt::format(FMT_COMPILE("{} {}"), to_string(greek.greek), greek.input), greek.value, greek.std_error);
   }
   void chances(const char* name, std::span<const Chance> chances) override {
     for (const Chance& chance : chances) add(name, chance.time, chance.probability);
@@ -29,7 +29,8 @@ class HashedFigures final : public FigureVisitor {
 
  private:
   void add(std::string_view name, double a, double b) {
-    text_ += fmt::format("{}:{} {:016x} {:016x}\n", name.size(), name, std::bit_cast<u64>(a), std::bit_cast<u64>(b));
+    text_ += fmt::format(FMT_COMPILE("{}:{} {:016x} {:016x}\n"), name.size(), name, std::bit_cast<u64>(a),
+                         std::bit_cast<u64>(b));
   }
 
   std::string& text_;

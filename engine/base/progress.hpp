@@ -31,8 +31,22 @@ class Progress {
   Progress for_helper() const { return Progress({.cancel = control_.cancel}); }
   void cancel() { is_cancelled_ = true; }
 
-  // On the thread that made the call. The action runs once, when that thread next has to wait for a GPU or a compiler.
-  void on_waiting(std::function<void()> action) { on_waiting_ = std::move(action); }
+  // While it lasts, its action runs once, when the thread that made the call first has to wait for a GPU or a compiler.
+  class OnWaiting {
+   public:
+    OnWaiting(Progress& progress, std::function<void()> action) : progress_(progress) {
+      progress_.on_waiting_ = std::move(action);
+    }
+    OnWaiting(const OnWaiting&) = delete;
+    OnWaiting& operator=(const OnWaiting&) = delete;
+    ~OnWaiting() { progress_.on_waiting_ = nullptr; }
+
+    bool has_run() const { return !progress_.on_waiting_; }
+
+   private:
+    Progress& progress_;
+  };
+
   void note_waiting() {
     if (std::this_thread::get_id() == caller_ && on_waiting_) std::exchange(on_waiting_, nullptr)();
   }

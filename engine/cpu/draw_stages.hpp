@@ -35,25 +35,23 @@ struct DrawStages {
     return __builtin_bit_cast(double, word | bits_of(0x1p52)) - 0x1p52;
   }
 
-  // Box-Muller, in place, on `count` numbers in each of two rows. radius(i) gives a uniform, and angle(i) an Angle. In
-  // two passes, each keeps its constants in registers.
-  template <class Radius, class Turn>
-  static LOCKSTEP_INLINE void to_normals(double* first, double* second, u32 count, const Radius& radius,
+  // Box-Muller, in place, on `count` numbers in each of two rows. Those of the first give uniforms, and the others
+  // Angles. In two passes, each keeps its constants in registers.
+  template <class Uniform, class Turn>
+  static LOCKSTEP_INLINE void to_normals(double* first, double* second, u32 count, const Uniform& uniform,
                                          const Turn& angle) {
-    for (u64 i = 0; i < count; i += width) store(first + i, minus_two_log(radius(i)));
+    for (u64 i = 0; i < count; i += width) store(first + i, minus_two_log(uniform(load<Real>(first + i))));
     for (u64 i = 0; i < count; i += width) {
-      const Pair<Real> pair = normals_at(load<Real>(first + i), angle(i));
+      const Pair<Real> pair = normals_at(load<Real>(first + i), angle(load<Real>(second + i)));
       store(first + i, pair.first);
       store(second + i, pair.second);
     }
   }
 
-  // Likewise, where uniform(number) gives a number's uniform.
+  // Likewise, where both give uniforms.
   template <class Uniform>
   static LOCKSTEP_INLINE void to_normals(double* first, double* second, u32 count, const Uniform& uniform) {
-    to_normals(
-        first, second, count, [&](u64 i) { return uniform(load<Real>(first + i)); },
-        [&](u64 i) { return angle_of(uniform(load<Real>(second + i))); });
+    to_normals(first, second, count, uniform, [&](Real number) { return angle_of(uniform(number)); });
   }
 
   static void jump_mrg(double* state, const MrgJump& jump, u32 lanes) {
@@ -62,32 +60,24 @@ struct DrawStages {
 
   // `State` is a lane of doubles that is narrow enough for the generator's state to stay in registers.
   template <class State>
-  static void draw_mrg(double* state, double* normals, u32 rows, u32 lanes) {
-    alignas(64) double keys[tile_lanes];
-    for (u64 row = 0; row < rows; row += 2) {
-      double* const first = normals + row * lanes;
-      double* const second = first + lanes;
-      for (u64 i = 0; i < lanes; i += Lanes<State>::width) {
-        auto generator = load_mrg<State>(state + i, lanes);
+  static void draw_mrg(double* state, double* normals, u32 rows, u32 lanes, u32 live) {
+    const u32 drawn = divide_up(live, width) * width;
+    double* const end = normals + u64{rows} * lanes;
+    for (u64 i = 0; i < drawn; i += Lanes<State>::width) {
+      auto generator = load_mrg<State>(state + i, lanes);
+      for (double* first = normals; first != end; first += u64{2} * lanes) {
         store(first + i, generator.next());
-        if constexpr (is_single<Real>) {
-          store(second + i, generator.next());
-        } else {
-          const Angle<State> angle = generator.angle();
-          store(keys + i, angle.key);
-          store(second + i, angle.rest);
-        }
-        store_mrg(state + i, lanes, generator);
+        store(first + lanes + i, is_single<Real> ? generator.next() : generator.next_unwrapped());
       }
-      const auto uniform = [](Real output) { return Mrg32k3a<>::uniform_of(output); };
+      store_mrg(state + i, lanes, generator);
+    }
+    const auto uniform = [](Real output) { return Mrg32k3a<>::uniform_of(output); };
+    for (double* first = normals; first != end; first += u64{2} * lanes) {
+      double* const second = first + lanes;
       if constexpr (is_single<Real>) {
-        to_normals(first, second, lanes, uniform);
+        to_normals(first, second, drawn, uniform);
       } else {
-        to_normals(
-            first, second, lanes, [&](u64 i) { return uniform(load<Real>(first + i)); },
-            [&](u64 i) {
-              return Angle<Real>{load<Real>(keys + i), load<Real>(second + i)};
-            });
+        to_normals(first, second, drawn, uniform, [](Real unwrapped) { return Mrg32k3a<>::angle_at(unwrapped); });
       }
     }
   }

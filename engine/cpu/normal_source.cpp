@@ -41,14 +41,15 @@ class MrgSource final : public NormalSource {
     }
     first_lane_ = first_lane;
     states_ = starts_;
-    width_ = lanes_;
+    width_ = live_ = lanes_;
   }
 
-  void fill(double* rows, u32 count) override { walk_.draw_mrg(states_[0], rows, count + count % 2, width_); }
+  void fill(double* rows, u32 count) override { walk_.draw_mrg(states_[0], rows, count + count % 2, width_, live_); }
 
-  void keep(u32 width, std::span<const u32> columns, std::span<const u32> /*lanes*/) override {
-    keep_columns(states_[0], mrg_rows, width, columns);
-    width_ = static_cast<u32>(columns.size());
+  void keep(const Narrowing& kept) override {
+    keep_columns(states_[0], mrg_rows, kept.width, kept.columns);
+    width_ = static_cast<u32>(kept.columns.size());
+    live_ = kept.live;
   }
 
  private:
@@ -67,7 +68,7 @@ class MrgSource final : public NormalSource {
   u64 seed_;
   const Stages& stages_;
   const WalkStages& walk_;
-  u32 lanes_, width_ = 0;
+  u32 lanes_, width_ = 0, live_ = 0;
   Rows starts_, states_;
   std::optional<u64> first_lane_;
   u64 jump_distance_ = 0;
@@ -93,9 +94,7 @@ class PhiloxSource final : public NormalSource {
     row_ += count;
   }
 
-  void keep(u32 /*width*/, std::span<const u32> /*columns*/, std::span<const u32> lanes) override {
-    kept_ = {lanes.data(), static_cast<u32>(lanes.size())};
-  }
+  void keep(const Narrowing& kept) override { kept_ = {kept.lanes.data(), static_cast<u32>(kept.lanes.size())}; }
 
  private:
   u64 seed_, first_stream_;
@@ -140,7 +139,7 @@ class TwisterSource final : public NormalSource {
   }
 
   // A twister cannot skip a lane's words, and Box-Muller's pairs lie across lanes.
-  void keep(u32 /*width*/, std::span<const u32> /*columns*/, std::span<const u32> lanes) override { kept_ = lanes; }
+  void keep(const Narrowing& kept) override { kept_ = kept.lanes; }
 
  private:
   u64 seed_, path_draws_;
@@ -180,10 +179,10 @@ class SobolSource final : public NormalSource {
     drawn_ = 0;
   }
 
-  void keep(u32 width, std::span<const u32> columns, std::span<const u32> lanes) override {
-    keep_columns(slots_[0], std::size_t{run_.step_draws} * batch_.bridge.slots, width, columns);
-    slots_.set_lanes(lanes.size());
-    run_.lanes = {lanes.data(), static_cast<u32>(lanes.size())};
+  void keep(const Narrowing& kept) override {
+    keep_columns(slots_[0], std::size_t{run_.step_draws} * batch_.bridge.slots, kept.width, kept.columns);
+    slots_.set_lanes(kept.lanes.size());
+    run_.lanes = {kept.lanes.data(), static_cast<u32>(kept.lanes.size())};
   }
 
   void fill(double* rows, u32 count) override {

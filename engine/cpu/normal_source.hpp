@@ -6,6 +6,14 @@
 
 namespace lockstep {
 
+// What is left of some rows. Its spans last until the next seek or keep.
+struct Narrowing {
+  u32 width;                     // that they had
+  std::span<const u32> columns;  // of those, that they now have
+  std::span<const u32> lanes;    // of each of those
+  u32 live;                      // the columns that come first, and need normals; any number will do for the rest
+};
+
 class NormalSource {
  public:
   virtual ~NormalSource() = default;
@@ -19,9 +27,7 @@ class NormalSource {
   // call for a lane may ask for a number that splits what its generator makes.
   virtual void fill(double* rows, u32 count) = 0;
 
-  // Until the next seek, rows have only these of the `width` columns that they had. `lanes` names the lane of each, and
-  // must last so long.
-  virtual void keep(u32 width, std::span<const u32> columns, std::span<const u32> lanes) = 0;
+  virtual void keep(const Narrowing& kept) = 0;  // until the next seek
 };
 
 // It serves `wanted_lanes` at a time, or as near to that as the generator allows.

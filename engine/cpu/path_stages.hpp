@@ -56,6 +56,13 @@ struct PathStages {
     }
   }
 
+  static void clear_outside(const double* row, const double* range, double* flags, u32 lanes) {
+    const Real low = given<Real>(range[0]);
+    const Real high = given<Real>(range[1]);
+    for (u32 i = 0; i < lanes; i += width)
+      store(flags + i, load<Real>(flags + i) * apply<Op::within>(load<Real>(row + i), low, high));
+  }
+
   static LOCKSTEP_INLINE Operand input(const Frame& frame, const Invocation& call, Op op, u64 which, double* spare) {
     const u64 lanes = frame.lanes;
     const auto row = [](const double* values) { return Operand{values, ~0U}; };
@@ -91,27 +98,51 @@ struct PathStages {
     return row(growths);
   }
 
+  // What is the same in every lane is worked out for one vector only, unless it `fills` its row.
+  template <class Function>
+  static LOCKSTEP_INLINE Operand map_rows(Operand a, Operand b, Operand c, double* out, u32 lanes, bool fills,
+                                          const Function& function) {
+    const u32 index_mask = fills ? ~0U : a.index_mask | b.index_mask | c.index_mask;
+    const u32 count = index_mask != 0 ? lanes : width;
+    for (u32 i = 0; i < count; i += width) store(out + i, function(a.at<Real>(i), b.at<Real>(i), c.at<Real>(i)));
+    return {out, index_mask};
+  }
+
+  template <Op op>
+  static LOCKSTEP_INLINE Operand compute(const Frame& frame, const Invocation& call, const Instruction& instruction,
+                                         double* out, bool fills) {
+    const Operand a = frame.results[instruction.operands[0]];
+    if constexpr (op == Op::min || op == Op::max || op == Op::multiply) {
+      if (const Instruction& inner = call.instructions[instruction.operands[1]]; inner.slot == Instruction::none) {
+        return dispatch(inner.op, [&]<Op inner_op>() LOCKSTEP_INLINE_LAMBDA -> Operand {
+          if constexpr (!is_fusible(op, inner_op))
+            __builtin_unreachable();
+          else
+            return map_rows(
+                a, frame.results[inner.operands[0]], frame.results[inner.operands[1]], out, frame.lanes, fills,
+                [](Real x, Real y, Real z) LOCKSTEP_INLINE_LAMBDA { return apply<op>(x, apply<inner_op>(y, z)); });
+        });
+      }
+    }
+    const Operand b = operand_count(op) > 1 ? frame.results[instruction.operands[1]] : a;
+    const Operand c = operand_count(op) > 2 ? frame.results[instruction.operands[2]] : a;
+    return map_rows(a, b, c, out, frame.lanes, fills,
+                    [](Real x, Real y, Real z) LOCKSTEP_INLINE_LAMBDA { return apply<op>(x, y, z); });
+  }
+
   static void interpret(const Frame& frame, const Invocation& call) {
     for (u64 n = 0; n < call.count; ++n) {
       const Instruction& instruction = call.instructions[n];
+      if (instruction.slot == Instruction::none) continue;
       double* out = frame.temporaries + u64{instruction.slot} * frame.lanes;
-      if (operand_count(instruction.op) == 0) {
+      if (instruction.op < Op::copy) {
         frame.results[n] = input(frame, call, instruction.op, instruction.operands[0], out);
         continue;
       }
       const bool stores = instruction.stores != Instruction::none;
       if (stores) out = call.states + u64{instruction.stores} * frame.lanes;
-      frame.results[n] = dispatch(instruction.op, [&]<Op op>() {
-        const Operand a = frame.results[instruction.operands[0]];
-        const Operand b = operand_count(op) > 1 ? frame.results[instruction.operands[1]] : a;
-        const Operand c = operand_count(op) > 2 ? frame.results[instruction.operands[2]] : a;
-        // What is the same in every lane is worked out for one vector only.
-        const u32 index_mask = stores ? ~0U : a.index_mask | b.index_mask | c.index_mask;
-        const u32 lanes = index_mask != 0 ? frame.lanes : width;
-        double* const to = out;
-        for (u32 i = 0; i < lanes; i += width) store(to + i, apply<op>(a.at<Real>(i), b.at<Real>(i), c.at<Real>(i)));
-        return Operand{to, index_mask};
-      });
+      frame.results[n] =
+          dispatch(instruction.op, [&]<Op op>() { return compute<op>(frame, call, instruction, out, stores); });
     }
   }
 };

@@ -10,7 +10,8 @@ namespace lockstep {
 template <class Number>
 using AlignedVector = std::vector<Number, boost::alignment::aligned_allocator<Number, 64>>;
 
-// Packs `count` rows of `width` together in place, with only these columns, which ascend.
+// Packs `count` rows of `width` together in place, with only these columns. One that is below its own place
+// gets some other number of its row.
 inline void keep_columns(double* rows, std::size_t count, std::size_t width, std::span<const unsigned> columns) {
   double* to = rows;
   for (const double* from = rows; count-- > 0; from += width) {

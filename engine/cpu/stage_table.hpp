@@ -11,10 +11,10 @@
 
 namespace lockstep {
 
-template <class Real, class State>
+template <class Real, class Normals, class State>
 inline constexpr WalkStages walk_stages_for = {
     .width = Lanes<Real>::width,
-    .draw_mrg = DrawStages<Real>::template draw_mrg<State>,
+    .draw_mrg = DrawStages<Normals>::template draw_mrg<State>,
     .draw_philox = DrawStages<Real>::draw_philox,
     .draw_mt19937 = DrawStages<Real>::draw_twister,
     .draw_mt2203 = DrawStages<Real>::draw_twister,
@@ -22,14 +22,15 @@ inline constexpr WalkStages walk_stages_for = {
     .fill = PathStages<Real>::fill,
     .correlate = PathStages<Real>::correlate,
     .advance = PathStages<Real>::template advance<>,
+    .clear_outside = PathStages<Real>::clear_outside,
     .interpret = PathStages<Real>::interpret,
 };
 
-// `State` is a lane of doubles too: see draw_mrg.
-template <class Double, class Float, class State = Double>
+// MRG32k3a is fastest in narrower lanes of doubles: `Normals` for Box-Muller, and `State` for its recurrence.
+template <class Double, class Float, class Normals = Double, class State = Normals>
 inline constexpr Stages stages_for = {
-    .doubles = walk_stages_for<Double, State>,
-    .singles = walk_stages_for<Float, State>,
+    .doubles = walk_stages_for<Double, Normals, State>,
+    .singles = walk_stages_for<Float, Float, State>,
     .jump_mrg = DrawStages<Double>::jump_mrg,
     .jump_mt19937 = DrawStages<Double>::jump_twister,
     .jump_mt2203 = DrawStages<Double>::jump_twister,

@@ -162,7 +162,8 @@ struct SweepStages {
 struct WalkStages {
   u32 width;  // of a vector
 
-  void (*draw_mrg)(double* state, double* normals, u32 rows, u32 lanes);  // an even number of rows
+  // An even number of rows. Past their first `live` lanes, they may keep what they had.
+  void (*draw_mrg)(double* state, double* normals, u32 rows, u32 lanes, u32 live);
   void (*draw_philox)(u64 seed, u64 first_stream, u64 first_row, double* normals, u32 rows,
                       KeptLanes lanes);  // whole blocks
   TwisterDraw<Mt19937> draw_mt19937;
@@ -173,6 +174,7 @@ struct WalkStages {
   void (*fill)(double* row, double given, u32 lanes);
   void (*correlate)(const double* factor, u32 asset, const double* const* independent, double* shocks, u32 lanes);
   void (*advance)(const ForwardStep& task);
+  void (*clear_outside)(const double* row, const double* range, double* flags, u32 lanes);  // a low and a high end
   void (*interpret)(const Frame& frame, const Invocation& invocation);
 };
 

@@ -5,6 +5,6 @@
 
 namespace lockstep {
 
-const Stages& avx2_stages() { return stages_for<Twice<Twice<Avx2>>, Twice<Avx2Single>, Twice<Avx2>>; }
+const Stages& avx2_stages() { return stages_for<Twice<Twice<Avx2>>, Twice<Avx2Single>, Twice<Avx2>, Avx2>; }
 
 }  // namespace lockstep

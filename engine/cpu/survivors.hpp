@@ -23,7 +23,7 @@ class Survivors {
   }
 
   u32 live() const { return live_; }
-  std::span<const u32> lanes() const { return lanes_; }  // of each column; some may be over, and only fill a vector
+  std::span<const u32> lanes() const { return lanes_; }  // of each column; the last few may only fill a vector
   u32 last_segment(u32 lane) const { return last_segments_[lane]; }
   bool is_live(u32 lane) const { return last_segments_[lane] == segments_ - 1; }
   u32 column(u32 lane, u32 segment) const { return columns_[std::size_t{segment} * all_lanes_ + lane]; }
@@ -34,20 +34,25 @@ class Survivors {
     --live_;
   }
 
-  // Returns the columns that go on into `segment`: the live ones, and enough others to make a multiple of `multiple`.
+  // Returns the columns that go on into `segment`: the live ones, and then copies of the last of those, to make a
+  // multiple of `multiple`. The copies take the name of a lane that has ended.
   std::span<const u32> pack(u32 segment, u32 multiple) {
-    kept_.clear();
-    u32 fillers = (multiple - live_ % multiple) % multiple;
+    kept_.resize(lanes_.size());
+    u32 count = 0;
+    u32 ended = 0;
     for (u32 column = 0; column < lanes_.size(); ++column) {
       const u32 lane = lanes_[column];
-      if (!is_live(lane) && fillers == 0) continue;
-      fillers -= is_live(lane) ? 0 : 1;
-      columns_[std::size_t{segment} * all_lanes_ + lane] = static_cast<u32>(kept_.size());
-      lanes_[kept_.size()] = lane;
-      kept_.push_back(column);
+      columns_[std::size_t{segment} * all_lanes_ + lane] = count;
+      lanes_[count] = lane;
+      kept_[count] = column;
+      ended = is_live(lane) ? ended : lane;
+      count += is_live(lane) ? 1 : 0;
     }
-    lanes_.resize(kept_.size());
-    widths_[segment] = static_cast<u32>(kept_.size());
+    widths_[segment] = divide_up(count, multiple) * multiple;
+    lanes_.resize(count);
+    lanes_.resize(widths_[segment], ended);
+    kept_.resize(count);
+    kept_.resize(widths_[segment], u32{kept_.back()});
     return kept_;
   }
 

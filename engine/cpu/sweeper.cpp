@@ -156,7 +156,7 @@ class Sweeper final : public Walker {
     u32 live = 0;
     for (u32 path = 0; path < tape_width_; ++path)
       live += is_live_[path] = has_adjoints_[path] != 0 && is_wanted(last_segment(path)) ? 1 : 0;
-    u32 count = (live + chunk_lanes - 1) / chunk_lanes * chunk_lanes;
+    u32 count = divide_up(live, chunk_lanes) * chunk_lanes;
     std::iota(columns_.begin(), columns_.end(), 0);
     if (4 * count > 3 * tape_width_ && segment == 0) count = tape_width_;
     if (count < tape_width_) std::ranges::stable_partition(columns_, [&](u32 path) { return is_live_[path] != 0; });

@@ -88,7 +88,7 @@ void trace_round(Walker& walker, std::span<const Address> wanted, const TraceReq
 Trace trace(const Batch& batch, PathRange range, const TraceRequest& request, const Stages& stages,
             Progress& progress) {
   const u64 lane_paths = u64{batch.sample_paths} * batch.lane_samples() * batch.chunking.replicates;
-  Walker walker(batch, stages, (range.count + lane_paths - 1) / lane_paths, &progress);
+  Walker walker(batch, stages, divide_up(range.count, lane_paths), &progress);
   Trace out = empty_trace(batch, range.count, request);
   const std::vector<Address> addresses = addresses_of(batch, range, walker.lanes());
   for (auto next = addresses.begin(); next != addresses.end();) {

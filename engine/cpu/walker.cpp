@@ -140,17 +140,14 @@ void Walker::each_state_row(const Visit& visit) {
   visit(states_[0], batch_.states, batch_.layout.total.state);
 }
 
-bool Walker::is_over(u32 column) {
+// A row of 1 for each path that is over, and 0 for the others.
+const double* Walker::find_ended() {
+  double* const flags = shocks_[0];
+  walk_.fill(flags, 1, width_);
   const double* range = &batch_.header[batch_.first_range];
-  for (const u32 state : batch_.ending_states) {
-    const auto bound = [&](double given) { return batch_.is_single ? double{Single(Narrowed{given})} : given; };
-    const StateRange own = {state, bound(range[0]), bound(range[1])};
-    for (u32 path = column; path < width_; path += width_ / batch_.sample_paths) {
-      if (!own.holds(states_[state][path])) return false;
-    }
-    range += 2;
-  }
-  return true;
+  for (const u32 state : batch_.ending_states)
+    walk_.clear_outside(states_[state], std::exchange(range, range + 2), flags, width_);
+  return flags;
 }
 
 void Walker::set_aside(u32 column) {
@@ -167,17 +164,20 @@ void Walker::set_aside(u32 column) {
 // Returns whether any sample goes on.
 bool Walker::end_segment(u32 segment) {
   const u32 columns = width_ / batch_.sample_paths;
-  for (u32 column = 0; column < columns; ++column) {
+  const double* const is_ended = find_ended();
+  const u32 were_live = survivors_.live();
+  for (u32 column = 0; column < were_live; ++column) {
     const u32 lane = survivors_.lanes()[column];
-    if (!survivors_.is_live(lane) || (lane < wanted_lanes_ && !is_over(column))) continue;
+    // The second flag is the antithetic path's, or else the same.
+    if (lane < wanted_lanes_ && is_ended[column] * is_ended[width_ - columns + column] == 0) continue;
     set_aside(column);
     survivors_.end(lane, segment);
   }
   if (survivors_.live() == 0) return false;
   const std::span<const u32> kept = survivors_.pack(segment + 1, std::max(walk_.width, 8U));
-  if (kept.size() == columns) return true;
+  if (survivors_.live() == were_live) return true;
 
-  source_->keep(columns, kept, survivors_.lanes());
+  source_->keep({.width = columns, .columns = kept, .lanes = survivors_.lanes(), .live = survivors_.live()});
   path_columns_.clear();
   for (u32 side = 0; side < batch_.sample_paths; ++side) {
     for (const u32 column : kept) path_columns_.push_back(side * columns + column);
@@ -197,9 +197,7 @@ bool Walker::end_segment(u32 segment) {
 // Gives every lane its own column again, for the closing events and the settlement.
 void Walker::bring_back() {
   if (survivors_.live() == lanes_) return;
-  for (u32 column = 0; column < survivors_.lanes().size(); ++column) {
-    if (survivors_.is_live(survivors_.lanes()[column])) set_aside(column);
-  }
+  for (u32 column = 0; column < survivors_.live(); ++column) set_aside(column);
   set_width(lanes_ * batch_.sample_paths);
   each_state_row([&](double* row, u32 count, u32 place) { std::copy_n(set_aside_[place], count * width_, row); });
   std::fill_n(grown_.get(), batch_.asset_count(), false);
@@ -229,7 +227,7 @@ void Walker::count_outcomes(u32 round, u32 valid, i64* counters) {
 
 u32 Walker::valid_lanes(u32 wanted, u32 round) const {
   const u32 lane_samples = batch_.lane_samples();
-  return wanted == lanes_ * lane_samples ? lanes_ : (wanted - round + lane_samples - 1) / lane_samples;
+  return wanted == lanes_ * lane_samples ? lanes_ : divide_up(wanted - round, lane_samples);
 }
 
 void Walker::run_lanes(u64 chunk, u32 wanted, Tally* tallies, i64* counters) {

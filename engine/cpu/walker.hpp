@@ -66,7 +66,7 @@ class Walker {
   void set_width(u32 width);
   template <class Visit>
   void each_state_row(const Visit& visit);
-  bool is_over(u32 column);
+  const double* find_ended();
   void set_aside(u32 column);
   bool end_segment(u32 segment);
   void bring_back();

@@ -7,8 +7,7 @@ constexpr const char* absent = "this build of Lockstep was made without the CUDA
 
 std::vector<Gpu> list_gpus() { throw DeviceError(absent); }
 
-std::unique_ptr<GpuBackend> open_gpu(const EngineOptions& /*options*/, const Stages& /*stages*/,
-                                     ThreadPool& /*threads*/) {
+std::unique_ptr<GpuBackend> open_gpu(const EngineOptions& /*options*/, const Stages& /*stages*/, int /*threads*/) {
   throw DeviceError(absent);
 }
 

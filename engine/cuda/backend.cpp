@@ -31,7 +31,7 @@ Tuning tuning_for(const EngineOptions& options, const Gpu& gpu) {
   if (options.block_size > 0) {
     tuning.twister_jump_block = options.block_size;
     // The hardware runs whole warps whatever is asked for, and the pricing kernel uses every lane of them.
-    tuning.block_size = (options.block_size + chunk_lanes - 1) / chunk_lanes * chunk_lanes;
+    tuning.block_size = divide_up(options.block_size, chunk_lanes) * chunk_lanes;
   }
   return tuning;
 }
@@ -55,13 +55,12 @@ void add_convoy(const Convoy& convoy, const KernelForm& form, const Module& kern
 
 class CudaBackend final : public GpuBackend {
  public:
-  CudaBackend(const EngineOptions& options, const Gpu& gpu, const Stages& stages, ThreadPool& threads)
+  CudaBackend(const EngineOptions& options, const Gpu& gpu, const Stages& stages, int threads)
       : stages_(stages),
-        threads_(threads),
         ordinal_(options.gpu),
         tuning_(tuning_for(options, gpu)),
-        compilers_(std::min(threads.size(), usable_cores())),
-        maker_(std::make_shared<KernelMaker>(gpu, tuning_.block_size, compilers_)),
+        threads_(std::min(threads, usable_cores())),
+        maker_(std::make_shared<KernelMaker>(gpu, tuning_.block_size, threads_)),
         context_(options.gpu) {
     const Context::Scope scope(context_);
     launcher_.emplace(tuning_, context_, threads_);
@@ -98,26 +97,20 @@ class CudaBackend final : public GpuBackend {
     launch([&](Launcher& launcher) { launcher.run(items, progress); }, progress);
   }
 
-  Rule train(const RegressionTask& training, Progress& progress) override {
+  std::vector<Rule> train(std::span<const RegressionTask* const> trainings, Progress& progress) override {
     const Context::Scope scope(context_);
-    check_watchdog(training.batch());
+    for (const RegressionTask* training : trainings) check_watchdog(training->batch());
     begin_call(progress);
-    Rule rule;
-    const auto train_with = [&](const Module& kernels, u64 tiles) {
-      launch([&](Launcher& launcher) { rule = launcher.train(training, tiles, kernels, progress); }, progress);
-    };
-    const std::string source = training_source(training);
-    if (!is_at_hand(source)) {
-      maker_->compile(source);
-      ThreadPool alone(1);
-      const Rule expected = train_on_cpu(training, 1, stages_, alone, progress);
-      adopt(source, progress, [&](const Module& kernels) {
-        train_with(kernels, 1);
-        return rule == expected;
-      });
+    std::vector<std::string> sources;
+    for (const RegressionTask* training : trainings) {
+      if (!is_at_hand(sources.emplace_back(training_source(*training)))) maker_->compile(sources.back());
     }
-    train_with(modules_.at(source), training.tiles());
-    return rule;
+    std::vector<KernelTraining> items;
+    for (std::size_t i = 0; i < trainings.size(); ++i) {
+      if (!is_at_hand(sources[i])) try_out(*trainings[i], sources[i], progress);
+      items.push_back({trainings[i], trainings[i]->tiles(), &modules_.at(sources[i])});
+    }
+    return train(items, progress);
   }
 
   std::pair<double, double> expected_seconds(const RegressionTask& training) override {
@@ -129,7 +122,7 @@ class CudaBackend final : public GpuBackend {
   std::pair<double, double> expected_seconds(std::span<const Work> work) override {
     const Context::Scope scope(context_);
     const std::size_t kernels = uncompiled(maker_->choose(work)).size();
-    return {kernels == 0 ? 0 : 0.5 * std::max(1.0, static_cast<double>(kernels) / compilers_),
+    return {kernels == 0 ? 0 : 0.5 * std::max(1.0, static_cast<double>(kernels) / threads_),
             tuning_.rates.seconds(work)};
   }
 
@@ -229,11 +222,24 @@ class CudaBackend final : public GpuBackend {
     });
   }
 
+  void try_out(const RegressionTask& training, const std::string& source, Progress& progress) {
+    ThreadPool alone(1);
+    const Rule expected = train_on_cpu(training, 1, stages_, alone, progress);
+    adopt(source, progress, [&](const Module& kernels) {
+      return train(std::array{KernelTraining{&training, 1, &kernels}}, progress).front() == expected;
+    });
+  }
+
+  std::vector<Rule> train(std::span<const KernelTraining> items, Progress& progress) {
+    std::vector<Rule> rules;
+    launch([&](Launcher& launcher) { rules = launcher.train(items, progress); }, progress);
+    return rules;
+  }
+
   const Stages& stages_;
-  ThreadPool& threads_;
   int ordinal_;
   Tuning tuning_;
-  int compilers_;
+  int threads_;
   std::shared_ptr<KernelMaker> maker_;
   Context context_;
   std::unordered_map<std::string, Module> modules_;  // by source
@@ -242,7 +248,7 @@ class CudaBackend final : public GpuBackend {
 
 }  // namespace
 
-std::unique_ptr<GpuBackend> open_gpu(const EngineOptions& options, const Stages& stages, ThreadPool& threads) {
+std::unique_ptr<GpuBackend> open_gpu(const EngineOptions& options, const Stages& stages, int threads) {
   const std::vector<Gpu> gpus = list_gpus();
   if (options.gpu < 0 || options.gpu >= std::ssize(gpus)) {
     throw DeviceError(fmt::format("there is no cuda:{}; this machine has {} GPU(s)", options.gpu, gpus.size()));

@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "engine/base/thread_pool.hpp"
+#include "engine/base/progress.hpp"
 #include "engine/cpu/stages.hpp"
 #include "engine/plan/regression_task.hpp"
 #include "engine/plan/work.hpp"
@@ -29,7 +29,7 @@ class GpuBackend {
   // It adds to the tallies only if all the work is done.
   virtual void run(std::span<const Work> work, Progress& progress, const OnCompiling& on_compiling) = 0;
 
-  virtual Rule train(const RegressionTask& training, Progress& progress) = 0;
+  virtual std::vector<Rule> train(std::span<const RegressionTask* const> trainings, Progress& progress) = 0;
 
   // Roughly, to compile the kernels that it lacks and to run them.
   virtual std::pair<double, double> expected_seconds(std::span<const Work> work) = 0;
@@ -42,8 +42,8 @@ class GpuBackend {
 std::vector<Gpu> list_gpus();
 
 // Throws DeviceError unless the options' GPU can be used or, with the device left to the engine, any other. The CPU's
-// stages check each new kernel, and as many kernels are compiled at once as there are threads. Those also share large
-// copies.
-std::unique_ptr<GpuBackend> open_gpu(const EngineOptions& options, const Stages& stages, ThreadPool& threads);
+// stages check each new kernel, and as many kernels are compiled at once as there are threads. As many again share
+// large copies.
+std::unique_ptr<GpuBackend> open_gpu(const EngineOptions& options, const Stages& stages, int threads);
 
 }  // namespace lockstep

@@ -29,16 +29,15 @@ u64 parked_words(const Batch& batch, u32 members) {
 }
 
 // It gives the rows their memory, and leaves a copy of them in the queue's.
-void Launcher::walk_segments(const Module& kernels, std::span<Launch> rows, std::span<const Batch* const> batches,
-                             Queue& queue) {
+void Launcher::walk_segments(const Module& kernels, std::span<Launch> rows, Queue& queue) {
   const Stream& stream = queue.stream;
   std::vector<u64> starts = {0};
   u32 lanes = 0;
   u32 segments = 0;
-  for (std::size_t i = 0; i < rows.size(); ++i) {
-    starts.push_back(starts.back() + rows[i].lanes() * parked_words(*batches[i], rows[i].walked_members));
-    lanes = std::max(lanes, rows[i].lanes());
-    segments = std::max(segments, rows[i].segments);
+  for (const Launch& row : rows) {
+    starts.push_back(starts.back() + u64{row.lanes()} * row.parked_words);
+    lanes = std::max(lanes, row.lanes());
+    segments = std::max(segments, row.segments);
   }
   // Growing waits for the stream, so it is done in few steps.
   u64* const words = queue.parked.reserve(
@@ -64,7 +63,7 @@ void Launcher::launch_segments(std::span<const KernelWork> items, std::span<cons
   for (std::size_t i = 0; i < items.size(); ++i) {
     if (!shares_segments(*items[i].work.batch) || launches[i].members == 0) continue;
     const Work& work = items[i].work;
-    const u64 tiles = piece_tiles(work, launches[i].walked_members, share);
+    const u64 tiles = piece_tiles(work, launches[i], share);
     for (u64 done = 0; done < work.tiles; done += tiles) {
       pieces.push_back({items[i].kernels, work.batch,
                         aimed(launches[i], *work.batch, work.first_tile + done, std::min(tiles, work.tiles - done))});
@@ -77,25 +76,23 @@ void Launcher::launch_segments(std::span<const KernelWork> items, std::span<cons
   for (auto next = pieces.begin(); next != pieces.end();) {
     const Module& kernels = *next->kernels;
     std::vector<Launch> rows;
-    std::vector<const Batch*> batches;
     const double most_cost = std::min(tuning_.rates.launch_cost() * next->launch.segments, share);
     double cost = 0;
     double walks_cost = 0;
     u32 lanes = 0;
     for (u64 bytes = 0; next != pieces.end() && next->kernels == &kernels && rows.size() < most_rows; ++next) {
       const auto& [own_kernels, batch, launch] = *next;
-      bytes += launch.lanes() * parked_words(*batch, launch.walked_members) * sizeof(u64);
+      bytes += sizeof(u64) * launch.lanes() * launch.parked_words;
       if (!rows.empty() && (bytes > tuning_.scratch_bytes || walks_cost >= 0.99 * most_cost)) break;
       walks_cost += batch->lane_cost() * launch.lanes();
       cost += batch->lane_cost() * launch.lanes() * launch.members;
       lanes = std::max(lanes, launch.lanes());
       rows.push_back(launch);
-      batches.push_back(batch);
     }
     progress.poll();
     Queue& queue = free_queue(progress);
     reserve_time(queue, cost, progress);
-    walk_segments(kernels, rows, batches, queue);
+    walk_segments(kernels, rows, queue);
     const Grid grid(static_cast<u32>(divide_up(lanes, tuning_.block_size)), static_cast<u32>(rows.size()));
     queue.stream.launch(kernels.kernel("price"), grid, tuning_.block_size, queue.rows.data());
   }

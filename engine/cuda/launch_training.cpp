@@ -2,46 +2,75 @@
 #include "engine/cuda/launcher.hpp"
 
 namespace lockstep {
+namespace {
 
-void Launcher::trace(const RegressionTask& training, u64 tiles, const Module& kernels, Launch launch,
-                     Progress& progress) {
-  const Stream& stream = queues_.front().stream;
+// These follow the trace.
+u64 lasting_values(const KernelTraining& item) { return item.tiles * lasting_states * tile_lanes; }
+
+u64 traced_values(const KernelTraining& item) { return item.tiles * item.task->tile_values(); }
+
+// A date has up to two fits.
+u64 all_sums(const KernelTraining& item) { return u64{item.task->sum_count()} * 2 * item.task->dates(); }
+
+Rule fit(const KernelTraining& item, double* trace, i64* sums, const Staging::Slot& slot, Progress& progress) {
+  double* const lasting = trace + traced_values(item);
+  slot.stream().clear(lasting, lasting_values(item));
+  slot.stream().clear(sums, all_sums(item));
+  CUfunction back = item.kernels->kernel("back");
+  return item.task->fit([&](const StepBack& step, std::span<i64> found) {
+    slot.stream().launch(back, static_cast<u32>(item.tiles), tile_lanes, step, trace, lasting, sums);
+    slot.download(sums, found.size_bytes());
+    std::copy_n(reinterpret_cast<const i64*>(slot.data()), found.size(), found.begin());
+    sums += found.size();
+    progress.poll();
+  });
+}
+
+}  // namespace
+
+void Launcher::trace(const KernelTraining& item, Launch launch, Progress& progress) {
+  const auto& [task, tiles, kernels] = item;
   // A training tile has half the lanes of others.
-  const u64 most = tile_lanes / tile_pairs * tuning_.rates.launch_tiles(training.batch(), 1);
+  const u64 most = tile_lanes / tile_pairs * tuning_.rates.launch_tiles(task->batch(), tuning_.streams);
   for (u64 done = 0; done < tiles; done += most) {
+    Queue& queue = next_queue();
+    queue.stream.wait(progress);
+    queue.busy = true;
     launch.first_chunk = done * tile_pairs / chunk_lanes;
-    stream.launch(kernels.kernel("trace"), static_cast<u32>(std::min(most, tiles - done)), tile_pairs, launch,
-                  training.tile_values());
-    stream.wait(progress);
-    launch.states += most * training.tile_values();
+    queue.stream.launch(kernels->kernel("trace"), static_cast<u32>(std::min(most, tiles - done)), tile_pairs, launch,
+                        task->tile_values());
+    launch.states += most * task->tile_values();
   }
 }
 
-Rule Launcher::train(const RegressionTask& training, u64 tiles, const Module& kernels, Progress& progress) {
-  const KernelWork item = {
-      {.batch = &training.batch(), .first_tile = 0, .tiles = 1, .tallies = nullptr, .counters = nullptr},
-      &kernels,
-      nullptr};
-  Launch launch = upload({&item, 1}, progress).front();
-  Queue& queue = queues_.front();
-  const Stream& stream = queue.stream;
-  const u64 lasting_size = tiles * lasting_states * tile_lanes;
-  double* const lasting = trace_.reserve(lasting_size + tiles * training.tile_values(), stream);
-  const u64 sums_size = u64{training.sum_count()} * 2 * training.dates();  // a date has up to two fits
-  i64* sums = counters_.reserve(sums_size, stream);
-  launch.states = lasting + lasting_size;
-  queue.busy = true;
-  stream.clear(lasting, lasting_size);
-  stream.clear(sums, sums_size);
-  stopping_on_failure([&] { trace(training, tiles, kernels, launch, progress); });
-
-  CUfunction back = kernels.kernel("back");
-  return training.fit([&](const StepBack& step, std::span<i64> found) {
-    progress.poll();
-    stream.launch(back, static_cast<u32>(tiles), tile_lanes, step, launch.states, lasting, sums);
-    stream.download<i64>(found, sums);
-    sums += found.size();
+std::vector<Rule> Launcher::train(std::span<const KernelTraining> items, Progress& progress) {
+  std::vector<KernelWork> batches;
+  std::vector<u64> first_values = {0};
+  std::vector<u64> first_sums = {0};
+  for (const KernelTraining& item : items) {
+    batches.push_back(
+        {{.batch = &item.task->batch(), .first_tile = 0, .tiles = 1, .tallies = nullptr, .counters = nullptr},
+         item.kernels,
+         nullptr});
+    first_values.push_back(first_values.back() + traced_values(item) + lasting_values(item));
+    first_sums.push_back(first_sums.back() + all_sums(item));
+  }
+  std::vector<Launch> launches = upload(batches, progress);
+  double* const values = trace_.reserve(first_values.back(), queues_.front().stream);
+  i64* const sums = counters_.reserve(first_sums.back(), queues_.front().stream);
+  stopping_on_failure([&] {
+    for (std::size_t i = 0; i < items.size(); ++i) {
+      launches[i].states = values + first_values[i];
+      trace(items[i], launches[i], progress);
+    }
+    drain(progress, false);
   });
+  std::vector<Rule> rules(items.size());
+  const auto fit_one = [&](std::size_t i, const Staging::Slot& slot) {
+    rules[i] = fit(items[i], launches[i].states, sums + first_sums[i], slot, progress);
+  };
+  staging_.share(items.size(), fit_one, progress);
+  return rules;
 }
 
 }  // namespace lockstep

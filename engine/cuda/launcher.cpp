@@ -33,7 +33,7 @@ Launch aimed(Launch launch, const Batch& batch, u64 first_tile, u64 tiles) {
 }
 
 // Under a limit, the streams' four kinds of scratch memory take an eighth each, and the batches a quarter.
-Launcher::Launcher(const Tuning& tuning, const Context& context, ThreadPool& threads)
+Launcher::Launcher(const Tuning& tuning, const Context& context, int threads)
     : tuning_(tuning), budget_{tuning.memory_limit}, staging_(context, budget_, threads) {
   tuning_.scratch_bytes = std::min(tuning.scratch_bytes, tuning.memory_limit / 8 / tuning.streams);
   tuning_.tape_bytes = std::min(tuning.tape_bytes, tuning.memory_limit / 8 / tuning.streams);
@@ -55,20 +55,20 @@ void Launcher::settle_down(Progress& progress) {
   if (is_stopped_) set_stop(false);
 }
 
-u64 Launcher::most_tiles(const Batch& batch, u32 streams, u32 members) const {
+u64 Launcher::most_tiles(const Batch& batch, u32 streams, u64 parked_words) const {
   u64 tiles = tuning_.rates.launch_tiles(batch, streams) * (has_segments(batch) ? batch.segments() : 1);
   if (const u64 doubles = lane_scratch_doubles(batch))
     tiles = std::min(
         tiles, (batch.sweep ? tuning_.tape_bytes : tuning_.scratch_bytes) / (sizeof(double) * doubles * tile_lanes));
-  if (has_segments(batch))
-    tiles = std::min(tiles, tuning_.scratch_bytes / (sizeof(u64) * parked_words(batch, members) * tile_lanes));
+  if (parked_words != 0) tiles = std::min(tiles, tuning_.scratch_bytes / (sizeof(u64) * parked_words * tile_lanes));
   return std::clamp<u64>(tiles, 1, jump_table_size * jump_table_size / tile_lanes);
 }
 
 // Of each launch, given the cost that is one stream's share of all the work.
-u64 Launcher::piece_tiles(const Work& work, u32 members, double share) const {
+u64 Launcher::piece_tiles(const Work& work, const Launch& launch, double share) const {
   const auto shared = static_cast<u64>(std::ceil(std::min(share / work.batch->tile_cost(), 0x1p40)));
-  const u64 most = std::min(std::max(shared, least_split_tiles), most_tiles(*work.batch, tuning_.streams, members));
+  const u64 most =
+      std::min(std::max(shared, least_split_tiles), most_tiles(*work.batch, tuning_.streams, launch.parked_words));
   return divide_up(work.tiles, divide_up(work.tiles, most));
 }
 
@@ -102,7 +102,7 @@ void Launcher::launch_paths(const KernelWork& item, Launch launch, Queue& queue,
   if (scratch != 0) launch.states = queue.states.reserve(scratch, queue.stream);
   if (batch.sweep) launch.live_paths = reinterpret_cast<u32*>(launch.states + scratch - lanes * lane_paths(batch));
   if (has_segments(batch)) {
-    walk_segments(*item.kernels, {&launch, 1}, {&item.work.batch, 1}, queue);
+    walk_segments(*item.kernels, {&launch, 1}, queue);
   } else if (batch.sweep) {
     queue.stream.clear(launch.counts = queue.counts.reserve(1, queue.stream), 1);
   }
@@ -126,7 +126,7 @@ void Launcher::launch_paths(const KernelWork& item, Launch launch, Queue& queue,
 
 void Launcher::launch_inline(const KernelWork& item, Launch launch, double share, Progress& progress) {
   const Work& work = item.work;
-  const u64 tiles = piece_tiles(work, launch.walked_members, share);
+  const u64 tiles = piece_tiles(work, launch, share);
   for (u64 done = 0; done < work.tiles; done += tiles) {
     launch_paths(item, aimed(launch, *work.batch, work.first_tile + done, std::min(tiles, work.tiles - done)),
                  free_queue(progress), progress);

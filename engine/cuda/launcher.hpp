@@ -35,7 +35,11 @@ struct KernelWork {
   u32 varied_asset = 0;  // see Convoy
 };
 
-inline u64 divide_up(u64 a, u64 b) { return (a + b - 1) / b; }
+struct KernelTraining {
+  const RegressionTask* task;
+  u64 tiles;  // the first so many of its paths
+  const Module* kernels;
+};
 
 // At some tiles of a generator that runs in the kernel.
 Launch aimed(Launch launch, const Batch& batch, u64 first_tile, u64 tiles);
@@ -45,7 +49,7 @@ u64 parked_words(const Batch& batch, u32 members);
 
 class Launcher {
  public:
-  Launcher(const Tuning& tuning, const Context& context, ThreadPool& threads);
+  Launcher(const Tuning& tuning, const Context& context, int threads);
   Launcher(const Launcher&) = delete;
   Launcher& operator=(const Launcher&) = delete;
 
@@ -58,8 +62,8 @@ class Launcher {
   // Whether a jump of MT19937 lands where the CPU's does.
   bool jumps_rightly(const Module& twisters);
 
-  // On the first `tiles` of its paths.
-  Rule train(const RegressionTask& training, u64 tiles, const Module& kernels, Progress& progress);
+  // Side by side, each with a thread of the host's.
+  std::vector<Rule> train(std::span<const KernelTraining> items, Progress& progress);
 
  private:
   // A stream, and the scratch memory of its launches.
@@ -92,7 +96,7 @@ class Launcher {
 
   void drain(Progress& progress, bool counts);
   void run_in_parts(std::span<const KernelWork> items, Progress& progress);
-  void trace(const RegressionTask& training, u64 tiles, const Module& kernels, Launch launch, Progress& progress);
+  void trace(const KernelTraining& item, Launch launch, Progress& progress);
   void run_together(std::span<const KernelWork> items, Progress& progress);
   static u64 uploaded_bytes(const Work& work);  // at most
   std::vector<Launch> upload(std::span<const KernelWork> items, Progress& progress);
@@ -100,8 +104,7 @@ class Launcher {
   void launch_packs(std::span<const KernelWork> items, std::span<const Launch> launches, Progress& progress);
   void launch_segments(std::span<const KernelWork> items, std::span<const Launch> launches, double share,
                        Progress& progress);
-  void walk_segments(const Module& kernels, std::span<Launch> rows, std::span<const Batch* const> batches,
-                     Queue& queue);
+  void walk_segments(const Module& kernels, std::span<Launch> rows, Queue& queue);
   void reserve_time(Queue& queue, double cost, Progress& progress);
   void launch_mt2203(const KernelWork& item, Launch launch, Progress& progress);
   void launch_mt19937(const KernelWork& item, Launch launch, Progress& progress);
@@ -111,8 +114,8 @@ class Launcher {
 
   Queue& next_queue() { return queues_[launches_++ % queues_.size()]; }
   Queue& free_queue(Progress& progress);
-  u64 most_tiles(const Batch& batch, u32 streams, u32 members = 1) const;
-  u64 piece_tiles(const Work& work, u32 members, double share) const;
+  u64 most_tiles(const Batch& batch, u32 streams, u64 parked_words = 0) const;
+  u64 piece_tiles(const Work& work, const Launch& launch, double share) const;
   const JumpPolynomial& jump_polynomial(u64 words);
   void launch_jumps(const Module& twisters, const Stream& stream, TwisterState<>* states, u32 ready, u32 count,
                     u64 words);

@@ -218,8 +218,8 @@ std::string segments_functions(const Batch& batch) {
   text += "  }\n  static LOCKSTEP_INLINE bool is_over(const Real* state, const double* header) {\n    return true";
   u32 range = batch.first_range;
   for (const u32 state : batch.ending_states) {
-    text += fmt::format(" && any(given<Real>(header[{1}]) <= state[{0}] && state[{0}] <= given<Real>(header[{2}]))",
-                        state, range, range + 1);
+    text += fmt::format(" && any(is_within(state[{}], given<Real>(header[{}]), given<Real>(header[{}])))", state, range,
+                        range + 1);
     range += 2;
   }
   return text + ";\n  }\n";

@@ -6,7 +6,7 @@
 namespace lockstep {
 namespace {
 
-constexpr std::size_t most_slots = 12;
+constexpr int most_slots = 12;
 constexpr std::size_t page_bytes = 1 << 16;  // on any processor
 
 }  // namespace
@@ -29,9 +29,11 @@ void Staging::Slot::download(const void* from, std::size_t bytes) const {
   stream_.download<char>({data(), bytes}, static_cast<const char*>(from));
 }
 
+Staging::Staging(const Context& context, MemoryBudget& budget, int threads)
+    : context_(context), budget_(budget), threads_(std::min(threads, most_slots)) {}
+
 void Staging::prepare(std::size_t tasks) {
-  while (slots_.size() < std::min({tasks, most_slots, static_cast<std::size_t>(threads_.size())}))
-    slots_.emplace_back(budget_);
+  while (slots_.size() < std::min<std::size_t>(tasks, threads_.size())) slots_.emplace_back(budget_);
 }
 
 void Staging::share(std::size_t tasks, const std::function<void(std::size_t, const Slot&)>& task, Progress& progress) {

@@ -1,5 +1,5 @@
-// Shares large copies among the host's threads, each through pinned memory of its own. One thread copying from ordinary
-// memory reaches a fifth of the bus's speed.
+// Shares large copies among threads, each through pinned memory of its own. One thread copying from ordinary memory
+// reaches a fifth of the bus's speed. The threads are not the engine's, which a waiting GPU would find busy.
 #pragma once
 
 #include <deque>
@@ -31,8 +31,7 @@ class Staging {
     Stream stream_;
   };
 
-  Staging(const Context& context, MemoryBudget& budget, ThreadPool& threads)
-      : context_(context), budget_(budget), threads_(threads) {}
+  Staging(const Context& context, MemoryBudget& budget, int threads);
 
   // Makes the slots for so many tasks, so that `share` need not.
   void prepare(std::size_t tasks);
@@ -43,8 +42,8 @@ class Staging {
  private:
   const Context& context_;
   MemoryBudget& budget_;
-  ThreadPool& threads_;
   std::deque<Slot> slots_;
+  ThreadPool threads_;
 };
 
 }  // namespace lockstep

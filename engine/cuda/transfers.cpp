@@ -191,7 +191,8 @@ std::vector<Launch> Launcher::upload(std::span<const KernelWork> items, Progress
     // Only the first of a convoy is launched, and it counts the others.
     if (!items[i].follows) first_member = i;
     ++launches[first_member].members;
-    launch.walked_members = items[i].form.members;
+    if (has_segments(batch) && !items[i].follows)
+      launch.parked_words = static_cast<u32>(parked_words(batch, items[i].form.members));
     launch.member_doubles = static_cast<u32>(array_bytes(batch) / sizeof(double));
     launch.member_counters = static_cast<u32>(batch.counter_count());
   }

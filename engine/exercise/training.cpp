@@ -93,7 +93,7 @@ Plan Training::plan_paths(const MarketData& market, double start) {
   payoff.settle(own_.right.last_payment, [&](Moment& end) { end.pay(end[nothing]); });
   own_.trade.payoff = std::move(payoff).finish();
   const DrawSpec draws = {.first_stream = first_training_stream,
-                          .samples = ((own_.trade.sampling.training_paths - 1) / tile_lanes + 1) * tile_pairs,
+                          .samples = divide_up(own_.trade.sampling.training_paths, tile_lanes) * tile_pairs,
                           .sample_paths = 2,
                           .lane_samples = 1};
   return {with_draws(paths_of(own_.trade, market, start), draws), market, PlannedPayoff{&own_.trade.payoff}};

@@ -1,5 +1,5 @@
-// Sweeps run in waves, which bound the memory of their sums. While a GPU runs one wave, the threads take the sums of
-// the wave before it back to the quotes.
+// Sweeps run in waves, which bound the memory of their sums. While a GPU runs one wave, the threads plan the next, and
+// take the sums of the one before back to the quotes.
 #include "engine/greeks/adjoints.hpp"
 
 #include "engine/greeks/swept_trade.hpp"
@@ -31,7 +31,10 @@ class SweepWave {
   }
 
   std::span<Valuation> valuations() { return valuations_; }
-  Chores& finishing() { return finishing_; }
+  void schedule(bool is_ahead) { schedule_ = runner_.schedule(valuations_, is_ahead); }
+  void run(SweepWave& before, const SweepWave* after) {
+    runner_.run(std::move(schedule_), {&before.finishing_}, after != nullptr ? after->schedule_.get() : nullptr);
+  }
 
   // Once its valuations have run. Calls leave_out(trade, cause) for those that failed.
   void finish(const std::function<void(std::size_t, const std::string&)>& leave_out) {
@@ -97,6 +100,7 @@ class SweepWave {
   std::size_t bytes_ = 0;
   std::vector<Valuation> valuations_;
   std::vector<SweptTrade*> with_paths_;  // one for each valuation
+  std::unique_ptr<Runner::Schedule> schedule_;
   Chores finishing_;
 };
 
@@ -107,18 +111,21 @@ class Sweeps {
     for (std::size_t i = 0; i < greek_trades.size(); ++i) {
       if (greek_trades.has_sweep(i)) unplanned_.push_back(i);
     }
+    // The first waves then need few kernels, and have much to do while the others compile.
+    std::ranges::stable_sort(unplanned_, std::greater(),
+                             [&](std::size_t i) { return greek_trades.book().trades[i].payoff.assets.size(); });
   }
 
   std::vector<std::size_t> run(const std::function<void()>& meanwhile) && {
-    std::unique_ptr<SweepWave> wave = next_wave();
-    runner_.hold(wave->valuations());
+    std::unique_ptr<SweepWave> done = next_wave();
+    runner_.hold(done->valuations());
     meanwhile();
     runner_.run({});
-    while (wave) {
-      std::unique_ptr<SweepWave> next = unplanned_.empty() && planned_.empty() ? nullptr : next_wave();
-      if (next) runner_.run(next->valuations(), &wave->finishing());
-      wave->finish(std::bind_front(&Sweeps::leave_out, this));
-      wave = std::move(next);
+    for (std::unique_ptr<SweepWave> wave = scheduled_wave(false); done;) {
+      std::unique_ptr<SweepWave> next = scheduled_wave(true);
+      if (wave) wave->run(*done, next.get());
+      done->finish(std::bind_front(&Sweeps::leave_out, this));
+      done = std::exchange(wave, std::move(next));
     }
     std::ranges::sort(failed_);
     return std::move(failed_);
@@ -155,6 +162,13 @@ class Sweeps {
       wave->add(std::move(planned_.front()));
       planned_.pop_front();
     }
+    return wave;
+  }
+
+  std::unique_ptr<SweepWave> scheduled_wave(bool is_ahead) {
+    if (unplanned_.empty() && planned_.empty()) return nullptr;
+    std::unique_ptr<SweepWave> wave = next_wave();
+    wave->schedule(is_ahead);
     return wave;
   }
 

@@ -1,6 +1,7 @@
 // The difference that each Greek is, and the shifted markets that they share.
 #include "engine/greeks/bumps.hpp"
 
+#include <deque>
 #include <utility>
 
 #include "engine/greeks/bump_sizes.hpp"
@@ -49,12 +50,7 @@ class Differences {
       waves.emplace_back();
       trades = 0;
     }
-    auto wave = std::make_unique<BookedWave>(waves.front(), greek_trades_, runner);
-    for (std::size_t i = 1; i < waves.size(); ++i) {
-      auto next = std::make_unique<BookedWave>(waves[i], greek_trades_, runner);
-      run_wave(*wave, next->booking, runner);
-      wave = std::move(next);
-    }
+    run_waves(waves, runner);
     for (const Wanted& wanted : wanted_) add_to_row(wanted);
   }
 
@@ -95,6 +91,8 @@ class Differences {
     std::span<Variant* const> variants;
     std::vector<std::unique_ptr<Book>> books;
     Chores booking;
+    std::vector<Valuation> valuations;
+    std::unique_ptr<Runner::Schedule> schedule;
   };
 
   const BookedTrade& trade() const { return book_.trades[trade_]; }
@@ -239,10 +237,25 @@ class Differences {
       for_assets(Greek::inputs, [&](u32 i) { plan_bumped_inputs(i); });
   }
 
-  void run_wave(BookedWave& booked, Chores& beside, Runner& runner) {
-    const auto& [wave, books, booking] = booked;
-    runner.finish_within_memory(booked.booking);
-    std::vector<Valuation> valuations;
+  // While a GPU runs one wave, the threads plan the next and book the one after that.
+  void run_waves(std::span<const std::vector<Variant*>> waves, Runner& runner) {
+    std::deque<BookedWave> line;
+    while (!waves.empty() || !line.empty()) {
+      for (; line.size() < 3 && !waves.empty(); waves = waves.subspan(1))
+        line.emplace_back(waves.front(), greek_trades_, runner);
+      if (!line[0].schedule) schedule(line[0], false, runner);
+      if (line.size() > 1 && line[1].booking.is_under_way()) schedule(line[1], true, runner);
+      std::vector<Chores*> bookings;
+      for (BookedWave& later : line) bookings.push_back(later.schedule ? nullptr : &later.booking);
+      runner.run(std::move(line[0].schedule), bookings, line.size() > 1 ? line[1].schedule.get() : nullptr);
+      add_terms(line[0]);
+      line.pop_front();
+    }
+  }
+
+  void schedule(BookedWave& booked, bool is_ahead, Runner& runner) {
+    auto& [wave, books, booking, valuations, schedule] = booked;
+    runner.finish_within_memory(booking);
     valuations.reserve(wave.size());
     for (std::size_t i = 0; i < wave.size(); ++i) {
       const std::vector<Move>& moves = wave[i]->moves;
@@ -251,7 +264,11 @@ class Differences {
       for (std::size_t k = 0; !moves.empty() && moves[0].input == "time" && k < books[i]->trades.size(); ++k)
         valuation.options[k].elapsed = moves[0].size * time_step(books[i]->trades[k], books[i]->market);
     }
-    runner.run(valuations, &beside);
+    schedule = runner.schedule(valuations, is_ahead);
+  }
+
+  void add_terms(const BookedWave& booked) {
+    const auto& [wave, books, booking, valuations, schedule] = booked;
     for (std::size_t i = 0; i < wave.size(); ++i) {
       for (const auto [position, wanted, which, weight] : wave[i]->terms) {
         const TradeValue& trade_value = valuations[i].values[position];

@@ -2,6 +2,7 @@
 #include "engine/greeks/payoff_profile.hpp"
 
 #include <algorithm>
+#include <boost/sort/pdqsort/pdqsort.hpp>
 
 #include "engine/cpu/trace.hpp"
 #include "engine/plan/plan.hpp"
@@ -58,12 +59,10 @@ class ComparisonSpread {
     std::vector<double> values(differences.begin(), differences.end());
     std::vector<double> sorted = values;
     std::erase_if(sorted, [](double value) { return !is_finite(value); });
-    std::sort(sorted.begin(), sorted.end());
-    has_ties_ = has_ties_ || std::ranges::binary_search(sorted, 0.0);
+    boost::sort::pdqsort_branchless(sorted.begin(), sorted.end());
+    most_zeros_ = std::max(std::ranges::equal_range(sorted, 0.0).size(), most_zeros_);
     for (std::size_t i = 1; i < sorted.size(); ++i) {
-      if (sorted[i] != sorted[i - 1]) continue;
-      has_zeros_ = has_zeros_ || sorted[i] == 0;
-      if (sorted[i] != 0) nearest_shared_ = min(abs(sorted[i]), nearest_shared_);
+      if (sorted[i] == sorted[i - 1] && sorted[i] != 0) nearest_shared_ = min(abs(sorted[i]), nearest_shared_);
     }
     const double median = sorted.empty() ? 0 : sorted[sorted.size() / 2];
     const double spread = sorted.empty() ? 0 : deviation(sorted, std::vector(sorted.size(), median));
@@ -75,27 +74,28 @@ class ComparisonSpread {
     return spread > 0 ? patience * time * max(distance * distance, 1.0) : infinity();
   }
 
-  bool has_ties() const { return has_ties_; }
+  bool has_ties() const { return most_zeros_ > 0; }
 
   // Smoothing stops short of a value that many paths share, such as a floor.
   void judge(const Event& event, double reach, Site& site) const {
+    const bool has_zeros = most_zeros_ > 1;
     double least = infinity();
     for (const double move : moves_) least = move > 0 ? min(move, least) : least;
-    if (site.kind == Kind::kink || (site.kind == Kind::zero && !has_zeros_) || !is_finite(least)) return;
-    site.is_one_sided = has_zeros_;
+    if (site.kind == Kind::kink || (site.kind == Kind::zero && !has_zeros) || !is_finite(least)) return;
+    site.is_one_sided = has_zeros;
     site.repeats = repeats_;
     site.slopes.resize(event.times->size());
     for (std::size_t i = event.first; i < site.slopes.size(); ++i) {
       const double move = event.continuous ? least : max(moves_[i - event.first], least);
-      site.slopes[i] = 1 / min(reach * move * (has_zeros_ ? 0.5 : 1), nearest_shared_);
+      site.slopes[i] = 1 / min(reach * move * (has_zeros ? 0.5 : 1), nearest_shared_);
     }
   }
 
  private:
   std::vector<double> last_, moves_;
   double nearest_shared_ = infinity();
-  bool has_ties_ = false;  // on any path, where has_zeros_ needs two
-  bool has_zeros_ = false, repeats_ = false;
+  std::size_t most_zeros_ = 0;  // at one time
+  bool repeats_ = false;
 };
 
 // The sites that one trace is to show: each is an event, or else the settlement, and one of its outputs.

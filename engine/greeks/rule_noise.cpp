@@ -13,7 +13,7 @@ bool has_noise(const Rule& rule) {
 void make_replica(u32 replica, BookedTrade& trade) {
   trade.replica = replica;
   trade.sampling.seed += replica * 0x9e3779b97f4a7c15;
-  trade.sampling.samples = std::max<u64>((trade.sampling.samples - 1) / rule_replicas + 1, 2);
+  trade.sampling.samples = std::max<u64>(divide_up(trade.sampling.samples, rule_replicas), 2);
 }
 
 void merge_replicas(std::span<const Row> replicas, Row& row) {

@@ -59,7 +59,8 @@ Binned SetUpAdjoints::of_register(u32 index) const {
 }
 
 void SetUpAdjoints::add(Array array, std::size_t index, const Binned& sums) {
-  entries_.push_back({array, index, sums});
+  entries_.push_back({array, index});
+  sums_.push_back(sums);
 }
 
 void SetUpAdjoints::add_registers() {
@@ -94,7 +95,7 @@ void SetUpAdjoints::add_asset(const AssetLayout& asset) {
 }
 
 void SetUpAdjoints::add_steps() {
-  entries_.reserve(entries_.size() + std::size_t{batch_.steps()} * sweep_.layout.step_sums);
+  sums_.reserve(sums_.size() + std::size_t{batch_.steps()} * sweep_.layout.step_sums);
   std::vector<u32> numbers(batch_.layout.total.sum);
   for (const AssetLayout& asset : batch_.layout.assets) place_sums(asset, numbers);
   for (std::size_t event = 0; event < batch_.events.size(); ++event) {
@@ -123,7 +124,8 @@ LinearCombination SetUpAdjoints::mean_of(const Binned& sums) const {
 std::optional<LinearCombination> SetUpAdjoints::along(const Batch& perturbed, std::span<const Diffusion* const> models,
                                                       double step) const {
   ChainRule chain = {step};
-  for (const Entry& entry : entries_) chain.add(entry.number_in(batch_), entry.number_in(perturbed), entry.sums);
+  for (std::size_t i = 0; i < entries_.size(); ++i)
+    chain.add(entries_[i].number_in(batch_), entries_[i].number_in(perturbed), sums_[i]);
   for (std::size_t asset = 0; asset < tables_.size(); ++asset) {
     if (tables_[asset]) tables_[asset]->add_along(*models[asset], chain);
   }

@@ -29,7 +29,6 @@ class SetUpAdjoints {
   struct Entry {
     Array array;
     std::size_t index;
-    Binned sums;
 
     double number_in(const Batch& batch) const;
   };
@@ -45,6 +44,7 @@ class SetUpAdjoints {
   const Sweep& sweep_;
   std::span<const i64> counters_;
   std::vector<Entry> entries_;
+  std::vector<Binned> sums_;                            // for each entry; apart, since a perturbation reads few of them
   std::vector<std::unique_ptr<TableAdjoints>> tables_;  // of each asset, or null
 };
 

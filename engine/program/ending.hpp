@@ -10,7 +10,7 @@ struct StateRange {
   u32 state;
   double low, high;
 
-  bool holds(double value) const { return low <= value && value <= high; }
+  bool holds(double value) const { return is_within(value, low, high); }
   bool operator==(const StateRange&) const = default;
 };
 

@@ -6,6 +6,22 @@
 #include <map>
 
 namespace lockstep {
+namespace {
+
+// Only inputs may lie between the two, so that no store changes what the inner one reads.
+void fuse_pairs(std::vector<Instruction>& instructions, const std::vector<u32>& uses) {
+  u32 inner = Instruction::none;
+  for (u32 i = 0; i < instructions.size(); ++i) {
+    const Instruction& outer = instructions[i];
+    if (operand_count(outer.op) == 0) continue;
+    const bool fuses =
+        inner != Instruction::none && outer.operands[1] == inner && is_fusible(outer.op, instructions[inner].op);
+    if (fuses) instructions[inner].slot = Instruction::none;
+    inner = !fuses && uses[i] == 1 && outer.stores == Instruction::none ? i : Instruction::none;
+  }
+}
+
+}  // namespace
 
 double compute(Op op, double a, double b, double c) {
   return dispatch(op, [&]<Op which>() { return apply<which>(a, b, c); });
@@ -153,22 +169,27 @@ void Recorder::place_stores() {
 // Few slots keep an interpreter's rows in the cache.
 void Recorder::assign_slots() {
   std::vector<Instruction>& instructions = code_.instructions;
-  std::vector<u32> last_use(instructions.size());
-  for (u32 i = 0; i < instructions.size(); ++i) {
-    for (int k = 0; k < operand_count(instructions[i].op); ++k) last_use[instructions[i].operands[k]] = i;
+  std::vector<u32> uses(instructions.size());
+  for (const Instruction& instruction : instructions) {
+    for (int k = 0; k < operand_count(instruction.op); ++k) ++uses[instruction.operands[k]];
   }
-  for (const u32* root : roots()) last_use[*root] = Instruction::none;
+  for (const u32* root : roots()) uses[*root] = Instruction::none;
+  fuse_pairs(instructions, uses);
   std::vector<u32> free;
-  for (u32 i = 0; i < instructions.size(); ++i) {
-    if (free.empty()) free.push_back(code_.slots++);
-    instructions[i].slot = free.back();
-    free.pop_back();
-    for (int k = 0; k < operand_count(instructions[i].op); ++k) {
-      const u32 operand = instructions[i].operands[k];
-      if (last_use[operand] != i) continue;
-      free.push_back(instructions[operand].slot);
-      last_use[operand] = Instruction::none;
+  const auto release_operands = [&](const Instruction& user) {
+    for (int k = 0; k < operand_count(user.op); ++k) {
+      const u32 slot = instructions[user.operands[k]].slot;
+      if (--uses[user.operands[k]] == 0 && slot != Instruction::none) free.push_back(slot);
     }
+  };
+  for (Instruction& instruction : instructions) {
+    if (instruction.slot == Instruction::none) continue;
+    if (free.empty()) free.push_back(code_.slots++);
+    instruction.slot = free.back();
+    free.pop_back();
+    release_operands(instruction);
+    if (operand_count(instruction.op) == 2 && instructions[instruction.operands[1]].slot == Instruction::none)
+      release_operands(instructions[instruction.operands[1]]);
   }
 }
 

@@ -70,6 +70,11 @@ LOCKSTEP_INLINE constexpr bool is_random_input(Op op) { return op == Op::draw ||
 
 LOCKSTEP_INLINE constexpr bool is_comparison(Op op) { return op >= Op::less && op <= Op::equal; }
 
+template <class Real>
+LOCKSTEP_INLINE auto is_within(Real x, Real low, Real high) {
+  return low <= x && x <= high;
+}
+
 template <Op op, class Real>
 LOCKSTEP_INLINE Real apply(Real a, [[maybe_unused]] Real b = 0.0, [[maybe_unused]] Real c = 0.0) {
   if constexpr (op == Op::copy) return a;
@@ -90,7 +95,7 @@ LOCKSTEP_INLINE Real apply(Real a, [[maybe_unused]] Real b = 0.0, [[maybe_unused
   if constexpr (op == Op::equal) return select(a == b, 1.0, 0.0);
   if constexpr (op == Op::fma) return fma(a, b, c);
   if constexpr (op == Op::select) return select(a == 0.0, c, b);
-  if constexpr (op == Op::within) return select(b <= a && a <= c, 1.0, 0.0);
+  if constexpr (op == Op::within) return select(is_within(a, b, c), 1.0, 0.0);
   if constexpr (op == Op::blend) {
     const Real mixed = fma(a, b - c, c);
     return select(is_finite(mixed) && a < 1.0, mixed, select(a < 0.5, c, b));
@@ -109,6 +114,13 @@ LOCKSTEP_INLINE auto dispatch(Op op, const Visitor& visitor) {
   return visitor.template operator()<candidate>();
 }
 
+// An interpreter runs some pairs of instructions in one pass, which saves it a row. They are those of a worst-of and of
+// a barrier: the inner one gives the outer one its second operand.
+LOCKSTEP_INLINE constexpr bool is_fusible(Op outer, Op inner) {
+  if (outer == Op::min || outer == Op::max) return inner == Op::add || inner == Op::multiply;
+  return outer == Op::multiply && (inner == Op::less || inner == Op::less_equal);
+}
+
 // Instructions run in order, and an operand is the position of an earlier one.
 struct Instruction {
   static constexpr u32 none = ~0U;
@@ -116,7 +128,9 @@ struct Instruction {
   Op op;
   u32 operands[3];
   u32 stores = none;  // the state variable that takes the result; no later instruction reads its old value
-  u32 slot = 0;       // where an interpreter may keep the result, until its last use or, for a root, the end
+  // Where an interpreter may keep the result, until its last use or, for a root, the end. The inner one of a fused pair
+  // has none.
+  u32 slot = 0;
 };
 
 }  // namespace lockstep

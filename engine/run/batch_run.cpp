@@ -62,7 +62,7 @@ void BatchRun::resume(std::size_t position, const Record& record) {
 void BatchRun::keep(std::size_t position) {
   const u64 replicates = batch_.chunking.replicates;
   Record record = {position_,
-                   (position_.tiles + replicates - 1) / replicates * tile_lanes * batch_.lane_samples(),
+                   divide_up(position_.tiles, replicates) * tile_lanes * batch_.lane_samples(),
                    errors_[position],
                    {tallies(position).begin(), tallies(position).end()}};
   for (const std::span<i64> some : {shared_counters(position), bins(position)}) {

@@ -21,6 +21,7 @@ class Chores {
 
   // Returns at once.
   void start();
+  bool is_under_way() const { return started_.valid(); }  // from then until it is finished
 
   // Does what is left, and returns 1 for each action that found no memory even when it was tried alone.
   std::vector<std::int64_t> finish(Progress& progress);

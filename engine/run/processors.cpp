@@ -57,7 +57,7 @@ Processors::Processors(const EngineOptions& options)
   for (std::size_t i = 0; i < count; ++i) {
     EngineOptions one = options;
     if (device_ == Device::all) one.gpu = static_cast<int>(i);
-    SharedGpu& gpu = gpus_.emplace_back(one, stages_, threads_);
+    SharedGpu& gpu = gpus_.emplace_back(one, stages_, threads_.size());
     try {
       Progress unwatched;
       if (device_ != Device::automatic) gpu_paces_.push_back(gpu.use(unwatched, std::mem_fn(&GpuBackend::pace)));
@@ -133,10 +133,38 @@ void Processors::run(std::span<const Work> work, Usage& usage) {
 Rule Processors::find_rule(const BookedTrade& trade, const MarketData& market, Usage& usage) {
   if (has_boundary(trade, market)) return find_boundary(trade, market, stages_, threads_, usage.progress);
   const Training training(trade, market, stages_, usage.progress);
+  const RegressionTask& task = training;
   Rule rule;
-  const auto train_there = [&](GpuBackend& gpu) { rule = gpu.train(training, usage.progress); };
+  const auto train_there = [&](GpuBackend& gpu) { rule = gpu.train(std::array{&task}, usage.progress).front(); };
   if (is_done_on_gpu(training, training.cost(), training.tiles(), usage, train_there)) return rule;
   return train_on_cpu(training, training.tiles(), stages_, threads_, usage.progress);
+}
+
+std::vector<Rule> Processors::train_together(std::span<const TradeInMarket> trades, Usage& usage) {
+  if (gpus_.empty() || !gpus_.front().is_open()) return {};
+  std::size_t count = 0;
+  for (u64 bytes = 0; count < trades.size(); ++count) {
+    const auto& [trade, market] = trades[count];
+    const TradeUnderlying underlying = {trade->payoff.assets, trade->level};
+    const FeatureSet features(TradeMarket(*market, underlying));
+    bytes += training_bytes(features, trade->payoff.right->dates->size(), trade->sampling.training_paths);
+    if (bytes > limits::training_bytes / 2) break;
+  }
+  if (count < 2) return {};
+  std::vector<std::optional<Training>> trainings(count);
+  std::vector<const RegressionTask*> tasks(count);
+  const auto set_up = [&](std::size_t i) {
+    tasks[i] = &trainings[i].emplace(*trades[i].trade, *trades[i].market, stages_, usage.progress);
+  };
+  threads_.for_each(count, set_up, usage.progress);
+  std::vector<Rule> rules;
+  is_done_on_gpu(*tasks.front(), tasks.front()->cost(), tasks.front()->tiles(), usage, [&](GpuBackend& gpu) {
+    try {
+      rules = gpu.train(tasks, usage.progress);
+    } catch (const OutOfGpuMemory&) {  // NOLINT(bugprone-empty-catch): they may yet fit one at a time
+    }
+  });
+  return rules;
 }
 
 // Short of memory, it halves the work until it has found what does not fit.

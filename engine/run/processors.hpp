@@ -23,6 +23,11 @@ struct Usage {
   void give_up(const SharedGpu& gpu, const DeviceError& error);
 };
 
+struct TradeInMarket {
+  const BookedTrade* trade;
+  const MarketData* market;
+};
+
 // Any number of threads may use it at once.
 class Processors {
  public:
@@ -38,6 +43,9 @@ class Processors {
   // Work that does not fit in memory is marked as that: see Tally.
   void run(std::span<const Work> work, Usage& usage);
   Rule find_rule(const BookedTrade& trade, const MarketData& market, Usage& usage);  // on one device
+
+  // The regressions' rules of the first few, or of none. One alone leaves a GPU mostly waiting for the host.
+  std::vector<Rule> train_together(std::span<const TradeInMarket> trades, Usage& usage);
 
  private:
   Pace cpu_pace(int threads) const;

@@ -4,8 +4,7 @@
 #include <utility>
 
 #include "engine/cpu/pilot.hpp"
-#include "engine/exercise/boundary.hpp"
-#include "engine/exercise/upper_bound.hpp"
+#include "engine/exercise/ruled_trade.hpp"
 #include "engine/run/walked_trade.hpp"
 #include "engine/trade/tails.hpp"
 
@@ -14,6 +13,7 @@ namespace {
 
 // A part's batches and tallies take about this much memory.
 constexpr std::size_t part_bytes = 128 * limits::mebibyte;
+constexpr std::size_t first_part_bytes = part_bytes / 4;
 
 std::vector<Position> positions_in(const Ledger* ledger, const Book& book) {
   if (ledger == nullptr || ledger->records.empty()) return {};
@@ -24,23 +24,6 @@ std::vector<Position> positions_in(const Ledger* ledger, const Book& book) {
     positions.push_back(record != nullptr ? record->position : Position());
   }
   return positions;
-}
-
-bool needs_rule(const BookedTrade& trade, const TradeValue& trade_value) {
-  return trade.payoff.right && !trade_value.rule && trade_value.fault.empty() && trade.faults.empty() &&
-         trade.payoff.status == Payoff::Status::simulated;
-}
-
-std::vector<std::pair<Valuation*, std::size_t>> lattice_trades(std::span<Valuation* const> valuations) {
-  std::vector<std::pair<Valuation*, std::size_t>> trades;
-  for (Valuation* valuation : valuations) {
-    for (std::size_t i = 0; i < valuation->values.size(); ++i) {
-      const BookedTrade& trade = valuation->book.trades[i];
-      if (needs_rule(trade, valuation->values[i]) && has_boundary(trade, valuation->book.market))
-        trades.emplace_back(valuation, i);
-    }
-  }
-  return trades;
 }
 
 double cost_of(const Group& group, const Book& book) {
@@ -91,76 +74,6 @@ std::vector<Runner::Task> Runner::plan(const std::vector<Valuation*>& valuations
   return tasks;
 }
 
-Runner::Lattices::Lattices(std::span<Valuation* const> valuations, Runner& runner)
-    : trades(lattice_trades(valuations)),
-      solving(
-          trades.size(),
-          [this, &runner](std::size_t k, Progress& progress) {
-            const auto [valuation, i] = trades[k];
-            const Book& book = valuation->book;
-            valuation->values[i].rule = std::make_shared<Rule>(
-                find_boundary(book.trades[i], book.market, runner.stages(), runner.threads(), progress));
-          },
-          runner.threads(), runner.progress()) {}
-
-void Runner::find_rules(std::span<Valuation* const> valuations) {
-  Lattices lattices(valuations, *this);
-  find_rules(valuations, lattices);
-}
-
-// Lattices share the threads. Regressions go one at a time, so that training keeps within its bound on memory.
-void Runner::find_rules(std::span<Valuation* const> valuations, Lattices& lattices) {
-  for (const std::size_t k : finish(lattices.solving)) {
-    TradeValue& trade_value = lattices.trades[k].first->values[lattices.trades[k].second];
-    trade_value.rule = nullptr;
-    trade_value.fault = memory_fault;
-  }
-  for (Valuation* valuation : valuations) {
-    for (std::size_t i = 0; i < valuation->values.size(); ++i) {
-      if (needs_rule(valuation->book.trades[i], valuation->values[i])) train(*valuation, i);
-    }
-  }
-}
-
-void Runner::train(Valuation& valuation, std::size_t index) {
-  const BookedTrade& trade = valuation.book.trades[index];
-  Ledger* const ledger = checkpoint_.ledger(valuation.key);
-  std::shared_ptr<const Rule>& rule = valuation.values[index].rule;
-  if (ledger != nullptr && ledger->rules.contains(key_of(trade))) rule = ledger->rules[key_of(trade)];
-  const auto find = [&] {
-    if (!rule) rule = std::make_shared<Rule>(processors_.find_rule(trade, valuation.book.market, usage_));
-  };
-  if (!fits_in_memory(find)) {
-    rule = nullptr;
-    valuation.values[index].fault =
-        fmt::format("{} in training its exercise rule; lower training_paths, or give it fewer dates", memory_fault);
-    return;
-  }
-  if (ledger != nullptr) ledger->rules[key_of(trade)] = rule;
-  checkpoint_.save_if_due();
-}
-
-std::optional<Figure> Runner::find_gap(const BookedTrade& trade, const MarketData& market, const Rule& rule,
-                                       Ledger* ledger) {
-  std::vector<double> unkept;
-  const auto run_nested = [&](const Work& work) { rounds_.run_extra(work); };
-  const auto note = [&] {
-    rounds_.meet();
-    checkpoint_.save_if_due();
-  };
-  std::vector<double>& gaps = ledger != nullptr ? ledger->gaps[key_of(trade)] : unkept;
-  try {
-    return duality_gap(trade, market, rule, stages(),
-                       {.run = run_nested,
-                        .within_memory = std::bind_front(&Runner::within_memory, this),
-                        .note = note,
-                        .gaps = gaps,
-                        .progress = progress_});
-  } catch (const AgreedOutOfMemory&) {
-    return std::nullopt;
-  }
-}
-
 // Returns whether there are paths left to price.
 bool Runner::prepare_exercise(const Task& task) {
   const Book& book = task.valuation->book;
@@ -182,11 +95,11 @@ void Runner::hold(std::span<Valuation> valuations) {
   for (Valuation& valuation : valuations) held_.push_back(&valuation);
 }
 
-// The bumps of one asset of one trade come together, since a GPU can share their walks. The trades that need no rule go
-// first, while the threads find those of the others.
-void Runner::run(std::span<Valuation> valuations, Chores* beside) {
+// The bumps of one asset of one trade come together, since a GPU can share their walks. Each part is planned while the
+// one before it runs, so the very first is small.
+std::unique_ptr<Runner::Schedule> Runner::schedule(std::span<Valuation> valuations, bool is_ahead) {
   hold(valuations);
-  const std::vector<Valuation*> all = std::exchange(held_, {});
+  std::vector<Valuation*> all = std::exchange(held_, {});
   std::vector<Task> tasks = plan(all);
   if (all.size() > 1) {
     std::ranges::stable_sort(tasks, {}, [&](const Task& task) {
@@ -194,39 +107,49 @@ void Runner::run(std::span<Valuation> valuations, Chores* beside) {
       return std::pair(moves.empty() ? std::string_view() : moves.front().asset, key_of(task.first_trade()));
     });
   }
-  const auto waiting = std::ranges::stable_partition(tasks, [&](const Task& task) {
-    return !needs_rule(task.first_trade(), task.valuation->values[task.group.first_trade()]);
-  });
-  std::vector<Task> later(std::move_iterator(waiting.begin()), std::move_iterator(waiting.end()));
+  const auto waiting = std::ranges::stable_partition(
+      tasks, [&](const Task& task) { return !task.valuation->needs_rule(task.group.first_trade()); });
+  std::vector<Task> unruled(std::move_iterator(waiting.begin()), std::move_iterator(waiting.end()));
   tasks.erase(waiting.begin(), waiting.end());
-
-  Lattices lattices(all, *this);
-  run_tasks(std::move(tasks), std::array{&lattices.solving, beside});
-  find_rules(all, lattices);
-  run_tasks(std::move(later), {&beside, 1});
+  return std::make_unique<Schedule>(Schedule{
+      std::move(all), Parts(std::move(tasks), is_ahead ? part_bytes : first_part_bytes, *this), std::move(unruled)});
 }
 
-// Each part is planned while the one before it runs, so the first is small.
-void Runner::run_tasks(std::vector<Task> tasks, std::span<Chores* const> beside) {
-  std::erase_if(tasks, [&](const Task& task) { return !prepare_exercise(task); });
-  std::span<const Task> rest = tasks;
-  std::size_t most_bytes = part_bytes / 4;
-  const auto take_part = [&] {
-    std::size_t count = 0;
-    for (std::size_t bytes = 0; count < rest.size(); bytes += rest[count++].group.bytes) {
-      const bool has_same_trade =
-          count > 0 && key_of(rest[count].first_trade()) == key_of(rest[count - 1].first_trade());
-      if (bytes >= most_bytes + (has_same_trade ? part_bytes / 8 : 0)) break;
-    }
-    most_bytes = part_bytes;
-    return count == 0 ? nullptr : std::make_unique<Part>(std::exchange(rest, rest.subspan(count)).first(count), *this);
-  };
-  for (std::unique_ptr<Part> part = take_part(); part;) {
-    std::unique_ptr<Part> next = take_part();
-    std::vector<Chores*> chores = {next ? &next->planning : nullptr};
+void Runner::run(std::span<Valuation> valuations) { run(schedule(valuations), {}); }
+
+// The trades that need no rule go first, while the threads find those of the others.
+void Runner::run(std::unique_ptr<Schedule> schedule, std::vector<Chores*> beside, Schedule* next) {
+  Chores* const ahead = next != nullptr ? next->ready.planning() : nullptr;
+  Lattices lattices(schedule->valuations, *this);
+  beside.insert(beside.begin(), &lattices.solving);
+  run_parts(schedule->ready, beside, ahead);
+  find_rules(schedule->valuations, lattices);
+  Parts ruled(std::move(schedule->unruled), first_part_bytes, *this);
+  run_parts(ruled, std::span(beside).subspan(1), ahead);
+}
+
+Runner::Parts::Parts(std::vector<Task> tasks, std::size_t first_bytes, Runner& runner) : tasks_(std::move(tasks)) {
+  std::erase_if(tasks_, [&](const Task& task) { return !runner.prepare_exercise(task); });
+  take(first_bytes, runner);
+}
+
+std::unique_ptr<Runner::Part> Runner::Parts::take(std::size_t next_bytes, Runner& runner) {
+  const std::span<const Task> rest = std::span(tasks_).subspan(taken_);
+  std::size_t count = 0;
+  for (std::size_t bytes = 0; count < rest.size(); bytes += rest[count++].group.bytes) {
+    const bool has_same_trade = count > 0 && key_of(rest[count].first_trade()) == key_of(rest[count - 1].first_trade());
+    if (bytes >= next_bytes + (has_same_trade ? part_bytes / 8 : 0)) break;
+  }
+  taken_ += count;
+  return std::exchange(next_, count == 0 ? nullptr : std::make_unique<Part>(rest.first(count), runner));
+}
+
+// `ahead` starts beside the last.
+void Runner::run_parts(Parts& parts, std::span<Chores* const> beside, Chores* ahead) {
+  while (const std::unique_ptr<Part> part = parts.take(part_bytes, *this)) {
+    std::vector<Chores*> chores = {parts.planning() != nullptr ? parts.planning() : ahead};
     chores.insert(chores.end(), beside.begin(), beside.end());
     run_part(*part, chores);
-    part = std::move(next);
   }
 }
 
@@ -255,19 +178,7 @@ void Runner::run_part(Part& part, std::span<Chores* const> beside) {
     run->resume();
     progress_.advance(run->cost_so_far());
   }
-  std::vector<std::unique_ptr<BatchRun>> spent = std::exchange(spent_, {});
-  Chores freeing(
-      spent.empty() ? 0 : 1, [&](std::size_t, Progress&) { spent.clear(); }, threads(), progress_);
-  bool has_waited = false;
-  progress_.on_waiting([&] {
-    has_waited = true;
-    freeing.start();
-    for (Chores* chores : beside) {
-      if (chores != nullptr) chores->start();
-    }
-  });
-  run_to_the_end(std::move(part.runs));
-  progress_.on_waiting(nullptr);
+  const bool has_waited = run_beside(std::move(part.runs), beside);
   if (!has_waited || !left_out.empty()) spent_.clear();
   if (tasks.size() > 1) {
     for (const std::size_t i : left_out) run_part(*std::make_unique<Part>(tasks.subspan(i, 1), *this), {});
@@ -276,6 +187,21 @@ void Runner::run_part(Part& part, std::span<Chores* const> beside) {
       for (const std::size_t trade : family) tasks[0].valuation->values[trade].fault = memory_fault;
     }
   }
+}
+
+// Returns whether it had to wait for a GPU, and so started the chores.
+bool Runner::run_beside(std::vector<std::unique_ptr<BatchRun>> runs, std::span<Chores* const> beside) {
+  std::vector<std::unique_ptr<BatchRun>> spent = std::exchange(spent_, {});
+  Chores freeing(
+      spent.empty() ? 0 : 1, [&](std::size_t, Progress&) { spent.clear(); }, threads(), progress_);
+  const Progress::OnWaiting waiting(progress_, [&] {
+    freeing.start();
+    for (Chores* chores : beside) {
+      if (chores != nullptr) chores->start();
+    }
+  });
+  run_to_the_end(std::move(runs));
+  return waiting.has_run();
 }
 
 void Runner::run_to_the_end(std::vector<std::unique_ptr<BatchRun>> runs) {

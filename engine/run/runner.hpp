@@ -24,9 +24,14 @@ class Runner {
   // For the progress: all the work to come is about this many times that of the next run.
   void expect_repeats(double times) { repeats_ = times; }
 
-  // Fills in their values. They run together, so that small ones fill a GPU. Once they have that busy, any chores
-  // start.
-  void run(std::span<Valuation> valuations, Chores* beside = nullptr);
+  // Fills in their values. They run together, so that small ones fill a GPU.
+  void run(std::span<Valuation> valuations);
+
+  // The same in two steps, for valuations that come in waves. A schedule must not outlast its valuations. Once they
+  // have a GPU busy, the chores start, and later the planning of the `next` schedule, which `is_ahead`.
+  struct Schedule;
+  std::unique_ptr<Schedule> schedule(std::span<Valuation> valuations, bool is_ahead = false);
+  void run(std::unique_ptr<Schedule> schedule, std::vector<Chores*> beside, Schedule* next = nullptr);
 
   // Returns the chores that ran out of memory, here or on another rank.
   std::vector<std::size_t> finish(Chores& chores);
@@ -69,11 +74,25 @@ class Runner {
     Chores planning;
   };
 
+  // Cuts tasks into parts, one ahead of the one that runs.
+  class Parts {
+   public:
+    Parts(std::vector<Task> tasks, std::size_t first_bytes, Runner& runner);
+
+    std::unique_ptr<Part> take(std::size_t next_bytes, Runner& runner);      // or null
+    Chores* planning() const { return next_ ? &next_->planning : nullptr; }  // of the part that will be taken next
+
+   private:
+    std::vector<Task> tasks_;
+    std::size_t taken_ = 0;
+    std::unique_ptr<Part> next_;
+  };
+
   // The trades whose rules come from a lattice, and the chores that solve those.
   struct Lattices {
     Lattices(std::span<Valuation* const> valuations, Runner& runner);
 
-    std::vector<std::pair<Valuation*, std::size_t>> trades;
+    std::vector<ValuedTrade> trades;
     Chores solving;
   };
 
@@ -82,11 +101,13 @@ class Runner {
   std::vector<std::size_t> those_out_of_memory(std::size_t count, const std::function<void(std::size_t)>& action);
   std::vector<Task> plan(const std::vector<Valuation*>& valuations);
   bool prepare_exercise(const Task& task);
-  void train(Valuation& valuation, std::size_t index);
+  void train_together(std::span<const ValuedTrade> trades);
+  void train(const ValuedTrade& own);
   std::optional<Figure> find_gap(const BookedTrade& trade, const MarketData& market, const Rule& rule, Ledger* ledger);
   void find_rules(std::span<Valuation* const> valuations, Lattices& lattices);
-  void run_tasks(std::vector<Task> tasks, std::span<Chores* const> beside);
+  void run_parts(Parts& parts, std::span<Chores* const> beside, Chores* ahead);
   void run_part(Part& part, std::span<Chores* const> beside);
+  bool run_beside(std::vector<std::unique_ptr<BatchRun>> runs, std::span<Chores* const> beside);
   void run_to_the_end(std::vector<std::unique_ptr<BatchRun>> runs);
 
   const Stopwatch watch_;
@@ -98,8 +119,14 @@ class Runner {
   Rounds rounds_;
   double repeats_ = 0;
   std::vector<Valuation*> held_;
-  std::vector<std::unique_ptr<BatchRun>>
-      spent_;  // freed once a GPU has the next part, which would otherwise wait for that
+  // These are freed once a GPU has the next part, which would otherwise wait for that.
+  std::vector<std::unique_ptr<BatchRun>> spent_;
+};
+
+struct Runner::Schedule {
+  std::vector<Valuation*> valuations;
+  Parts ready;
+  std::vector<Task> unruled;
 };
 
 }  // namespace lockstep

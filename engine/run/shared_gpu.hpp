@@ -11,7 +11,7 @@ namespace lockstep {
 
 class SharedGpu {
  public:
-  SharedGpu(const EngineOptions& options, const Stages& stages, ThreadPool& threads)
+  SharedGpu(const EngineOptions& options, const Stages& stages, int threads)
       : options_(options), stages_(stages), threads_(threads) {}
 
   std::string name() const { return "cuda:" + std::to_string(ordinal_); }
@@ -24,7 +24,7 @@ class SharedGpu {
     try {
       if (!backend_) {
         if (!opening_.valid())
-          opening_ = std::async(std::launch::async, open_gpu, options_, std::cref(stages_), std::ref(threads_));
+          opening_ = std::async(std::launch::async, open_gpu, options_, std::cref(stages_), threads_);
         progress.wait_for(opening_);
         backend_ = opening_.get();
         ordinal_ = backend_->ordinal();
@@ -70,7 +70,7 @@ class SharedGpu {
 
   EngineOptions options_;
   const Stages& stages_;
-  ThreadPool& threads_;
+  int threads_;
   std::atomic<int> ordinal_ = options_.gpu;
   std::mutex mutex_;
   std::condition_variable moved_;

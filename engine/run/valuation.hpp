@@ -35,12 +35,28 @@ struct Valuation {
         options(given.trades.size()),
         values(given.trades.size()) {}
 
+  bool needs_rule(std::size_t index) const {
+    const BookedTrade& trade = book.trades[index];
+    return trade.payoff.right && !values[index].rule && values[index].fault.empty() && trade.faults.empty() &&
+           trade.payoff.status == Payoff::Status::simulated;
+  }
+
   const Book& book;
   RunKey key;  // in a checkpoint
   Wave wave = {};
   bool is_binned;
   std::vector<RunOptions> options;  // for each trade
   std::vector<TradeValue> values;   // likewise
+};
+
+// One of a valuation's trades.
+struct ValuedTrade {
+  Valuation* valuation;
+  std::size_t index;
+
+  const BookedTrade& trade() const { return valuation->book.trades[index]; }
+  const MarketData& market() const { return valuation->book.market; }
+  TradeValue& value() const { return valuation->values[index]; }
 };
 
 }  // namespace lockstep

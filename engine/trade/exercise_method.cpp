@@ -18,7 +18,7 @@ FeatureSet::FeatureSet(const TradeMarket& market)
 
 // Whole tiles of paths, each with its features today and on every date, and the value that it carries back.
 u64 training_bytes(const FeatureSet& features, std::size_t dates, u64 paths) {
-  return ((paths - 1) / twister_tile + 1) * twister_tile * ((dates + 1) * features.stored() + 1) * sizeof(double);
+  return divide_up(paths, twister_tile) * twister_tile * ((dates + 1) * features.stored() + 1) * sizeof(double);
 }
 
 }  // namespace lockstep

@@ -78,13 +78,13 @@ struct Launch {
 
   // See segments.cuh.
   SegmentCounts* counts;
-  u64* parked;  // what each sample holds between segments: by word, then lane
-  u32* lists;   // of lanes: those that walk even segments, then odd segments, and then, in a sweep, all by their last
-                // segment
+  u64* parked;       // what each sample holds between segments: by word, then lane
+  u32 parked_words;  // of a lane, with its places on the lists
+  u32* lists;  // of lanes: those that walk even segments, then odd segments, and then, in a sweep, all by their last
+               // segment
 
   // The arrays, tallies and counters above are those of a convoy's first member, and each other's follow in turn.
   u32 members;
-  u32 walked_members;  // with any that stand in
   u32 member_doubles, member_counters;
   u32 varied_asset, varied_numbers;  // if each member moves one for itself: which, and where its step's numbers start
 

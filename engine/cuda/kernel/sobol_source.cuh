@@ -46,7 +46,7 @@ struct Normals<SobolSource<Shape>> {
   using Real = typename Shape::Real;
   static constexpr u32 draws = Shape::step_draws;
   static constexpr u32 group = Shape::one_step || draws > 2 ? 1 : bridge_group / draws;
-  static constexpr u32 rounds = (draws + 4) / 5, round_draws = (draws + rounds - 1) / rounds;
+  static constexpr u32 rounds = divide_up(draws, 5), round_draws = divide_up(draws, rounds);
   static constexpr u32 lead = Shape::bridge_slots - bridge_group;
 
   SobolSource<Shape> source;
@@ -74,7 +74,7 @@ struct Normals<SobolSource<Shape>> {
 
   __device__ __forceinline__ void resume(u32 steps, u32 /*step_draws*/) {
     step = steps;
-    made = (splits_due(steps) + group - 1) / group * group;
+    made = divide_up(splits_due(steps), group) * group;
   }
 
   __device__ __forceinline__ Real next() {

@@ -48,7 +48,7 @@ __device__ __forceinline__ Cohort cohort_of(const Launch& launch, u32 threads_ea
   if (!Shape::has_segments) return {0, launch.steps, 0, launch.lanes(), block * blockDim.x + threadIdx.x};
   for (u32 segment = launch.segments; segment-- > 0;) {
     const u32 count = launch.counts->ended[segment];
-    const u32 blocks = (count * threads_each + blockDim.x - 1) / blockDim.x;
+    const u32 blocks = divide_up(count * threads_each, blockDim.x);
     if (block < blocks) {
       return {segment, launch.segment_ends[segment], launch.lanes() - samples_entering(launch, segment), count,
               block * blockDim.x + threadIdx.x};
