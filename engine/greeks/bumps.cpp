@@ -244,7 +244,7 @@ class Differences {
       for (; line.size() < 3 && !waves.empty(); waves = waves.subspan(1))
         line.emplace_back(waves.front(), greek_trades_, runner);
       if (!line[0].schedule) schedule(line[0], false, runner);
-      if (line.size() > 1 && line[1].booking.is_under_way()) schedule(line[1], true, runner);
+      if (line.size() > 1 && runner.has_started(line[1].booking)) schedule(line[1], true, runner);
       std::vector<Chores*> bookings;
       for (BookedWave& later : line) bookings.push_back(later.schedule ? nullptr : &later.booking);
       runner.run(std::move(line[0].schedule), bookings, line.size() > 1 ? line[1].schedule.get() : nullptr);

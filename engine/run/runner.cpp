@@ -91,6 +91,12 @@ bool Runner::prepare_exercise(const Task& task) {
   return false;
 }
 
+bool Runner::has_started(const Chores& chores) {
+  std::int64_t is_under_way = chores.is_under_way() ? 1 : 0;
+  rounds_.unite({&is_under_way, 1});
+  return is_under_way != 0;
+}
+
 void Runner::hold(std::span<Valuation> valuations) {
   for (Valuation& valuation : valuations) held_.push_back(&valuation);
 }

@@ -33,6 +33,8 @@ class Runner {
   std::unique_ptr<Schedule> schedule(std::span<Valuation> valuations, bool is_ahead = false);
   void run(std::unique_ptr<Schedule> schedule, std::vector<Chores*> beside, Schedule* next = nullptr);
 
+  bool has_started(const Chores& chores);  // here or on another rank
+
   // Returns the chores that ran out of memory, here or on another rank.
   std::vector<std::size_t> finish(Chores& chores);
   void finish_within_memory(Chores& chores);  // see within_memory

@@ -69,5 +69,11 @@ TEST_F(GpuCluster, MixedRanksGiveTheStoredDigests) {
     expect_digests_on({Device::cpu, Device::cuda, Device::cpu}, known_jobs(long_runs));
 }
 
+// Only the GPU's rank has time to book waves ahead.
+TEST_F(GpuCluster, MixedRanksKeepInStepThroughManyWaves) {
+  const Job job = many_stocks();
+  expect_digests_on({Device::cpu, Device::cuda}, {{.name = "many stocks", .job = job, .digest = price(job).digest}});
+}
+
 }  // namespace
 }  // namespace lockstep::test

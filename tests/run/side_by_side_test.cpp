@@ -5,19 +5,6 @@
 namespace lockstep::test {
 namespace {
 
-// Its bumps fill more than a dozen waves, and its sweeps four.
-Job many_stocks() {
-  JobSpec spec = {.market = {.rate = 0.03}, .simulation = {.paths = 4096}};
-  spec.greeks = {Greek::delta, Greek::gamma, Greek::vega, Greek::inputs};
-  for (int i = 0; i < 800; ++i) {
-    const std::string name = fmt::format("S{}", i);
-    spec.market.assets[name] = {.spot = 80 + 0.05 * i, .model = BlackScholes{0.25}};
-    spec.instruments.push_back(
-        {.terms = Asian{.strike = 100.0, .expiry = 1.0, .fixings = Count{12}}, .underlying = name});
-  }
-  return Job(spec);
-}
-
 // Two kinds of basis, and eight rules for each trade.
 Job rainbows() {
   return parse(R"(

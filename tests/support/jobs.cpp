@@ -44,6 +44,18 @@ std::string one_asset_job(std::string_view instruments, std::string_view asset, 
                      instruments);
 }
 
+Job many_stocks() {
+  JobSpec spec = {.market = {.rate = 0.03}, .simulation = {.paths = 4096}};
+  spec.greeks = {Greek::delta, Greek::gamma, Greek::vega, Greek::inputs};
+  for (int i = 0; i < 800; ++i) {
+    const std::string name = fmt::format("S{}", i);
+    spec.market.assets[name] = {.spot = 80 + 0.05 * i, .model = BlackScholes{0.25}};
+    spec.instruments.push_back(
+        {.terms = Asian{.strike = 100.0, .expiry = 1.0, .fixings = Count{12}}, .underlying = name});
+  }
+  return Job(spec);
+}
+
 testing::AssertionResult is_worth(const Row& row, double value, double largest_error, double slack) {
   if (row.status == Status::error) return testing::AssertionFailure() << JobError(row.faults).what();
   const bool near = std::abs(row.price - value) <= 4 * row.std_error + slack + 1e-10;

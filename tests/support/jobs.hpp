@@ -25,6 +25,9 @@ inline constexpr const char* flat_asset = "dividend_yield: 2%, model: {type: bla
 std::string one_asset_job(std::string_view instruments, std::string_view asset = flat_asset,
                           std::string_view rate = "5%");
 
+// With Greeks whose bumps fill more than a dozen waves, and whose sweeps fill four.
+Job many_stocks();
+
 // Within four standard errors and `slack`, where the error is at most `largest_error`.
 testing::AssertionResult is_worth(const Row& row, double value, double largest_error, double slack = 0);
 
