@@ -16,6 +16,7 @@ Rule fit(const KernelTraining& item, double* trace, i64* sums, const Staging::Sl
   double* const lasting = trace + traced_values(item);
   slot.stream().clear(lasting, lasting_values(item));
   slot.stream().clear(sums, all_sums(item));
+  slot.stream().wait();  // there may be no date to fit
   CUfunction back = item.kernels->kernel("back");
   return item.task->fit([&](const StepBack& step, std::span<i64> found) {
     slot.stream().launch(back, static_cast<u32>(item.tiles), tile_lanes, step, trace, lasting, sums);

@@ -62,7 +62,7 @@ class Launcher {
   // Whether a jump of MT19937 lands where the CPU's does.
   bool jumps_rightly(const Module& twisters);
 
-  // Side by side, each with a thread of the host's.
+  // Side by side, as far as the host has threads for their fits.
   std::vector<Rule> train(std::span<const KernelTraining> items, Progress& progress);
 
  private:

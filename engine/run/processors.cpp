@@ -95,7 +95,7 @@ bool Processors::is_done_on_gpu(const Task& task, double cost, u64 tiles, Usage&
   SharedGpu& shared = gpus_.front();
   const bool chooses = device_ == Device::automatic;
   const double now = cost / cpu_pace(static_cast<int>(std::min<u64>(threads_.size(), tiles))).speed;
-  const double later = std::max(usage.cost_to_come, 0.0) / cpu_pace(threads_.size()).speed;
+  const double later = usage.cost_to_come / cpu_pace(threads_.size()).speed;
   const bool is_worth_a_look = shared.is_open() ? now > 1e-4 : now + later > gpu_start_seconds;
   if (chooses && (gpu_is_absent_ || !is_worth_a_look)) return false;
   bool was_found = false;
@@ -141,7 +141,7 @@ Rule Processors::find_rule(const BookedTrade& trade, const MarketData& market, U
 }
 
 std::vector<Rule> Processors::train_together(std::span<const TradeInMarket> trades, Usage& usage) {
-  if (gpus_.empty() || !gpus_.front().is_open()) return {};
+  if (usage.trains_singly || gpus_.empty() || !gpus_.front().is_open()) return {};
   std::size_t count = 0;
   for (u64 bytes = 0; count < trades.size(); ++count) {
     const auto& [trade, market] = trades[count];
@@ -164,6 +164,7 @@ std::vector<Rule> Processors::train_together(std::span<const TradeInMarket> trad
     } catch (const OutOfGpuMemory&) {  // NOLINT(bugprone-empty-catch): they may yet fit one at a time
     }
   });
+  usage.trains_singly = rules.empty();
   return rules;
 }
 

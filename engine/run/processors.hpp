@@ -16,6 +16,7 @@ struct Usage {
   Run& run;
   double cost_to_come = 0;  // beyond the work in hand; it helps to pay for starting a GPU
   std::set<const SharedGpu*> failed_gpus = {};
+  bool trains_singly = false;  // since the GPU has turned down several rules at once
   OnCompiling on_compiling = {};
   Foresee rehearse = {};  // if there is one, work goes to it and is not run
 

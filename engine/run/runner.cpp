@@ -62,15 +62,9 @@ std::vector<Runner::Task> Runner::plan(const std::vector<Valuation*>& valuations
     within_memory([&] { group_one(k); });
   }
   std::vector<Task> tasks;
-  double cost = 0;
   for (std::size_t k = 0; k < valuations.size(); ++k) {
-    for (Group& group : groups[k]) {
-      cost += cost_of(group, valuations[k]->book);
-      tasks.push_back({valuations[k], ledgers[k], std::move(group)});
-    }
+    for (Group& group : groups[k]) tasks.push_back({valuations[k], ledgers[k], std::move(group)});
   }
-  progress_.expect(repeats_ * cost);
-  usage_.cost_to_come = std::max(usage_.cost_to_come, std::max(std::exchange(repeats_, 0), 1.0) * cost);
   return tasks;
 }
 
@@ -113,18 +107,24 @@ std::unique_ptr<Runner::Schedule> Runner::schedule(std::span<Valuation> valuatio
       return std::pair(moves.empty() ? std::string_view() : moves.front().asset, key_of(task.first_trade()));
     });
   }
+  double cost = 0;
+  for (const Task& task : tasks) cost += cost_of(task.group, task.valuation->book);
+  progress_.expect(repeats_ * cost);
+  usage_.cost_to_come = std::max(usage_.cost_to_come, std::exchange(repeats_, 0) * cost);
   const auto waiting = std::ranges::stable_partition(
       tasks, [&](const Task& task) { return !task.valuation->needs_rule(task.group.first_trade()); });
   std::vector<Task> unruled(std::move_iterator(waiting.begin()), std::move_iterator(waiting.end()));
   tasks.erase(waiting.begin(), waiting.end());
-  return std::make_unique<Schedule>(Schedule{
-      std::move(all), Parts(std::move(tasks), is_ahead ? part_bytes : first_part_bytes, *this), std::move(unruled)});
+  return std::make_unique<Schedule>(Schedule{std::move(all),
+                                             Parts(std::move(tasks), is_ahead ? part_bytes : first_part_bytes, *this),
+                                             std::move(unruled), cost});
 }
 
 void Runner::run(std::span<Valuation> valuations) { run(schedule(valuations), {}); }
 
 // The trades that need no rule go first, while the threads find those of the others.
 void Runner::run(std::unique_ptr<Schedule> schedule, std::vector<Chores*> beside, Schedule* next) {
+  usage_.cost_to_come = std::max(usage_.cost_to_come, schedule->cost + (next != nullptr ? next->cost : 0));
   Chores* const ahead = next != nullptr ? next->ready.planning() : nullptr;
   Lattices lattices(schedule->valuations, *this);
   beside.insert(beside.begin(), &lattices.solving);

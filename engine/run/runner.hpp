@@ -129,6 +129,7 @@ struct Runner::Schedule {
   std::vector<Valuation*> valuations;
   Parts ready;
   std::vector<Task> unruled;
+  double cost;
 };
 
 }  // namespace lockstep
