@@ -167,8 +167,9 @@ Runner::Part::Part(std::span<const Task> given, Runner& runner)
           [this, &runner](std::size_t i, Progress& progress) {
             const auto& [valuation, ledger, group] = tasks[i];
             const std::size_t first = group.first_trade();
-            Plan plan = plan_group(group, valuation->book, valuation->values[first].rule.get(),
-                                   valuation->options[first], valuation->is_binned);
+            Plan plan =
+                plan_group(group, valuation->book, valuation->values[first].rule.get(), valuation->options[first],
+                           {.is_binned = valuation->is_binned, .has_company = tasks.size() > 1});
             if (!plan.batch().sweep) plan = after_pilot(std::move(plan), runner.stages(), progress);
             runs[i] = std::make_unique<BatchRun>(std::move(plan), *valuation, ledger, runner.stages());
           },

@@ -16,9 +16,10 @@ Plan WalkedTrade::plan(Outputs outputs) const {
   return {paths_of(*trade_, *market_, options_.elapsed), *market_, PlannedPayoff{&trade_->payoff, index_}, outputs};
 }
 
-Plan plan_group(const Group& group, const Book& book, const Rule* rule, const RunOptions& options, bool is_binned) {
+Plan plan_group(const Group& group, const Book& book, const Rule* rule, const RunOptions& options, Outputs outputs) {
   const std::size_t first = group.first_trade();
-  const Outputs outputs = {.is_binned = is_binned, .is_traced = false, .sweep_unit = options.sweep_unit};
+  outputs.is_traced = false;
+  outputs.sweep_unit = options.sweep_unit;
   if (rule != nullptr || book.trades[first].tails.is_tilted) {
     const auto walked = std::make_shared<WalkedTrade>(book, first, rule, options);
     return walked->plan(outputs).owning(walked);

@@ -29,8 +29,9 @@ class WalkedTrade {
   const MarketData* market_;
 };
 
-// It lives no longer than the book. A trade with a rule or a tilt is alone in its group.
+// It lives no longer than the book. A trade with a rule or a tilt is alone in its group. It is never traced, and the
+// options say whether it is a sweep.
 Plan plan_group(const Group& group, const Book& book, const Rule* rule = nullptr, const RunOptions& options = {},
-                bool is_binned = false);
+                Outputs outputs = {});
 
 }  // namespace lockstep
