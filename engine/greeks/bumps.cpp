@@ -246,6 +246,7 @@ class Differences {
       if (!line[0].schedule) schedule(line[0], false, runner);
       if (line.size() > 1 && runner.has_started(line[1].booking)) schedule(line[1], true, runner);
       std::vector<Chores*> bookings;
+      bookings.reserve(line.size());
       for (BookedWave& later : line) bookings.push_back(later.schedule ? nullptr : &later.booking);
       runner.run(std::move(line[0].schedule), bookings, line.size() > 1 ? line[1].schedule.get() : nullptr);
       add_terms(line[0]);
