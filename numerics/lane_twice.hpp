@@ -23,15 +23,16 @@ struct Twice {
   };
 
   Twice() = default;
-  // NOLINTBEGIN(modernize-use-equals-default): GCC makes a default copy in pieces of 16 bytes, and the load that
-  // follows then stalls. That is a third of AVX2's time for normals.
+#if !defined(__clang__)
+  // GCC makes a default copy in pieces of 16 bytes, and the load that follows then stalls. That would add half to
+  // AVX2's time for normals.
   LOCKSTEP_INLINE Twice(const Twice& other) : l(other.l), r(other.r) {}
   LOCKSTEP_INLINE Twice& operator=(const Twice& other) {
     l = other.l;
     r = other.r;
     return *this;
   }
-  // NOLINTEND(modernize-use-equals-default)
+#endif
   LOCKSTEP_INLINE Twice(Half left, Half right) : l(left), r(right) {}
   LOCKSTEP_INLINE Twice(double x) : l(x), r(x) {}
   LOCKSTEP_INLINE Twice(Single x) requires is_single<Half> : l(x), r(x) {}
