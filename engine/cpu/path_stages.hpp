@@ -112,7 +112,7 @@ struct PathStages {
   static LOCKSTEP_INLINE Operand compute(const Frame& frame, const Invocation& call, const Instruction& instruction,
                                          double* out, bool fills) {
     const Operand a = frame.results[instruction.operands[0]];
-    if constexpr (op == Op::min || op == Op::max || op == Op::multiply) {
+    if constexpr (may_be_outer(op)) {
       if (const Instruction& inner = call.instructions[instruction.operands[1]]; inner.slot == Instruction::none) {
         return dispatch(inner.op, [&]<Op inner_op>() LOCKSTEP_INLINE_LAMBDA -> Operand {
           if constexpr (!is_fusible(op, inner_op))

@@ -168,7 +168,7 @@ struct WalkStages {
                       KeptLanes lanes);  // whole blocks
   TwisterDraw<Mt19937> draw_mt19937;
   TwisterDraw<Mt2203> draw_mt2203;
-  // One draw of one step. `stack` is the bridge's, for that draw.
+  // One split of one draw's bridge. `slots` are that bridge's.
   void (*split_sobol)(const SobolRun& run, const BridgeSplit& split, u32 draw, double* slots);
 
   void (*fill)(double* row, double given, u32 lanes);

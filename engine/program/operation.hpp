@@ -121,6 +121,13 @@ LOCKSTEP_INLINE constexpr bool is_fusible(Op outer, Op inner) {
   return outer == Op::multiply && (inner == Op::less || inner == Op::less_equal);
 }
 
+LOCKSTEP_INLINE constexpr bool may_be_outer(Op op) {
+  for (auto inner = static_cast<u32>(Op::copy); inner <= static_cast<u32>(Op::corridor_survival); ++inner) {
+    if (is_fusible(op, static_cast<Op>(inner))) return true;
+  }
+  return false;
+}
+
 // Instructions run in order, and an operand is the position of an earlier one.
 struct Instruction {
   static constexpr u32 none = ~0U;
