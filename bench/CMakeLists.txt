@@ -1,6 +1,6 @@
 find_package(benchmark REQUIRED)
 
-add_executable(lockstep_bench pricing.cpp embedding.cpp risk.cpp desk_book.cpp precision.cpp
+add_executable(lockstep_bench pricing.cpp embedding.cpp risk.cpp desk_book.cpp precision.cpp calibration.cpp
   boost_peer.cpp generators.cpp generator_peers.cpp)
 add_dependencies(lockstep_bench lockstep_cli)  # some benchmarks time the commands
 if(TARGET lockstep_mpi)
@@ -15,7 +15,7 @@ set_source_files_properties(boost_peer.cpp generator_peers.cpp PROPERTIES COMPIL
 find_library(LOCKSTEP_QUANTLIB NAMES libQuantLib.a QuantLib)
 find_package(OpenMP QUIET COMPONENTS CXX)  # Debian builds QuantLib with it
 if(LOCKSTEP_QUANTLIB AND OpenMP_CXX_FOUND)
-  target_sources(lockstep_bench PRIVATE quantlib_peer.cpp)
+  target_sources(lockstep_bench PRIVATE quantlib_peer.cpp quantlib_fits.cpp)
   target_link_libraries(lockstep_bench PRIVATE ${LOCKSTEP_QUANTLIB} OpenMP::OpenMP_CXX)
 endif()
 find_library(LOCKSTEP_GSL NAMES libgsl.a gsl)

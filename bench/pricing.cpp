@@ -72,6 +72,7 @@ const bool registered = [] {
       {"heston", file("configs/heston.yaml"), 252, 16, 22},
       {"heston_single", file("configs/heston.yaml"), 252, 16, 22, {.precision = Precision::single_precision}},
       {"heston_mt19937", file("configs/heston.yaml"), 252, 16, 22, {.generator = Generator::mt19937}},
+      {"slv", file("bench/jobs/slv.yaml"), 252, 16, 22},
       {"rough_bergomi", file("configs/rough_bergomi.yaml"), 252, 16, 22},
       {"autocallable", file("bench/jobs/autocallable.yaml"), 3 * 756, 13, 20},
       {"note_flat", file("bench/jobs/note_flat.yaml"), 3 * 756, 16, 22},

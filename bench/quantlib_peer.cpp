@@ -3,32 +3,20 @@
 #include <ql/pricingengines/asian/mc_discr_arith_av_price.hpp>
 #include <ql/pricingengines/vanilla/mcamericanengine.hpp>
 #include <ql/pricingengines/vanilla/mceuropeanhestonengine.hpp>
-#include <ql/quotes/simplequote.hpp>
 #include <ql/termstructures/volatility/equityfx/blackconstantvol.hpp>
-#include <ql/termstructures/yield/flatforward.hpp>
-#include <ql/time/calendars/nullcalendar.hpp>
-#include <ql/time/daycounters/actual365fixed.hpp>
 
+#include "bench/quantlib.hpp"
 #include "bench/timing.hpp"
 
 namespace lockstep::bench {
 namespace {
 
-namespace ql = QuantLib;
-using ql::ext::make_shared;
-
 constexpr int paths = 1 << 13;
-
-ql::Date today() { return {15, ql::June, 2026}; }
-
-auto curve(double rate) {
-  return ql::Handle<ql::YieldTermStructure>(make_shared<ql::FlatForward>(today(), rate, ql::Actual365Fixed()));
-}
 
 auto black_scholes(double spot, double rate, double vol) {
   ql::Settings::instance().evaluationDate() = today();
   return make_shared<ql::BlackScholesMertonProcess>(
-      ql::Handle<ql::Quote>(make_shared<ql::SimpleQuote>(spot)), curve(0), curve(rate),
+      quote(spot), curve(0), curve(rate),
       ql::Handle<ql::BlackVolTermStructure>(
           make_shared<ql::BlackConstantVol>(today(), ql::NullCalendar(), vol, ql::Actual365Fixed())));
 }
@@ -63,9 +51,9 @@ double price_put() {
 
 double price(const HestonCall& call) {
   ql::Settings::instance().evaluationDate() = today();
-  const auto process = make_shared<ql::HestonProcess>(
-      curve(call.rate), curve(0), ql::Handle<ql::Quote>(make_shared<ql::SimpleQuote>(call.spot)), call.v0, call.kappa,
-      call.theta, call.sigma, call.rho, ql::HestonProcess::QuadraticExponentialMartingale);
+  const auto process =
+      make_shared<ql::HestonProcess>(curve(call.rate), curve(0), quote(call.spot), call.v0, call.kappa, call.theta,
+                                     call.sigma, call.rho, ql::HestonProcess::QuadraticExponentialMartingale);
   ql::VanillaOption option(make_shared<ql::PlainVanillaPayoff>(ql::Option::Call, call.strike),
                            make_shared<ql::EuropeanExercise>(today() + static_cast<int>(365 * call.expiry)));
   option.setPricingEngine(

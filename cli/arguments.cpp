@@ -16,6 +16,7 @@ constexpr const char* footer = R"(Examples:
   lockstep price configs/asian.yaml
   lockstep price book.yaml --device cuda --paths 1e8 --output prices.csv
   lockstep price configs/autocallable.yaml --report note.html
+  lockstep calibrate configs/quotes.yaml --report fit.html
   lockstep compare configs/asian.yaml
   lockstep explain configs/autocallable.yaml --path 7
 
@@ -27,8 +28,12 @@ CLI::Option* add_choice(CLI::App& command, const std::string& name, std::string&
   return command.add_option(name, value, help)->transform(CLI::IsMember(choices, CLI::ignore_case))->type_name("");
 }
 
-void add_job(CLI::App& command, JobArguments& job) {
+void add_job_file(CLI::App& command, JobArguments& job) {
   command.add_option("JOB", job.file, "A YAML or JSON job; - reads standard input")->required()->type_name("");
+}
+
+void add_job(CLI::App& command, JobArguments& job) {
+  add_job_file(command, job);
   command.add_option("--paths", job.paths, "Overrides the job and its instruments; like 1e6")->type_name("N");
   command.add_option("--seed", job.seed, "Overrides the job and its instruments")->type_name("N");
   command.add_option("--generator", job.generator, "Overrides the job and its instruments")->type_name("NAME");
@@ -68,11 +73,15 @@ void add_engine(CLI::App& command, EngineOptions& options) {
       ->group(group);
 }
 
-void add_price(CLI::App& command, PriceArguments& arguments) {
-  add_job(command, arguments.job);
+void add_results(CLI::App& command, PriceArguments& arguments) {
   add_output(command, arguments.output, {"table", "json", "csv"});
   command.add_option("--report", arguments.report, "Also write one HTML page with the results and charts")
       ->type_name("FILE");
+}
+
+void add_price(CLI::App& command, PriceArguments& arguments) {
+  add_job(command, arguments.job);
+  add_results(command, arguments);
   command.add_option("--checkpoint", arguments.checkpoint, "Resume from here, and save here about every 2 s")
       ->type_name("FILE");
   add_engine(command, arguments.options);
@@ -133,6 +142,11 @@ int run_command(int argc, char** argv) {
   PathArguments path;
   DrawArguments draws;
   add_price(add_command("price", "Price a job", [&] { return price(load_job(job), given); }), given);
+  CLI::App& calibrating = add_command("calibrate", "Fit a job's models to their quotes, without pricing",
+                                      [&] { return calibrate(load_job(job), given); });
+  add_job_file(calibrating, job);
+  add_results(calibrating, given);
+  add_engine(calibrating, options);
   CLI::App& comparing = add_command("compare", "Price a job on one core, all cores and each GPU, and compare digests",
                                     [&] { return compare(job, options, output); });
   add_job(comparing, job);

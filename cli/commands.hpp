@@ -47,6 +47,7 @@ Job load_job(const JobArguments& arguments, std::istream& standard_input = std::
 
 // In a cluster, rank 0 alone writes.
 int price(const Job& job, const PriceArguments& arguments, Cluster* cluster = nullptr);
+int calibrate(const Job& job, const PriceArguments& arguments);
 int explain(const JobArguments& job, const PathArguments& path, const EngineOptions& options,
             const OutputArguments& arguments);
 int check(const JobArguments& job);

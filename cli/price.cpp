@@ -1,4 +1,4 @@
-// The commands that take a job and say what it is worth, why, or what is wrong with it.
+// The commands that take a job and say what it is worth, why, how its models fit, or what is wrong with it.
 #include <fmt/format.h>
 
 #include "cli/commands.hpp"
@@ -10,8 +10,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// The files that `price` writes must have names, and no two may be the same.
-void check_files(const PriceArguments& arguments) {
+// The files that a command writes must have names, and no two may be the same.
+void check_files(const PriceArguments& arguments, const Job& job) {
   std::map<fs::path, std::string> options;
   const auto add = [&](const std::string& option, const std::string& file) {
     if (file.empty() || file == "-") throw JobError(option, "needs the name of a file");
@@ -20,7 +20,9 @@ void check_files(const PriceArguments& arguments) {
   };
   if (arguments.output.file != "-") add("--output", arguments.output.file);
   if (arguments.checkpoint) add("--checkpoint", *arguments.checkpoint);
-  if (arguments.report) add("--report", *arguments.report);
+  if (!arguments.report) return;
+  add("--report", *arguments.report);
+  check_destination("--report", *arguments.report, job);
 }
 
 }  // namespace
@@ -37,8 +39,7 @@ int price(const Job& job, const PriceArguments& arguments, Cluster* cluster) {
   std::optional<Output> output;
   if (cluster == nullptr || cluster->rank() == 0) {
     output.emplace(arguments.output, job);
-    check_files(arguments);
-    if (arguments.report) check_destination("--report", *arguments.report, job);
+    check_files(arguments, job);
   }
   const bool reports = output && arguments.report;
   Engine engine(arguments.options);
@@ -65,6 +66,28 @@ int price(const Job& job, const PriceArguments& arguments, Cluster* cluster) {
   output->write([&](const TextSink& sink) { write(results, sink); });
   if (reports) save_whole(*arguments.report, writer_of(priced.html));
   return faulty ? faulty_trades : success;
+}
+
+int calibrate(const Job& job, const PriceArguments& arguments) {
+  const Output output(arguments.output, job);
+  check_files(arguments, job);
+  Engine engine(arguments.options);
+  CalibrationReport fitted;
+  try {
+    Interruptible until_fitted;
+    const Control control = {.cancel = until_fitted.control().cancel};  // a fit knows no share that is done
+    fitted = arguments.report ? engine.report_calibration(job, control, arguments.command)
+                              : CalibrationReport{engine.calibrate(job, control), {}};
+  } catch (const Cancelled&) {
+    exit_on_exception();
+  }
+  const Calibration& found = fitted.calibration;
+  if (!found.run.gpu_failure.empty() && output.wants("csv"))
+    report(std::array{Fault{"lockstep", found.run.gpu_failure}});
+  output.write(
+      writer_of(output.wants("json") ? to_json(found) : (output.wants("csv") ? to_csv(found) : to_table(found))));
+  if (arguments.report) save_whole(*arguments.report, writer_of(fitted.html));
+  return success;
 }
 
 int explain(const JobArguments& job, const PathArguments& path, const EngineOptions& options,

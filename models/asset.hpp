@@ -36,7 +36,7 @@ template <u32 processes, Preparation done = Preparation::none, class Path, class
 LOCKSTEP_INLINE void diffuse(const AssetShape& shape, const StepData& step, Path& path, Real shock, const Own& own) {
   with_step<processes, Real>(shape, step, [&]<class Step>(const Step& numbers) LOCKSTEP_INLINE_LAMBDA {
     if constexpr (done != Preparation::none && Step::dimensions.is_local) {
-      numbers.template advance_looked_up<done == Preparation::ordinary>(path, shock);
+      numbers.template advance_looked_up<done == Preparation::ordinary>(path, shock, own);
     } else {
       numbers.advance(path, shock, own, step.tables);
     }
@@ -79,6 +79,12 @@ LOCKSTEP_INLINE void advance(const AssetShape& shape, const StepData& step, Path
   }
   if (done != Preparation::ordinary && shape.dividends && goes_ex_dividend(shape, step))
     path.log_return = less_dividend<Real>(path.log_return, adjustments.dividend);
+}
+
+// The normal of a step, given those of its two halves.
+template <class Real>
+LOCKSTEP_INLINE Real paired_normal(Real first, Real second) {
+  return (first + second) * 0.7071067811865476;
 }
 
 // price / spot

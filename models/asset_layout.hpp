@@ -6,15 +6,6 @@
 
 namespace lockstep {
 
-// What the market does to a price at the end of a step, whatever the model.
-template <class Number>
-struct alignas(16) BasicAdjustments {
-  Number quanto;    // the drift, for each unit of the step's deviation
-  Number dividend;  // as a share of the spot
-};
-
-using Adjustments = BasicAdjustments<double>;
-
 struct AssetSpot {
   double spot, log_spot;
 };

@@ -6,16 +6,21 @@
 #include "models/local_vol/adjoint.hpp"
 #include "models/process/process_list.hpp"
 #include "models/rough_bergomi/step.hpp"
+#include "models/slv/adjoint.hpp"
 
 #ifndef LOCKSTEP_STEPS_ONLY
 #include "models/black_scholes/model.hpp"
 #include "models/heston/model.hpp"
 #include "models/local_vol/model.hpp"
 #include "models/rough_bergomi/model.hpp"
+#include "models/slv/model.hpp"
 #endif
 
 namespace lockstep {
 
-using Processes = ProcessList<BlackScholesStep, LocalVolStep, HestonStep, RoughBergomiStep>;
+using Processes = ProcessList<BlackScholesStep, LocalVolStep, HestonStep, RoughBergomiStep, SlvStep>;
+
+// The one whose table comes from particles: see models/process/particles.hpp.
+inline constexpr u32 leveraged_process = 4;
 
 }  // namespace lockstep

@@ -51,6 +51,10 @@ struct Dual {
   friend LOCKSTEP_INLINE Dual max(Dual a, Dual b) { return select(b < a, a, b); }
   friend LOCKSTEP_INLINE Dual abs(Dual a) { return select(a < 0.0, -a, a); }
 
+  // A GPU's shortcuts for these take a plain number.
+  friend LOCKSTEP_INLINE bool any_may_exceed(Dual a, double limit) { return any_may_exceed(a.value, limit); }
+  friend LOCKSTEP_INLINE Dual at_least(Dual a, double limit) { return max(a, Dual(limit)); }
+
   // Its slope at 0 is taken as 0.
   friend LOCKSTEP_INLINE Dual sqrt(Dual a) {
     const Real root = sqrt(a.value);

@@ -94,6 +94,14 @@ nb::str text_of(const Results& results) {
   return to_python(without_gil([&] { return write(results); }));
 }
 
+nb::tuple calibrate(const ProcessEngine& engine, const Job& job, nb::handle progress) {
+  const auto [json, table] = interruptibly(progress, [&](const Control& control) {
+    const Calibration found = engine->calibrate(job, control);
+    return std::pair(to_json(found), to_table(found));
+  });
+  return nb::make_tuple(to_python(json), to_python(table));
+}
+
 nb::tuple explain(const ProcessEngine& engine, const Job& job, OptionalText id, Text path) {
   const Explanation found = without_gil([&] { return engine->explain(job, id, read_whole_number(path, "path")); });
   return nb::make_tuple(to_python(to_json(found)), to_python(to_table(found)), to_python(found.faults));
@@ -160,6 +168,7 @@ void bind_engine(nb::module_& module) {
            "gpu_memory_bytes"_a)
       .def("is_inherited", &ProcessEngine::is_inherited)
       .def("price", price, "job"_a, "progress"_a.none(), "checkpoint"_a.none())
+      .def("calibrate", calibrate, "job"_a, "progress"_a.none())
       .def("explain", explain, "job"_a, "id"_a.none(), "path"_a)
       .def("paths", paths, "job"_a, "id"_a.none(), "first"_a, "count"_a, "progress"_a.none());
   module.def("machine", machine);

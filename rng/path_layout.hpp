@@ -27,6 +27,7 @@ inline constexpr u32 twister_tile = 256;
 // Antithetic paths 2 q and 2 q + 1 take the draws of address q, and their negatives.
 
 // Paths that are not priced take Philox's streams from these on, whatever the job's generator.
+inline constexpr u64 first_particle_stream = u64{3} << 61;  // of a leverage function, always with the seed 0
 inline constexpr u64 first_pilot_stream = u64{4} << 61;
 inline constexpr u64 first_training_stream = u64{5} << 61;
 inline constexpr u64 first_outer_stream = u64{6} << 61;  // of an upper bound

@@ -81,6 +81,7 @@ def variants(f: Figures) -> Rows:
         "Asian, 1,000 strikes at once": "asian_1000_strikes",
         "Heston call, `mt19937`": "heston_mt19937",
         "Heston call, single precision": "heston_single",
+        "The Heston call's job under `slv`": "slv",
         "Asian under rough Bergomi": "rough_bergomi",
         "Worst-of autocallable on three smiles, daily for three years": "autocallable",
     }.items():
@@ -99,6 +100,20 @@ def waits(f: Figures) -> Rows:
     yield "An American put under Heston, likewise", f("american_heston/gpu", "ms"), f("american_heston/one_core", "ms")
     yield "A cancellation, the longest of 40; all cores", worst("gpu"), worst("all_cores")
     yield "The STAC-A2 look-alike", f("stac_look_alike", "ms"), ""
+
+
+@table
+def calibration(f: Figures) -> Rows:
+    yield "Fit", "Where", "ms", "QuantLib's ms", "Its ms over ours"
+    for model in ("heston", "bates"):
+        ours, peers = (f(f"fit_{model}/{who}", "ms") for who in ("one_core", "peer_quantlib"))
+        yield f"{model.title()}, to 104 vols", "One core", ours, peers, peers / ours
+    for count in (3000, 30_000):
+        yield f"Local vol, to {count:,} bids and asks", "One core", f(f"fit_local_vol_{count}/one_core", "ms"), "", ""
+    for place, where in {"One core": "one_core", "All cores": "all_cores", "GPU": "gpu"}.items():
+        ours = f(f"leverage/{where}", "ms")
+        peers = ours * f(f"leverage/{where}") / f("leverage/peer_quantlib")
+        yield "Leverage, 2^17 particles of 252 steps", place, ours, peers, peers / ours
 
 
 @table

@@ -27,6 +27,7 @@ inline void each_figure(const Row& row, FigureVisitor&& visitor) {
   if (row.change) visitor.estimate("change", *row.change);
   visitor.greeks(row.greeks);
   if (!row.exercise.empty()) visitor.chances("exercise", row.exercise);
+  if (row.step_bias) visitor.estimate("step_bias", *row.step_bias);
 }
 
 }  // namespace lockstep

@@ -5,6 +5,7 @@
 #include "engine/analyses/rehearsal.hpp"
 #include "engine/analyses/rows.hpp"
 #include "engine/analyses/scenario.hpp"
+#include "engine/analyses/step_bias.hpp"
 #include "engine/greeks/greeks.hpp"
 #include "engine/greeks/linear_combination.hpp"
 #include "engine/market/scenarios.hpp"
@@ -24,7 +25,8 @@ class Pricing {
 
   std::vector<Row> run() {
     double bumps = 0;
-    for (const BookedTrade& trade : book_.trades) bumps += static_cast<double>(bump_count(book_, trade));
+    for (const BookedTrade& trade : book_.trades)
+      bumps += static_cast<double>(bump_count(book_, trade)) + (trade.sampling.step_bias ? 4 : 0);
     runner_.expect_repeats((1 + bumps / static_cast<double>(book_.trades.size())) *
                            static_cast<double>(1 + book_.scenarios.size()));
     runner_.run({&base_, 1});
@@ -35,7 +37,7 @@ class Pricing {
         (row(i, k + 1) = row(i, 0)).scenario = book_.scenarios[k].name;
       }
     }
-    add_greeks(base_, 0);
+    add_analyses(base_, 0);
     const std::size_t wave = std::clamp<std::size_t>(wave_trades / book_.trades.size(), 1, wave_books);
     for (std::size_t first = 0; first < book_.scenarios.size(); first += wave)
       add_scenarios(first, std::min(wave, book_.scenarios.size() - first), sound_);
@@ -50,6 +52,13 @@ class Pricing {
 
  private:
   Row& row(std::size_t trade, std::size_t scenario) { return rows_[trade * (1 + book_.scenarios.size()) + scenario]; }
+
+  void add_analyses(const Valuation& priced, std::size_t scenario) {
+    add_greeks(priced, scenario);
+    std::vector<Row*> rows(priced.book.trades.size());
+    for (std::size_t i = 0; i < rows.size(); ++i) rows[i] = &row(priced.book.trades[i].position, scenario);
+    add_step_biases(priced, rows, runner_);
+  }
 
   void add_greeks(const Valuation& priced, std::size_t scenario) {
     const std::vector<BookedTrade>& all = priced.book.trades;
@@ -118,7 +127,7 @@ class Pricing {
     }
     for (std::size_t k = 0; k < count; ++k) {
       for (std::size_t i = 0; i < trades.size(); ++i) add_scenario_row(valuations[k], i, first + k);
-      add_greeks(valuations[k], first + k + 1);
+      add_analyses(valuations[k], first + k + 1);
     }
     return true;
   }
@@ -152,6 +161,7 @@ class Pricing {
 }  // namespace
 
 Results price_book(const Book& book, Processors& processors, const Control& control, Rules* rules) {
+  if (book.trades.empty()) throw JobError("instruments", no_instruments);
   Runner runner(book, processors, control);
   Rehearsal rehearsal(book, processors);
   runner.on_compiling(std::bind_front(&Rehearsal::start, &rehearsal));

@@ -12,7 +12,7 @@ namespace {
 constexpr std::size_t most_of_a_kind = 8;  // enough to share a launch
 constexpr std::size_t most_rehearsed = 256;
 
-// A regression would need the GPU.
+// A regression would need the GPU, and a fit would be made twice.
 std::vector<std::size_t> trades_of_each_kind(const Book& book) {
   std::vector<std::size_t> chosen;
   std::map<std::string, std::size_t> counts;
@@ -21,6 +21,7 @@ std::vector<std::size_t> trades_of_each_kind(const Book& book) {
     const Payoff& payoff = trade.payoff;
     if (!trade.faults.empty() || payoff.status != Payoff::Status::simulated) continue;
     if (payoff.right && !has_boundary(trade, book.market)) continue;
+    if (has_fit(trade, book.market)) continue;
     Key key;
     key.add(trade.sampling.generator, trade.sampling.sample_paths, payoff.settlement.code);
     for (const Event& event : payoff.events) key.add(event.code);

@@ -7,7 +7,7 @@
 namespace lockstep {
 
 Shift shift_of(const Scenario& scenario, const Book& book) {
-  Shift shift = {Shift::Size::scenario};
+  Shift shift = {Change::scenario};
   if (const double rate = scenario.rate.value_or(0); rate != 0)
     shift.rate = [=](TermStructure& rates) { add_to(rates, rate); };
   for (const BookedTrade& trade : book.trades) {
@@ -15,9 +15,9 @@ Shift shift_of(const Scenario& scenario, const Book& book) {
       const double spot = move_on(scenario.spot, book.market.assets[asset].name);
       const double vol = move_on(scenario.vol, book.market.assets[asset].name);
       if (spot == 0 && vol == 0) continue;
-      shift.assets.try_emplace(asset, [=](Asset& quotes) {
-        quotes.spot += quotes.spot * spot;
-        each_vol(quotes.model, [&](double& quote) { quote += vol; });
+      shift.assets.try_emplace(asset, [=](AssetInputs& inputs) {
+        inputs.spot += inputs.spot * spot;
+        add_to_vols(inputs, vol);
       });
     }
   }

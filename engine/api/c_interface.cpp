@@ -5,6 +5,7 @@
 #include <sstream>
 #include <system_error>
 
+#include "engine/market/model_parameters.hpp"
 #include "lockstep/lockstep.hpp"
 
 using namespace lockstep;
@@ -29,6 +30,12 @@ struct lockstep_control {
   void* context = nullptr;
   std::filesystem::path checkpoint;
   std::atomic<bool> cancelled = false;
+};
+
+struct lockstep_calibration {
+  Calibration calibration;
+  std::string json;
+  std::map<std::string, std::map<std::string, double, std::less<>>, std::less<>> parameters;  // by asset, then key
 };
 
 struct lockstep_results {
@@ -126,6 +133,13 @@ const Row* row_of(const lockstep_results* results, int64_t row) {
   return results != nullptr ? item(results->results.rows, row) : nullptr;
 }
 
+const AssetCalibration* fit_of(const lockstep_calibration* handle, const char* asset) {
+  if (handle == nullptr || asset == nullptr) return nullptr;
+  const auto& assets = handle->calibration.assets;
+  const auto found = std::ranges::find_if(assets, [&](const auto& named) { return named.first == asset; });
+  return found != assets.end() ? &found->second : nullptr;
+}
+
 const Fault* fault_of(const lockstep_error* error, int64_t fault) {
   return error != nullptr ? item(error->faults, fault) : nullptr;
 }
@@ -167,6 +181,23 @@ lockstep_status lockstep_engine_price(lockstep_engine* engine, const lockstep_jo
     auto handle = std::make_unique<lockstep_results>();
     handle->results = required(engine, "engine")->engine.price(required(job, "job")->job, control_of(control));
     for (const Row& row : handle->results.rows) handle->row_errors.push_back(error_of(row.faults));
+    return handle;
+  });
+}
+
+lockstep_status lockstep_engine_calibrate(lockstep_engine* engine, const lockstep_job* job,
+                                          const lockstep_control* control, lockstep_calibration** calibration,
+                                          lockstep_error** error) {
+  return create(calibration, "calibration", error, [&] {
+    auto handle = std::make_unique<lockstep_calibration>();
+    handle->calibration = required(engine, "engine")->engine.calibrate(required(job, "job")->job, control_of(control));
+    handle->json = to_json(handle->calibration);
+    for (auto& [name, fit] : handle->calibration.assets) {
+      auto& numbers = handle->parameters[name];
+      each_model_number(fit.parameters, "", [&](const std::string& place, double number, NumberRole) {
+        numbers[place.substr(1)] = number;
+      });
+    }
     return handle;
   });
 }
@@ -250,6 +281,38 @@ const char* lockstep_row_warning(const lockstep_results* results, int64_t row, i
 const lockstep_error* lockstep_row_error(const lockstep_results* results, int64_t row) {
   return row_of(results, row) != nullptr ? results->row_errors[row].get() : nullptr;
 }
+
+const char* lockstep_calibration_json(const lockstep_calibration* calibration) {
+  return calibration != nullptr ? calibration->json.c_str() : nullptr;
+}
+
+const char* lockstep_calibration_digest(const lockstep_calibration* calibration) {
+  return calibration != nullptr ? calibration->calibration.digest.c_str() : nullptr;
+}
+
+double lockstep_fit_parameter(const lockstep_calibration* calibration, const char* asset, const char* key) {
+  if (fit_of(calibration, asset) == nullptr || key == nullptr) return no_number;
+  const auto& numbers = calibration->parameters.find(asset)->second;
+  const auto found = numbers.find(key);
+  return found != numbers.end() ? found->second : no_number;
+}
+
+double lockstep_fit_rms_error(const lockstep_calibration* calibration, const char* asset) {
+  const AssetCalibration* found = fit_of(calibration, asset);
+  return found != nullptr ? found->rms_error : no_number;
+}
+
+double lockstep_fit_max_error(const lockstep_calibration* calibration, const char* asset) {
+  const AssetCalibration* found = fit_of(calibration, asset);
+  return found != nullptr ? found->max_error : no_number;
+}
+
+double lockstep_fit_inside_spread(const lockstep_calibration* calibration, const char* asset) {
+  const AssetCalibration* found = fit_of(calibration, asset);
+  return found != nullptr ? found->inside_spread.value_or(no_number) : no_number;
+}
+
+void lockstep_calibration_free(lockstep_calibration* calibration) { delete calibration; }
 
 lockstep_status lockstep_error_status(const lockstep_error* error) {
   return error != nullptr ? error->status : LOCKSTEP_OK;

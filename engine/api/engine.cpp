@@ -1,6 +1,7 @@
 // The engine's public calls.
 #include "lockstep/engine.hpp"
 
+#include "engine/analyses/calibration.hpp"
 #include "engine/analyses/explain.hpp"
 #include "engine/analyses/pricing.hpp"
 #include "engine/cpu/simd.hpp"
@@ -14,21 +15,55 @@ class Engine::Impl : public Processors {
   using Processors::Processors;
 };
 
+namespace {
+
+// A job as one call simulates it: fitted to its quotes, and in single precision only where that holds.
+struct PreparedJob {
+  PreparedJob(const Job& job, Processors& processors, const Control& control)
+      : fitting(processors, control), book(with_precision_tried(fitting.fitted(job.book()), processors, control)) {}
+
+  const DefaultFloatEnvironment environment;
+  Fitting fitting;
+  const Book& book;
+};
+
+struct CalibratedJob {
+  CalibratedJob(const Job& job, Processors& processors, const Control& control)
+      : fitting(processors, control),
+        market(calibrate_market(job.book(), fitting)),
+        calibration(describe_fits(market, *job.book().spec)) {
+    calibration.run = processors.describe();
+    calibration.run.seconds = watch.seconds();
+    fitting.add_to(calibration.run);
+  }
+
+  const Stopwatch watch;
+  const DefaultFloatEnvironment environment;
+  Fitting fitting;
+  MarketData market;
+  Calibration calibration;
+};
+
+}  // namespace
+
 Engine::Engine(const EngineOptions& options) : impl_(std::make_unique<Impl>(options)) {}
 Engine::Engine(Engine&&) noexcept = default;
 Engine& Engine::operator=(Engine&&) noexcept = default;
 Engine::~Engine() = default;
 
 Results Engine::price(const Job& job, const Control& control) {
-  const DefaultFloatEnvironment environment;
-  return price_book(with_precision_tried(job.book(), *impl_, control), *impl_, control);
+  const PreparedJob prepared(job, *impl_, control);
+  Results results = price_book(prepared.book, *impl_, prepared.fitting.control());
+  prepared.fitting.add_to(results.run);
+  return results;
 }
 
 Report Engine::report(const Job& job, const Control& control, std::string_view command) {
-  const DefaultFloatEnvironment environment;
+  const PreparedJob prepared(job, *impl_, control);
+  const Book& book = prepared.book;
   Rules rules;
-  const Book& book = with_precision_tried(job.book(), *impl_, control);
-  Results results = price_book(book, *impl_, control, &rules);
+  Results results = price_book(book, *impl_, prepared.fitting.control(), &rules);
+  prepared.fitting.add_to(results.run);
   Progress progress({.cancel = control.cancel});
   const std::vector<Study> studies = study_largest({book, results}, rules, *impl_, progress);
   std::string html = write_page({book, results}, studies, command);
@@ -36,15 +71,23 @@ Report Engine::report(const Job& job, const Control& control, std::string_view c
   return {std::move(results), std::move(html)};
 }
 
+Calibration Engine::calibrate(const Job& job, const Control& control) {
+  return CalibratedJob(job, *impl_, control).calibration;
+}
+
+CalibrationReport Engine::report_calibration(const Job& job, const Control& control, std::string_view command) {
+  CalibratedJob done(job, *impl_, control);
+  std::string html = write_page(job.book(), done.market, done.calibration, command);
+  return {std::move(done.calibration), std::move(html)};
+}
+
 Explanation Engine::explain(const Job& job, const std::optional<std::string>& id, std::uint64_t path) const {
-  const DefaultFloatEnvironment environment;
-  return explain_path(with_precision_tried(job.book(), *impl_, {}), id, path, *impl_);
+  return explain_path(PreparedJob(job, *impl_, {}).book, id, path, *impl_);
 }
 
 Paths Engine::paths(const Job& job, const std::optional<std::string>& id, std::uint64_t first, std::uint64_t count,
                     const Control& control) const {
-  const DefaultFloatEnvironment environment;
-  return trace_paths(with_precision_tried(job.book(), *impl_, control), id, first, count, *impl_, control);
+  return trace_paths(PreparedJob(job, *impl_, control).book, id, first, count, *impl_, control);
 }
 
 Machine this_machine() {

@@ -8,7 +8,8 @@ namespace lockstep::limits {
 
 inline constexpr std::size_t mebibyte = std::size_t{1} << 20;
 
-inline constexpr std::size_t job_bytes = 64 * mebibyte;     // with the files that it names
+inline constexpr std::size_t job_bytes = 64 * mebibyte;  // with the files that it names
+inline constexpr std::size_t job_files = 50'000;
 inline constexpr std::size_t kept_bytes = 2 * mebibyte;     // of each file, for a report
 inline constexpr std::size_t parsed_values = 16'000'000;    // keys and values as written
 inline constexpr std::size_t expanded_values = 32'000'000;  // with each alias counted in full
@@ -19,6 +20,7 @@ inline constexpr std::size_t name_bytes = 1000;  // of a key or an id
 inline constexpr std::size_t trades = 200'000;
 inline constexpr std::size_t trade_assets = 256;
 inline constexpr std::size_t surface_side = 500;  // expiries, and strikes
+inline constexpr std::size_t quotes = 200'000;    // of one asset, which may have as many expiries as a surface
 inline constexpr std::size_t dividends = 2000;    // of one asset
 inline constexpr std::size_t holidays = 10'000;
 inline constexpr std::size_t schedule_times = 100'000;
@@ -46,6 +48,7 @@ inline constexpr std::uint64_t sweep_paths = std::uint64_t{1} << 32;
 inline constexpr std::size_t tape_bytes = 768 * 1024;           // of one path or antithetic pair
 inline constexpr std::size_t sweep_bytes = 256 * mebibyte;      // of one trade's sums
 inline constexpr std::size_t perturbed_bytes = 512 * mebibyte;  // of the surfaces that trades' `inputs` share
+inline constexpr std::size_t fit_bytes = 256 * mebibyte;        // of the fits that an engine keeps
 
 inline constexpr std::size_t script_bytes = 65'536;  // in all its events
 inline constexpr std::size_t script_events = 500;

@@ -18,9 +18,10 @@ namespace {
 
 class Bookkeeper {
  public:
-  Bookkeeper(JobSpec spec, const Simulation& overrides, Origin origin)
-      : spec_(*(book_->spec = std::make_shared<JobSpec>(std::move(spec)))),
-        overrides_(overrides),
+  Bookkeeper(std::shared_ptr<Book> book, Origin origin)
+      : book_(std::move(book)),
+        spec_(*book_->spec),
+        overrides_(book_->overrides),
         origin_(std::move(origin)),
         job_(origin_.job, "") {}
 
@@ -34,7 +35,7 @@ class Bookkeeper {
       job_["scenarios"].fail("the results may have at most {} rows; split the job", limits::rows);
     }
     const Place instruments = job_["instruments"];
-    if (spec_.instruments.empty()) instruments.fail("at least one instrument is required");
+    if (spec_.instruments.empty() && !can_be_calibrated(spec_.market)) instruments.fail("{}", no_instruments);
     if (spec_.instruments.size() > limits::trades) {
       instruments.fail("a job may have at most {} trades", limits::trades);
     } else {
@@ -45,6 +46,20 @@ class Bookkeeper {
     if (!origin_.job.empty()) throw JobError(all_faults());
     for (const JobFile& file : origin_.files) book_->files.emplace_back(file.name);
     book_->texts = std::move(origin_.files);
+    return book_;
+  }
+
+  std::shared_ptr<const Book> run_again(const Book& before) {
+    market_is_sound_ = true;
+    book_->trades.reserve(before.trades.size());
+    for (const BookedTrade& trade : before.trades) {
+      if (trade.faults.empty() && trade.payoff.status != Payoff::Status::expired && awaits_fit(trade, before.market)) {
+        origin_.locate = [&](std::string_view, std::optional<std::size_t>) { return trade.location; };
+        add_trade(trade.position);
+      } else {
+        book_->trades.push_back(trade);
+      }
+    }
     return book_;
   }
 
@@ -134,7 +149,7 @@ class Bookkeeper {
     return faults;
   }
 
-  std::shared_ptr<Book> book_ = std::make_shared<Book>();
+  std::shared_ptr<Book> book_;
   const JobSpec& spec_;
   const Simulation& overrides_;
   Origin origin_;
@@ -156,7 +171,25 @@ std::string limit_on(Greek greek, const BookedTrade& trade) {
 
 std::shared_ptr<const Book> make_book(JobSpec spec, const Simulation& overrides, Origin origin) {
   const DefaultFloatEnvironment environment;
-  return Bookkeeper(std::move(spec), overrides, std::move(origin)).run();
+  const auto book = std::make_shared<Book>();
+  book->spec = std::make_shared<JobSpec>(std::move(spec));
+  book->overrides = overrides;
+  return Bookkeeper(book, std::move(origin)).run();
+}
+
+std::shared_ptr<const Book> book_again(const Book& book, MarketData market) {
+  return Bookkeeper(book_like(book, std::move(market)), {}).run_again(book);
+}
+
+std::unique_ptr<Book> book_like(const Book& book, MarketData market) {
+  auto like = std::make_unique<Book>();
+  like->spec = book.spec;
+  like->overrides = book.overrides;
+  like->scenarios = book.scenarios;
+  like->market = std::move(market);
+  like->files = book.files;
+  like->texts = book.texts;
+  return like;
 }
 
 Job::Job(const JobSpec& spec) : book_(make_book(spec, {}, {})) {}

@@ -10,12 +10,16 @@
 
 namespace lockstep {
 
+// Only a job with quotes or a surface may have none, and it can then only be calibrated.
+inline constexpr const char* no_instruments = "at least one instrument is required";
+
 // The limit that keeps a Greek from a trade, if there is one.
 std::string limit_on(Greek greek, const BookedTrade& trade);
 
 struct Book {
   std::shared_ptr<const JobSpec> spec;  // as it was given
-  std::vector<Scenario> scenarios;      // with each point of a grid
+  Simulation overrides;
+  std::vector<Scenario> scenarios;  // with each point of a grid
   MarketData market;
   Pool pool;  // owns what the payoffs point at
   std::vector<BookedTrade> trades;
@@ -43,5 +47,11 @@ struct Origin {
 
 // Throws JobError with every fault found, if any lies outside the instruments.
 std::shared_ptr<const Book> make_book(JobSpec spec, const Simulation& overrides, Origin origin);
+
+// On a market in which some assets have been fitted. The other trades keep their payoffs, so `book` must outlive it.
+std::shared_ptr<const Book> book_again(const Book& book, MarketData market);
+
+// It has no trades yet.
+std::unique_ptr<Book> book_like(const Book& book, MarketData market);
 
 }  // namespace lockstep

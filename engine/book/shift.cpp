@@ -16,29 +16,12 @@ std::int64_t surface_bytes(const AssetData& asset) {
 }
 
 AssetData outlined(AssetData asset, const AssetData& from, const Shift& shift) {
-  if (shift.size == Shift::Size::perturbation) asset.diffusion->outline_on(*from.diffusion);
+  if (shift.size == Change::perturbation) asset.diffusion->outline_on(*from.diffusion);
   return asset;
 }
 
-// `market` has the shifted rate.
-std::shared_ptr<const AssetData> moved_asset(const MarketData& market, const AssetData& from, u32 index,
-                                             const Shift& shift) {
-  const auto make = [&] {
-    const auto quotes = std::make_shared<Asset>(*from.quotes);
-    if (const auto move = shift.assets.find(index); move != shift.assets.end()) move->second(*quotes);
-    Faults faults;
-    AssetData asset =
-        check_asset(from.name, quotes, market.rate, market.clock, Place(faults, "market.assets")[from.name],
-                    shift.size == Shift::Size::perturbation ? &from : nullptr);
-    asset.unshifted_spot = from.unshifted_spot;
-    if (shift.size == Shift::Size::scenario || asset.process.index != from.process.index) asset.faults = faults.list();
-    return outlined(std::move(asset), from, shift);
-  };
-  return shift.kept ? shift.kept->find(index, make) : std::make_shared<const AssetData>(make());
-}
-
-MarketData shifted_market(const Book& book, std::span<const std::size_t> trades, const Shift& shift) {
-  const MarketData& from = book.market;
+// The market's clock, rate and correlations, with the rate shifted.
+MarketData without_assets(const MarketData& from, const Shift& shift) {
   MarketData market = {.clock = from.clock,
                        .rate_quotes = from.rate_quotes,
                        .rate = from.rate,
@@ -47,15 +30,44 @@ MarketData shifted_market(const Book& book, std::span<const std::size_t> trades,
                        .names = from.names,
                        .assets = {},
                        .correlations = from.correlations,
-                       .repair_correlation = from.repair_correlation};
+                       .repair_correlation = from.repair_correlation,
+                       .calibrator = from.calibrator};
   if (shift.rate) {
     Faults faults;
     shift.rate(market.rate_quotes);
     market.rate = check_rates(market.rate_quotes, market.clock, Place(faults, "market.rate"));
-    if (shift.size == Shift::Size::scenario) market.faults = faults.list();
+    if (shift.size == Change::scenario) market.faults = faults.list();
   }
+  return market;
+}
+
+// `market` has the shifted rate.
+std::shared_ptr<const AssetData> moved_asset(const MarketData& market, const AssetData& from, u32 index,
+                                             const Shift& shift) {
+  const auto make = [&] {
+    AssetInputs inputs = *from.inputs;
+    if (const auto move = shift.assets.find(index); move != shift.assets.end()) move->second(inputs);
+    Faults faults;
+    const Recheck recheck = {.calibrator = from.awaits_fit() ? nullptr : market.calibrator,
+                             .change = shift.size,
+                             .before = &from,
+                             .keeps_fit = shift.keeps_fits || shift.size == Change::perturbation};
+    AssetData asset = check_asset(from.name, std::move(inputs), market.rate, market.clock,
+                                  Place(faults, "market.assets")[from.name], recheck);
+    asset.unshifted_spot = from.unshifted_spot;
+    if (shift.size == Change::scenario || asset.process.index != from.process.index) asset.faults = faults.list();
+    return outlined(std::move(asset), from, shift);
+  };
+  return shift.kept ? shift.kept->find(index, make) : std::make_shared<const AssetData>(make());
+}
+
+MarketData shifted_market(const Book& book, std::span<const std::size_t> trades, const Shift& shift) {
+  const MarketData& from = book.market;
+  MarketData market = without_assets(from, shift);
   if (const auto& pair = shift.correlation) market.correlations.shift(pair->first, pair->second, pair->amount);
+  std::map<u32, double> horizons;
   for (const std::size_t trade : trades) {
+    note_horizons(book.trades[trade], horizons);
     for (const u32 i : book.trades[trade].payoff.assets) {
       if (market.assets.contains(i)) continue;
       const AssetData& old = from.assets[i];
@@ -63,6 +75,7 @@ MarketData shifted_market(const Book& book, std::span<const std::size_t> trades,
       market.assets.add(i, moves ? AssetData(*moved_asset(market, old, i, shift)) : outlined(old, old, shift));
     }
   }
+  for (const auto& [asset, horizon] : horizons) market.assets[asset].horizon = horizon;
   return market;
 }
 
@@ -70,7 +83,7 @@ MarketData shifted_market(const Book& book, std::span<const std::size_t> trades,
 void keep_choices(const BookedTrade& old, const Shift& shift, BookedTrade& trade) {
   const Payoff& payoff = old.payoff;
   if (payoff.is_at_a_level && !payoff.events.empty()) trade.kept.ties.level = payoff.level_distance / 2;
-  if (payoff.is_at_a_kink && (shift.splits_ties || shift.size == Shift::Size::perturbation))
+  if (payoff.is_at_a_kink && (shift.splits_ties || shift.size == Change::perturbation))
     trade.kept.ties.kink = payoff.level_distance / 2;
   trade.tails = old.tails;
   trade.kept.has_tails = true;
@@ -92,7 +105,8 @@ std::shared_ptr<const AssetData> ShiftedAssets::find(u32 asset, const std::funct
 }
 
 std::shared_ptr<const AssetData> shifted_asset(const MarketData& from, u32 asset, const Shift& shift) {
-  return moved_asset(from, from.assets[asset], asset, shift);
+  if (!shift.rate) return moved_asset(from, from.assets[asset], asset, shift);
+  return moved_asset(without_assets(from, shift), from.assets[asset], asset, shift);
 }
 
 std::unique_ptr<Book> rebook(const Book& from, std::span<const std::size_t> trades, const Shift& shift,
@@ -111,7 +125,7 @@ std::unique_ptr<Book> rebook(const Book& from, std::span<const std::size_t> trad
     trade.location = old.location;
     trade.position = old.position;
     trade.rounding = old.rounding;
-    if (shift.size != Shift::Size::scenario) keep_choices(old, shift, trade);
+    if (shift.size != Change::scenario) keep_choices(old, shift, trade);
     if (adjust) adjust(book->trades.size() - 1, trade);
     trade.kept.grid_market = old.kept.grid_market != nullptr || old.payoff.status != Payoff::Status::simulated
                                  ? old.kept.grid_market

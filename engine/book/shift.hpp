@@ -23,26 +23,21 @@ class ShiftedAssets {
 };
 
 struct Shift {
-  enum class Size {
-    scenario,      // it must leave a sound market
-    bump,          // it may pass a limit or leave a slight arbitrage
-    perturbation,  // likewise, and local-vol tables are only outlined
-  };
-
   struct Pair {
     u32 first, second;
     double amount;
   };
 
-  Size size = Size::bump;
-  std::map<u32, std::function<void(Asset&)>> assets = {};  // by position in the market
+  Change size = Change::bump;
+  std::map<u32, std::function<void(AssetInputs&)>> assets = {};  // by position in the market
   std::function<void(TermStructure&)> rate = {};
   std::optional<Pair> correlation = {};
   bool splits_ties = false;                  // see TieWidths::kink; a perturbation always does
+  bool keeps_fits = false;                   // see Recheck; likewise
   std::shared_ptr<ShiftedAssets> kept = {};  // if there is one, the shift is only ever of one market
 };
 
-// One that the shift moves, as `rebook` would have it. The shift must leave the rate alone.
+// One that the shift moves, as `rebook` would have it.
 std::shared_ptr<const AssetData> shifted_asset(const MarketData& from, u32 asset, const Shift& shift);
 
 // The trades keep their steps and, but for what adjust(position in `trades`, trade) does, their sampling. `from` must

@@ -81,6 +81,7 @@ void TradeCompiler::compile(const Trade& trade, BookedTrade& booked, const Place
   } else if (payoff.status == Payoff::Status::simulated) {
     booked.level = underlying.level;
     market_cache_.provide(booked, place);
+    if (awaits_fit(booked, market)) return;
     if (place.faults().empty()) check_path_size(payoff, TimeGrid(booked, market), market, place);
     if (place.faults().empty() && !booked.kept.has_tails) check_tails(booked, place);
     if (place.faults().empty()) compare_logs_where_random(booked, market, book_.pool);

@@ -39,7 +39,10 @@ LOCKSTEP_FIELDS(Dated, time, value)
 
 LOCKSTEP_FIELDS(Surface, expiries, strikes, vols)
 LOCKSTEP_FIELDS(Quanto, rate, fx_vol, correlation)
-LOCKSTEP_FIELDS(Asset, spot, dividend_yield, model, fixings, dividends, quanto)
+LOCKSTEP_FIELDS(Quote, expiry, strike, moneyness, vol, option, price, bid, ask, weight, atm, rr25, bf25, rr10, bf10)
+LOCKSTEP_FIELDS(Quotes, rows, forwards, delta, strangle, ignored_columns)
+LOCKSTEP_FIELDS(Fit, parameters)
+LOCKSTEP_FIELDS(Asset, spot, dividend_yield, model, fixings, dividends, quanto, quotes, fit)
 LOCKSTEP_FIELDS(CorrelationPair, first, second, value)
 LOCKSTEP_FIELDS(CorrelationMatrix, assets, matrix)
 LOCKSTEP_FIELDS(Market, rate, assets, holidays, correlation, repair_correlation)
@@ -68,7 +71,7 @@ LOCKSTEP_FIELDS(Scenario, name, spot, vol, rate, grid)
 LOCKSTEP_FIELDS(JobSpec, valuation_date, market, simulation, instruments, greeks, scenarios)
 namespace detail {
 LOCKSTEP_FIELDS(Sampling, samples, replicates, sample_paths, seed, steps_per_year, tolerance, generator,
-                control_variate, training_paths, upper_bound, is_single)
+                control_variate, training_paths, upper_bound, is_single, step_bias)
 }
 
 // Checkpoints know sample_paths as "twins".

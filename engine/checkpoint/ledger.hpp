@@ -11,8 +11,9 @@ namespace lockstep {
 
 // One input's part in a bump.
 struct Move {
-  std::string input;  // spot, tied_spot, vol, rate, time, or a key of the asset's model
-  std::string asset;  // empty for the rate and the time
+  std::string
+      input;  // spot, tied_spot, vol, "vol 0 to 2" for some expiries, rate, time, step, or a key of the asset's model
+  std::string asset;  // empty for the rate, the time and the step
   double size;        // relative for a spot; for the time, only its sign
 
   auto operator<=>(const Move&) const = default;

@@ -86,8 +86,8 @@ class TermsReview {
 
 // Null under any other model.
 const Heston* heston_in(const AssetData& asset) {
-  const auto* bates = std::get_if<Bates>(&asset.quotes->model);
-  return bates != nullptr ? &bates->diffusion : std::get_if<Heston>(&asset.quotes->model);
+  const auto* bates = std::get_if<Bates>(&asset.inputs->model);
+  return bates != nullptr ? &bates->diffusion : std::get_if<Heston>(&asset.inputs->model);
 }
 
 bool has_other_steps(const BookedTrade& trade, const AssetData& asset) {

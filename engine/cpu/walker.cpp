@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "engine/plan/sweep.hpp"
+#include "models/asset.hpp"
 #include "rng/philox.hpp"
 
 namespace lockstep {
@@ -71,6 +72,14 @@ void Walker::seek(u64 first_lane, u32 wanted_lanes) {
   steps_drawn_ = 0;
 }
 
+void Walker::pair_normals(double* rows) const {
+  const std::size_t half = std::size_t{batch_.step_draws} / 2 * width_;
+  for (const auto& [shape, first] : batch_.layout.assets) {
+    double* const own = rows + std::size_t{first.normal} * width_;
+    for (u32 i = 0; i < shape.process.dimensions.normals * width_; ++i) own[i] = paired_normal(own[i], own[half + i]);
+  }
+}
+
 void Walker::next_normals() {
   if (steps_drawn_ == 0) {
     steps_drawn_ = static_cast<u32>(std::min<u64>(buffered_steps_, steps_to_draw_));
@@ -80,6 +89,7 @@ void Walker::next_normals() {
       stages_.mirror(normals_[0], mirrored_[0], steps_drawn_ * batch_.step_draws, width_ / 2);
     unused_normals_ = batch_.sample_paths == 2 ? mirrored_[0] : normals_[0];
   }
+  if (batch_.pairs_draws) pair_normals(unused_normals_);
   step_normals_ = std::exchange(unused_normals_, unused_normals_ + std::size_t{batch_.step_draws} * width_);
   --steps_drawn_;
 }

@@ -73,6 +73,7 @@ class Walker {
 
   const double* shocks_of(u32 asset);
   void count_outcomes(u32 round, u32 valid, i64* counters);
+  void pair_normals(double* rows) const;  // of one step: see Batch::pairs_draws
   void next_normals();
   void advance_assets(u32 step);
   void run(const WalkStages& stages, const Code& code, const double* constants, const double* columns, u32 round,

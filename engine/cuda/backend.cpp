@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "engine/cpu/particles.hpp"
 #include "engine/cpu/training.hpp"
 #include "engine/cpu/walker.hpp"
 #include "engine/cuda/gpus.hpp"
@@ -111,6 +112,19 @@ class CudaBackend final : public GpuBackend {
       items.push_back({trainings[i], trainings[i]->tiles(), &modules_.at(sources[i])});
     }
     return train(items, progress);
+  }
+
+  std::vector<double> run_particles(const ParticleTask& task, Progress& progress) override {
+    const Context::Scope scope(context_);
+    begin_call(progress);
+    if (!is_at_hand(particles_source)) try_out(task, progress);
+    return run_particles(task, modules_.at(particles_source), progress);
+  }
+
+  std::pair<double, double> expected_seconds(const ParticleTask& task) override {
+    const Context::Scope scope(context_);
+    return {is_at_hand(particles_source) ? 0 : 0.5,
+            3e-5 * static_cast<double>(task.steps.size()) + task.cost() / pace().speed};
   }
 
   std::pair<double, double> expected_seconds(const RegressionTask& training) override {
@@ -228,6 +242,20 @@ class CudaBackend final : public GpuBackend {
     adopt(source, progress, [&](const Module& kernels) {
       return train(std::array{KernelTraining{&training, 1, &kernels}}, progress).front() == expected;
     });
+  }
+
+  void try_out(ParticleTask task, Progress& progress) {
+    task.pairs = particle_tile;
+    ThreadPool alone(1);
+    const std::vector<double> expected = run_particles_on_cpu(task, stages_, alone, progress);
+    adopt(particles_source, progress,
+          [&](const Module& kernels) { return run_particles(task, kernels, progress) == expected; });
+  }
+
+  std::vector<double> run_particles(const ParticleTask& task, const Module& kernels, Progress& progress) {
+    std::vector<double> means;
+    launch([&](Launcher& launcher) { means = launcher.run_particles(task, kernels, progress); }, progress);
+    return means;
   }
 
   std::vector<Rule> train(std::span<const KernelTraining> items, Progress& progress) {

@@ -7,6 +7,7 @@
 #include "engine/cpu/stages.hpp"
 #include "engine/plan/regression_task.hpp"
 #include "engine/plan/work.hpp"
+#include "models/process/particle_task.hpp"
 
 namespace lockstep {
 
@@ -31,9 +32,13 @@ class GpuBackend {
 
   virtual std::vector<Rule> train(std::span<const RegressionTask* const> trainings, Progress& progress) = 0;
 
+  // Returns the means at the hats before each step.
+  virtual std::vector<double> run_particles(const ParticleTask& task, Progress& progress) = 0;
+
   // Roughly, to compile the kernels that it lacks and to run them.
   virtual std::pair<double, double> expected_seconds(std::span<const Work> work) = 0;
   virtual std::pair<double, double> expected_seconds(const RegressionTask& training) = 0;
+  virtual std::pair<double, double> expected_seconds(const ParticleTask& task) = 0;
   virtual Pace pace() const = 0;  // a first guess
   virtual int ordinal() const = 0;
 };

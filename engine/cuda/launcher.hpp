@@ -11,6 +11,7 @@
 #include "engine/cuda/staging.hpp"
 #include "engine/plan/regression_task.hpp"
 #include "engine/plan/work.hpp"
+#include "models/process/particle_task.hpp"
 #include "rng/twister.hpp"
 
 namespace lockstep {
@@ -64,6 +65,8 @@ class Launcher {
 
   // Side by side, as far as the host has threads for their fits.
   std::vector<Rule> train(std::span<const KernelTraining> items, Progress& progress);
+
+  std::vector<double> run_particles(const ParticleTask& task, const Module& kernels, Progress& progress);
 
  private:
   // A stream, and the scratch memory of its launches.

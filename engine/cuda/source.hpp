@@ -20,5 +20,7 @@ std::string shape_key(const Batch& batch);
 std::string training_source(const RegressionTask& training);
 
 inline constexpr const char* twisters_source = "#include \"engine/cuda/kernel/twisters.cuh\"\n";
+inline constexpr const char* particles_source =
+    "#define LOCKSTEP_STAGED_TABLES\n#define LOCKSTEP_STEPS_ONLY\n#include \"engine/cuda/kernel/particles.cuh\"\n";
 
 }  // namespace lockstep

@@ -71,6 +71,7 @@ std::vector<std::pair<const char*, u32>> shape_constants(const Batch& batch, con
       {"asset_states", batch.layout.total.state},
       {"own_draws", batch.own_draws},
       {"step_draws", batch.step_draws},
+      {"pairs_draws", batch.pairs_draws},
       {"states", batch.states},
       {"step_size", batch.step_size},
       {"asset_columns", batch.layout.total.number},

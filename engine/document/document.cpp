@@ -19,6 +19,12 @@ namespace {
   throw JobError("", std::move(cause), std::move(location));
 }
 
+std::ifstream opened(const std::filesystem::path& file) {
+  std::ifstream stream(file, std::ios::binary);
+  if (!stream) refuse({file.string()}, "cannot be read: " + std::generic_category().message(errno));
+  return stream;
+}
+
 // The parser gives the escapes \_ and \N as single bytes of Latin-1. All else in a scalar is UTF-8.
 void append_scalar(std::string& text, std::string_view scalar) {
   int trailing = 0;  // bytes that the character in hand still has
@@ -178,14 +184,7 @@ class Document::Builder : public YAML::EventHandler {
     if (!open_.empty() && pending_.size() - open_.back().first_child > 2 * limits::trades) {
       refuse(locate(mark), fmt::format("too many entries; a job may have at most {} trades", limits::trades));
     }
-    document_.nodes_.push_back({.first = 0,
-                                .size = 0,
-                                .position = mark.pos,
-                                .line = mark.line,
-                                .column = mark.column,
-                                .kind = kind,
-                                .source = static_cast<unsigned char>(document_.sources_.size() - 1)});
-    pending_.push_back(static_cast<NodeId>(document_.nodes_.size() - 1));
+    pending_.push_back(document_.add_node(kind, mark.pos, mark.line, mark.column));
     return pending_.back();
   }
 
@@ -206,10 +205,7 @@ class Document::Builder : public YAML::EventHandler {
     const Open closed = open_.back();
     open_.pop_back();
     const NodeId node = pending_[closed.first_child - 1];
-    document_.nodes_[node].first = static_cast<u32>(document_.children_.size());
-    document_.nodes_[node].size = static_cast<u32>(pending_.size() - closed.first_child);
-    document_.children_.insert(document_.children_.end(), pending_.data() + closed.first_child,
-                               pending_.data() + pending_.size());
+    document_.set_children(node, std::span(pending_).subspan(closed.first_child));
     pending_.resize(closed.first_child);
     name(closed.anchor, node, document_.expanded_values_ - closed.values_before);
   }
@@ -222,15 +218,67 @@ class Document::Builder : public YAML::EventHandler {
   std::vector<Anchored> anchors_;
 };
 
+SourceText& Document::add_source(std::istream& stream, const std::filesystem::path& name) {
+  if (sources_.size() == limits::job_files)
+    refuse({name.string()}, fmt::format("a job may name at most {} files", limits::job_files));
+  return sources_.emplace_back(stream, name.string(), bytes_read_);
+}
+
+Document::NodeId Document::add_node(Kind kind, int position, int line, int column) {
+  nodes_.push_back({.first = 0,
+                    .size = 0,
+                    .position = position,
+                    .line = line,
+                    .column = column,
+                    .kind = kind,
+                    .source = static_cast<std::uint16_t>(sources_.size() - 1)});
+  return static_cast<NodeId>(nodes_.size() - 1);
+}
+
+void Document::set_children(NodeId node, std::span<const NodeId> children) {
+  nodes_[node].first = static_cast<u32>(children_.size());
+  nodes_[node].size = static_cast<u32>(children.size());
+  children_.insert(children_.end(), children.begin(), children.end());
+}
+
 Document::NodeId Document::parse(std::istream& stream, const std::filesystem::path& name) {
-  SourceText& source = sources_.emplace_back(stream, name.string(), bytes_read_);
+  SourceText& source = add_source(stream, name);
+  source.prepare_for_yaml();
   return Builder(*this, source).run();
 }
 
 Document::NodeId Document::parse_file(const std::filesystem::path& file) {
-  std::ifstream stream(file, std::ios::binary);
-  if (!stream) refuse({file.string()}, "cannot be read: " + std::generic_category().message(errno));
+  std::ifstream stream = opened(file);
   return parse(stream, file);
+}
+
+// The rows share the nodes of their keys.
+Document::NodeId Document::parse_csv(const std::filesystem::path& file, const CsvColumns& columns,
+                                     std::vector<std::string>& ignored) {
+  std::ifstream stream = opened(file);
+  const SourceText& source = add_source(stream, file);
+  const auto add_text = [&](std::string_view text, int line, int column) {
+    if (nodes_.size() > limits::parsed_values)
+      refuse(source.locate(line, column),
+             fmt::format("a job may have at most {} keys and values", limits::parsed_values));
+    const NodeId node = add_node(Kind::text, 0, line, column);
+    nodes_[node].first = static_cast<u32>(text_.size());
+    nodes_[node].size = static_cast<u32>(text.size());
+    text_ += text;
+    return node;
+  };
+  const NodeId list = add_node(Kind::list, 0, 0, 0);
+  for (const std::string_view key : columns.known) add_text(key, 0, 0);
+  std::vector<NodeId> rows;
+  std::vector<NodeId> entries;
+  ignored = read_csv(source, columns, [&](int line, std::span<const CsvCell> cells) {
+    entries.clear();
+    for (const auto& [key, text, column] : cells)
+      entries.insert(entries.end(), {static_cast<NodeId>(list + 1 + key), add_text(text, line, column)});
+    set_children(rows.emplace_back(add_node(Kind::map, 0, line, 0)), entries);
+  });
+  set_children(list, rows);
+  return list;
 }
 
 std::string_view Document::text(NodeId node) const {

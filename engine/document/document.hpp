@@ -1,4 +1,4 @@
-// YAML text as a compact tree that remembers where each node stood.
+// YAML and CSV text as a compact tree that remembers where each node stood.
 #pragma once
 
 #include <filesystem>
@@ -6,7 +6,7 @@
 #include <span>
 #include <string_view>
 
-#include "engine/document/source_text.hpp"
+#include "engine/document/csv.hpp"
 #include "numerics/lane.hpp"
 
 namespace lockstep {
@@ -21,6 +21,8 @@ class Document {
   // Each adds one file, and returns its root.
   NodeId parse(std::istream& stream, const std::filesystem::path& name);
   NodeId parse_file(const std::filesystem::path& file);
+  // A list with a map for each row. `ignored` gets the names of the other columns.
+  NodeId parse_csv(const std::filesystem::path& file, const CsvColumns& columns, std::vector<std::string>& ignored);
 
   Kind kind(NodeId node) const { return nodes_[node].kind; }
   std::string_view text(NodeId node) const;
@@ -40,8 +42,13 @@ class Document {
     u32 first, size;             // in text_ or children_
     int position, line, column;  // as the parser counts them
     Kind kind;
-    unsigned char source;
+    std::uint16_t source;
   };
+
+  SourceText& add_source(std::istream& stream, const std::filesystem::path& name);
+  // In the latest source, and with no content yet.
+  NodeId add_node(Kind kind, int position, int line, int column);
+  void set_children(NodeId node, std::span<const NodeId> children);
 
   std::vector<Node> nodes_;
   std::vector<NodeId> children_;

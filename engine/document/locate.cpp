@@ -31,6 +31,10 @@ Location Locator::operator()(std::string_view place, std::optional<std::size_t> 
   Location location = value.location();
   while (!place.empty()) {
     std::size_t length = 0;
+    // A map that is indexed stands for the list of its rows.
+    if (value.kind() == Value::Kind::map && place.starts_with('[')) {
+      for (const Entry& entry : entries(Value(value))) value = as_keyword(entry.name) == "rows" ? entry.value : value;
+    }
     if (value.kind() == Value::Kind::list && place.starts_with('[')) {
       std::size_t index = 0;
       length = std::from_chars(place.data() + 1, place.data() + place.size(), index).ptr + 1 - place.data();

@@ -97,10 +97,14 @@ SourceText::SourceText(std::istream& stream, std::string name, std::size_t& job_
   if (text_.starts_with(byte_order_mark)) text_.erase(0, byte_order_mark.size());
   if (text_.find('\0') != std::string::npos)
     throw JobError("", "this is not text in UTF-8, nor in UTF-16 with a byte-order mark; save it as UTF-8", {name_});
-  // A carriage return alone ends a line in YAML, but not in this parser.
+  // A carriage return alone ends a line, but not for the parsers.
   for (std::size_t at = 0; (at = text_.find('\r', at)) != std::string::npos; ++at) {
     if (text_[at + 1] != '\n') text_[at] = '\n';
   }
+  if (!text_.ends_with('\n')) text_ += '\n';
+}
+
+void SourceText::prepare_for_yaml() {
   const std::size_t first = text_.find_first_not_of(" \t\r\n");
   if (first != std::string::npos && (text_[first] == '{' || text_[first] == '[')) {
     // After "--- " a brace cannot begin a key, so the scanner need not queue a whole JSON file.
@@ -108,7 +112,7 @@ SourceText::SourceText(std::istream& stream, std::string name, std::size_t& job_
     text_ = with_joined_surrogates(text_.insert(text_.rfind('\n', first) + 1, document_start));
   }
   // The scanner lets a quote run to the end of the file, but not over this mark.
-  text_ += text_.ends_with('\n') ? "...\n" : "\n...\n";
+  text_ += "...\n";
 }
 
 bool SourceText::has_stray_bytes(std::string_view scalar) const {

@@ -1,4 +1,4 @@
-// The text of one file as the YAML parser gets it, and the way back from its marks to lines and columns.
+// The text of one file as its parser gets it, and the way back from its marks to lines and columns.
 #pragma once
 
 #include <iosfwd>
@@ -12,8 +12,11 @@ namespace lockstep {
 // Positions, lines and columns that go in are the parser's, and count from 0.
 class SourceText {
  public:
-  // Adds the file's size to `job_bytes`. Throws JobError if it cannot be read, or takes that past the limit.
+  // Adds the file's size to `job_bytes`. Throws JobError if it cannot be read, or takes that past the limit. The text
+  // ends in a line break.
   SourceText(std::istream& stream, std::string name, std::size_t& job_bytes);
+
+  void prepare_for_yaml();
 
   const std::string& name() const { return name_; }
   const JobFile& original() const { return original_; }

@@ -5,6 +5,7 @@
 #include "engine/exercise/ruled_trade.hpp"
 #include "engine/plan/plan.hpp"
 #include "engine/program/vanilla.hpp"
+#include "models/common/cubic_weights.hpp"
 
 namespace lockstep {
 namespace {

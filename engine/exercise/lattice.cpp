@@ -4,7 +4,9 @@
 #include <cmath>
 
 #include "engine/plan/dynamics.hpp"
+#include "models/common/cubic_weights.hpp"
 #include "models/common/poisson.hpp"
+#include "numerics/hyperbolic.hpp"
 
 namespace lockstep {
 namespace {
@@ -13,9 +15,6 @@ constexpr double reach = 5.5;  // of the nodes and of a quadrature, in standard 
 constexpr double widest = 25;  // of the nodes, in the log of the price
 constexpr u32 vol_rows = 31;
 constexpr std::size_t most_transitions = 32;  // that are remembered
-
-double hyperbolic_sine(double x) { return (exp(x) - exp(-x)) / 2; }
-double inverse_hyperbolic_sine(double x) { return std::copysign(log(abs(x) + sqrt(x * x + 1)), x); }
 
 // Closest together near today's vol.
 std::vector<double> vol_nodes(const VolRange& range) {
@@ -62,14 +61,6 @@ const auto& remembered(Map& known, const typename Map::key_type& key, const Make
 }
 
 }  // namespace
-
-std::array<double, 4> cubic_weights(const double* points, double x) {
-  const auto weight = [&](int own, int a, int b, int c) {
-    return (x - points[a]) * (x - points[b]) * (x - points[c]) /
-           ((points[own] - points[a]) * (points[own] - points[b]) * (points[own] - points[c]));
-  };
-  return {weight(0, 1, 2, 3), weight(1, 0, 2, 3), weight(2, 0, 1, 3), weight(3, 0, 1, 2)};
-}
 
 Lattice::Lattice(const AssetData& asset, const Batch& batch, std::size_t dates, const Stages& stages)
     : asset_(asset),

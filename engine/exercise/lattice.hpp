@@ -13,9 +13,6 @@
 
 namespace lockstep {
 
-// The weights of the cubic through four points.
-std::array<double, 4> cubic_weights(const double* points, double x);
-
 class Lattice {
  public:
   // It starts at the batch's last step, with values of 0. The nodes are finer for more exercise dates.

@@ -87,6 +87,7 @@ class SweepWave {
     const InParallel in_parallel = [&](std::size_t count, const auto& task) {
       runner_.threads().for_each(count, task, progress);
     };
+    for (const SweptTrade* swept : with_paths_) swept->share_fitted_slopes(in_parallel);
     in_parallel(with_paths_.size(),
                 [&](std::size_t i) { with_paths_[i]->take_sums(valuations_[i].values.front(), in_parallel); });
     const std::vector<Use> uses = list_uses();
@@ -134,6 +135,7 @@ class Sweeps {
  private:
   void leave_out(std::size_t trade, const std::string& cause) {
     failed_.push_back(trade);
+    if (InputPartials* partials = greek_trades_.partials_of(trade)) partials->is_whole = false;
     if (greek_trades_.wants_inputs(trade))
       greek_trades_.row_of(trade).warnings.push_back("inputs is left out, since " + cause);
   }

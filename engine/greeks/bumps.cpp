@@ -7,6 +7,7 @@
 #include "engine/greeks/bump_sizes.hpp"
 #include "engine/greeks/inputs.hpp"
 #include "engine/greeks/linear_combination.hpp"
+#include "engine/greeks/vol_ladder.hpp"
 
 namespace lockstep {
 namespace {
@@ -21,6 +22,13 @@ bool is_stable(const Difference& whole, const Difference& half) {
   const Figure a = whole.sum.times(1);
   const Figure b = half.sum.times(1);
   return abs(a.value - b.value) <= 4 * (a.std_error + b.std_error) + 0.05 * abs(b.value) + 1e-12 * half.size;
+}
+
+// The steps and the weights of a difference that is central or, where only one side is in range, of the same order on
+// one side.
+std::vector<std::pair<double, double>> slope_points(bool is_two_sided) {
+  if (is_two_sided) return {{1, 0.5}, {-1, -0.5}};
+  return {{0, -1.5}, {1, 2}, {2, -0.5}};
 }
 
 class Differences {
@@ -118,12 +126,9 @@ class Differences {
     add(weight, moves, shift);
   }
 
-  // Central or, where only one side is in range, of the same order on one side.
   void add_slope(Move move, bool is_two_sided, const std::function<Shift(double)>& by) {
-    using Points = std::vector<std::pair<double, double>>;
     const double step = move.size;
-    for (const auto& [steps, weight] :
-         is_two_sided ? Points{{1, 0.5}, {-1, -0.5}} : Points{{0, -1.5}, {1, 2}, {2, -0.5}}) {
+    for (const auto& [steps, weight] : slope_points(is_two_sided)) {
       move.size = steps * step;
       steps == 0 ? add(weight / step) : add(weight / step, {move}, by(move.size));
     }
@@ -174,21 +179,46 @@ class Differences {
                   });
   }
 
+  const VolLadder& ladder_of(u32 i) {
+    return ladders_.try_emplace(in_market(i), asset(i), book_.market.clock).first->second;
+  }
+
+  // Adds a valuation in which the vols have moved from one rung up to another.
+  void add_vols(double weight, u32 i, std::size_t first, std::size_t end, double move) {
+    const VolLadder& ladder = ladder_of(i);
+    if (first == end || move == 0) return add(weight);
+    const bool moves_all = first == 0 && end == ladder.rungs().size();
+    add(weight, {{moves_all ? "vol" : fmt::format("vol {} to {}", first, end), asset(i).name, move}},
+        {.assets = {{in_market(i), ladder.shift(first, end, move)}}});
+  }
+
   void plan_vega(u32 i, const BumpSizes& sizes) {
-    const u32 index = in_market(i);
-    const auto [known, is_new] = vol_ranges_.try_emplace(index, infinity(), 0);
-    auto& range = known->second;
-    if (Model model; is_new) {
-      each_vol(model = asset(i).quotes->model, [&](double& vol) {
-        range = {min(range.first, vol), max(range.second, vol)};
-      });
-    }
-    const double step = sizes.vol(i, range.first, range.second);
+    const VolLadder& ladder = ladder_of(i);
+    const double step = sizes.vol(i, ladder.lowest(), ladder.highest());
     start(Greek::vega, asset(i).name);
-    add_slope({"vol", asset(i).name, step}, range.first > 2 * step, [&](double move) {
-      return Shift{
-          .assets = {{index, [=](Asset& quotes) { each_vol(quotes.model, [&](double& vol) { vol += move; }); }}}};
-    });
+    for (const auto& [steps, weight] : slope_points(ladder.lowest() > 2 * step))
+      add_vols(weight / step, i, 0, ladder.rungs().size(), steps * step);
+  }
+
+  // Vega's own bumps are taken one expiry at a time, from the last back, so the parts sum to it. Where calendar
+  // arbitrage would do harm, vols fall from the first expiry on, so that no step on the way has more of it than the two
+  // ends.
+  void plan_vega_by_expiry(u32 i, const BumpSizes& sizes) {
+    const VolLadder& ladder = ladder_of(i);
+    const double step = sizes.vol(i, ladder.lowest(), ladder.highest());
+    const std::size_t all = ladder.rungs().size();
+    const std::size_t used = ladder.rungs_used(trade().payoff.last_time());
+    for (std::size_t k = 0; k < all; ++k) {
+      const std::string& expiry = ladder.rungs()[k].expiry;
+      start(Greek::vega_by_expiry, expiry.empty() ? asset(i).name : asset(i).name + ',' + expiry);
+      const std::size_t next = k + 1 == used ? all : k + 1;
+      for (const auto& [steps, weight] : slope_points(ladder.lowest() > 2 * step)) {
+        if (k >= used || steps == 0) continue;
+        const bool is_from_last = steps > 0 || !ladder.minds_arbitrage();
+        add_vols(weight / step, i, is_from_last ? k : 0, is_from_last ? all : next, steps * step);
+        add_vols(-weight / step, i, is_from_last ? next : 0, is_from_last ? all : k, steps * step);
+      }
+    }
   }
 
   void plan_rho(const BumpSizes& sizes) {
@@ -213,7 +243,8 @@ class Differences {
       start(Greek::inputs, input.place);
       add_slope({input.key, asset(i).name, input.step}, input.is_two_sided, [&](double move) {
         return Shift{.assets = {{in_market(i),
-                                 [=, key = input.key](Asset& quotes) { model_number(quotes.model, key) += move; }}}};
+                                 [=, key = input.key](Asset& quotes) { model_number(quotes.model, key) += move; }}},
+                     .keeps_fits = true};
       });
     }
   }
@@ -231,6 +262,7 @@ class Differences {
       for (u32 b = a + 1; b < assets; ++b) plan_cross_gamma(a, b, sizes);
     });
     for_assets(Greek::vega, [&](u32 i) { plan_vega(i, sizes); });
+    for_assets(Greek::vega_by_expiry, [&](u32 i) { plan_vega_by_expiry(i, sizes); });
     if (wants(Greek::rho)) plan_rho(sizes);
     if (wants(Greek::theta)) plan_theta();
     if (trade().payoff.status == Payoff::Status::simulated)
@@ -287,16 +319,21 @@ class Differences {
     Row& row = greek_trades_.row_of(wanted.trade);
     const std::vector<Difference>& differences = wanted.differences;
     const Figure figure = differences[0].sum.times(book_.trades[wanted.trade].quantity);
+    InputPartials* const partials = wanted.greek == Greek::inputs ? greek_trades_.partials_of(wanted.trade) : nullptr;
     std::string cause;
     if (!wanted.fault.empty() || !is_finite(figure.value + figure.std_error)) {
       cause = "a bump fails: " + (wanted.fault.empty() ? "it overflows" : wanted.fault);
     } else if (differences.size() > 1 && !is_stable(differences[0], differences[1])) {
       cause = "it does not exist: the value has a kink or a step at this spot";
+    } else if (partials != nullptr) {
+      return partials->by_place.push_back({wanted.input, differences[0].sum});
     } else {
       return row.greeks.push_back({wanted.greek, wanted.input, figure.value, figure.std_error});
     }
+    if (partials != nullptr) partials->is_whole = false;
+    const bool is_one_of_several = !wanted.input.empty() && partials == nullptr;
     row.warnings.push_back(fmt::format("{}{}{} is left out, since {}", to_string(wanted.greek),
-                                       wanted.input.empty() ? "" : " by ", wanted.input, cause));
+                                       is_one_of_several ? " by " : "", is_one_of_several ? wanted.input : "", cause));
   }
 
   const GreekTrades& greek_trades_;
@@ -305,7 +342,7 @@ class Differences {
   std::size_t trade_ = 0;  // that is being planned
   std::vector<Wanted> wanted_;
   std::map<std::vector<Move>, Variant> variants_;
-  std::map<u32, std::pair<double, double>> vol_ranges_;  // of each asset's quotes
+  std::map<u32, VolLadder> ladders_;  // by asset
 };
 
 }  // namespace
@@ -324,9 +361,10 @@ void bump_in_place_of_sweeps(const GreekTrades& greek_trades, std::span<const st
 
 std::size_t bump_count(const Book& book, const BookedTrade& trade) {
   const std::size_t assets = trade.payoff.assets.size();
+  constexpr std::size_t usual_expiries = 8;
   const auto times = [&](Greek greek, std::size_t count) { return book.wants(greek, trade) ? count : 0; };
   return times(Greek::delta, 2 * assets) + times(Greek::vega, 2 * assets) + times(Greek::rho, 2) +
-         times(Greek::theta, 2) +
+         times(Greek::theta, 2) + times(Greek::vega_by_expiry, 2 * assets * usual_expiries) +
          std::max(times(Greek::gamma, 2 * assets + 1), times(Greek::cross_gamma, assets * (assets + 1) + 1)) +
          times(Greek::inputs, 3);
 }

@@ -29,12 +29,14 @@ double exercise_horizon(const BookedTrade& trade, const MarketData& market, cons
 // A sweep costs about four prices, and bumps cost two for each asset and Greek.
 constexpr std::size_t least_swept_assets = 4;
 
-// A bump would hold an exercise rule no better, but it can take a hedge. The adjoint of a table has a small bias.
+// A bump would hold an exercise rule no better, but it can take a hedge. The adjoint of a table has a small bias, and
+// a sweep holds a fit as it is.
 bool suits_sweep(const BookedTrade& trade, const MarketData& market) {
   const Payoff& payoff = trade.payoff;
   const auto has_table = [&](u32 asset) { return market.assets[asset].process.dimensions.has_table; };
   return payoff.status == Payoff::Status::simulated && payoff.assets.size() >= least_swept_assets && !payoff.right &&
-         limit_on(Greek::inputs, trade).empty() && std::ranges::none_of(payoff.assets, has_table);
+         limit_on(Greek::inputs, trade).empty() && std::ranges::none_of(payoff.assets, has_table) &&
+         !has_fit(trade, market);
 }
 
 }  // namespace
@@ -43,6 +45,13 @@ void fix_paths(Sampling& sampling, const TradeValue& trade_value) {
   if (!trade_value.is_simulated) return;
   sampling.samples = trade_value.estimate.samples;
   sampling.tolerance = 0;
+}
+
+void make_plain(BookedTrade& trade, const TradeValue& trade_value) {
+  fix_paths(trade.sampling, trade_value);
+  trade.sampling.control_variate = trade.sampling.upper_bound = false;
+  trade.sampling.is_single = false;  // a small bump would be lost in a float's rounding
+  trade.kept.is_exercised = trade_value.rule && trade_value.rule->exercises_today;
 }
 
 GreekTrades::GreekTrades(const Valuation& priced, std::span<const std::size_t> trades, std::span<Row* const> rows,
@@ -64,19 +73,16 @@ GreekTrades::GreekTrades(const Valuation& priced, std::span<const std::size_t> t
     }
     taken.resize(greek_trades_.size(), trades[i]);
   }
-  const auto make_plain = [&](std::size_t i, BookedTrade& trade) {
-    const TradeValue& trade_value = priced.values[taken[i]];
-    fix_paths(trade.sampling, trade_value);
-    trade.sampling.control_variate = trade.sampling.upper_bound = false;
-    trade.sampling.is_single = false;  // a small bump would be lost in a float's rounding
-    trade.kept.is_exercised = trade_value.rule && trade_value.rule->exercises_today;
+  const auto adjust = [&](std::size_t i, BookedTrade& trade) {
+    make_plain(trade, priced.values[taken[i]]);
     if (replicas[i]) make_replica(*replicas[i], trade);
   };
-  runner.within_memory([&] { book_ = rebook(priced.book, taken, {}, make_plain); });
+  runner.within_memory([&] { book_ = rebook(priced.book, taken, {}, adjust); });
   if (!replicated_.empty()) find_missing_rules(runner);
   const auto look_at = [&](std::size_t i) {
     const BookedTrade& trade = book_->trades[i];
     GreekTrade& greek_trade = greek_trades_[i];
+    if (wants_inputs(i) && has_fit(trade, book_->market)) greek_trade.partials = std::make_unique<InputPartials>();
     const bool suits = suits_sweep(trade, book_->market);
     greek_trade.profile =
         profile_payoff(trade, book_->market, suits || wants_inputs(i), runner.stages(), runner.progress());

@@ -4,10 +4,20 @@
 #include <deque>
 
 #include "engine/book/shift.hpp"
+#include "engine/greeks/linear_combination.hpp"
 #include "engine/greeks/payoff_profile.hpp"
 #include "engine/run/runner.hpp"
 
 namespace lockstep {
+
+// What `inputs` has found of one unit of a trade with its assets' fits held: see fit_risk.hpp.
+struct InputPartials {
+  using ByPlace = std::vector<std::pair<std::string, LinearCombination>>;
+
+  ByPlace by_place;
+  std::map<u32, std::vector<LinearCombination>> by_knots;  // by asset: see TableAdjoints
+  bool is_whole = true;                                    // none has failed
+};
 
 // A trade whose rule has noise is several of these, one for each replica: see rule_noise.hpp.
 class GreekTrades {
@@ -23,6 +33,8 @@ class GreekTrades {
   const Rule* rule_of(std::size_t trade) const { return greek_trades_[trade].rule.get(); }
   const std::string& fault_of(std::size_t trade) const { return greek_trades_[trade].fault; }
   Row& row_of(std::size_t trade) const { return *greek_trades_[trade].row; }
+  // Null unless it wants `inputs` and has a fitted asset. Those then go here, and not to its row.
+  InputPartials* partials_of(std::size_t trade) const { return greek_trades_[trade].partials.get(); }
 
   bool wants_inputs(std::size_t trade) const { return book_->wants(Greek::inputs, book_->trades[trade]); }
   bool is_swept(Greek greek, std::size_t trade) const;  // whether a delta, vega or rho is wanted, and from the sweep
@@ -50,6 +62,7 @@ class GreekTrades {
     PayoffProfile profile = {};
     std::string fault = {};  // why it has no rule
     bool sweeps_first_order = false;
+    std::unique_ptr<InputPartials> partials = {};
   };
 
   struct Replicated {
@@ -68,5 +81,8 @@ class GreekTrades {
 
 // So that it runs exactly the paths that a valuation of it has run.
 void fix_paths(Sampling& sampling, const TradeValue& trade_value);
+
+// That, in double precision, with no control or upper bound, and exercised today if it was then.
+void make_plain(BookedTrade& trade, const TradeValue& trade_value);
 
 }  // namespace lockstep

@@ -16,10 +16,12 @@ void each_input(TermStructure& quotes, const std::string& place, const Visit& vi
   each_quote(quotes, place, [&](const std::string& own_place, double& quote) { visit(own_place, quote, 1, {}); });
 }
 
-void each_asset_input(Asset& asset, const std::string& place, const Visit& visit) {
+void each_asset_input(AssetInputs& asset, const std::string& place, const Visit& visit) {
   const double spot = asset.spot;
   visit(place + ".spot", asset.spot, spot, {});
-  each_input(asset.dividend_yield, place + ".dividend_yield", visit);
+  if (asset.implied_yields.empty()) each_input(asset.dividend_yield, place + ".dividend_yield", visit);
+  for (Dated& yield : asset.implied_yields)
+    visit(place + ".implied_yield." + to_string(yield.time), yield.value, 1, {});
   for (Dated& dividend : asset.dividends) {
     if (dividend.value > 0) visit(place + ".dividends." + to_string(dividend.time), dividend.value, spot, {});
   }
@@ -47,23 +49,23 @@ std::vector<Input> rate_inputs(const MarketData& market) {
     const auto perturbation = [turn = inputs.size()](TermStructure& quotes) {
       each_input(quotes, "", perturbing(turn, step_share));
     };
-    inputs.push_back({place, step_share, {.size = Shift::Size::perturbation, .rate = perturbation}});
+    inputs.push_back({place, step_share, {.size = Change::perturbation, .rate = perturbation}});
   });
   return inputs;
 }
 
 std::vector<Input> asset_inputs(const MarketData& market, u32 asset) {
   std::vector<Input> inputs;
-  Asset copy = *market.assets[asset].quotes;
+  AssetInputs copy = *market.assets[asset].inputs;
   each_asset_input(copy, "market.assets." + market.assets[asset].name,
                    [&](const std::string& place, double&, double size, NumberRole role) {
                      const double step = step_share * size;
-                     const auto perturbation = [turn = inputs.size(), step](Asset& quotes) {
+                     const auto perturbation = [turn = inputs.size(), step](AssetInputs& quotes) {
                        each_asset_input(quotes, "", perturbing(turn, step));
                      };
                      inputs.push_back({.place = place,
                                        .step = step,
-                                       .perturbation = {Shift::Size::perturbation, {{asset, perturbation}}},
+                                       .perturbation = {Change::perturbation, {{asset, perturbation}}},
                                        .asset = asset,
                                        .role = role,
                                        .is_always_listed = inputs.empty()});
@@ -72,7 +74,7 @@ std::vector<Input> asset_inputs(const MarketData& market, u32 asset) {
 }
 
 Input first_order_input(Greek greek, const MarketData& market, u32 asset) {
-  Input input = {.place = "", .step = step_share, .perturbation = {Shift::Size::perturbation}};
+  Input input = {.place = "", .step = step_share, .perturbation = {Change::perturbation}};
   input.greek = greek;
   input.is_always_listed = true;
   if (greek == Greek::rho) {
@@ -81,9 +83,9 @@ Input first_order_input(Greek greek, const MarketData& market, u32 asset) {
   }
   input.place = market.assets[asset].name;
   input.step *= greek == Greek::delta ? market.assets[asset].spot : 1;
-  input.perturbation.assets[asset] = [greek, step = input.step](Asset& quotes) {
-    const auto move = [&](double& number) { number += step; };
-    greek == Greek::delta ? move(quotes.spot) : each_vol(quotes.model, move);
+  input.perturbation.assets[asset] = [greek, step = input.step](AssetInputs& inputs) {
+    if (greek == Greek::delta) inputs.spot += step;
+    if (greek == Greek::vega) each_vol(inputs, [&](double& vol, const Time*) { vol += step; });
   };
   return input;
 }
@@ -91,7 +93,7 @@ Input first_order_input(Greek greek, const MarketData& market, u32 asset) {
 Input correlation_input(const MarketData& market, u32 first, u32 second) {
   return {"market." + market.correlations.place_of(first, second),
           step_share,
-          {.size = Shift::Size::perturbation, .correlation = Shift::Pair{first, second, step_share}}};
+          {.size = Change::perturbation, .correlation = Shift::Pair{first, second, step_share}}};
 }
 
 std::vector<BumpedInput> bumped_inputs(const AssetData& asset, double end) {

@@ -138,6 +138,13 @@ std::optional<LinearCombination> SetUpAdjoints::along_tables(u32 asset, const Di
   return chain.has_moved ? std::optional(mean_of(chain.total)) : std::nullopt;
 }
 
+std::vector<LinearCombination> SetUpAdjoints::by_knots(u32 asset) const {
+  const std::vector<Binned> sums = tables_[asset] ? tables_[asset]->by_knots() : std::vector<Binned>();
+  std::vector<LinearCombination> means(sums.size());
+  std::ranges::transform(sums, means.begin(), std::bind_front(&SetUpAdjoints::mean_of, this));
+  return means;
+}
+
 LinearCombination SetUpAdjoints::by_parameter(u32 asset, u32 path_adjoint) const {
   const auto& [shape, first] = batch_.layout.assets[asset];
   return mean_of(of_register(sweep_.layout.asset_adjoints(first) + shape.adjoints().parameter(path_adjoint)));

@@ -22,6 +22,7 @@ class SetUpAdjoints {
   std::optional<LinearCombination> along_tables(u32 asset, const Diffusion& perturbed, double step) const;
 
   LinearCombination by_parameter(u32 asset, u32 path_adjoint) const;
+  std::vector<LinearCombination> by_knots(u32 asset) const;  // see TableAdjoints
 
  private:
   enum class Array { header, step_numbers, settlement_columns };

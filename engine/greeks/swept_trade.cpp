@@ -31,6 +31,7 @@ SweptTrade::SweptTrade(const GreekTrades& greek_trades, std::size_t index, Marke
   list_first_order();
   if (greek_trades.wants_inputs(index)) list_inputs();
   found_.resize(inputs_.size());
+  if (greek_trades.partials_of(index) != nullptr) partials_.resize(inputs_.size());
 }
 
 RunOptions SweptTrade::options() const {
@@ -91,12 +92,21 @@ Valuation SweptTrade::valuation() const {
   return valuation;
 }
 
+void SweptTrade::share_fitted_slopes(const InParallel& in_parallel) const {
+  for (const u32 asset : trade().payoff.assets) {
+    if (book_->market.assets[asset].fit) market_inputs_.table_slopes(asset, in_parallel);
+  }
+}
+
 void SweptTrade::take_sums(const TradeValue& swept, const InParallel& in_parallel) {
   if (!swept.fault.empty()) return fail(swept.fault);
   if (swept.counters[0] != 0) return fail("on some path a derivative is too large or is not a number");
   std::vector<const TableSlopes*> slopes;
   for (const u32 asset : trade().payoff.assets) slopes.push_back(market_inputs_.table_slopes(asset, in_parallel));
   adjoints_.emplace(plan_->batch(), slopes, swept.counters, in_parallel);
+  InputPartials* const partials = greek_trades_.partials_of(index_);
+  for (u32 i = 0; partials != nullptr && i < slopes.size(); ++i)
+    partials->by_knots[trade().payoff.assets[i]] = adjoints_->by_knots(i);
 }
 
 u32 SweptTrade::position_of(u32 asset) const {
@@ -109,6 +119,7 @@ void SweptTrade::keep(std::size_t input, const std::optional<LinearCombination>&
   if (!derivative && !own.is_always_listed) return;
   const Figure figure = derivative.value_or(LinearCombination()).times(trade().quantity);
   found_[input] = {own.greek, own.place, figure.value, figure.std_error};
+  if (derivative && !partials_.empty()) partials_[input] = *derivative;
 }
 
 void SweptTrade::differentiate(std::size_t input, const Book& perturbed, std::size_t position) {
@@ -145,9 +156,14 @@ void SweptTrade::differentiate(std::size_t input) {
 void SweptTrade::add_to_row() const {
   Row& row = greek_trades_.row_of(index_);
   row.warnings.insert(row.warnings.end(), warnings_.begin(), warnings_.end());
-  for (const std::optional<Sensitivity>& found : found_) {
-    if (found) row.greeks.push_back(*found);
+  InputPartials* const partials = greek_trades_.partials_of(index_);
+  InputPartials::ByPlace swept;
+  for (std::size_t i = 0; i < found_.size(); ++i) {
+    const std::optional<Sensitivity>& found = found_[i];
+    if (found && partials != nullptr) swept.emplace_back(found->input, partials_[i]);
+    if (found && partials == nullptr) row.greeks.push_back(*found);
   }
+  if (partials != nullptr) partials->by_place.insert(partials->by_place.begin(), swept.begin(), swept.end());
 }
 
 }  // namespace lockstep

@@ -18,6 +18,9 @@ class SweptTrade {
   std::size_t sum_bytes() const { return has_paths() ? plan_->batch().counter_count() * sizeof(i64) : 0; }
   Valuation valuation() const;
 
+  // A leverage's slopes take so long that all threads should make them once, and not each its own.
+  void share_fitted_slopes(const InParallel& in_parallel) const;
+
   // Takes the sums of that valuation, which must outlive it.
   void take_sums(const TradeValue& swept, const InParallel& in_parallel);
 
@@ -55,6 +58,7 @@ class SweptTrade {
   std::optional<SetUpAdjoints> adjoints_;
   std::vector<const Input*> inputs_;
   std::vector<std::optional<Sensitivity>> found_;  // for each input
+  std::vector<LinearCombination> partials_;        // likewise, if it has InputPartials
 };
 
 }  // namespace lockstep

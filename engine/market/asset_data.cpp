@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "engine/market/model_parameters.hpp"
+#include "engine/market/parity.hpp"
 
 namespace lockstep {
 
@@ -15,14 +16,27 @@ std::optional<Observation> AssetData::observation(double time, bool is_start) co
   return Observation{is_start ? unshifted_spot : spot, !is_start};
 }
 
-AssetData check_asset(const std::string& name, std::shared_ptr<const Asset> quotes, const Curve& rate,
-                      const Clock& clock, const Place& place, const AssetData* before) {
+double AssetData::forward(double time) const {
+  return deflated_forward(deflated_dividends(), time) / deflated(1, time);
+}
+
+std::vector<TimedValue> AssetData::deflated_dividends() const {
+  std::vector<TimedValue> shares = dividends;
+  for (TimedValue& dividend : shares) dividend.value = deflated(dividend.value, dividend.time);
+  return shares;
+}
+
+AssetData check_asset(const std::string& name, AssetInputs inputs, const Curve& rate, const Clock& clock,
+                      const Place& place, const Recheck& recheck) {
   AssetData data;
-  const Asset& asset = *(data.quotes = std::move(quotes));
+  const auto kept = std::make_shared<AssetInputs>(std::move(inputs));
+  AssetInputs& asset = *kept;
+  data.inputs = kept;
   data.name = name;
   data.spot = data.unshifted_spot = place["spot"].positive(asset.spot);
   data.rate = rate;
   data.yield = check_rates(asset.dividend_yield, clock, place["dividend_yield"]);
+  if (!asset.implied_yields.empty()) data.yield = implied_yield_curve(asset.implied_yields, clock, place);
   if (asset.quanto) {
     const Place quanto = place["quanto"];
     data.rate = check_rates(asset.quanto->rate, clock, quanto["rate"]);
@@ -37,7 +51,9 @@ AssetData check_asset(const std::string& name, std::shared_ptr<const Asset> quot
     if (dividend.value != 0) (is_future(dividend.time) ? data.dividends : data.past_dividends).push_back(dividend);
   }
   if (data.dividends.size() > limits::dividends) place["dividends"].fail("there may be at most {}", limits::dividends);
-  check_model(asset.model, clock, place["model"], data, before);
+  const bool has_quotes = asset.quotes || asset.sheet;
+  if (asset.quotes) check_quotes(asset, clock, place["quotes"], data);
+  check_model(asset, has_quotes, clock, place, data, recheck);
   data.unit_slips = place.faults().take_unit_slips();
   return data;
 }

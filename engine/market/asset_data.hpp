@@ -1,6 +1,7 @@
 // One asset of the market, checked and with its times in years.
 #pragma once
 
+#include "engine/market/asset_inputs.hpp"
 #include "engine/market/curves.hpp"
 #include "models/asset_layout.hpp"
 #include "models/jumps/model.hpp"
@@ -28,9 +29,12 @@ class OwnedDiffusion {
   std::unique_ptr<Diffusion> held_;
 };
 
+struct AssetFit;
+class Calibrator;
+
 struct AssetData {
   std::string name;
-  std::shared_ptr<const Asset> quotes;  // that it was made from
+  std::shared_ptr<const AssetInputs> inputs;  // that it was made from
   double spot = 0;
   double unshifted_spot = 0;  // the job's own
   Curve rate;                 // of its own currency
@@ -43,14 +47,24 @@ struct AssetData {
   ProcessShape process;
   OwnedDiffusion diffusion;
   std::optional<Jumps> jumps;
-  std::string warning;                  // for every trade that simulates it
+  std::shared_ptr<const AssetFit> fit;  // to its quotes
+  double horizon = 0;                   // up to which its tables will be needed, if that is known
+  std::vector<std::string> warnings;    // for every trade that simulates it
   std::vector<std::string> unit_slips;  // likewise for every trade on it
   std::vector<Fault> faults;            // that a shift has caused; they fail every trade on it
 
   // The log of the forward's growth in its own currency, before cash dividends.
   double carry(double start, double end) const { return rate.integral(start, end) - yield.integral(start, end); }
 
-  // The same in the pay currency. It lacks the quanto drift of a vol that is random.
+  // With its cash dividends. See models/common/local_vol_function.hpp for the next two.
+  double forward(double time) const;
+  double deflated(double amount, double time) const { return amount / (spot * exp(carry(0, time))); }
+  std::vector<TimedValue> deflated_dividends() const;
+
+  // Until an engine has fitted it, its diffusion is only a stand-in.
+  bool awaits_fit() const { return inputs->sheet && !fit; }
+
+  // The log of the forward's growth in the pay currency. It lacks the quanto drift of a vol that is random.
   double forward_growth(double start, double end) const {
     const Curve* variance = quanto != 0 ? diffusion->lognormal_variance() : nullptr;
     return carry(start, end) + (variance != nullptr ? quanto * variance->root_integral(start, end) : 0);
@@ -88,8 +102,22 @@ struct AssetData {
   }
 };
 
-// `before` is the same asset, if its quotes have only been perturbed.
-AssetData check_asset(const std::string& name, std::shared_ptr<const Asset> quotes, const Curve& rate,
-                      const Clock& clock, const Place& place, const AssetData* before = nullptr);
+enum class Change {
+  none,
+  scenario,      // it must leave a sound market
+  bump,          // it may pass a limit or leave a slight arbitrage
+  perturbation,  // likewise, and tables are only outlined
+};
+
+// For an asset whose inputs have been checked before.
+struct Recheck {
+  const Calibrator* calibrator = nullptr;  // without one, quotes are not fitted
+  Change change = Change::none;
+  const AssetData* before = nullptr;  // that change
+  bool keeps_fit = false;             // its parameters and its local vol stay, whatever becomes of the quotes
+};
+
+AssetData check_asset(const std::string& name, AssetInputs inputs, const Curve& rate, const Clock& clock,
+                      const Place& place, const Recheck& recheck = {});
 
 }  // namespace lockstep

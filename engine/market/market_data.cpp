@@ -55,6 +55,15 @@ std::vector<u32> MarketData::find_all(const std::vector<std::string>& wanted, co
   return seen.size() == wanted.size() ? found : std::vector<u32>();
 }
 
+bool has_quotes(const Market& market) {
+  return std::ranges::any_of(market.assets, [](const auto& named) { return named.second.quotes.has_value(); });
+}
+
+bool can_be_calibrated(const Market& market) {
+  const auto has_surface = [](const auto& named) { return std::holds_alternative<LocalVol>(named.second.model); };
+  return has_quotes(market) || std::ranges::any_of(market.assets, has_surface);
+}
+
 MarketData check_market(const Market& market, std::optional<Date> valuation_date, const Place& job) {
   const Place place = job["market"];
   MarketData data;
@@ -66,7 +75,7 @@ MarketData check_market(const Market& market, std::optional<Date> valuation_date
   std::vector<std::string> names;
   for (const auto& [name, asset] : market.assets) {
     data.assets.add(static_cast<u32>(names.size()),
-                    check_asset(name, std::make_shared<Asset>(asset), data.rate, data.clock, place["assets"][name]));
+                    check_asset(name, {asset}, data.rate, data.clock, place["assets"][name]));
     names.push_back(name);
   }
   data.names = std::make_shared<std::vector<std::string>>(std::move(names));

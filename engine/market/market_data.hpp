@@ -28,6 +28,7 @@ struct MarketData {
   Assets assets;
   Correlations correlations;
   bool repair_correlation = false;
+  const Calibrator* calibrator = nullptr;  // that has fitted its assets, and fits them again when they move
 
   std::optional<u32> find(std::string_view name) const;
   std::string unknown_asset(std::string_view name) const;  // the cause of a fault
@@ -36,6 +37,9 @@ struct MarketData {
   std::optional<u32> find(std::string_view name, const Place& place) const;
   std::vector<u32> find_all(const std::vector<std::string>& wanted, const Place& place) const;
 };
+
+bool has_quotes(const Market& market);
+bool can_be_calibrated(const Market& market);  // with quotes, or a surface
 
 // `job` is the place of the whole job. The result is sound only if no fault was reported.
 MarketData check_market(const Market& market, std::optional<Date> valuation_date, const Place& job);

@@ -5,8 +5,15 @@
 
 namespace lockstep {
 
-// Given the rest of the asset, sets its diffusion, its jumps and its warning. `before` is as for check_asset.
-void check_model(const Model& model, const Clock& clock, const Place& place, AssetData& asset, const AssetData* before);
+// Given the rest of the asset, sets its diffusion, its jumps and its fit. `place` is the asset's. The inputs' sheet is
+// missing if their quotes are faulty.
+void check_model(AssetInputs& inputs, bool has_quotes, const Clock& clock, const Place& place, AssetData& asset,
+                 const Recheck& recheck);
+
+// Whether its vol depends on the price, so that it is fitted to any quotes as a function.
+bool has_local_vol(const Model& model);
+bool is_fitted_to_quotes(const AssetInputs& inputs);  // in any part
+const Surface* surface_of(const Model& model);        // or null
 
 // Calls visit(place, number) for each pillar, or for the one number.
 void each_quote(TermStructure& quotes, const std::string& place,
@@ -25,9 +32,12 @@ void each_model_number(Model& model, const std::string& place,
 // The parameter with a key like "rho" or "jumps.intensity", which must be a plain number.
 double& model_number(Model& model, std::string_view key);
 
-// Calls visit(vol) for each number that vega moves. For a variance that is its root, and one below 0 leaves a negative
-// variance.
-void each_vol(Model& model, const std::function<void(double&)>& visit);
+// Calls visit(vol, its expiry or null) for each number that vega moves: the quotes if anything is fitted to them, or
+// else some of the model's. For a variance that is its root, and one below 0 leaves a negative variance.
+void each_vol(AssetInputs& inputs, const std::function<void(double&, const Time*)>& visit);
+
+// To each of those. A scenario may take a few of a smile's vols below 0, and they then stay at a floor.
+void add_to_vols(AssetInputs& inputs, double amount);
 
 void add_to(TermStructure& quotes, double amount);
 

@@ -2,7 +2,11 @@
 #include "engine/market/surface.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
+
+#include "engine/market/misfits.hpp"
+#include "engine/market/quote_rows.hpp"
 
 namespace lockstep {
 namespace {
@@ -24,10 +28,11 @@ bool has_shape(const Surface& surface, const Place& place) {
     const Place row = place["vols"][i];
     const std::vector<double>& vols = surface.vols[i];
     if (vols.size() != surface.strikes.size()) {
-      row.fail("needs a vol for each of the {} strikes, and has {}", surface.strikes.size(), vols.size());
+      row.fail("needs a vol for each of the {} strikes, and has {}; null is a hole", surface.strikes.size(),
+               vols.size());
     }
     for (std::size_t j = 0; j < vols.size(); ++j) {
-      const bool is_plain = vols[j] >= 1e-4 && vols[j] <= doubtful_vol;  // and so not NaN
+      const bool is_plain = std::isnan(vols[j]) || (vols[j] >= 1e-4 && vols[j] <= doubtful_vol);
       if (!is_plain) row[j].within(row[j].vol(vols[j]), 1e-4, limits::vol);
     }
   }
@@ -44,8 +49,8 @@ std::vector<std::size_t> order_of(const std::vector<double>& values) {
 
 }  // namespace
 
-std::optional<ImpliedSurface> check_surface(const Surface& surface, const Clock& clock, const Place& place,
-                                            AssetData& asset, const ImpliedSurface* before) {
+std::optional<QuoteSheet> check_surface(const Surface& surface, const Clock& clock, const Place& place,
+                                        const AssetData& asset) {
   if (!has_shape(surface, place)) return std::nullopt;
   std::vector<double> expiries;
   for (const Time& expiry : surface.expiries) {
@@ -67,38 +72,47 @@ std::optional<ImpliedSurface> check_surface(const Surface& surface, const Clock&
   for (std::size_t j = 1; j < columns.size(); ++j) {
     if (strikes[columns[j]] < strikes[columns[j - 1]] * (1 + 1e-9)) place["strikes"][columns[j]].fail("is given twice");
   }
-  const auto deflated = [&](double amount, double time) { return amount / (asset.spot * exp(asset.carry(0, time))); };
-  std::vector<TimedValue> dividends = asset.dividends;
-  for (TimedValue& dividend : dividends) dividend.value = deflated(dividend.value, dividend.time);
-  if (const double last = expiries[rows.back()]; ImpliedSurface{dividends, {}, {}}.forward(last) < 1e-3) {
-    place.fail("cash dividends leave nothing of the forward by {}", clock.describe(last));
-  }
-  if (!place.faults().empty()) return std::nullopt;
+  check_forward(asset, expiries[rows.back()], clock, place);
 
-  std::vector<Quotes> quotes;
+  QuoteSheet sheet = {.surface_strikes = strikes.size()};
   for (const std::size_t i : rows) {
-    Quotes& row = quotes.emplace_back(Quotes{expiries[i], {}, {}});
+    QuotedSmile smile = {surface.expiries[i], expiries[i]};
+    smile.points.reserve(columns.size());
     for (const std::size_t j : columns) {
-      row.strikes.push_back(deflated(strikes[j], row.expiry));
-      row.vols.push_back(surface.vols[i][j]);
+      if (std::isnan(surface.vols[i][j])) {
+        sheet.dropped.push_back({i * strikes.size() + j, "it is a hole"});
+      } else {
+        smile.points.push_back({i * strikes.size() + j, strikes[j], surface.vols[i][j]});
+      }
+    }
+    if (!smile.points.empty()) sheet.smiles.push_back(std::move(smile));
+  }
+  if (sheet.smiles.empty()) place["vols"].fail("has nothing but holes");
+  return place.faults().empty() ? std::optional(std::move(sheet)) : std::nullopt;
+}
+
+std::optional<ImpliedSurface> interpolate_surface(const QuoteSheet& cells, AssetData& asset, const Recheck& recheck) {
+  if (!cells.dropped.empty()) return std::nullopt;
+  std::vector<SurfaceRow> rows;
+  for (const auto& [expiry, time, points] : cells.smiles) {
+    SurfaceRow& row = rows.emplace_back(SurfaceRow{time, {}, {}});
+    for (const QuotePoint& point : points) {
+      row.strikes.push_back(asset.deflated(point.strike, time));
+      row.vols.push_back(point.vol);
     }
   }
-  ImpliedSurface fitted = fit_surface(quotes, dividends, limits::years, before);
-  int reported = 0;
-  for (const Flaw& found : fitted.flaws) {
-    if (found.material ? ++reported > 5 : !asset.warning.empty()) continue;
-    const std::size_t i = rows[found.expiry];
-    const std::size_t j = columns[found.strike];
-    const std::string text =
-        fmt::format("at expiry {} and strike {}, {}", shown_time(surface.expiries[i]), shown(strikes[j]), found.cause);
-    if (found.material) {
-      place["vols"][i][j].fail("{}", text);
-    } else {
-      asset.warning =
-          fmt::format("the surface of {} is smoothed where its quotes cannot all hold; first {}", asset.name, text);
-    }
-  }
-  return fitted;
+  const bool is_perturbed = recheck.change == Change::perturbation;
+  ImpliedSurface surface = fit_surface(rows, asset.deflated_dividends(), limits::years,
+                                       is_perturbed ? recheck.before->diffusion->surface() : nullptr);
+  if (surface.flaws.empty() || recheck.change == Change::bump) return surface;
+  if (std::ranges::any_of(surface.flaws, &Flaw::material)) return std::nullopt;
+  const Flaw& worst = *std::ranges::max_element(surface.flaws, {}, &Flaw::size);
+  const QuotedSmile& smile = cells.smiles[worst.expiry];
+  asset.warnings.push_back(fmt::format(
+      "the surface of {} is smoothed where its quotes cannot all hold; at expiry {} and strike {} they have {} of {}",
+      asset.name, shown_time(smile.expiry), shown(smile.points[worst.strike].strike), worst.cause,
+      in_vol_points(worst.size)));
+  return surface;
 }
 
 }  // namespace lockstep

@@ -24,6 +24,9 @@ Json samplings_data(const Book& book);
 Json scenarios_data(const Book& book);
 Json surfaces_data(const Book& book);
 
+// Of the assets that have been fitted, and perhaps of surfaces that are interpolated too.
+Json fits_data(const MarketData& market, const JobSpec& spec, bool with_surfaces);
+
 // Bytes that are not UTF-8 become U+FFFD.
 inline std::string compact(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
 

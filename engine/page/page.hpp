@@ -7,4 +7,8 @@ namespace lockstep {
 
 std::string write_page(const PricedBook& priced, std::span<const Study> studies, std::string_view command);
 
+// `market` is the book's, fitted.
+std::string write_page(const Book& book, const MarketData& market, const Calibration& calibration,
+                       std::string_view command);
+
 }  // namespace lockstep

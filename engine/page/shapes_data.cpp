@@ -39,7 +39,7 @@ Json surfaces_data(const Book& book) {
   Json list = Json::array();
   for (const auto& [name, asset] : book.spec->market.assets) {
     const auto* model = std::get_if<LocalVol>(&asset.model);
-    if (model == nullptr || !book.wants(Greek::inputs)) continue;
+    if (model == nullptr || asset.quotes || !book.wants(Greek::inputs)) continue;
     Json expiries = Json::array();
     for (const Time& expiry : model->surface.expiries) expiries.push_back(to_string(expiry));
     list.push_back({{"asset", name}, {"expiries", std::move(expiries)}, {"strikes", model->surface.strikes}});

@@ -59,6 +59,8 @@ struct Batch {
   StateLayout layout;
   u32 own_draws = 0;   // the payoffs', after the assets' in each step
   u32 step_draws = 0;  // in all
+  // A step draws for two halves, and each normal of a diffusion is paired_normal of theirs. The rest are the first's.
+  bool pairs_draws = false;
   u32 states = 0;
   u32 step_size = 0;
   u32 trade_size = 0;

@@ -46,6 +46,7 @@ double largest_shock(const PathSpec& paths, u32 asset) {
   double largest = 0;
   for (u32 other = 0; other <= asset; ++other)
     largest += abs(correlation[triangle_row(asset) + other]) * largest_normal;
+  if (paths.pairs_draws) largest = paired_normal(largest, largest);
   return paths.suits_sobol ? largest * largest_bridge_gain : largest;
 }
 

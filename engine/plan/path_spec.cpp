@@ -20,6 +20,7 @@ PathSpec paths_of(const BookedTrade& trade, const MarketData& market, double ela
           .jump_timings = grid.jump_timings(),
           .suits_single = sampling.is_single,
           .suits_sobol = sampling.generator == Generator::sobol,
+          .pairs_draws = trade.step_form == StepForm::paired,
           .draws = {.generator = sampling.generator,
                     .seed = sampling.seed,
                     .samples = sampling.samples,

@@ -30,6 +30,8 @@ struct PathSpec {
   // The steps' numbers are made to suit the trade's own draws, even if the paths then take others.
   bool suits_single, suits_sobol;
 
+  bool pairs_draws;  // see Batch
+
   DrawSpec draws;
   // If there are any, each replicate takes up a path under way: see AssetLayout::start.
   std::vector<double> restarts = {};

@@ -144,7 +144,8 @@ Plan::Plan(const PathSpec& paths, const MarketData& market, std::span<const Fami
   batch_.restarts = paths.restarts;
   for (const u32 asset : paths.assets) batch_.layout.add(market.assets[asset].shape());
   batch_.own_draws = paths.own_draws;
-  batch_.step_draws = batch_.layout.total.normal + paths.own_draws;
+  batch_.pairs_draws = paths.pairs_draws;
+  batch_.step_draws = (batch_.layout.total.normal + paths.own_draws) * (paths.pairs_draws ? 2 : 1);
   batch_.is_binned = outputs.is_binned && paths.draws.replicates == 1;
   batch_.path_cost = walk_cost(first, market, batch_.steps());
   for (const Family& family : families)

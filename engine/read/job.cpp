@@ -3,7 +3,9 @@
 #include "engine/document/locate.hpp"
 #include "engine/document/spelling.hpp"
 #include "engine/instruments/instruments.hpp"
+#include "engine/read/files.hpp"
 #include "engine/read/market.hpp"
+#include "engine/read/quotes.hpp"
 #include "engine/read/risk.hpp"
 #include "lockstep/read.hpp"
 #include "lockstep/results.hpp"
@@ -26,6 +28,7 @@ void read_keys(Fields& fields, Simulation& simulation) {
   fields.optional("training_paths", simulation.training_paths);
   fields.optional("upper_bound", simulation.upper_bound);
   fields.optional("precision", simulation.precision);
+  fields.optional("step_bias", simulation.step_bias);
 }
 
 void read(const Value& value, Underlying& underlying) {
@@ -60,13 +63,18 @@ void read_keys(Fields& fields, Trade& trade) {
 namespace {
 
 // Text in the place of the market or the instruments is the name of a file that holds them.
-void include_file(Document& document, const Value& value, const std::filesystem::path& job) {
-  if (value.kind() != Value::Kind::text || trimmed(value.text()).empty()) return;
-  const std::filesystem::path file = job.parent_path() / trimmed(value.text());
-  if (std::error_code ignored; !std::filesystem::is_regular_file(file, ignored)) {
-    return value.fail(fmt::format("there is no file {}", in_quotes(file.string())));
+void include_file(Document& document, const Value& value) {
+  if (const std::optional<std::filesystem::path> file = named_file(value))
+    document.replace(value.node(), document.parse_file(*file));
+}
+
+void read_market(Document& document, const Value& value, Market& market) {
+  include_file(document, value);
+  auto ignored_columns = include_quote_files(document, value);
+  read(value, market);
+  for (auto& [name, columns] : ignored_columns) {
+    if (std::optional<Quotes>& quotes = market.assets[name].quotes) quotes->ignored_columns = std::move(columns);
   }
-  document.replace(value.node(), document.parse_file(file));
 }
 
 void read_trades(const Value& list, std::vector<Trade>& trades, Origin& origin) {
@@ -87,8 +95,7 @@ Enum read_one(std::string_view text, const std::string& place) {
   return static_cast<Enum>(parsed.value);
 }
 
-Job read_document(Document& document, Document::NodeId root, const std::filesystem::path& name,
-                  const Simulation& overrides) {
+Job read_document(Document& document, Document::NodeId root, const Simulation& overrides) {
   const DefaultFloatEnvironment environment;
   Origin origin;
   const Value job(document, root, Place(origin.job, ""));
@@ -104,13 +111,12 @@ Job read_document(Document& document, Document::NodeId root, const std::filesyst
 
   JobSpec spec;
   fields.optional("valuation_date", spec.valuation_date);
-  if (const Value* market = fields.find_required("market")) {
-    include_file(document, *market, name);
-    read(*market, spec.market);
-  }
+  if (const Value* market = fields.find_required("market")) read_market(document, *market, spec.market);
   fields.optional("simulation", spec.simulation);
-  if (const Value* instruments = fields.find_required("instruments")) {
-    include_file(document, *instruments, name);
+  const bool may_only_calibrate = can_be_calibrated(spec.market);
+  if (const Value* instruments =
+          may_only_calibrate ? fields.find("instruments") : fields.find_required("instruments")) {
+    include_file(document, *instruments);
     read_trades(*instruments, spec.instruments, origin);
   }
   read_risk(fields, spec);
@@ -126,12 +132,12 @@ Job read_document(Document& document, Document::NodeId root, const std::filesyst
 
 Job read_job(const std::filesystem::path& file, const Simulation& overrides) {
   Document document;
-  return read_document(document, document.parse_file(file), file, overrides);
+  return read_document(document, document.parse_file(file), overrides);
 }
 
 Job read_job(std::istream& text, const std::filesystem::path& name, const Simulation& overrides) {
   Document document;
-  return read_document(document, document.parse(text, name), name, overrides);
+  return read_document(document, document.parse(text, name), overrides);
 }
 
 std::uint64_t read_whole_number(std::string_view text, const std::string& place) {

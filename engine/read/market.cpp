@@ -2,6 +2,7 @@
 #include "engine/read/market.hpp"
 
 #include "engine/document/spelling.hpp"
+#include "engine/read/quotes.hpp"
 #include "models/model_keys.hpp"
 
 namespace lockstep {
@@ -25,26 +26,57 @@ bool is_bare_matrix(const Value& value) {
   return is_one;
 }
 
+struct VolOrHole {
+  double vol = unset;
+};
+
+void read(const Value& value, VolOrHole& cell) {
+  if (value.kind() != Value::Kind::empty) lockstep::read(value, cell.vol);
+}
+
+template <class Keys>
+void read_parameters(Fields& fields, Keys& keys, bool has_fit) {
+  each_parameter_of<Keys>([&](const auto& parameter) {
+    if (parameter.traits.is_optional || (has_fit && parameter.traits.can_be_fitted)) {
+      fields.optional(parameter.key, keys.*parameter.member);
+    } else {
+      fields.required(parameter.key, keys.*parameter.member);
+    }
+  });
+}
+
 }  // namespace
 
 void read_keys(Fields& fields, Surface& surface) {
   fields.required("expiries", surface.expiries);
   fields.required("strikes", surface.strikes);
-  fields.required("vols", surface.vols);
+  std::vector<std::vector<VolOrHole>> rows;
+  fields.required("vols", rows);
+  for (const std::vector<VolOrHole>& row : rows) {
+    std::ranges::transform(row, surface.vols.emplace_back(row.size()).begin(), &VolOrHole::vol);
+  }
 }
 
 template <HasParameters Keys>
 void read_keys(Fields& fields, Keys& keys) {
-  each_parameter_of<Keys>([&](const auto& parameter) { fields.required(parameter.key, keys.*parameter.member); });
+  read_parameters(fields, keys, fields.find("fit") != nullptr);
 }
 
 template <HasJumps Keys>
 void read_keys(Fields& fields, Keys& model) {
   read_keys(fields, model.diffusion);
-  fields.required("jumps", model.jumps);
+  const bool has_fit = fields.find("fit") != nullptr;
+  if (const Value* jumps = has_fit ? fields.find("jumps") : fields.find_required("jumps")) {
+    Fields own(*jumps);
+    read_parameters(own, model.jumps, has_fit);
+    own.finish();
+  }
 }
 
-void read_keys(Fields& fields, Model& model) { fields.typed(model); }
+void read(const Value& value, Fit& fit) {
+  if (value.is_keyword("all")) return;
+  if (value.expect(Value::Kind::list, "all, or a list of parameters like [v0, rho]")) read(value, fit.parameters);
+}
 
 void read_keys(Fields& fields, Quanto& quanto) {
   fields.required("rate", quanto.rate);
@@ -55,7 +87,13 @@ void read_keys(Fields& fields, Quanto& quanto) {
 void read_keys(Fields& fields, Asset& asset) {
   fields.required("spot", asset.spot);
   fields.optional("dividend_yield", asset.dividend_yield);
-  fields.required("model", asset.model);
+  fields.optional("quotes", asset.quotes);
+  if (const Value* model = fields.find_required("model")) {
+    Fields keys(*model);
+    keys.typed(asset.model);
+    keys.optional("fit", asset.fit);
+    keys.finish();
+  }
   fields.optional("fixings", asset.fixings);
   if (const Value* dividends = fields.find("dividends")) {
     read(*dividends, asset.dividends);

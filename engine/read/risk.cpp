@@ -1,10 +1,13 @@
 // The keys of a scenario.
 #include "engine/read/risk.hpp"
 
+#include "engine/market/market_data.hpp"
+
 namespace lockstep {
 
 template <>
-constexpr auto keywords<Greek> = std::array{"delta", "gamma", "cross_gamma", "vega", "rho", "theta", "inputs"};
+constexpr auto keywords<Greek> =
+    std::array{"delta", "gamma", "cross_gamma", "vega", "rho", "theta", "inputs", "vega_by_expiry"};
 template <>
 constexpr auto keywords<Axis::Moves> = std::array{"spot", "vol", "rate"};
 
@@ -34,7 +37,9 @@ void read_risk(Fields& fields, JobSpec& spec) {
   const auto add = [&](const Value& word) {
     const std::optional<std::size_t> which = read_keyword(word, known);
     for (std::size_t i = 0; which && i < keywords<Greek>.size(); ++i) {
-      if (*which == i || known[*which] == "all") spec.greeks.push_back(static_cast<Greek>(i));
+      const auto greek = static_cast<Greek>(i);
+      const bool is_among_all = greek != Greek::vega_by_expiry || has_quotes(spec.market);
+      if (*which == i || (known[*which] == "all" && is_among_all)) spec.greeks.push_back(greek);
     }
   };
   if (greeks->kind() != Value::Kind::list) return add(*greeks);

@@ -4,6 +4,7 @@
 
 #include "engine/base/place.hpp"
 #include "engine/cpu/backend.hpp"
+#include "engine/cpu/particles.hpp"
 #include "engine/cpu/simd.hpp"
 #include "engine/cpu/training.hpp"
 #include "engine/exercise/boundary.hpp"
@@ -138,6 +139,17 @@ Rule Processors::find_rule(const BookedTrade& trade, const MarketData& market, U
   const auto train_there = [&](GpuBackend& gpu) { rule = gpu.train(std::array{&task}, usage.progress).front(); };
   if (is_done_on_gpu(training, training.cost(), training.tiles(), usage, train_there)) return rule;
   return train_on_cpu(training, training.tiles(), stages_, threads_, usage.progress);
+}
+
+std::vector<double> Processors::run_particles(const ParticleTask& task, Usage& usage) {
+  std::vector<double> means;
+  const auto run_there = [&](GpuBackend& gpu) { means = gpu.run_particles(task, usage.progress); };
+  try {
+    if (is_done_on_gpu(task, task.cost(), particle_threads(task), usage, run_there)) return means;
+  } catch (const OutOfGpuMemory& error) {
+    usage.run.gpu_failure = error.what();
+  }
+  return run_particles_on_cpu(task, stages_, threads_, usage.progress);
 }
 
 std::vector<Rule> Processors::train_together(std::span<const TradeInMarket> trades, Usage& usage) {

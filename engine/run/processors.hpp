@@ -5,6 +5,7 @@
 #include <set>
 
 #include "engine/base/thread_pool.hpp"
+#include "engine/calibration/fit_cache.hpp"
 #include "engine/run/shared_gpu.hpp"
 #include "engine/trade/booked_trade.hpp"
 
@@ -36,6 +37,7 @@ class Processors {
 
   const Stages& stages() const { return stages_; }
   ThreadPool& threads() { return threads_; }
+  FitCache& fits() { return fits_; }
   Run describe() const;  // before any work
 
   // A first guess, of those that are in use.
@@ -44,6 +46,7 @@ class Processors {
   // Work that does not fit in memory is marked as that: see Tally.
   void run(std::span<const Work> work, Usage& usage);
   Rule find_rule(const BookedTrade& trade, const MarketData& market, Usage& usage);  // on one device
+  std::vector<double> run_particles(const ParticleTask& task, Usage& usage);         // likewise
 
   // The regressions' rules of the first few, or of none. One alone leaves a GPU mostly waiting for the host.
   std::vector<Rule> train_together(std::span<const TradeInMarket> trades, Usage& usage);
@@ -60,6 +63,7 @@ class Processors {
   const Stages& stages_;
   int cores_ = usable_cores();
   ThreadPool threads_;
+  FitCache fits_;
   std::deque<SharedGpu> gpus_;
   std::vector<Pace> gpu_paces_;  // of those that were asked for
   std::string left_out_;         // why `all` lacks some

@@ -71,13 +71,8 @@ const Book& with_precision_tried(const Book& book, Processors& processors, const
   if (const std::lock_guard lock(book.tried_mutex); book.tried) return *book.tried;
 
   // Its payoffs point into the first book's pool.
-  auto tried = std::make_unique<Book>();
-  tried->spec = book.spec;
-  tried->scenarios = book.scenarios;
-  tried->market = book.market;
+  std::unique_ptr<Book> tried = book_like(book, book.market);
   tried->trades = book.trades;
-  tried->files = book.files;
-  tried->texts = book.texts;
   Progress progress({.cancel = control.cancel});
   const auto try_one = [&](std::size_t i) {
     if (needs_trial(tried->trades[i]))

@@ -21,6 +21,13 @@ struct Tails {
   double of_realised_variance = 0;     // if it grows with that, the variance of a lognormal with as heavy a tail
 };
 
+// For step_bias, a trade runs twice on the same Brownian paths.
+enum class StepForm {
+  usual,
+  halved,
+  paired,  // its usual steps, each on the normals of two halves
+};
+
 // What a trade keeps from its first booking when it is booked again on a shifted market.
 struct KeptChoices {
   const MarketData* grid_market = nullptr;  // that decides its steps, so that it keeps its draws
@@ -48,11 +55,28 @@ struct BookedTrade {
   u32 replica = 0;           // see engine/greeks/rule_noise.hpp
   double rounding = 0;       // in single precision, a bound on the bias of one unit's price
   KeptChoices kept = {};
+  StepForm step_form = StepForm::usual;
   Landmarks* landmarks = nullptr;  // if they are wanted, where its instrument is to record them
 
   // Its id, unless that only counts its position.
   std::string given_id() const { return id == std::to_string(position + 1) ? "" : id; }
   Fault fault(std::string cause) const { return {trade_place(position), std::move(cause), location, given_id()}; }
 };
+
+inline bool has_fit(const BookedTrade& trade, const MarketData& market) {
+  return std::ranges::any_of(trade.payoff.assets, [&](u32 asset) { return market.assets[asset].fit != nullptr; });
+}
+
+// It is then compiled again once an engine has fitted its assets.
+inline bool awaits_fit(const BookedTrade& trade, const MarketData& market) {
+  return std::ranges::any_of(trade.payoff.assets, [&](u32 asset) { return market.assets[asset].awaits_fit(); });
+}
+
+// Notes the last time at which it simulates each of its assets, where that is later than the one there.
+inline void note_horizons(const BookedTrade& trade, std::map<u32, double>& horizons) {
+  if (!trade.faults.empty() || trade.payoff.status == Payoff::Status::expired) return;
+  const double end = trade.payoff.status == Payoff::Status::simulated ? trade.payoff.last_time() : 0;
+  for (const u32 asset : trade.payoff.assets) horizons[asset] = max(horizons[asset], end);
+}
 
 }  // namespace lockstep

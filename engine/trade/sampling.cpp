@@ -27,7 +27,8 @@ Simulation overlay(const Simulation& base, const Simulation& top) {
           .tolerance = pick(&S::tolerance),
           .training_paths = pick(&S::training_paths),
           .upper_bound = pick(&S::upper_bound),
-          .precision = pick(&S::precision)};
+          .precision = pick(&S::precision),
+          .step_bias = pick(&S::step_bias)};
 }
 
 Sampling resolve(const Simulation& keys) {
@@ -49,7 +50,8 @@ Sampling resolve(const Simulation& keys) {
           .control_variate = keys.control_variate.value_or(false),
           .training_paths = keys.training_paths.value_or(Sampling().training_paths),
           .upper_bound = keys.upper_bound.value_or(false),
-          .is_single = keys.precision == Precision::single_precision};
+          .is_single = keys.precision == Precision::single_precision,
+          .step_bias = keys.step_bias.value_or(false)};
 }
 
 void check_simulation(const Simulation& keys, const Simulation& whole, const Place& place) {

@@ -19,6 +19,7 @@ struct Sampling {
   u64 training_paths = u64{1} << 17;
   bool upper_bound = false;
   bool is_single = false;
+  bool step_bias = false;
 
   u64 paths() const { return samples * replicates * sample_paths; }
 };

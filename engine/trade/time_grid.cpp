@@ -54,6 +54,10 @@ TimeGrid::TimeGrid(const BookedTrade& trade, const MarketData& given) {
     steps_[gap] = max(std::ceil(min(steps_[gap], (knots_[gap] - start_of(gap)) / (4 * time_tolerance)) - 1e-6), 1.0);
     if (has_pairs_ && knots_[gap] - start_of(gap) > 4 * time_tolerance) steps_[gap] = 2 * std::ceil(steps_[gap] / 2);
   }
+  if (trade.step_form != StepForm::halved) return;
+  // All of a whole step's jumps then take its first half's normals, as they do in the run that this is compared with.
+  for (double& steps : steps_) steps *= 2;
+  has_pairs_ = true;
 }
 
 // A tilt changes only between steps, and an extreme may lie anywhere.

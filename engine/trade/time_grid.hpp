@@ -22,6 +22,7 @@ class TimeGrid {
   std::size_t steps_after_today() const { return size() - (is_future(first_knot()) ? 0 : 1); }
   std::vector<double> times() const;  // the end of each step
   std::vector<JumpTiming> jump_timings() const;
+  bool is_exact() const { return steps_.empty(); }  // its models need no steps of their own
   bool is_knots_alone() const { return size() == knots_.size(); }
 
  private:

@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "engine/market/clock.hpp"
+#include "lockstep/results.hpp"
 
 namespace lockstep {
 
@@ -17,6 +18,8 @@ Json dated(const Dated& item, const Json& rest) {
   json.update(rest);
   return json;
 }
+
+Json run_json(const Run& run);
 
 inline std::string json_text(const Json& json) {
   return printable_json(json.dump(2, ' ', false, Json::error_handler_t::replace));

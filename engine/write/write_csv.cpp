@@ -6,20 +6,11 @@
 
 #include "engine/analyses/figures.hpp"
 #include "engine/base/place.hpp"
+#include "engine/write/csv_text.hpp"
 #include "lockstep/write.hpp"
 
 namespace lockstep {
 namespace {
-
-// A spreadsheet would run text that starts like a formula, so that gets an apostrophe in front.
-std::string csv_text(std::string_view given) {
-  const std::string text = printable(given, "\t\n");
-  const std::size_t first = text.find_first_not_of(' ');
-  const bool like_formula = first != std::string::npos && text.find_first_of("=+-@\t\n") == first;
-  std::string cell = like_formula ? "'" : "";
-  for (const char c : text) cell.append(c == '"' ? 2 : 1, c);
-  return cell.find_first_of(",;\"\t\n") == std::string::npos ? cell : '"' + cell + '"';
-}
 
 // Calls add(name of its column, a function that gives its text) for each cell that a row fills.
 class CsvFigures final : public FigureVisitor {

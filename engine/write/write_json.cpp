@@ -43,7 +43,9 @@ Json json_of(const Row& row) {
   return item;
 }
 
-Json json_of(const Run& run) {
+}  // namespace
+
+Json run_json(const Run& run) {
   Json item = {{"device", run.device}, {"threads", run.threads}, {"simd", run.simd}, {"seconds", run.seconds}};
   if (run.ranks > 1) item.update(Json{{"ranks", run.ranks}, {"gpu_ranks", run.gpu_ranks}});
   if (!run.gpu_failure.empty()) item["gpu_failure"] = run.gpu_failure;
@@ -51,14 +53,12 @@ Json json_of(const Run& run) {
   return item;
 }
 
-}  // namespace
-
 void write_json(const Results& results, const TextSink& sink) {
   const std::string frame = json_text({{"version", format_version},
                                        {"numerics", numerics_version},
                                        {"digest", results.digest},
                                        {"results", Json::array()},
-                                       {"run", json_of(results.run)}});
+                                       {"run", run_json(results.run)}});
   const std::size_t rows_at = frame.find("[]") + 1;
   sink(frame.substr(0, rows_at));
   std::string before = "\n";

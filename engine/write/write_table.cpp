@@ -93,6 +93,10 @@ void write_notes(const Results& results, const TextSink& sink) {
   };
   for (const Row& row : results.rows) {
     note(exercise_note(row));
+    if (const auto& bias = row.step_bias) {
+      note(fmt::format("{}: step bias {}, std error {}\n", name_of(row), to_error(bias->value, bias->std_error),
+                       to_error(bias->std_error, bias->std_error)));
+    }
     for (const std::string& warning : row.warnings)
       note(fmt::format("warning: {}: {}\n", name_of(row), printable(warning)));
     if (row.status == Status::error) note(fmt::format("error: {}: {}\n", name_of(row), message(row.faults)));

@@ -4,6 +4,7 @@
 #include <atomic>
 #include <functional>
 
+#include "lockstep/calibration.hpp"
 #include "lockstep/cluster.hpp"
 #include "lockstep/explanation.hpp"
 #include "lockstep/job.hpp"
@@ -32,7 +33,7 @@ struct Control {
   Cluster* cluster = nullptr;                 // the processes to share the job with
 };
 
-// Keeps threads, the GPU and compiled kernels between calls. Any number of threads may call it at once: each
+// Keeps threads, the GPU, compiled kernels and fits between calls. Any number of threads may call it at once: each
 // works on its own job, helped by those of the engine's threads that are free, and they take turns on a GPU.
 class Engine {
  public:
@@ -47,6 +48,11 @@ class Engine {
   // Gives the results of `price`, and a page that shows them. For its charts, some paths of the largest trades run
   // again on the CPU. `command` is shown as the way to repeat the run. In a cluster, the other ranks may call `price`.
   Report report(const Job& job, const Control& control = {}, std::string_view command = {});
+
+  // Fits each asset that has quotes or a surface, and prices nothing. Throws JobError if there is none. The control's
+  // checkpoint and cluster are not used.
+  Calibration calibrate(const Job& job, const Control& control = {});
+  CalibrationReport report_calibration(const Job& job, const Control& control = {}, std::string_view command = {});
 
   // Replays one path on the CPU, wherever the job was priced. Paths count from 0, and a job of one trade needs no id.
   // Throws JobError for an id or a path that the job lacks.

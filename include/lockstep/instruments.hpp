@@ -7,11 +7,9 @@
 #include <string>
 #include <string_view>
 
-#include "lockstep/time.hpp"
+#include "lockstep/quotes.hpp"
 
 namespace lockstep {
-
-enum class Option { call, put };
 
 struct Floating {};
 using Strike = std::variant<double, Floating>;

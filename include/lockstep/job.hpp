@@ -27,6 +27,7 @@ struct Simulation {
   std::optional<std::uint64_t> training_paths = {};  // 2^17
   std::optional<bool> upper_bound = {};              // false
   std::optional<Precision> precision = {};           // double
+  std::optional<bool> step_bias = {};                // false
 };
 
 struct Basket {

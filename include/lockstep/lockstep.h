@@ -18,6 +18,7 @@ extern "C" {
 #endif
 
 // NOLINTBEGIN(modernize-use-using): this is C.
+typedef struct lockstep_calibration lockstep_calibration;
 typedef struct lockstep_control lockstep_control;
 typedef struct lockstep_engine lockstep_engine;
 typedef struct lockstep_error lockstep_error;
@@ -49,7 +50,7 @@ lockstep_status lockstep_job_from_file(const char* file, lockstep_job** job, loc
 const lockstep_error* lockstep_job_error(const lockstep_job* job);  // of its faulty instruments; NULL if it has none
 void lockstep_job_free(lockstep_job* job);
 
-// Engines keep threads, the GPU and compiled kernels between calls. Calls from several threads take turns.
+// Engines keep threads, the GPU, compiled kernels and fits between calls. Calls from several threads take turns.
 
 // `device` is "auto" (or NULL), "cpu", "cuda", "cuda:N" or "all". With `threads` 0 there is one for each core, and with
 // `gpu_memory_bytes` 0 there is no limit.
@@ -58,6 +59,10 @@ lockstep_status lockstep_engine_create(const char* device, int32_t threads, uint
 // `control` may be NULL.
 lockstep_status lockstep_engine_price(lockstep_engine* engine, const lockstep_job* job, const lockstep_control* control,
                                       lockstep_results** results, lockstep_error** error);
+// Fits each asset that has quotes or a surface, and prices nothing. `control` may be NULL.
+lockstep_status lockstep_engine_calibrate(lockstep_engine* engine, const lockstep_job* job,
+                                          const lockstep_control* control, lockstep_calibration** calibration,
+                                          lockstep_error** error);
 void lockstep_engine_free(lockstep_engine* engine);
 
 // Controls watch, save and stop the calls that are given them.
@@ -88,6 +93,18 @@ double lockstep_row_std_error(const lockstep_results* results, int64_t row);    
 uint64_t lockstep_row_paths(const lockstep_results* results, int64_t row);
 const char* lockstep_row_warning(const lockstep_results* results, int64_t row, int64_t warning);  // NULL past the last
 const lockstep_error* lockstep_row_error(const lockstep_results* results, int64_t row);           // NULL if it has none
+
+// Calibrations. The JSON is the command's, and holds every field. Errors are in vol, so 0.01 is a point. A figure that
+// an asset lacks is NaN, as are all those of a name that is not among the fits.
+
+const char* lockstep_calibration_json(const lockstep_calibration* calibration);
+const char* lockstep_calibration_digest(const lockstep_calibration* calibration);
+// `key` is like "rho" or "jumps.mean".
+double lockstep_fit_parameter(const lockstep_calibration* calibration, const char* asset, const char* key);
+double lockstep_fit_rms_error(const lockstep_calibration* calibration, const char* asset);
+double lockstep_fit_max_error(const lockstep_calibration* calibration, const char* asset);
+double lockstep_fit_inside_spread(const lockstep_calibration* calibration, const char* asset);
+void lockstep_calibration_free(lockstep_calibration* calibration);
 
 // Errors. A failed call leaves *error NULL only if there was no memory for it.
 

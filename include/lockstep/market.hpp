@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "lockstep/time.hpp"
+#include "lockstep/quotes.hpp"
 
 namespace lockstep {
 
@@ -21,12 +21,12 @@ struct BlackScholes {
 struct Surface {
   std::vector<Time> expiries = {};
   std::vector<double> strikes = {};
-  std::vector<std::vector<double>> vols = {};  // a row for each expiry
+  std::vector<std::vector<double>> vols = {};  // a row for each expiry; `unset` is a hole
 };
 
 struct LocalVol {
   static constexpr std::string_view type = "local_vol";
-  Surface surface = {};
+  Surface surface = {};  // empty if the asset has quotes
 };
 
 struct Heston {
@@ -64,7 +64,25 @@ struct RoughBergomi {
   double rho = unset;
 };
 
-using Model = std::variant<BlackScholes, LocalVol, Heston, Merton, Bates, RoughBergomi>;
+// Stochastic local vol: Heston's model, with a leverage function that reprices the asset's quotes.
+struct Slv {
+  static constexpr std::string_view type = "slv";
+  double v0 = unset;
+  double kappa = unset;
+  double theta = unset;
+  double sigma = unset;
+  double rho = unset;
+  double mixing = 1;  // scales sigma
+  std::uint64_t particles = 131'072;
+};
+
+using Model = std::variant<BlackScholes, LocalVol, Heston, Merton, Bates, RoughBergomi, Slv>;
+
+// Which of a model's parameters are fitted to the asset's quotes: these, by keys like "rho" or "jumps.mean" and from
+// their given values; or else all that are `unset`.
+struct Fit {
+  std::optional<std::vector<std::string>> parameters = {};
+};
 
 // For an asset in another currency than the payments. FX is the pay currency for one unit of the asset's.
 struct Quanto {
@@ -80,6 +98,8 @@ struct Asset {
   std::vector<Dated> fixings = {};    // observed prices, today's or earlier
   std::vector<Dated> dividends = {};  // cash amounts by ex-date
   std::optional<Quanto> quanto = {};
+  std::optional<Quotes> quotes = {};
+  std::optional<Fit> fit = {};  // a job file has it among the model's keys
 };
 
 struct CorrelationPair {

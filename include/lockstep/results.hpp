@@ -35,7 +35,8 @@ struct Chance {
 
 struct Sensitivity {
   Greek greek = Greek::delta;
-  std::string input;  // an asset, two joined by a comma, or a place in the job; empty for rho and theta
+  std::string input;  // an asset, it and an expiry or another asset after a comma, or a place in the job; empty for rho
+                      // and theta
   double value = 0;
   double std_error = 0;
 };
@@ -53,7 +54,8 @@ struct Row {
   std::optional<Figure> upper_bound = {};
   std::vector<Chance> exercise = {};
   std::vector<Sensitivity> greeks = {};
-  std::optional<Figure> change = {};  // in a scenario, from the base row
+  std::optional<Figure> change = {};     // in a scenario, from the base row
+  std::optional<Figure> step_bias = {};  // the price, less that at half the time step
 
   // Half the width of the 95% interval, by Student's t where the error comes from replicates.
   double margin() const;

@@ -9,7 +9,7 @@
 
 namespace lockstep {
 
-enum class Greek { delta, gamma, cross_gamma, vega, rho, theta, inputs };
+enum class Greek { delta, gamma, cross_gamma, vega, rho, theta, inputs, vega_by_expiry };
 
 std::string_view to_string(Greek greek);
 

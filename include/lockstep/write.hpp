@@ -5,6 +5,7 @@
 #include <functional>
 #include <string_view>
 
+#include "lockstep/calibration.hpp"
 #include "lockstep/explanation.hpp"
 
 namespace lockstep {
@@ -27,6 +28,10 @@ inline TextWriter writer_of(std::string_view text) {
 
 std::string to_table(const Explanation& explanation);
 std::string to_json(const Explanation& explanation);
+
+std::string to_table(const Calibration& calibration);
+std::string to_json(const Calibration& calibration);
+std::string to_csv(const Calibration& calibration);  // a line for each quote
 
 // Replaces the file whole or not at all. Throws std::system_error.
 void save(const std::filesystem::path& file, std::string_view content);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "lockstep/market.hpp"
+#include "models/black_scholes/fourier.hpp"
 #include "models/black_scholes/step.hpp"
 #include "models/process/diffusion_of.hpp"
 
@@ -9,7 +10,7 @@ namespace lockstep {
 
 template <>
 inline constexpr std::tuple parameters<BlackScholes> = {
-    parameter("vol", &BlackScholes::vol, {.quantity = Quantity::vol, .moves_with_vega = true})};
+    parameter("vol", &BlackScholes::vol, {.quantity = Quantity::vol, .moves_with_vega = true, .can_be_fitted = true})};
 
 class BlackScholesModel final : public DiffusionOf<BlackScholesModel, BlackScholes, BlackScholesStep> {
  public:

@@ -13,6 +13,9 @@ Real black_formula(Real forward, Real strike, Real moneyness, Real deviation, do
   return sign * (forward * normal_cdf(sign * d1) - strike * normal_cdf(sign * (d1 - deviation)));
 }
 
+// The sign of the option that is out of the money, given the log of strike over forward.
+inline double out_of_the_money(double log_strike) { return log_strike < 0 ? -1 : 1; }
+
 inline double black(double forward, double strike, double variance, double sign) {
   if (variance <= 0 || strike <= 0) return max(sign * (forward - strike), 0.0);
   return black_formula(forward, strike, log(forward / strike), sqrt(variance), sign);
@@ -34,18 +37,28 @@ Real black_with_jumps(Real forward, double strike, Real variance, double sign, R
   return sign < 0 ? put : put + forward - strike;
 }
 
-// Two variances close on either side of the one at which the formula gives `price`, by Newton's method in the logs; or,
-// if that fails from this guess, 0 and infinity.
-inline Pair<double> bracket_implied_variance(double forward, double strike, double price, double sign, double guess) {
-  constexpr double width = 2e-10;
+// The formula's derivative by the variance.
+inline double black_by_variance(double forward, double moneyness, double variance) {
+  return forward * normal_density((moneyness + variance / 2) / sqrt(variance)) / (2 * sqrt(variance));
+}
+
+// Takes a guess of the variance at which the formula gives `price` on by Newton's method in the logs. Returns whether
+// it has settled, to about 10 digits.
+inline bool refine_implied_variance(double forward, double strike, double price, double sign, double& guess) {
   const double moneyness = log(forward / strike);
   for (int i = 0; i < 8; ++i) {
-    const double found = black(forward, strike, guess, sign);
-    const double d1 = (moneyness + guess / 2) / sqrt(guess);
-    const double step = log(found / price) * found / (forward * normal_density(d1) * sqrt(guess) / 2);
+    const double found = black_formula(forward, strike, moneyness, sqrt(guess), sign);
+    const double step = log(found / price) * found / (black_by_variance(forward, moneyness, guess) * guess);
     guess *= exp(-step);
-    if (abs(step) < 1e-5) break;
+    if (abs(step) < 1e-5) return true;
   }
+  return false;
+}
+
+// Two variances close on either side of that one; or, if it is not found from this guess, 0 and infinity.
+inline Pair<double> bracket_implied_variance(double forward, double strike, double price, double sign, double guess) {
+  constexpr double width = 2e-10;
+  refine_implied_variance(forward, strike, price, sign, guess);
   const Pair<double> ends = {guess * (1 - width), guess * (1 + width)};
   const bool holds =
       black(forward, strike, ends.first, sign) < price && price < black(forward, strike, ends.second, sign);

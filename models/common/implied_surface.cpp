@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "models/common/black.hpp"
+#include "models/common/butterflies.hpp"
 #include "models/common/smile_fit.hpp"
 
 namespace lockstep {
@@ -14,8 +15,6 @@ using Knot = Smile::Knot;
 // In vol. A fit can share an arbitrage of twice its tolerance between the quotes on both sides of it.
 constexpr double vol_tolerance = 1e-3;
 constexpr double negligible = 1e-6;
-
-double out_of_the_money(double moneyness) { return moneyness < 0 ? -1 : 1; }
 
 // The smile of the price less `owed`, given that of the price. `forward` is that of the difference.
 Smile less_dividends(const Smile& smile, double forward, double owed) {
@@ -36,39 +35,8 @@ Smile less_dividends(const Smile& smile, double forward, double owed) {
   return Smile(std::move(knots));
 }
 
-// At each quote, the highest variance that leaves no butterfly or spread with a negative price: that of the lower
-// convex hull of the prices. It is infinite for a quote on the hull.
-std::vector<double> highest_variances(const std::vector<Knot>& quotes) {
-  std::vector<double> highest(quotes.size(), infinity());
-  // Puts and calls have the same hull, but each is accurate only out of the money.
-  for (const double sign : {-1.0, 1.0}) {
-    std::vector<Pair<double>> points = {{0, max(sign, 0.0)}};  // strike and price
-    for (const auto [moneyness, variance] : quotes)
-      points.push_back({exp(moneyness), black(1, exp(moneyness), variance, sign)});
-    const auto slope = [&](std::size_t a, std::size_t b) {
-      return (points[b].second - points[a].second) / (points[b].first - points[a].first);
-    };
-    for (std::size_t corner = 0, next = 0; corner + 1 < points.size(); corner = next) {
-      // Past the last quote, a call can only get cheaper.
-      double least = (1 - sign) / 2;
-      next = points.size();
-      for (std::size_t j = points.size() - 1; j > corner; --j) {
-        if (slope(corner, j) <= least) least = slope(corner, next = j);
-      }
-      for (std::size_t j = corner + 1; j < next; ++j) {
-        const auto [strike, price] = points[j];
-        const double bound = points[corner].second + least * (strike - points[corner].first);
-        if (sign == out_of_the_money(quotes[j - 1].moneyness) && price > max(bound, 1e-12)) {
-          highest[j - 1] = implied_variance(1, strike, bound, sign, quotes[j - 1].variance);
-        }
-      }
-    }
-  }
-  return highest;
-}
-
 // Of the quotes of the surface's last span.
-void find_flaws(const Quotes& row, ImpliedSurface& surface) {
+void find_flaws(const SurfaceRow& row, ImpliedSurface& surface) {
   const std::size_t index = surface.spans.size() - 1;
   const auto& [start, end, from, to, knots, forward_variance] = surface.spans.back();
   const double forward = surface.forward(end);
@@ -86,40 +54,23 @@ void find_flaws(const Quotes& row, ImpliedSurface& surface) {
     const double calendar = overlaps ? excess(from(moneyness).variance) : 0;
     const double butterfly = -excess(ceilings[j]);
     if (max(calendar, butterfly) > negligible) {
-      surface.flaws.push_back({index, j,
-                               calendar > butterfly
-                                   ? "calendar arbitrage: the option is cheaper than the earlier expiry allows"
-                                   : "butterfly arbitrage: the option is dearer than the strikes on both sides allow",
-                               max(calendar, butterfly) > 2 * vol_tolerance && abs(moneyness) < 3 * deviation});
-    } else if (abs(excess(to(moneyness).variance)) > vol_tolerance && abs(moneyness) < 2 * deviation) {
-      surface.flaws.push_back(
-          {index, j, "no smooth smile without arbitrage comes within 0.1 vol points of the quote", false});
+      const double size = max(calendar, butterfly);
+      surface.flaws.push_back({index, j, calendar > butterfly ? "calendar arbitrage" : "butterfly arbitrage", size,
+                               size > 2 * vol_tolerance && abs(moneyness) < 3 * deviation});
+    } else if (const double miss = abs(excess(to(moneyness).variance));
+               miss > vol_tolerance && abs(moneyness) < 2 * deviation) {
+      surface.flaws.push_back({index, j, "a distance from the smooth smile", miss, false});
     }
   }
 }
 
 }  // namespace
 
-double ImpliedSurface::forward(double time) const {
-  double value = 1;
-  for (std::size_t i = 0; i < dividends.size() && !is_before(time, dividends[i].time); ++i) value -= dividends[i].value;
-  return value;
-}
-
-double ImpliedSurface::variance_clock(double time) const {
-  double total = 0;
-  for (std::size_t i = 0; i < spans.size() && spans[i].start < time; ++i) {
-    const Span& span = spans[i];
-    total += span.forward_variance * (min(time, span.end) - span.start) / (span.end - span.start);
-  }
-  return total;
-}
-
-ImpliedSurface fit_surface(std::span<const Quotes> quotes, std::vector<TimedValue> dividends, double horizon,
+ImpliedSurface fit_surface(std::span<const SurfaceRow> quotes, std::vector<TimedValue> dividends, double horizon,
                            const ImpliedSurface* before) {
   ImpliedSurface surface = {std::move(dividends), {}, {}};
   std::vector<Span>& spans = surface.spans;
-  for (const Quotes& row : quotes) {
+  for (const SurfaceRow& row : quotes) {
     const double start = spans.empty() ? 0 : spans.back().end;
     const double forward = surface.forward(row.expiry);
     const double owed = surface.forward(start) - forward;

@@ -1,19 +1,18 @@
 // Joins quoted smiles into a surface of implied variance, across cash dividends, and finds arbitrage in the quotes.
 //
-// Strikes and dividends come deflated: divided by what the spot would grow to by their time if it paid no cash.
-// Between two expiries, the price less the dividends still to come in that span moves without a drop (Buehler 2010),
-// and the smiles here are those of that smooth part.
+// Strikes and dividends come deflated, and the smiles are those of the smooth part of the price: see
+// local_vol_function.hpp.
 #pragma once
 
 #include <algorithm>
 #include <span>
 
+#include "models/common/local_vol_function.hpp"
 #include "models/common/smile.hpp"
-#include "models/common/times.hpp"
 
 namespace lockstep {
 
-struct Quotes {
+struct SurfaceRow {
   double expiry;
   std::vector<double> strikes, vols;  // in order of strike
 };
@@ -29,6 +28,7 @@ struct Span {
 struct Flaw {
   std::size_t expiry, strike;  // positions
   const char* cause;
+  double size;    // in vol
   bool material;  // arbitrage of more than 0.2 vol points, within three standard deviations of the forward
 };
 
@@ -37,16 +37,12 @@ struct ImpliedSurface {
   std::vector<Span> spans;  // one up to each expiry, and one after the last
   std::vector<Flaw> flaws;
 
-  // After any dividend at that time.
-  double forward(double time) const;
-
-  // The implied variance at the forward, added up over the spans up to `time`.
-  double variance_clock(double time) const;
+  double forward(double time) const { return deflated_forward(dividends, time); }
 };
 
 // Both in order of time. The forward must stay above 0 up to the last expiry. If the quotes are only a perturbation
 // away from those of `before`, it spares the fits that would come out the same, and the search for flaws.
-ImpliedSurface fit_surface(std::span<const Quotes> quotes, std::vector<TimedValue> dividends, double horizon,
+ImpliedSurface fit_surface(std::span<const SurfaceRow> quotes, std::vector<TimedValue> dividends, double horizon,
                            const ImpliedSurface* before = nullptr);
 
 }  // namespace lockstep

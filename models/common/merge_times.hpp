@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <functional>
 #include <span>
 
 #include "models/common/times.hpp"
@@ -16,12 +17,12 @@ inline void merge(std::vector<double>& grid, std::span<const double> times) {
 }
 
 // `time_of` gives each item's time, and they are in order.
-template <class Items, class TimeOf>
-void merge_before_end(std::vector<double>& grid, const Items& items, TimeOf time_of) {
+template <class Items, class TimeOf = std::identity>
+void merge_before_end(std::vector<double>& grid, const Items& items, TimeOf time_of = {}) {
   std::vector<double> times;
   for (const auto& item : items) {
-    if (!is_before(item.*time_of, grid.back())) break;
-    times.push_back(item.*time_of);
+    if (!is_before(std::invoke(time_of, item), grid.back())) break;
+    times.push_back(std::invoke(time_of, item));
   }
   if (!times.empty()) merge(grid, times);
 }

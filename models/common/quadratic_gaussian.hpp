@@ -8,6 +8,20 @@ namespace lockstep {
 // Short steps keep an argument below this, and then need no division and no logarithm.
 inline constexpr double short_step = 1.0 / 64;
 
+// Where a vol is too steep for the step, Milstein's term would do harm, so twice its c is bounded.
+inline constexpr double steepest_curvature = 0.2;
+
+template <class Real>
+LOCKSTEP_INLINE Real bounded_curvature(Real twice_curvature) {
+  return min(max(twice_curvature, -steepest_curvature), steepest_curvature);
+}
+
+// What twice c multiplies.
+template <class Real>
+LOCKSTEP_INLINE Real half_hermite(Real z) {
+  return fma(z * 0.5, z, -0.5);
+}
+
 // (-log(1 - x) - x) / (2 x^2) for |x| <= short_step, within 6e-9. The constants are short, to fit in an instruction.
 template <class Real>
 LOCKSTEP_INLINE Real log_series(Real x) {

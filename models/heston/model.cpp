@@ -58,23 +58,27 @@ std::optional<VolRange> HestonModel::vol_range(double end) const {
                   .deviation = keys.sigma / 2 * sqrt(end / (1 + keys.kappa * end))};
 }
 
+std::vector<BumpedParameter> HestonModel::bumps(double end) const {
+  const auto [v0, kappa, theta, sigma, rho] = keys;
+  const double mean = mean_variance(end);
+  return {{.key = "v0", .step = 0.05 * max(v0, mean), .margin = v0},
+          {.key = "kappa", .step = 0.05 * max(kappa, 1 / max(end, 0.25)), .margin = kappa},
+          {.key = "theta", .step = 0.05 * max(theta, mean), .margin = theta},
+          {.key = "sigma", .step = 0.05 * max(sigma, 0.01), .margin = sigma},
+          {.key = "rho", .step = rho > 0 ? -1.0 / 32 : 1.0 / 32, .margin = 1 - abs(rho)}};
+}
+
 std::vector<BumpedParameter> HestonModel::bumped_parameters(double end) const {
   constexpr double least_feller_ratio = 0.25;  // 2 kappa theta / sigma^2
   const auto [v0, kappa, theta, sigma, rho] = keys;
+  std::vector<BumpedParameter> all = bumps(end);
   // Far past Feller's condition the variance lives near 0, and its derivatives on a path have tails too heavy for their
   // mean to be found.
-  const bool lives_near_zero = 2 * kappa * theta < least_feller_ratio * sigma * sigma || v0 + kappa * theta == 0;
-  const double mean = max(variance(end) / end, 1e-4);
+  if (2 * kappa * theta < least_feller_ratio * sigma * sigma || v0 + kappa * theta == 0) return all;
   std::vector<BumpedParameter> bumped;
-  if (lives_near_zero || v0 < 1e-3 * mean) bumped.push_back({.key = "v0", .step = 0.05 * max(v0, mean), .margin = v0});
-  if (lives_near_zero) {
-    bumped.push_back({.key = "kappa", .step = 0.05 * max(kappa, 1 / max(end, 0.25)), .margin = kappa});
-    bumped.push_back({.key = "theta", .step = 0.05 * max(theta, mean), .margin = theta});
-    bumped.push_back({.key = "sigma", .step = 0.05 * max(sigma, 0.01), .margin = sigma});
-  }
-  // At its ends, the other normal's weight has an infinite slope.
-  if (lives_near_zero || abs(rho) > 0.9999)
-    bumped.push_back({.key = "rho", .step = rho > 0 ? -1.0 / 32 : 1.0 / 32, .margin = 1 - abs(rho)});
+  if (v0 < 1e-3 * mean_variance(end)) bumped.push_back(all.front());
+  // At the ends of rho, the other normal's weight has an infinite slope.
+  if (abs(rho) > 0.9999) bumped.push_back(all.back());
   return bumped;
 }
 

@@ -3,18 +3,24 @@
 
 #include "lockstep/market.hpp"
 #include "models/heston/adjoint.hpp"
+#include "models/heston/fourier.hpp"
 #include "models/process/diffusion_of.hpp"
 
 namespace lockstep {
 
 template <>
 inline constexpr std::tuple parameters<Heston> = {
-    parameter("v0", &Heston::v0, {.quantity = Quantity::variance, .moves_with_vega = true}),
-    parameter("kappa", &Heston::kappa, {.quantity = Quantity::per_year, .has_path_adjoint = true}),
-    parameter("theta", &Heston::theta,
-              {.quantity = Quantity::variance, .moves_with_vega = true, .has_path_adjoint = true}),
-    parameter("sigma", &Heston::sigma, {.quantity = Quantity::vol_of_vol, .has_path_adjoint = true}),
-    parameter("rho", &Heston::rho, {.lowest = -1, .highest = 1, .has_path_adjoint = true})};
+    parameter("v0", &Heston::v0, {.quantity = Quantity::variance, .moves_with_vega = true, .can_be_fitted = true}),
+    parameter("kappa", &Heston::kappa,
+              {.quantity = Quantity::per_year, .can_be_fitted = true, .has_path_adjoint = true}),
+    parameter(
+        "theta", &Heston::theta,
+        {.quantity = Quantity::variance, .moves_with_vega = true, .can_be_fitted = true, .has_path_adjoint = true}),
+    parameter("sigma", &Heston::sigma,
+              {.quantity = Quantity::vol_of_vol, .can_be_fitted = true, .has_path_adjoint = true}),
+    parameter("rho", &Heston::rho, {.lowest = -1, .highest = 1, .can_be_fitted = true, .has_path_adjoint = true})};
+
+HestonStep heston_step(const Heston& model, double carry, double time, bool for_single = false);
 
 class HestonModel final : public DiffusionOf<HestonModel, Heston, HestonStep> {
  public:
@@ -38,11 +44,13 @@ class HestonModel final : public DiffusionOf<HestonModel, Heston, HestonStep> {
 
   void write_slopes(std::span<const double> times, StepColumn slopes) const override;
   std::vector<BumpedParameter> bumped_parameters(double end) const override;
+  std::vector<BumpedParameter> bumps(double end) const;  // of all parameters, in their order
 
   Heston keys;
 
  private:
   double reverted_variance(double time) const;
+  double mean_variance(double end) const { return max(variance(end) / end, 1e-4); }
 };
 
 }  // namespace lockstep

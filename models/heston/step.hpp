@@ -53,6 +53,8 @@ struct alignas(step_alignment<Number>) BasicHestonStep {
     Real root, product;
     Real inverse_norm;  // slope / product
     Real slope, slope_squared, curvature;
+
+    LOCKSTEP_INLINE Real surprise(Real z) const { return fma(fma(curvature, z, slope), z, -curvature); }
   };
 
   template <class Real>
@@ -94,6 +96,15 @@ struct alignas(step_alignment<Number>) BasicHestonStep {
     return max(fma(next, gaussian_by_next, gaussian(v)), Format<Real>::negligible);
   }
 
+  // The next variance, unless it is near zero.
+  template <class Real>
+  LOCKSTEP_INLINE Real quadratic_branch(const Moments<Real>& at, Real surprise) const {
+    return abs(fma(surprise, sigma, at.m));
+  }
+
+  // How the step's variance changes with the log return.
+  LOCKSTEP_INLINE auto skew() const { return 2.0 * integral.slope * rho * sigma; }
+
   // The mean of the next variance where that is not 0, in the exponential branch.
   template <class Real>
   static LOCKSTEP_INLINE Real exponential_scale(Real m, Real root_squared, Real inverse_m) {
@@ -104,29 +115,30 @@ struct alignas(step_alignment<Number>) BasicHestonStep {
   LOCKSTEP_INLINE void advance(Path& path, Real shock, const Own& own, const double* /*tables*/) const {
     const auto [z, z_across] = rotated<Real>(shock, own(1));
     const Real v = path.states[0];
-    const auto [m, s2, root_squared, near_zero, inverse, root, product, inverse_norm, slope, slope_squared, curvature] =
-        moments(v);
-    const Real surprise = fma(fma(curvature, z, slope), z, -curvature);
-    Real next = abs(fma(surprise, sigma, m));
-    const Real twice_curvature = select(near_zero, 0.0, curvature * twice_exposure);
-    Real move = fma(surprise, exposure, -quadratic_compensator(slope_squared * half_exposure_squared, twice_curvature));
-    if (any(near_zero)) {
-      const auto branch = [this](auto... arguments) { return this->exponential_branch(arguments...); };
-      const Pair<Real> other = sparsely(near_zero, branch, m, root_squared, inverse, z);
-      next = select(near_zero, other.first, next);
-      move = select(near_zero, other.second, move);
+    const Moments<Real> at = moments(v);
+    const Real surprise = at.surprise(z);
+    Real next = quadratic_branch(at, surprise);
+    const Real twice_curvature = select(at.near_zero, 0.0, at.curvature * twice_exposure);
+    Real move =
+        fma(surprise, exposure, -quadratic_compensator(at.slope_squared * half_exposure_squared, twice_curvature));
+    if (any(at.near_zero)) {
+      const auto branch = [this](auto... arguments) { return exponential_branch(arguments..., this->tilt); };
+      const Pair<Real> other = sparsely(at.near_zero, branch, at.m, at.root_squared, at.inverse, z);
+      next = select(at.near_zero, other.first, next);
+      move = select(at.near_zero, other.second, move);
     }
     const Real variance = rest_variance(v, next);
     path.log_return = path.log_return + fma(sqrt_moderate(variance), z_across, fma(variance, -0.5, move + carry));
     path.states[0] = next;
     path.bridge_variance = integral(v + next);
-    path.bridge_skew = 2.0 * integral.slope * rho * sigma;
+    path.bridge_skew = skew();
   }
 
   // The next variance is 0 or, with a chance of m / scale, exponential with the mean `scale`. Returns it, and the
-  // compensated move of the log return that goes with it.
-  template <class Mask, class Real>
-  LOCKSTEP_INLINE Pair<Real> exponential_branch(Mask taken, Real m, Real root_squared, Real inverse_m, Real z) const {
+  // compensated move of the log return that goes with it, given the exposure over sigma.
+  template <class Mask, class Real, class Tilt>
+  static LOCKSTEP_INLINE Pair<Real> exponential_branch(Mask taken, Real m, Real root_squared, Real inverse_m, Real z,
+                                                       const Tilt& tilt) {
     const Real scale = exponential_scale(m, root_squared, inverse_m);
     const Real hazard = horner(coefficients<Real>().normal_hazard, min(max(z, -0.85), 8.0));
     const Real next = scale * at_least(fma(minus_two_log(scale * inverse_m), 0.5, hazard), 0.0);

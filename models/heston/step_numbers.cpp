@@ -5,9 +5,8 @@
 #include "models/heston/model.hpp"
 
 namespace lockstep {
-namespace {
 
-HestonStep step_over(const Heston& model, double carry, double time, bool for_single = false) {
+HestonStep heston_step(const Heston& model, double carry, double time, bool for_single) {
   using Linear = HestonStep::Linear;
   const auto [v0, kappa, theta, sigma, rho] = model;
   const double x = kappa * time;
@@ -46,6 +45,8 @@ HestonStep step_over(const Heston& model, double carry, double time, bool for_si
           .integral = integral};
 }
 
+namespace {
+
 // By central differences.
 HestonSlopes::By slopes_by(double Heston::*parameter, const Heston& model, double time) {
   const double step = difference_step(model.*parameter);
@@ -55,7 +56,7 @@ HestonSlopes::By slopes_by(double Heston::*parameter, const Heston& model, doubl
   for (const int side : {0, 1}) {
     Heston moved = model;
     moved.*parameter += centre + (side == 0 ? -step : step);
-    sides.at(side) = step_over(moved, 0, time);
+    sides.at(side) = heston_step(moved, 0, time);
   }
   const auto slope = [&](double HestonStep::*number) { return (sides[1].*number - sides[0].*number) / (2 * step); };
   const auto slopes = [&](HestonStep::Linear HestonStep::*line) {
@@ -84,7 +85,7 @@ HestonSlopes slopes_over(const Heston& model, double time) {
 
 void HestonModel::write_steps(const StepWriter& writer) const {
   for (std::size_t i = 0; i < writer.size(); ++i)
-    writer.steps.put(i, step_over(keys, writer.carries[i], writer.length(i), writer.for_single));
+    writer.steps.put(i, heston_step(keys, writer.carries[i], writer.length(i), writer.for_single));
 }
 
 // Steps of all but the same length share them.

@@ -14,9 +14,9 @@ namespace lockstep {
 
 template <>
 inline constexpr std::tuple parameters<Jumps> = {
-    parameter("intensity", &Jumps::intensity, {.quantity = Quantity::per_year}),
-    parameter("mean", &Jumps::mean, {.quantity = Quantity::log_size}),
-    parameter("vol", &Jumps::vol, {.quantity = Quantity::vol})};
+    parameter("intensity", &Jumps::intensity, {.quantity = Quantity::per_year, .can_be_fitted = true}),
+    parameter("mean", &Jumps::mean, {.quantity = Quantity::log_size, .can_be_fitted = true}),
+    parameter("vol", &Jumps::vol, {.quantity = Quantity::vol, .can_be_fitted = true})};
 
 // What so long a time of them adds to the variance of the log of the price.
 inline double jump_variance(const Jumps& jumps, double time) {

@@ -20,11 +20,11 @@ struct Adjoint<LocalVolStep> {
     const Real move_bar = after_bar.log_return;
     sums.number(0, move_bar);
     const auto [u, slope, vol, deviation, unbounded] = step.at(taken.before.log_return, taken.data.tables);
-    const Real twice_curvature = LocalVolStep::bounded(unbounded);
+    const Real twice_curvature = bounded_curvature(unbounded);
     const Pair<Real> compensator = quadratic_compensator_slopes(deviation * deviation * 0.5, twice_curvature);
-    const Real twice_bar = fma(move_bar, fma(shock * 0.5, shock, -0.5) - compensator.second,
-                               after_bar.bridge_skew + after_bar.bridge_skew);
-    const Real bend_bar = select(abs(twice_curvature) < LocalVolStep::steepest, twice_bar * step.bend, 0.0);
+    const Real twice_bar =
+        fma(move_bar, half_hermite(shock) - compensator.second, after_bar.bridge_skew + after_bar.bridge_skew);
+    const Real bend_bar = select(abs(twice_curvature) < steepest_curvature, twice_bar * step.bend, 0.0);
     const Real deviation_bar =
         fma(move_bar, fma(-compensator.first, deviation, shock), after_bar.bridge_variance * (deviation + deviation));
     const Real vol_bar = fma(deviation_bar, step.root_time, bend_bar * slope);

@@ -1,4 +1,4 @@
-// From cells to nodes, and from nodes to the pieces of the smiles that they read.
+// From nodes to the pieces of the smiles that they read.
 #include "models/local_vol/surface_adjoints.hpp"
 
 #include <algorithm>
@@ -8,7 +8,7 @@
 namespace lockstep {
 namespace {
 
-constexpr u32 nodes = LocalVolTable::nodes;
+constexpr u32 nodes = TableNode::count;
 
 std::array<const Smile*, 2> smiles_of(const Span& span) { return {&span.from, &span.to}; }
 
@@ -64,15 +64,15 @@ class SurfaceSlopes final : public TableSlopes {
     double forward, owed;
   };
 
-  SurfaceSlopes(const LocalVolTable& given, const InParallel& in_parallel)
+  SurfaceSlopes(const LocalVolTable& given, const DupireVol& dupire, const InParallel& in_parallel)
       : table(given), of_nodes(given.slices().size() * nodes) {
-    for (const Span& span : std::span(table.surface().spans).first(spans_reached(table)))
+    for (const Span& span : std::span(dupire.surface.spans).first(spans_reached(table)))
       cubics.push_back({cubics_of(span.from, span.from), cubics_of(span.to, span.to)});
     in_parallel(table.slices().size(), [&](std::size_t i) {
-      const LocalVolTable::Slice& slice = table.slices()[i];
-      const Span& span = table.surface().spans[slice.span];
+      const VolSlice& slice = table.slices()[i];
+      const Span& span = dupire.surface.spans[slice.span];
       for (u32 node = 0; node < nodes; ++node) {
-        const auto [moneyness, from, to, forward, owed] = table.slopes_at(slice, node);
+        const auto [moneyness, from, to, forward, owed] = dupire.slopes_at(slice, node);
         of_nodes[i * nodes + node] = {{{{span.from, moneyness, from}, {span.to, moneyness, to}}}, forward, owed};
       }
     });
@@ -141,20 +141,9 @@ class SurfaceAdjoints final : public TableAdjoints {
 
   void add_slice(const PlacedTable& placed, const TableSlopes::Sums& sums, SpanAdjoints& adjoints) const {
     SliceAdjoints& own = adjoints.slices.emplace_back(SliceAdjoints{placed.number});
-    const auto of_cell = [&](u64 cell, u32 number) { return sums.adjoint_at(placed.start + 2 * cell + number); };
-    // A cell's numbers are those of the line through its nodes. `next` is what the cell before gave to its right one.
-    Binned next = of_cell(0, 0);
+    const NodeAdjoints of_nodes = node_adjoints(placed, sums);
     for (u32 node = 0; node < nodes; ++node) {
-      Binned adjoint = next;
-      next = of_cell(node + 1, 0);
-      if (node + 1 < nodes) {
-        Binned by_rise = of_cell(node + 1, 1);
-        add_times(by_rise, -(node + 1.5), next);
-        add_times(adjoint, -1, by_rise);
-        add_times(next, 1, by_rise);
-      } else {
-        add_times(adjoint, 1, next);
-      }
+      const Binned& adjoint = of_nodes.at(node);
       if (adjoint == Binned()) continue;
       const auto& [readings, forward, owed] = slopes_.of_nodes[std::size_t{placed.number} * nodes + node];
       for (std::size_t side = 0; side < 2; ++side) {
@@ -179,20 +168,21 @@ std::unique_ptr<TableAdjoints> SurfaceSlopes::adjoints(const Sums& sums) const {
 
 }  // namespace
 
-std::vector<SpanCubics> moved_cubics(const LocalVolTable& table, const ImpliedSurface& perturbed) {
+std::vector<SpanCubics> moved_cubics(const LocalVolTable& table, const DupireVol& dupire, const DupireVol& perturbed) {
   std::vector<SpanCubics> cubics(spans_reached(table));
-  for (std::size_t i = 0; i < cubics.size() && &perturbed != &table.surface(); ++i) {
+  for (std::size_t i = 0; i < cubics.size() && &perturbed != &dupire; ++i) {
     for (std::size_t side = 0; side < 2; ++side) {
-      const Smile& before = *smiles_of(table.surface().spans[i]).at(side);
-      const Smile& after = *smiles_of(perturbed.spans[i]).at(side);
+      const Smile& before = *smiles_of(dupire.surface.spans[i]).at(side);
+      const Smile& after = *smiles_of(perturbed.surface.spans[i]).at(side);
       if (after.knots() != before.knots()) cubics[i].at(side) = cubics_of(after, before);
     }
   }
   return cubics;
 }
 
-std::unique_ptr<TableSlopes> surface_slopes(const LocalVolTable& table, const InParallel& in_parallel) {
-  return std::make_unique<SurfaceSlopes>(table, in_parallel);
+std::unique_ptr<TableSlopes> surface_slopes(const LocalVolTable& table, const DupireVol& dupire,
+                                            const InParallel& in_parallel) {
+  return std::make_unique<SurfaceSlopes>(table, dupire, in_parallel);
 }
 
 }  // namespace lockstep

@@ -16,9 +16,10 @@ using SpanCubics = std::array<std::vector<Cubic>, 2>;
 
 // Those of a perturbed surface at the table's own points, for the spans that the table reaches. A smile that has not
 // moved has none.
-std::vector<SpanCubics> moved_cubics(const LocalVolTable& table, const ImpliedSurface& perturbed);
+std::vector<SpanCubics> moved_cubics(const LocalVolTable& table, const DupireVol& dupire, const DupireVol& perturbed);
 
-// `table` must outlive the result.
-std::unique_ptr<TableSlopes> surface_slopes(const LocalVolTable& table, const InParallel& in_parallel);
+// `dupire` is the table's function. Both must outlive the result.
+std::unique_ptr<TableSlopes> surface_slopes(const LocalVolTable& table, const DupireVol& dupire,
+                                            const InParallel& in_parallel);
 
 }  // namespace lockstep

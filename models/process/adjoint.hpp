@@ -57,6 +57,18 @@ struct StepNumber {
 
 }  // namespace detail
 
+// The derivative of the path's value along that of a step which has been taken again on the forward-mode lane.
+template <class Real, u32 most_states, u32 states>
+LOCKSTEP_INLINE Real slope_of_value(const TakenStep<Real, most_states>& taken,
+                                    const AssetPath<Dual<Real>, states>& path) {
+  const auto& bar = taken.after_bar;
+  Dual<Real> value = Dual<Real>(0.0).plus(bar.log_return, path.log_return);
+  LOCKSTEP_UNROLL
+  for (u32 k = 0; k != states; ++k) value = value.plus(bar.states[k], path.states[k]);
+  if (!taken.has_bridge) return value.slope;
+  return value.plus(bar.bridge_variance, path.bridge_variance).plus(bar.bridge_skew, path.bridge_skew).slope;
+}
+
 template <class Step>
 struct ForwardModeAdjoint {
   static constexpr bool is_forward_mode = true;
@@ -116,13 +128,7 @@ struct ForwardModeAdjoint {
     for (u32 k = 0; k != states; ++k) path.states[k] = {taken.before.states[k], 1.0, input == first_state + k};
     step.advance(
         path, Lane(taken.shock, 1.0, input == shock), [&](u32 k) { return Lane::constant(own(k)); }, taken.data.tables);
-
-    const auto& bar = taken.after_bar;
-    Lane value = Lane(0.0).plus(bar.log_return, path.log_return);
-    LOCKSTEP_UNROLL
-    for (u32 k = 0; k != states; ++k) value = value.plus(bar.states[k], path.states[k]);
-    if (!taken.has_bridge) return value.slope;
-    return value.plus(bar.bridge_variance, path.bridge_variance).plus(bar.bridge_skew, path.bridge_skew).slope;
+    return slope_of_value(taken, path);
   }
 };
 

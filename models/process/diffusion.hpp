@@ -8,16 +8,27 @@
 #include <optional>
 
 #include "models/common/curve.hpp"
+#include "models/common/fitted_vol.hpp"
 #include "models/common/implied_surface.hpp"
 #include "models/process/chain_rule.hpp"
+#include "models/process/particle_task.hpp"
 #include "models/process/step_writer.hpp"
 
 namespace lockstep {
 
 // The parameters that are not plain numbers, with their times in years.
 struct CheckedQuotes {
-  Curve variance;          // the squares of a vol by time
-  ImpliedSurface surface;  // likewise of a surface
+  Curve variance = Curve();  // the squares of a vol by time
+  ImpliedSurface surface;    // likewise of a surface
+
+  // For a local process on an asset with `quotes`.
+  std::shared_ptr<const FittedVol> fitted_vol;
+  ParticleRunner run_particles;
+};
+
+// For a report. A model without a leverage has none.
+struct VolChart {
+  std::vector<double> local_vols = {}, leverages = {};
 };
 
 // What a trade asks of its time grid.
@@ -54,6 +65,8 @@ class TableAdjoints {
  public:
   virtual ~TableAdjoints() = default;
   virtual void add_along(const Diffusion& perturbed, ChainRule& chain) const = 0;
+  // Of a FittedVol: by the log of each knot's vol, span by span, as far as the trade reaches.
+  virtual std::vector<Binned> by_knots() const { return {}; }
 };
 
 using InParallel = std::function<void(std::size_t count, const std::function<void(std::size_t)>&)>;
@@ -109,7 +122,8 @@ class Diffusion {
 
   // An exercise rule sees those states through one of these two. With the first, a lattice finds it for one asset.
   virtual std::optional<VolRange> vol_range(double /*end*/) const { return std::nullopt; }
-  // For each of a trade's exercise dates, of which the last is its end. It has so many steps after today.
+  // For each of a trade's exercise dates, of which the last is its end. It has so many steps after today. With none,
+  // a regression takes the first state for the variance.
   virtual std::vector<VarianceForecast> variance_forecasts(std::span<const double> /*dates*/,
                                                            std::size_t /*steps*/) const {
     return {};
@@ -129,6 +143,8 @@ class Diffusion {
   virtual void outline_on(const Diffusion& /*base*/) {}
   // The model must outlive the result.
   virtual std::unique_ptr<TableSlopes> table_slopes(const InParallel& /*in_parallel*/) const { return nullptr; }
+  // At a time that its tables reach.
+  virtual VolChart chart(double /*time*/, std::span<const double> /*deflated_prices*/) const { return {}; }
 };
 
 }  // namespace lockstep

@@ -1,4 +1,4 @@
-// A model's list of parameters, which serves reading, checks, checkpoints, vega and `inputs`.
+// A model's list of parameters, which serves reading, checks, checkpoints, fits, vega and `inputs`.
 #pragma once
 
 #include <cstddef>
@@ -18,15 +18,18 @@ enum class Quantity {
 
 struct ParameterTraits {
   Quantity quantity = Quantity::other;
-  double lowest = 0, highest = 0;        // of Quantity::other
+  double lowest = 0, highest = 0;        // of Quantity::other, and of a count
   const char* why_not_higher = nullptr;  // where a user would ask
+  bool is_positive = false;              // its quantity's range does not include 0
+  bool is_optional = false;              // in a job
   bool moves_with_vega = false;
+  bool can_be_fitted = false;  // the model then has a Fourier, whose numbers are these parameters in the list's order
   // Whether it is among Dimensions::parameters, in the list's order. Otherwise it may move only the start and a step's
   // market numbers.
   bool has_path_adjoint = false;
 };
 
-// `Value` is a double, a TermStructure or a Surface.
+// `Value` is a double, a count, a TermStructure or a Surface.
 template <class Keys, class Value>
 struct Parameter {
   const char* key;

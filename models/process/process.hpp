@@ -8,8 +8,8 @@
 //
 // `advance` moves an AssetPath over the step, and sets its bridge_variance and bridge_skew. `shock` is the normal that
 // is correlated with other assets, and own(k) is the process's normal k >= 1. A local process also gives `advance` as
-// its two halves, look_up(path, tables) and advance_looked_up(path, shock), so that a GPU can wait for all its assets'
-// tables at once. Between them, may_be_rare(path) says whether the second half may branch. NVRTC compiles these
+// its two halves, look_up(path, tables) and advance_looked_up(path, shock, own), so that a GPU can wait for all its
+// assets' tables at once. Between them, may_be_rare(path) says whether the second half may branch. NVRTC compiles these
 // headers, so they include no standard one.
 #pragma once
 
@@ -55,6 +55,15 @@ struct AssetPath {
   // The log return, and then the states.
   LOCKSTEP_INLINE Real& operator[](u32 index) { return index == 0 ? log_return : states[index - 1]; }
 };
+
+// What the market does to a price at the end of a step, whatever the model.
+template <class Number>
+struct alignas(16) BasicAdjustments {
+  Number quanto;    // the drift, for each unit of the step's deviation
+  Number dividend;  // as a share of the spot
+};
+
+using Adjustments = BasicAdjustments<double>;
 
 // Where one step of one asset finds its numbers.
 struct StepData {

@@ -5,7 +5,8 @@ frame = results.to_pandas()
 """
 
 from lockstep import _native
-from lockstep._default_engine import explain, paths, price
+from lockstep._calibration import Calibration, Fit, Forward, Quote
+from lockstep._default_engine import calibrate, explain, paths, price
 from lockstep._draws import Draws
 from lockstep._engine import Engine
 from lockstep._errors import Cancelled, DeviceError, Error, Fault, JobError
@@ -19,6 +20,7 @@ numerics_version: int = _native.numerics_version
 """Releases with the same number give the same bits for the same job."""
 
 __all__ = [
+    "Calibration",
     "Cancelled",
     "CashFlow",
     "DeviceError",
@@ -28,16 +30,20 @@ __all__ = [
     "Exercise",
     "Explanation",
     "Fault",
+    "Fit",
+    "Forward",
     "Gpu",
     "Greek",
     "Job",
     "JobError",
     "Machine",
     "Paths",
+    "Quote",
     "Results",
     "Row",
     "Run",
     "Step",
+    "calibrate",
     "explain",
     "numerics_version",
     "paths",

@@ -3,6 +3,7 @@
 from functools import lru_cache
 from threading import Event
 
+from lockstep._calibration import Calibration
 from lockstep._engine import Engine, Progress
 from lockstep._explanation import Explanation, Paths
 from lockstep._job import File, Job, Source
@@ -34,6 +35,11 @@ def price(
     return _engine(device, threads).price(
         job, paths=paths, seed=seed, generator=generator, progress=progress, cancel=cancel, checkpoint=checkpoint
     )
+
+
+def calibrate(job: Job | Source, *, device: str = "auto", threads: int = 0, cancel: Event | None = None) -> Calibration:
+    """Fits each asset of a job that has quotes or a surface. `price` then reuses those fits, on the same engine."""
+    return _engine(device, threads).calibrate(job, cancel=cancel)
 
 
 def explain(job: Job | Source, id: str | None = None, *, path: int = 0) -> Explanation:

@@ -6,6 +6,7 @@ from threading import Event
 from typing import TypeAlias
 
 from lockstep import _native
+from lockstep._calibration import Calibration
 from lockstep._errors import Cancelled
 from lockstep._explanation import Explanation, Paths
 from lockstep._job import File, Job, Source, native_job
@@ -16,7 +17,7 @@ Progress: TypeAlias = Callable[[float], object]
 
 
 class Engine:
-    """Keeps threads, the GPU and compiled kernels between calls. Calls from several threads take turns.
+    """Keeps threads, the GPU, compiled kernels and fits between calls. Calls from several threads take turns.
 
     `device` is "auto", "cpu", "cuda", "cuda:N" or "all", and `simd` is "auto", "scalar", "avx2", "avx512" or "neon".
     `gpu_memory_bytes` is the most that it allocates on each GPU. A 0 leaves the choice to the engine.
@@ -55,6 +56,10 @@ class Engine:
         """
         read = native_job(job, paths, seed, generator)
         return Results(*self._engine().price(read, _poller(progress, cancel), checkpoint))
+
+    def calibrate(self, job: Job | Source, *, cancel: Event | None = None) -> Calibration:
+        """Fits each asset that has quotes or a surface, and prices nothing. A job with none raises JobError."""
+        return Calibration(*self._engine().calibrate(native_job(job), _poller(None, cancel)))
 
     def explain(self, job: Job | Source, id: str | None = None, *, path: int = 0) -> Explanation:
         """Replays one path on the CPU. Paths count from 0, and a job of one trade needs no id."""

@@ -62,6 +62,8 @@ class Row(Record):
     change_std_error: float | None = None
     upper_bound: float | None = None
     upper_bound_std_error: float | None = None
+    step_bias: float | None = None  # the price, less that at half the time step
+    step_bias_std_error: float | None = None
     warnings: list[str]
     message: str  # why the status is "error"
 

@@ -73,6 +73,34 @@ class CInterface : public testing::Test {
   ResultsHandle results;
 };
 
+TEST_F(CInterface, Calibrates) {
+  const std::string text = R"(market:
+  rate: 3%
+  assets:
+    ACME:
+      spot: 100
+      model: {type: merton, fit: all, jumps: {intensity: 0, mean: -0.1, vol: 0}}
+      quotes: [{expiry: 1, strike: 90, vol: 30%}, {expiry: 1, strike: 110, vol: 20%}])";
+  Handle<lockstep_calibration, lockstep_calibration_free> fits;
+  ASSERT_EQ(read(text), LOCKSTEP_OK);
+  ASSERT_EQ(lockstep_engine_calibrate(engine, job, nullptr, fits.out(), error.out()), LOCKSTEP_OK);
+  std::istringstream stream(text);
+  const std::string digest = Engine({.device = Device::cpu}).calibrate(read_job(stream, "book.yaml")).digest;
+  EXPECT_EQ(lockstep_calibration_digest(fits), digest);
+  EXPECT_THAT(lockstep_calibration_json(fits), HasSubstr(digest));
+  EXPECT_NEAR(lockstep_fit_parameter(fits, "ACME", "vol"), 0.25, 1e-7);
+  EXPECT_EQ(lockstep_fit_parameter(fits, "ACME", "jumps.mean"), -0.1);
+  EXPECT_NEAR(lockstep_fit_rms_error(fits, "ACME"), 0.05, 1e-7);
+  EXPECT_NEAR(lockstep_fit_max_error(fits, "ACME"), 0.05, 1e-7);
+  for (const double absent : {lockstep_fit_inside_spread(fits, "ACME"), lockstep_fit_parameter(fits, "ACME", "rho"),
+                              lockstep_fit_rms_error(fits, "BOLT"), lockstep_fit_max_error(nullptr, nullptr)})
+    EXPECT_TRUE(std::isnan(absent));
+
+  ASSERT_EQ(read(book), LOCKSTEP_OK);
+  EXPECT_NE(lockstep_engine_calibrate(engine, job, nullptr, fits.out(), error.out()), LOCKSTEP_OK);
+  EXPECT_THAT(lockstep_error_message(error), HasSubstr("quotes"));
+}
+
 TEST_F(CInterface, GivesTheResultsOfTheCppInterface) {
   ASSERT_EQ(read(book), LOCKSTEP_OK);
   ASSERT_EQ(price(), LOCKSTEP_OK);

@@ -191,3 +191,19 @@ def test_large_book_is_bounded_and_can_be_searched(browser):
     browser.each("#results input", "(e.value = '', e.dispatchEvent(new Event('input')))")
     as_if_printing(browser)
     assert len(listed()) == 250 and len(browser.texts(".convergence svg")) == 12
+
+
+def test_a_calibration_draws_smiles_local_vol_and_leverage(browser):
+    for name, charts in [("quotes", ["local-vol"]), ("slv", ["local-vol", "leverage"]), ("fit", [])]:
+        done = run("calibrate", CONFIGS / f"{name}.yaml", "--format", "json", "--report", "r.html")
+        (fit,) = json.loads(done.stdout)["assets"].values()
+        browser.open("r.html", 375)
+        first = [
+            quote
+            for quote in fit["quotes"]
+            if "dropped" not in quote and quote["expiry"] == fit["forwards"][0]["expiry"]
+        ]
+        assert browser.each("figure.smile", "e.querySelectorAll('.quote').length")[0] == len(first)
+        assert [kind for kind in ("local-vol", "leverage") if browser.texts(f"figure.{kind} .curve")] == charts
+        assert browser.run("document.documentElement.scrollWidth") <= 375
+        assert not re.search("NaN|undefined|null|Infinity", browser.run("document.querySelector('main').innerHTML"))

@@ -21,10 +21,10 @@ std::string functions_source() {
 }
 
 TEST(Nvrtc, CompilesTheKernelOfEveryKnownJob) {
-  std::set<std::string> distinct = {twisters_source, functions_source()};
+  std::set<std::string> distinct = {twisters_source, particles_source, functions_source()};
   for (const KnownJob& known : known_jobs()) {
     for (const Plan& plan : plans_of(known.job)) distinct.insert(kernel_source(plan.batch()));
-    const Book& book = known.job.book();
+    const Book& book = fitted_book(known.job);
     for (const BookedTrade& trade : book.trades) {
       if (book.wants(Greek::inputs) && !trade.payoff.right && !known.name.ends_with("mt19937")) {
         PathSpec paths = paths_of(trade, book.market);
@@ -35,6 +35,11 @@ TEST(Nvrtc, CompilesTheKernelOfEveryKnownJob) {
               bumped.batch(), {.is_packed = true, .members = most_members(bumped.batch()), .varied_like = 0}));
         distinct.insert(
             kernel_source(Plan(paths, book.market, {&trade.payoff}, {.is_traced = false, .sweep_unit = 1}).batch()));
+      }
+      if (trade.sampling.step_bias && &trade == &book.trades.front()) {
+        PathSpec paths = paths_of(trade, book.market);
+        paths.pairs_draws = true;
+        distinct.insert(kernel_source(Plan(paths, book.market, {&trade.payoff}, {.is_traced = false}).batch()));
       }
       if (!trade.payoff.right || !known.name.ends_with("mrg32k3a")) continue;
       Progress unwatched;

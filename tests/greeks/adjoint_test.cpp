@@ -34,7 +34,7 @@ std::map<std::string, std::vector<double>> perturbed_slopes(const Job& job) {
     const std::unique_ptr<Book> moved = greek_trades.shifted(replicas, shift, RunKey::Kind::sweep);
     for (const u32 asset : moved->trades.front().payoff.assets) {
       auto* local = dynamic_cast<LocalVolModel*>(&*moved->market.assets[asset].diffusion);
-      if (local != nullptr && shift.size == Shift::Size::perturbation) local->table.fill(0);
+      if (local != nullptr && shift.size == Change::perturbation) local->table.fill(0);
     }
     Valuation valuation = greek_trades.valuation(*moved, replicas, RunKey::Kind::sweep);
     runner.run({&valuation, 1});

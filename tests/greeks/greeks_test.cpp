@@ -189,7 +189,8 @@ TEST(Greeks, NeverMoveAPriceAndDoNotDependOnTheBook) {
               std::pair(plain[i].price, plain[i].std_error));
     JobSpec alone = spec;
     alone.instruments = {spec.instruments[i]};
-    EXPECT_EQ(to_csv({price(Job(alone)).rows}), to_csv({{whole.begin() + i * each, whole.begin() + (i + 1) * each}}))
+    EXPECT_EQ(to_csv(Results{price(Job(alone)).rows}),
+              to_csv(Results{{whole.begin() + i * each, whole.begin() + (i + 1) * each}}))
         << i;
   }
 }

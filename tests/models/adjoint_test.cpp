@@ -137,8 +137,9 @@ void try_steps(const Batch& batch, u32 asset, const AssetData& data) {
 
 // Returns the set of processes that it has tried.
 u32 try_first_trade(const Job& job) {
-  const MarketData& market = job.book().market;
-  const BookedTrade& trade = job.book().trades.front();
+  const Book& book = fitted_book(job);
+  const MarketData& market = book.market;
+  const BookedTrade& trade = book.trades.front();
   if (trade.payoff.status != Payoff::Status::simulated) return 0;
   const Plan plan(with_draws(paths_of(trade, market), {}), market, {&trade.payoff}, {.sweep_unit = 1});
   for (u32 asset = 0; asset < trade.payoff.assets.size(); ++asset)

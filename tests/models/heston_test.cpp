@@ -1,37 +1,18 @@
 // Heston, Merton and Bates against their characteristic functions, and at the edges of their parameters.
 #include "models/heston/step.hpp"
 
+#include "tests/support/characteristic.hpp"
 #include "tests/support/closed_forms.hpp"
 #include "tests/support/risk.hpp"
 
 namespace lockstep::test {
 namespace {
 
-using Complex = std::complex<double>;
-constexpr Complex i = {0, 1};
 const Flat no_yield = {.yield = 0};
-
-Complex log_characteristic(const Heston& model, double time, Complex u) {
-  const double s2 = model.sigma * model.sigma;
-  const Complex b = model.kappa - i * model.rho * model.sigma * u;
-  const Complex d = std::sqrt(b * b + s2 * (u * u + i * u));
-  const Complex g = (b - d) / (b + d);
-  const Complex decay = std::exp(-d * time);
-  return model.kappa * model.theta / s2 * ((b - d) * time - 2.0 * std::log((1.0 - g * decay) / (1.0 - g))) +
-         model.v0 * (b - d) / s2 * (1.0 - decay) / (1.0 - g * decay);
-}
-
-Complex log_characteristic(const Jumps& jumps, double time, Complex u) {
-  const auto transform = [&](Complex x) {
-    return std::exp(i * x * jumps.mean - x * x * jumps.vol * jumps.vol / 2.0) - 1.0;
-  };
-  return jumps.intensity * time * (transform(u) - i * u * transform(-i));
-}
 
 template <class... Parts>
 double true_call(double strike, double time, const Parts&... parts) {
-  const auto characteristic = [&](Complex u) { return std::exp((log_characteristic(parts, time, u) + ...)); };
-  return no_yield.discount(time) * fourier_call(no_yield.forward(time), strike, characteristic);
+  return no_yield.discount(time) * fourier_call(no_yield.forward(time), strike, characteristic(time, parts...));
 }
 
 Row call(const Model& model, double strike, double time, std::uint64_t steps_per_year = 32) {
@@ -91,8 +72,7 @@ TEST(Heston, AShortTradeHasNoBias) {
   const Heston model = {0.04, 1.5, 0.04, 1, -0.7};
   for (const double strike : {99.0, 102.0}) {
     const double time = 1 / 365.0;
-    const auto characteristic = [&](Complex u) { return std::exp(log_characteristic(model, time, u)); };
-    const double value = fourier_call(100, strike, characteristic, 2000);
+    const double value = fourier_call(100, strike, characteristic(time, model), 2000);
     const Row row = price(Job({.market = {.rate = 0.0, .assets = {{"A", {.spot = 100, .model = model}}}},
                                .simulation = {.generator = Generator::sobol},
                                .instruments = {{.terms = European{.strike = strike, .expiry = time}}}}))

@@ -47,9 +47,11 @@ def test_a_folder_includes_only_those_before_it():
 
 
 def test_only_the_list_includes_a_models_folder():
-    """Jumps are no diffusion: they may follow any."""
+    """Jumps are no diffusion: they may follow any. Stochastic local vol is made of the two models in its name."""
     from_outside = [(f, h) for f, h in INCLUDES if layer_of(h) == MODEL_FOLDER and h.parent != f.parent]
-    assert {file.as_posix() for file, header in from_outside if header.parent.name != "jumps"} == {"models/list.hpp"}
+    parts = {("slv", "heston"), ("slv", "local_vol")}
+    others = [f for f, h in from_outside if h.parent.name != "jumps" and (f.parent.name, h.parent.name) not in parts]
+    assert {file.as_posix() for file in others} == {"models/list.hpp"}
 
 
 def test_commands_and_bindings_price_only_through_the_public_interface():

@@ -3,6 +3,7 @@
 
 #include <sstream>
 
+#include "engine/run/fitting.hpp"
 #include "engine/run/walked_trade.hpp"
 
 namespace lockstep::test {
@@ -31,9 +32,17 @@ void expect_known_digests(const EngineOptions& options, const std::vector<KnownJ
   }
 }
 
+const Book& fitted_book(const Job& job) {
+  static Processors processors({.device = Device::cpu});
+  static std::deque<Job> jobs;
+  static std::deque<Fitting> fittings;
+  return fittings.emplace_back(processors, Control()).fitted(jobs.emplace_back(job).book());
+}
+
 std::vector<Plan> plans_of(const Job& job) {
+  const Book& book = fitted_book(job);
   std::vector<Plan> plans;
-  for (const Group& group : group_trades(job.book())) plans.push_back(plan_group(group, job.book()));
+  for (const Group& group : group_trades(book)) plans.push_back(plan_group(group, book));
   return plans;
 }
 

@@ -21,4 +21,7 @@ void expect_known_digests(const EngineOptions& options, const std::vector<KnownJ
 // Those of trades that may be exercised hold stand-ins.
 std::vector<Plan> plans_of(const Job& job);
 
+// As an engine prices it, with its assets fitted. It lasts as long as the program.
+const Book& fitted_book(const Job& job);
+
 }  // namespace lockstep::test

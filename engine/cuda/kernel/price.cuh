@@ -1,6 +1,7 @@
 // The fused pricing kernel: a thread is a lane and a warp is a chunk, so the size of a block changes nothing.
 #pragma once
 
+#include "engine/cuda/kernel/atomics.cuh"
 #include "engine/cuda/kernel/sobol_source.cuh"
 #include "engine/cuda/kernel/twister_sources.cuh"
 
@@ -11,10 +12,6 @@ __device__ __forceinline__ void add_atomically(ExactSum& sum, double x) {
   const ExactSum::Term term = ExactSum::term(x);
   LOCKSTEP_UNROLL
   for (int i = 0; i < 3; ++i) atomicAdd(reinterpret_cast<u64*>(sum.limbs + term.first_limb + i), term.digits[i]);
-}
-
-__device__ __forceinline__ void add_atomically(i64& counter, i64 amount) {
-  if (amount != 0) atomicAdd(reinterpret_cast<u64*>(&counter), amount);
 }
 
 // The lanes that name the same counter add to it together.

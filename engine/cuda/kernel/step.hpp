@@ -74,13 +74,13 @@ LOCKSTEP_INLINE void move_assets(Sample<Shape>& sample, const AssetSteps<Shape>&
 
 // The tables are read while the normals are drawn. One branch then covers all that is rare, so the assets' arithmetic
 // can be interleaved.
-template <class Shape, class Source>
+template <class Shape, class StepNormals>
 LOCKSTEP_INLINE void look_up_and_move(Sample<Shape>& sample, const AssetSteps<Shape>& steps, const double* header,
-                                      Normals<Source>& normals) {
+                                      StepNormals& normals) {
   using Asset = typename Path<Shape>::Asset;
   steps.each(sample, [](const AssetShape& shape, const StepData& step, Asset& path)
                          LOCKSTEP_INLINE_LAMBDA { look_up<Shape::processes>(shape, step, path); });
-  typename Shape::Real drawn[Shape::step_draws - Shape::own_draws];
+  typename Shape::Real drawn[Shape::step_draws / (1 + Shape::pairs_draws) - Shape::own_draws];
   LOCKSTEP_UNROLL
   for (auto& normal : drawn) normal = normals.next();
   bool is_rare = false;
@@ -94,9 +94,35 @@ LOCKSTEP_INLINE void look_up_and_move(Sample<Shape>& sample, const AssetSteps<Sh
   move_assets<Preparation::ordinary>(sample, steps, header, normal);
 }
 
-template <class Shape, class Source>
-LOCKSTEP_INLINE void take_step(Sample<Shape>& sample, Normals<Source>& normals, const double* header,
-                               const double* step_numbers, const double* tables, Members members) {
+// The normals of one step that draws for two halves: see Batch::pairs_draws.
+template <class Shape>
+struct PairedNormals {
+  static constexpr u32 half = Shape::step_draws / 2;
+
+  typename Shape::Real drawn[Shape::step_draws];
+  u32 taken = 0;
+
+  template <class Source>
+  LOCKSTEP_INLINE explicit PairedNormals(Normals<Source>& normals) {
+    LOCKSTEP_UNROLL_BY(Shape::unrolled_assets > 1 || Shape::assets == 1 ? Shape::step_draws : 1)
+    for (auto& normal : drawn) normal = normals.next();
+    LOCKSTEP_UNROLL_BY(Shape::unrolled_assets)
+    for (u32 index = 0; index < Shape::assets; ++index) {
+      const AssetLayout asset = Shape::asset(index);
+      LOCKSTEP_UNROLL
+      for (u32 k = 0; k < Shape::most_normals; ++k) {
+        auto* const own = drawn + asset.first.normal;
+        if (k < asset.shape.process.dimensions.normals) own[k] = paired_normal(own[k], own[half + k]);
+      }
+    }
+  }
+
+  LOCKSTEP_INLINE auto next() { return drawn[taken++]; }
+};
+
+template <class Shape, class StepNormals>
+LOCKSTEP_INLINE void take_step_on(Sample<Shape>& sample, StepNormals& normals, const double* header,
+                                  const double* step_numbers, const double* tables, Members members) {
   using Real = typename Shape::Real;
   const AssetSteps<Shape> steps = {step_numbers, tables, members};
   if constexpr (Shape::looks_up) {
@@ -117,6 +143,17 @@ LOCKSTEP_INLINE void take_step(Sample<Shape>& sample, Normals<Source>& normals, 
     Shape::events(step_numbers, for_each_member(path, members, header, step_numbers));
     path.advance_tape();
   });
+}
+
+template <class Shape, class Source>
+LOCKSTEP_INLINE void take_step(Sample<Shape>& sample, Normals<Source>& normals, const double* header,
+                               const double* step_numbers, const double* tables, Members members) {
+  if constexpr (Shape::pairs_draws) {
+    PairedNormals<Shape> paired(normals);
+    take_step_on(sample, paired, header, step_numbers, tables, members);
+  } else {
+    take_step_on(sample, normals, header, step_numbers, tables, members);
+  }
 }
 
 }  // namespace lockstep

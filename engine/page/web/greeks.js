@@ -41,7 +41,7 @@ function greeksPanels({ count, list }, isSum) {
   const table = (rows, hasNames) =>
     new Table(
       [
-        hasNames && { title: "Greek", kind: "text", cell: ([name]) => name.replace("_", "-") },
+        hasNames && { title: "Greek", kind: "text", cell: ([name]) => name.replace("cross_", "cross-").replaceAll("_", " ") },
         {
           title: "Input",
           kind: "text",

@@ -1,44 +1,50 @@
 // The heading, the faults and warnings, the book's risk, and the order of the page.
-function header(title, sections) {
-  const { totals, run, notices } = data;
+function totalsTiles() {
+  const { totals, notices } = data;
   const [total, bound] = totals.price;
   const isBook = totals.trades > 1;
   const tile = (name, figure, ...details) => [name, figure, html("small", {}, present(details).join(", "))];
   const errorNote = bound === 0 ? "std error 0" : `std error ${isBook ? "at most " : ""}${errorText(bound)}`;
   const isPriced = totals.error < totals.trades;
+  return definitions("tiles", [
+    isPriced
+      ? tile(
+          isBook ? "Total value" : "Value",
+          toError(total, bound),
+          errorNote,
+          totals.error > 0 && failedText(totals.error),
+        )
+      : tile("Value", "none", "nothing was priced"),
+    tile(
+      "Trades",
+      whole(totals.trades),
+      `${whole(totals.ok)} priced`,
+      totals.expired > 0 && `${whole(totals.expired)} expired`,
+      totals.error > 0 && `${whole(totals.error)} failed`,
+    ),
+    totals.scenarios.length > 0 && tile("Scenarios", whole(totals.scenarios.length), "for each trade"),
+    notices.faults.count > 0 && tile("Faults", html("span", { class: "fault" }, whole(notices.faults.count))),
+    notices.warnings.count > 0 && tile("Warnings", html("span", { class: "warning" }, whole(notices.warnings.count))),
+  ]);
+}
+
+// A calibration has no totals.
+function header(title, sections) {
+  const { totals, run } = data;
   return html(
     "header",
     {},
-    html("p", { class: "brand" }, "Lockstep pricing report"),
+    html("p", { class: "brand" }, totals ? "Lockstep pricing report" : "Lockstep calibration report"),
     html("h1", {}, title),
     html(
       "p",
       { class: "muted" },
       sentences(
         data.today && `Valued as of ${data.today}.`,
-        `Priced in ${significant(run.seconds, run.seconds < 100 ? 2 : 4)} s on ${run.device}.`,
+        `${totals ? "Priced" : "Fitted"} in ${significant(run.seconds, run.seconds < 100 ? 2 : 4)} s on ${run.device}.`,
       ),
     ),
-    definitions("tiles", [
-      isPriced
-        ? tile(
-            isBook ? "Total value" : "Value",
-            toError(total, bound),
-            errorNote,
-            totals.error > 0 && failedText(totals.error),
-          )
-        : tile("Value", "none", "nothing was priced"),
-      tile(
-        "Trades",
-        whole(totals.trades),
-        `${whole(totals.ok)} priced`,
-        totals.expired > 0 && `${whole(totals.expired)} expired`,
-        totals.error > 0 && `${whole(totals.error)} failed`,
-      ),
-      totals.scenarios.length > 0 && tile("Scenarios", whole(totals.scenarios.length), "for each trade"),
-      notices.faults.count > 0 && tile("Faults", html("span", { class: "fault" }, whole(notices.faults.count))),
-      notices.warnings.count > 0 && tile("Warnings", html("span", { class: "warning" }, whole(notices.warnings.count))),
-    ]),
+    totals && totalsTiles(),
     html(
       "nav",
       {},
@@ -99,6 +105,7 @@ function bookSection() {
 
 const jobFile = data.run.files[0]?.name;
 const jobName = jobFile === "<stdin>" ? "Job from standard input" : (jobFile?.split("/").at(-1) ?? "Results");
-const sections = present([noticesSection(), resultsSection(), bookSection(), tradesSection(), runSection()]);
+const pricedSections = () => [noticesSection(), resultsSection(), bookSection(), tradesSection()];
+const sections = present([data.totals && pricedSections(), fitsSection(), runSection()]);
 document.title = `${jobName} – Lockstep report`;
 document.body.append(header(jobName, sections), html("main", {}, sections));

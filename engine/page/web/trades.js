@@ -23,6 +23,7 @@ function cardContent(trade) {
       ["Quantity", significant(trade.quantity, 12)],
       trade.error > 0 && ["95% interval", interval(trade)],
       bound && ["Upper bound", withError(...bound)],
+      trade.step_bias && ["Step bias", withError(...trade.step_bias)],
       !trade.is_certain && ["Paths", whole(trade.paths)],
       trade.sampling && ["Sampling", samplingText(trade.sampling)],
     ]);

@@ -1,0 +1,138 @@
+// A local vol should meet each quote, and is judged by its worst miss. A model of a few parameters cannot, and is
+// judged by their root mean square. Only what lies outside a spread counts.
+#include "engine/market/misfits.hpp"
+
+#include <algorithm>
+
+#include "models/common/butterflies.hpp"
+
+namespace lockstep {
+namespace {
+
+constexpr double deviations_judged = 2.5;  // from the forward
+
+// In vol. An expiry cannot be fitted if most of its quotes are missed by more than the third, and by the last share.
+constexpr double poor_local_miss = 1e-3;
+constexpr double poor_mean_miss = 2e-3;
+constexpr double fatal_miss = 0.01;
+constexpr double fatal_share = 0.05;
+
+struct Miss {
+  std::size_t quote;  // among all
+  const QuotePoint* point;
+  double size;
+};
+
+// By expiry.
+std::vector<std::vector<Miss>> misses_of(const AssetFit& fit, const QuoteSheet& sheet) {
+  std::vector<std::vector<Miss>> misses(sheet.smiles.size());
+  std::size_t index = 0;
+  for (std::size_t i = 0; i < misses.size(); ++i) {
+    for (std::size_t j = 0; j < sheet.smiles[i].points.size(); ++j, ++index) {
+      const QuotePoint& point = sheet.smiles[i].points[j];
+      const VolQuote& quote = fit.quotes.smiles[i].quotes[j];
+      if (quote.weight > 0 && abs(quote.moneyness) < deviations_judged * quote.vol * sqrt(sheet.smiles[i].time))
+        misses[i].push_back({index, &point, point.miss(fit.model_vols()[index], quote.vol - point.vol)});
+    }
+  }
+  return misses;
+}
+
+std::string where(const QuotedSmile& smile, const Miss& miss) {
+  return fmt::format("at expiry {} and strike {:.6g}", shown_time(smile.expiry), miss.point->strike);
+}
+
+std::vector<Misfit> parameter_misfits(const AssetFit& fit, const QuoteSheet& sheet, const std::string& asset) {
+  const std::vector<std::vector<Miss>> misses = misses_of(fit, sheet);
+  double squares = 0;
+  double count = 0;
+  double largest = 0;
+  std::string place;
+  for (std::size_t i = 0; i < misses.size(); ++i) {
+    for (const Miss& miss : misses[i]) {
+      squares += miss.size * miss.size;
+      count += 1;
+      if (miss.size > largest) place = where(sheet.smiles[i], miss);
+      largest = max(miss.size, largest);
+    }
+  }
+  const double mean = sqrt(squares / max(count, 1.0));
+  if (mean <= poor_mean_miss) return {};
+  return {{0, mean,
+           fmt::format("the model of {} misses its quotes near the money by {} in root mean square, and by {} {}",
+                       asset, in_vol_points(mean), in_vol_points(largest), place),
+           false}};
+}
+
+void add_butterflies(const QuotedSmile& smile, const SmileQuotes& quotes, std::span<Arbitrage> found) {
+  std::vector<Smile::Knot> asks;
+  std::vector<std::size_t> positions;
+  for (std::size_t j = 0; j < found.size(); ++j) {
+    const QuotePoint& point = smile.points[j];
+    if (quotes.quotes[j].weight == 0) continue;
+    const double ask = quotes.quotes[j].vol + (point.spread ? point.spread->second - point.vol : 0);
+    asks.push_back({quotes.quotes[j].moneyness, ask * ask * smile.time});
+    positions.push_back(j);
+  }
+  const std::vector<double> ceilings = highest_variances(asks);
+  for (std::size_t k = 0; k < asks.size(); ++k) {
+    const std::size_t j = positions[k];
+    const double ceiling = sqrt(ceilings[k] / smile.time);
+    if (ceiling < quotes.quotes[j].vol)
+      found[j] = {smile.points[j].miss(ceiling, quotes.quotes[j].vol - smile.points[j].vol), "butterfly"};
+  }
+}
+
+}  // namespace
+
+std::string in_vol_points(double vol) { return fmt::format("{:.{}f} vol points", 100 * vol, vol < 1e-3 ? 3 : 2); }
+
+std::vector<Arbitrage> find_arbitrage(const QuoteSheet& sheet, const VolQuotes& quotes,
+                                      std::span<const double> least_vols) {
+  std::vector<Arbitrage> found(quotes.size());
+  std::size_t index = 0;
+  double lowest = infinity();  // beyond the earlier expiries' strikes, their prices are only the fit's own
+  double highest = -infinity();
+  for (std::size_t i = 0; i < sheet.smiles.size(); ++i) {
+    const std::vector<VolQuote>& own = quotes.smiles[i].quotes;
+    add_butterflies(sheet.smiles[i], quotes.smiles[i], std::span(found).subspan(index, own.size()));
+    for (std::size_t j = 0; j < own.size(); ++j, ++index) {
+      const QuotePoint& point = sheet.smiles[i].points[j];
+      const double margin = own[j].vol * sqrt(sheet.smiles[i].time) / 2;
+      const bool overlaps = own[j].moneyness > lowest - margin && own[j].moneyness < highest + margin;
+      if (least_vols.empty() || !overlaps || least_vols[index] <= own[j].vol) continue;
+      if (const double size = point.miss(least_vols[index], own[j].vol - point.vol); size > found[index].size)
+        found[index] = {size, "calendar"};
+    }
+    lowest = min(lowest, own.front().moneyness);
+    highest = max(highest, own.back().moneyness);
+  }
+  return found;
+}
+
+std::vector<Misfit> find_misfits(const AssetFit& fit, const AssetInputs& inputs, const std::string& asset,
+                                 bool may_be_fatal) {
+  const QuoteSheet& sheet = *inputs.sheet;
+  if (!fit.local_vol.fit) return parameter_misfits(fit, sheet, asset);
+  const std::vector<Arbitrage> arbitrage = find_arbitrage(sheet, fit.quotes, fit.local_vol.fit->least_vols);
+  const std::vector<std::vector<Miss>> misses = misses_of(fit, sheet);
+  std::vector<Misfit> misfits;
+  for (std::size_t i = 0; i < misses.size(); ++i) {
+    if (misses[i].empty()) continue;
+    const Miss worst = std::ranges::max(misses[i], {}, &Miss::size);
+    if (worst.size <= poor_local_miss) continue;
+    std::string text = fmt::format("the local vol of {} misses its quotes by up to {}, {}", asset,
+                                   in_vol_points(worst.size), where(sheet.smiles[i], worst));
+    const Miss cause = std::ranges::max(misses[i], {}, [&](const Miss& miss) { return arbitrage[miss.quote].size; });
+    if (const auto [size, kind] = arbitrage[cause.quote]; size > poor_local_miss / 10) {
+      text += fmt::format("; they have {} arbitrage of {} at strike {:.6g}", kind, in_vol_points(size),
+                          cause.point->strike);
+    }
+    const auto is_gross = [](const Miss& miss) { return miss.size > max(fatal_miss, fatal_share * miss.point->vol); };
+    const bool is_fatal = may_be_fatal && 2 * std::ranges::count_if(misses[i], is_gross) > std::ssize(misses[i]);
+    misfits.push_back({i, worst.size, std::move(text), is_fatal});
+  }
+  return misfits;
+}
+
+}  // namespace lockstep

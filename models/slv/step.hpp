@@ -1,0 +1,109 @@
+// Stochastic local volatility: Heston's step, with the price's vol multiplied by a leverage L(t, S).
+//
+// Let M = a + b Z be the step's integral of the root of the variance against the price's Brownian motion, where the
+// variance's normal gives a, and let I be the integral of the variance. The log return takes L M, and Milstein's term
+// g (M^2 - I) / 2, where g is L times its slope in the log return. Each normal then enters as a quadratic, whose
+// correction keeps the forward exactly.
+//
+// Milstein's term has a variance of its own, which is large where the leverage is steep and the variance high. So L is
+// first shrunk until the two terms together have the variance that the particles assumed.
+#pragma once
+
+#include "models/heston/step.hpp"
+#include "models/process/table_cells.hpp"
+
+namespace lockstep {
+
+class SlvModel;
+
+// Its one state is the variance.
+template <class Number>
+struct alignas(step_alignment<Number>) BasicSlvStep {
+  using Host = SlvModel;
+  static constexpr Dimensions dimensions = {
+      .states = 1, .normals = 2, .market_numbers = 2, .is_local = true, .has_table = true};
+
+  Number carry;
+  Number offset, scale;  // the position in the table is scale * log return + offset
+  // The variance's surprise times `gain` is a. Heston's exposure to that surprise becomes L gain - (L^2 + g) drag.
+  Number gain, drag;
+  Number inverse_sigma;  // or 0
+  BasicHestonStep<Number> heston;
+  Number padding = {};
+  u64 table;  // where the cells start
+
+  template <class Real>
+  LOCKSTEP_INLINE TableReading<Real> leverage_at(Real log_return, const double* tables) const {
+    return read_table<Real>(tables + table, fma(log_return, scale, offset));
+  }
+
+  template <class Path, class Real, class Own>
+  LOCKSTEP_INLINE void advance(Path& path, Real shock, const Own& own, const double* tables) const {
+    look_up(path, tables);
+    advance_looked_up(path, shock, own);
+  }
+
+  template <class Path>
+  LOCKSTEP_INLINE void look_up(Path& path, const double* tables) const {
+    const auto leverage = leverage_at(path.log_return, tables);
+    path.looked_up = {leverage.value, leverage.slope * scale};
+  }
+
+  // Its branches depend on the variance, and stay inside the step.
+  template <class Path>
+  static LOCKSTEP_INLINE bool may_be_rare(const Path& /*path*/) {
+    return false;
+  }
+
+  template <bool is_ordinary = false, class Path, class Real, class Own>
+  LOCKSTEP_INLINE void advance_looked_up(Path& path, Real shock, const Own& own) const {
+    const auto [z, z_across] = heston.template rotated<Real>(shock, own(1));
+    const Real v = path.states[0];
+    const auto at = heston.moments(v);
+    const Real surprise = at.surprise(z);
+    const auto [tabled, slope] = path.looked_up;
+    const Real leverage = tabled * inverse_root(fma(slope * 0.5 * slope, heston.integral(v + at.m), 1.0));
+    const Real g = leverage * slope;
+    const Real square = leverage * leverage;
+    const Real exposure = fma(select(at.near_zero, square, square + g), -drag, leverage * gain);
+
+    Real next = heston.quadratic_branch(at, surprise);
+    Real a = surprise * gain;
+    const Real loading = at.slope * gain;
+    const Real bend = bounded(select(at.near_zero, 0.0, g * loading * loading));
+    const Real half_square = at.slope_squared * exposure * (exposure * 0.5);
+    const Real twice_curvature = select(at.near_zero, 0.0, fma(at.curvature + at.curvature, exposure, bend));
+    Real move =
+        fma(surprise, exposure, fma(bend, half_hermite(z), -quadratic_compensator(half_square, twice_curvature)));
+    if (any(at.near_zero)) {
+      const auto branch = [](auto... arguments) { return BasicHestonStep<Number>::exponential_branch(arguments...); };
+      const Pair<Real> other =
+          sparsely(at.near_zero, branch, at.m, at.root_squared, at.inverse, z, exposure * inverse_sigma);
+      next = select(at.near_zero, other.first, next);
+      move = select(at.near_zero, other.second, move);
+      a = select(at.near_zero, (next - at.m) * inverse_sigma * gain, a);
+    }
+
+    const Real b_squared = heston.rest_variance(v, next);
+    const Real deviation = sqrt_moderate(b_squared) * fma(g, a, leverage);
+    const Real bend_across = bounded(g * b_squared);
+    move = move - quadratic_compensator(deviation * deviation * 0.5, bend_across);
+    move = fma(bend_across, half_hermite(z_across), fma(deviation, z_across, move));
+    path.log_return = path.log_return + (move + carry);
+    path.states[0] = next;
+
+    const Real integral = heston.integral(v + next);
+    path.bridge_variance = integral * max(fma(g, move, square), square * 0.25);  // with the leverage at the middle
+    path.bridge_skew = fma(g + g, integral, leverage * heston.skew());
+  }
+
+ private:
+  template <class Real>
+  static LOCKSTEP_INLINE Real bounded(Real twice_curvature) {
+    return any_may_exceed(twice_curvature, 0.125) ? bounded_curvature(twice_curvature) : twice_curvature;
+  }
+};
+
+using SlvStep = BasicSlvStep<double>;
+
+}  // namespace lockstep
