@@ -25,19 +25,18 @@ Json quotes_data(std::span<const FittedQuote* const> quotes) {
   return list;
 }
 
-// Rows of a price, its local vol and any leverage.
+// Rows of a price, in standard deviations from the forward; its local vol; and any leverage.
 Json curves_data(const AssetData& asset, const Diffusion& diffusion, const FittedForward& at) {
-  const double reach = min(charted_deviations * sqrt(diffusion.variance(at.time)), 1.5);
-  std::vector<double> prices(charted_prices);
+  const auto deviations = [](std::size_t i) {
+    return charted_deviations * (2.0 * static_cast<double>(i) / (charted_prices - 1) - 1);
+  };
   std::vector<double> deflated(charted_prices);
-  for (std::size_t i = 0; i < charted_prices; ++i) {
-    prices[i] = at.forward * exp(reach * (2.0 * static_cast<double>(i) / (charted_prices - 1) - 1));
-    deflated[i] = asset.deflated(prices[i], at.time);
-  }
+  for (std::size_t i = 0; i < charted_prices; ++i)
+    deflated[i] = asset.deflated(at.forward * exp(deviations(i) * sqrt(diffusion.variance(at.time))), at.time);
   const auto [local_vols, leverages] = diffusion.chart(at.time, deflated);
   Json list = Json::array();
   for (std::size_t i = 0; i < local_vols.size(); ++i) {
-    list.push_back({shortened(prices[i]), shortened(local_vols[i])});
+    list.push_back({shortened(deviations(i)), shortened(local_vols[i])});
     if (!leverages.empty()) list.back().push_back(shortened(leverages[i]));
   }
   return list;

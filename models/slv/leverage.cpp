@@ -38,6 +38,7 @@ SlvStep slv_step(const Heston& model, double time, bool for_single) {
           .drag = model.sigma * heston.integral.slope * model.rho * model.rho / 2,
           .inverse_sigma = model.sigma > 0 ? 1 / model.sigma : 0,
           .heston = heston,
+          .quarter_step = heston.integral.slope / 2,
           .table = 0};
 }
 

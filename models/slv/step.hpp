@@ -6,7 +6,7 @@
 // correction keeps the forward exactly.
 //
 // Milstein's term has a variance of its own, which is large where the leverage is steep and the variance high. So L is
-// first shrunk until the two terms together have the variance that the particles assumed.
+// first shrunk until the two terms together have about the variance that the particles assumed.
 #pragma once
 
 #include "models/heston/step.hpp"
@@ -29,7 +29,7 @@ struct alignas(step_alignment<Number>) BasicSlvStep {
   Number gain, drag;
   Number inverse_sigma;  // or 0
   BasicHestonStep<Number> heston;
-  Number padding = {};
+  Number quarter_step;
   u64 table;  // where the cells start
 
   template <class Real>
@@ -62,15 +62,17 @@ struct alignas(step_alignment<Number>) BasicSlvStep {
     const auto at = heston.moments(v);
     const Real surprise = at.surprise(z);
     const auto [tabled, slope] = path.looked_up;
-    const Real leverage = tabled * inverse_root(fma(slope * 0.5 * slope, heston.integral(v + at.m), 1.0));
+    const Real excess = min(slope * slope * (at.m * quarter_step), Real(0.5));
+    const Real leverage = tabled * fma(excess, excess - 1.0, 1.0);  // near 1 / sqrt(1 + 2 excess)
     const Real g = leverage * slope;
     const Real square = leverage * leverage;
     const Real exposure = fma(select(at.near_zero, square, square + g), -drag, leverage * gain);
 
     Real next = heston.quadratic_branch(at, surprise);
-    Real a = surprise * gain;
+    Real taken_surprise = surprise;
     const Real loading = at.slope * gain;
-    const Real bend = bounded(select(at.near_zero, 0.0, g * loading * loading));
+    Real bend = g * loading * loading;
+    if (any_may_exceed(bend, 0.125)) bend = bounded_curvature(bend);
     const Real half_square = at.slope_squared * exposure * (exposure * 0.5);
     const Real twice_curvature = select(at.near_zero, 0.0, fma(at.curvature + at.curvature, exposure, bend));
     Real move =
@@ -81,26 +83,24 @@ struct alignas(step_alignment<Number>) BasicSlvStep {
           sparsely(at.near_zero, branch, at.m, at.root_squared, at.inverse, z, exposure * inverse_sigma);
       next = select(at.near_zero, other.first, next);
       move = select(at.near_zero, other.second, move);
-      a = select(at.near_zero, (next - at.m) * inverse_sigma * gain, a);
+      taken_surprise = select(at.near_zero, (next - at.m) * inverse_sigma, surprise);
     }
 
     const Real b_squared = heston.rest_variance(v, next);
-    const Real deviation = sqrt_moderate(b_squared) * fma(g, a, leverage);
-    const Real bend_across = bounded(g * b_squared);
-    move = move - quadratic_compensator(deviation * deviation * 0.5, bend_across);
-    move = fma(bend_across, half_hermite(z_across), fma(deviation, z_across, move));
+    const Real deviation = sqrt_moderate(b_squared) * fma(g, taken_surprise * gain, leverage);
+    Real bend_across = g * b_squared;
+    Real compensator = short_compensator(deviation * deviation * 0.5, bend_across);
+    if (any_may_exceed(bend_across, short_step)) {
+      bend_across = bounded_curvature(bend_across);
+      compensator = quadratic_compensator(deviation * deviation * 0.5, bend_across);
+    }
+    move = fma(bend_across, half_hermite(z_across), fma(deviation, z_across, move - compensator));
     path.log_return = path.log_return + (move + carry);
     path.states[0] = next;
 
     const Real integral = heston.integral(v + next);
     path.bridge_variance = integral * max(fma(g, move, square), square * 0.25);  // with the leverage at the middle
     path.bridge_skew = fma(g + g, integral, leverage * heston.skew());
-  }
-
- private:
-  template <class Real>
-  static LOCKSTEP_INLINE Real bounded(Real twice_curvature) {
-    return any_may_exceed(twice_curvature, 0.125) ? bounded_curvature(twice_curvature) : twice_curvature;
   }
 };
 

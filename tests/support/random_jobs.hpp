@@ -10,7 +10,8 @@
 
 namespace lockstep::test {
 
-inline constexpr std::array<std::string_view, 7> models = {
+// Each is the value of an asset's `model`, and then any quotes.
+inline constexpr std::array<std::string_view, 8> models = {
     "{type: black_scholes, vol: {0.5: 30%, 1: 25%}}",
     "{type: local_vol, surface: {expiries: [1, 3], strikes: [70, 100, 130], vols: [[31%, 25%, 22%], [29%, 25%, 23%]]}}",
     "{type: heston, v0: 0.04, kappa: 0.5, theta: 0.04, sigma: 1, rho: -0.9}",
@@ -18,6 +19,8 @@ inline constexpr std::array<std::string_view, 7> models = {
     "{type: merton, vol: 20%, jumps: {intensity: 2, mean: -0.05, vol: 10%}}",
     "{type: bates, v0: 0.04, kappa: 2, theta: 0.04, sigma: 0.5, rho: -0.6, jumps: {intensity: 1, mean: -0.1, vol: 5%}}",
     "{type: rough_bergomi, vol: {0.5: 20%, 1: 24%}, hurst: 0.1, eta: 1.5, rho: -0.7}",
+    "{type: slv, v0: 0.04, kappa: 2, theta: 0.05, sigma: 0.7, rho: -0.6, particles: 1024}, "
+    "quotes: [{expiry: 3, strike: 70, vol: 29%}, {expiry: 3, strike: 100, vol: 25%}]",
 };
 
 class RandomJob {

@@ -54,7 +54,7 @@ function curvesChart(kind, title, smiles, column) {
   const count = Math.min(all.length, curveColours.length);
   const shown = curveColours.slice(0, count).map((_, i) => all[Math.round((i * (all.length - 1)) / Math.max(count - 1, 1))]);
   const lines = shown.map(({ curves }) => curves.map((row) => [row[0], row[column]]));
-  const x = linearAxis("price", lines.flat().map(([price]) => price), { pad: 0 });
+  const x = linearAxis("standard deviations from the forward", lines.flat().map(([at]) => at), { pad: 0 });
   const y = linearAxis(kind.replace("-", " "), [0, ...lines.flat().map(([, value]) => value)], { isShare: column === 1, pad: 0.02 });
   const draw = ({ points }) =>
     lines.map((line, i) => svg("polyline", { class: `curve ${curveColours[i]}`, points: points(line) }));
@@ -62,7 +62,7 @@ function curvesChart(kind, title, smiles, column) {
     kind,
     { title, x, y, draw },
     legend(shown.map(({ expiry }, i) => [curveColours[i], expiry])),
-    note("Just before each expiry, over three standard deviations each side of the forward."),
+    note("Just before each expiry."),
   );
 }
 

@@ -1,5 +1,5 @@
 // The table of trades, and a card for each that opens on its charts and its risk.
-const charted = data.trades.filter((trade) => trade.charts).sort((a, b) => Math.abs(b.price) - Math.abs(a.price));
+const charted = (data.trades ?? []).filter((trade) => trade.charts).sort((a, b) => Math.abs(b.price) - Math.abs(a.price));
 const cards = new Map();
 const cardList = html("div");
 
