@@ -54,6 +54,14 @@ std::vector<Model> fit_starts(const Model& model, VarianceLevels levels) {
   return std::visit(of_keys, model);
 }
 
+double restraint_of(const Model& model, double* slopes) {
+  const auto of_keys = [&]<class Keys>(const Keys& keys) {
+    if constexpr (requires { Fourier<Keys>::restraint; }) return Fourier<Keys>::restraint(keys, slopes);
+    return 0.0;
+  };
+  return std::visit(of_keys, model);
+}
+
 Exponent exponent_of(const Model& model, FourierPoint at, Complex* slopes) {
   const auto of_keys = [&]<class Keys>(const Keys& keys) -> Exponent {
     using Own = DiffusionKeys<Keys>;

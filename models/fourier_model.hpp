@@ -31,4 +31,7 @@ struct Exponent {
 // See Fourier::exponent.
 Exponent exponent_of(const Model& model, FourierPoint at, Complex* slopes);
 
+// See Fourier::restraint. It is 0, and writes no slopes, where there is none.
+double restraint_of(const Model& model, double* slopes);
+
 }  // namespace lockstep

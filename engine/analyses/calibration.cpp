@@ -101,8 +101,10 @@ AssetCalibration describe_fit(const AssetData& asset, const Asset& given, const 
       if (!point.spread) continue;
       quote.bid_vol = point.spread->first;
       quote.ask_vol = point.spread->second;
-      spreads += point.is_in_the_money ? 0 : 1;
-      inside += !point.is_in_the_money && point.miss(quote.model_vol) == 0 ? 1 : 0;
+      if (point.is_in_the_money) continue;
+      quote.is_inside_spread = point.miss(quote.model_vol) == 0;
+      spreads += 1;
+      inside += *quote.is_inside_spread ? 1 : 0;
     }
   }
   if (spreads > 0) found.inside_spread = inside / spreads;
@@ -114,7 +116,9 @@ AssetCalibration describe_fit(const AssetData& asset, const Asset& given, const 
   if (given.quotes) found.ignored_columns = given.quotes->ignored_columns;
   found.warnings = asset.unit_slips;
   std::ranges::copy(asset.warnings, std::back_inserter(found.warnings));
-  for (const Misfit& misfit : asset.fit ? asset.fit->misfits : std::span<const Misfit>())
+  std::vector<Misfit> misfits = asset.fit ? asset.fit->misfits : std::vector<Misfit>();
+  std::ranges::copy(asset.particle_misfits, std::back_inserter(misfits));
+  for (const Misfit& misfit : misfits)
     found.warnings.push_back(misfit.is_fatal ? misfit.text + "; trades that depend on that expiry fail" : misfit.text);
   return found;
 }
@@ -130,7 +134,7 @@ MarketData calibrate_market(const Book& book, Fitting& fitting) {
   for (const u32 index : assets) {
     AssetData& asset = market.assets[index];
     asset.horizon = sheet_of(asset, market.clock)->smiles.back().time;
-    asset.diffusion->extend_tables(asset.horizon);
+    extend_tables(asset, asset.horizon);
   }
   return market;
 }

@@ -45,6 +45,7 @@ inline constexpr std::size_t scenarios = 10'000;  // with each point of a grid
 inline constexpr std::size_t rows = 2'000'000;
 inline constexpr std::size_t risk_assets = 64;  // of a trade, for cross_gamma and inputs
 inline constexpr std::uint64_t sweep_paths = std::uint64_t{1} << 32;
+inline constexpr std::size_t swept_particle_expiries = 40;      // each takes about 48 more runs of particles
 inline constexpr std::size_t tape_bytes = 768 * 1024;           // of one path or antithetic pair
 inline constexpr std::size_t sweep_bytes = 256 * mebibyte;      // of one trade's sums
 inline constexpr std::size_t perturbed_bytes = 512 * mebibyte;  // of the surfaces that trades' `inputs` share

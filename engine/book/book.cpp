@@ -125,7 +125,8 @@ class Bookkeeper {
   void warn_of_limits(BookedTrade& trade) const {
     for (const Greek greek : {Greek::cross_gamma, Greek::inputs}) {
       if (book_->wants(greek) && !book_->wants(greek, trade))
-        trade.warnings.push_back(fmt::format("{} is left out, since {}", to_string(greek), limit_on(greek, trade)));
+        trade.warnings.push_back(
+            fmt::format("{} is left out, since {}", to_string(greek), limit_on(greek, trade, book_->market)));
     }
   }
 
@@ -162,10 +163,16 @@ class Bookkeeper {
 
 }  // namespace
 
-std::string limit_on(Greek greek, const BookedTrade& trade) {
+std::string limit_on(Greek greek, const BookedTrade& trade, const MarketData& market) {
   if (trade.payoff.status != Payoff::Status::simulated) return "";
   if ((greek == Greek::cross_gamma || greek == Greek::inputs) && trade.payoff.assets.size() > limits::risk_assets)
     return fmt::format("it is for trades of at most {} assets", limits::risk_assets);
+  const auto takes_too_many_particles = [&](u32 index) {
+    const AssetData& asset = market.assets[index];
+    return asset.diffusion->has_particles() && asset.inputs->sheet->smiles.size() > limits::swept_particle_expiries;
+  };
+  if (greek == Greek::inputs && std::ranges::any_of(trade.payoff.assets, takes_too_many_particles))
+    return fmt::format("it is for a leverage of at most {} quoted expiries", limits::swept_particle_expiries);
   return greek == Greek::inputs && trade.sampling.paths() > limits::sweep_paths ? "it is for at most 2^32 paths" : "";
 }
 

@@ -14,7 +14,7 @@ namespace lockstep {
 inline constexpr const char* no_instruments = "at least one instrument is required";
 
 // The limit that keeps a Greek from a trade, if there is one.
-std::string limit_on(Greek greek, const BookedTrade& trade);
+std::string limit_on(Greek greek, const BookedTrade& trade, const MarketData& market);
 
 struct Book {
   std::shared_ptr<const JobSpec> spec;  // as it was given
@@ -33,7 +33,9 @@ struct Book {
   bool wants(Greek greek) const {
     return std::find(spec->greeks.begin(), spec->greeks.end(), greek) != spec->greeks.end();
   }
-  bool wants(Greek greek, const BookedTrade& trade) const { return wants(greek) && limit_on(greek, trade).empty(); }
+  bool wants(Greek greek, const BookedTrade& trade) const {
+    return wants(greek) && limit_on(greek, trade, market).empty();
+  }
 };
 
 // What the reader knows of a job beyond its content.

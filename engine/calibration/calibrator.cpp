@@ -48,7 +48,7 @@ SharedValues Calibrator::particle_means(const ParticleTask& task) const {
     add(task.identity);
   });
   SharedValues means = cache_.find<std::vector<double>>(key);
-  if (means && means->size() >= task.steps.size() * hats) return means;
+  if (means && means->size() >= task.steps.size() * hat_numbers) return means;
   Progress progress(control_);
   means = std::make_shared<const std::vector<double>>(run_(task, progress));
   if (!task.identity.empty()) cache_.keep(key, means, means->size() * sizeof(double));

@@ -119,6 +119,10 @@ Linearisation ParameterProblem::operator()(std::span<const double> unknowns) con
   });
   for (std::size_t j = 0; j < count; ++j)
     found.add(anchor_weight * (unknowns[j] - anchor_[j]), count)[j] = anchor_weight;
+  std::array<double, most_fit_numbers> slopes = {};
+  const double scale = sqrt(static_cast<double>(scales_.size()));
+  double* const row = found.add(scale * restraint_of(model_at(unknowns), slopes.data()), count);
+  for (std::size_t j = 0; j < count; ++j) row[j] = scale * slopes.at(unknowns_[j].position) * by_unknowns[j];
   return found;
 }
 

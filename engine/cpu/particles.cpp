@@ -79,13 +79,13 @@ std::vector<double> run_particles_on_cpu(const ParticleTask& task, const Stages&
   for (u32 i = 0; i < count; ++i)
     shares.emplace_back(task, tiles * i / count, tiles * (i + 1) / count - tiles * i / count);
 
-  std::vector<double> means(task.steps.size() * hats);
+  std::vector<double> means(task.steps.size() * hat_numbers);
   Rows cells(2, table_cells);
   ParticleSums sums = task.first_sums();
   for (std::size_t step = 0;; ++step) {
-    fit_hats(task.steps[step], sums.data(), task.particles(), &means[step * hats]);
+    fit_hats(task.steps[step], sums.data(), task.particles(), &means[step * hat_numbers]);
     if (step + 1 == task.steps.size()) return means;
-    task.write_cells(task.steps[step], &means[step * hats], cells[0]);
+    task.write_cells(task.steps[step], &means[step * hat_numbers], cells[0]);
     threads.for_each(
         count, [&](std::size_t i) { shares[i].advance(step, cells[0], stages); }, progress);
     sums = {};

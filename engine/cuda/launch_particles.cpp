@@ -1,4 +1,4 @@
-// All steps are queued without waiting for any. Only the means at the hats come back.
+// All steps are queued without waiting for any. Only the hats' numbers come back.
 #include "engine/cuda/launcher.hpp"
 
 namespace lockstep {
@@ -6,7 +6,7 @@ namespace lockstep {
 std::vector<double> Launcher::run_particles(const ParticleTask& task, const Module& kernels, Progress& progress) {
   constexpr std::size_t steps_between_polls = 64;
   const Stream& stream = queues_.front().stream;
-  std::vector<double> found(task.steps.size() * hats);
+  std::vector<double> found(task.steps.size() * hat_numbers);
   // What is read in pairs comes first, and so starts on 16 bytes.
   const std::size_t cell_numbers = std::size_t{2} * table_cells;
   const std::size_t state_numbers = std::size_t{2} * task.particles();
@@ -24,7 +24,8 @@ std::vector<double> Launcher::run_particles(const ParticleTask& task, const Modu
   CUfunction fit = kernels.kernel("fit_leverage");
   CUfunction move = kernels.kernel("move_particles");
   for (std::size_t step = 0; step < task.steps.size(); ++step) {
-    stream.launch(fit, 1, table_cells, task.steps[step], task.particles(), vols, sums, means + step * hats, cells);
+    stream.launch(fit, 1, table_cells, task.steps[step], task.particles(), vols, sums, means + step * hat_numbers,
+                  cells);
     if (step + 1 == task.steps.size()) break;
     stream.launch(move, task.pairs / particle_tile, particle_tile, task.steps[step + 1], static_cast<u32>(step),
                   numbers + step * task.step_size(), cells, task.start_variance(), states, sums);

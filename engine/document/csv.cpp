@@ -1,6 +1,8 @@
 // Boost's tokenizer splits the text. This finds the header, and with it the separator.
 #include "engine/document/csv.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <array>
 #include <boost/tokenizer.hpp>
@@ -33,6 +35,19 @@ CsvRecord take_record(std::string_view& text, char separator) {
   return record;
 }
 
+// The tokenizer takes a quote mark anywhere for the start of quoting, and would swallow the cells up to the next.
+const char* flaw_in_quoting(std::string_view record, char separator) {
+  bool is_open = false;
+  char before = separator;
+  for (const char own : record) {
+    if (own == '"' && !is_open && before != separator && before != '"')
+      return "this row has a quote mark inside a cell; put the cell in quotes, and double the mark";
+    is_open = is_open != (own == '"');
+    if (own != ' ') before = own;
+  }
+  return is_open ? "a quote in this row is never closed" : nullptr;
+}
+
 struct CsvHeader {
   int line = 0;
   char separator = ',';
@@ -40,7 +55,11 @@ struct CsvHeader {
   std::string_view rest = {};
 };
 
-CsvHeader find_header(const SourceText& source, std::string_view key) {
+CsvHeader find_header(const SourceText& source, const CsvColumns& columns) {
+  const std::string_view key = columns.known.front();
+  const auto is_known = [&](const std::string& name) {
+    return std::ranges::count(columns.known, as_keyword(name)) > 0;
+  };
   std::string_view text = source.from(0);
   for (int line = 0; line < most_title_lines && !text.empty(); ++line) {
     const std::string_view own = text.substr(0, text.find('\n') + 1);
@@ -48,11 +67,15 @@ CsvHeader find_header(const SourceText& source, std::string_view key) {
     for (const char separator : {',', ';', '\t', '|'}) {
       std::string_view unread = own;
       CsvRecord names = take_record(unread, separator);
-      if (std::ranges::any_of(names, [&](const std::string& name) { return as_keyword(name) == key; }))
+      if (std::ranges::any_of(names, [&](const std::string& name) { return as_keyword(name) == key; }) &&
+          std::ranges::count_if(names, is_known) > 1)
         return {line, separator, std::move(names), text};
     }
   }
-  throw JobError("", fmt::format("no line is a CSV header with a column named {}", key), {source.name()});
+  throw JobError("",
+                 fmt::format("no line is a CSV header with a column named {} and another of {}", key,
+                             fmt::join(std::span(columns.known).subspan(1), ", ")),
+                 {source.name()});
 }
 
 bool is_missing_value(std::string_view text) {
@@ -108,8 +131,7 @@ void each_row(const SourceText& source, const CsvHeader& header, const CsvColumn
     const char* const start = text.begin();
     CsvRecord record = take_record(text, header.separator);
     const int line = std::exchange(next_line, next_line + static_cast<int>(std::count(start, text.begin(), '\n')));
-    if (std::count(start, text.begin(), '"') % 2 != 0)
-      refuse_csv(source, line, 0, "a quote in this row is never closed");
+    if (const char* flaw = flaw_in_quoting({start, text.begin()}, header.separator)) refuse_csv(source, line, 0, flaw);
     cells.clear();
     for (std::size_t i = 0; i < record.size(); ++i) {
       if (i >= keys.size() && !record[i].empty())
@@ -128,7 +150,7 @@ void each_row(const SourceText& source, const CsvHeader& header, const CsvColumn
 
 std::vector<std::string> read_csv(const SourceText& source, const CsvColumns& columns,
                                   const std::function<void(int, std::span<const CsvCell>)>& visit) {
-  const CsvHeader header = find_header(source, columns.known.front());
+  const CsvHeader header = find_header(source, columns);
   DecimalMarks marks;
   if (header.separator != ',' || header.rest.find('"') != std::string_view::npos) {
     each_row(source, header, columns, [&](int, std::span<CsvCell> cells) {

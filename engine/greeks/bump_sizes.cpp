@@ -29,6 +29,10 @@ double coarse(double size) {
   return size >= power * sqrt(2.0) ? power * sqrt(2.0) : power;
 }
 
+double particle_delay(const BookedTrade& trade) {
+  return std::ldexp(1.0, std::ilogb(min(trade.payoff.last_time() / 32, 1.0 / 32)));
+}
+
 double time_step(const BookedTrade& trade, const MarketData& market) {
   const TimeGrid grid(trade, market);
   const double first = grid.first_knot();

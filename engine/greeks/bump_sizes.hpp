@@ -11,6 +11,7 @@ double coarse(double size);
 
 // A share of the first period, and not so long that a forward drifts far against its spread.
 double time_step(const BookedTrade& trade, const MarketData& market);
+double particle_delay(const BookedTrade& trade);  // likewise for the start of a leverage function's particles
 
 // Assets are positions among the trade's.
 class BumpSizes {

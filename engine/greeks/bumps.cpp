@@ -236,6 +236,14 @@ class Differences {
     if (trade().payoff.status != Payoff::Status::simulated) return add(rate);
     for (const double side : {1, -1})
       add(rate / 2 + side / (2 * time_step(trade(), book_.market)), {{"time", "", side}});
+    for (u32 i = 0; i < trade().payoff.assets.size(); ++i) {
+      if (!asset(i).diffusion->has_particles()) continue;
+      // Its leverage must still meet the quotes once time has passed. Particles need a longer move than paths do.
+      add_slope({"delay", asset(i).name, particle_delay(trade())}, true, [&](double delay) {
+        return Shift{.assets = {{in_market(i), [=](AssetInputs& inputs) { inputs.delay = delay; }}},
+                     .keeps_fits = true};
+      });
+    }
   }
 
   void plan_bumped_inputs(u32 i) {

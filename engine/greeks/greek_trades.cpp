@@ -35,7 +35,7 @@ bool suits_sweep(const BookedTrade& trade, const MarketData& market) {
   const Payoff& payoff = trade.payoff;
   const auto has_table = [&](u32 asset) { return market.assets[asset].process.dimensions.has_table; };
   return payoff.status == Payoff::Status::simulated && payoff.assets.size() >= least_swept_assets && !payoff.right &&
-         limit_on(Greek::inputs, trade).empty() && std::ranges::none_of(payoff.assets, has_table) &&
+         limit_on(Greek::inputs, trade, market).empty() && std::ranges::none_of(payoff.assets, has_table) &&
          !has_fit(trade, market);
 }
 

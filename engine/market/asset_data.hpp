@@ -29,6 +29,14 @@ class OwnedDiffusion {
   std::unique_ptr<Diffusion> held_;
 };
 
+// How one expiry's quotes are met, where that is poor.
+struct Misfit {
+  std::size_t smile;
+  double size;       // in vol
+  std::string text;  // for a user
+  bool is_fatal;     // to a trade that depends on that expiry
+};
+
 struct AssetFit;
 class Calibrator;
 
@@ -47,11 +55,12 @@ struct AssetData {
   ProcessShape process;
   OwnedDiffusion diffusion;
   std::optional<Jumps> jumps;
-  std::shared_ptr<const AssetFit> fit;  // to its quotes
-  double horizon = 0;                   // up to which its tables will be needed, if that is known
-  std::vector<std::string> warnings;    // for every trade that simulates it
-  std::vector<std::string> unit_slips;  // likewise for every trade on it
-  std::vector<Fault> faults;            // that a shift has caused; they fail every trade on it
+  std::shared_ptr<const AssetFit> fit;   // to its quotes
+  std::vector<Misfit> particle_misfits;  // as far as its tables reach
+  double horizon = 0;                    // up to which its tables will be needed, if that is known
+  std::vector<std::string> warnings;     // for every trade that simulates it
+  std::vector<std::string> unit_slips;   // likewise for every trade on it
+  std::vector<Fault> faults;             // that a shift has caused; they fail every trade on it
 
   // The log of the forward's growth in its own currency, before cash dividends.
   double carry(double start, double end) const { return rate.integral(start, end) - yield.integral(start, end); }

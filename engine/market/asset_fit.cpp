@@ -47,6 +47,7 @@ std::shared_ptr<const AssetFit> fit_asset(AssetInputs& inputs, bool has_local_vo
     fit->local_vol = before->local_vol;
     fit->parameters = before->parameters;
   }
+  fit->change = recheck.change;
   const Calibrator* const calibrator = recheck.calibrator;
   if (!recheck.keeps_fit) {
     if (has_local_vol) fit->local_vol = calibrator->local_vol(fit->quotes, fit->local_vol);
@@ -66,9 +67,21 @@ std::shared_ptr<const AssetFit> fit_asset(AssetInputs& inputs, bool has_local_vo
     const auto vol = std::make_shared<FittedVol>(*fit->local_vol.fit->vol);
     vol->dividends = fit->quotes.dividends;
     checked.fitted_vol = vol;
+    checked.delay = {inputs.delay, inputs.delay * asset.carry(0, time_tolerance) / time_tolerance};
     checked.run_particles = [calibrator](const ParticleTask& task) { return calibrator->particle_means(task); };
   }
   return fit;
+}
+
+std::size_t extend_tables(AssetData& asset, double end) {
+  if (!asset.diffusion->has_particles() || asset.fit->change > Change::scenario)
+    return asset.diffusion->extend_tables(end);
+  const std::vector<SmileQuotes>& smiles = asset.fit->quotes.smiles;
+  const auto next = std::partition_point(smiles.begin(), smiles.end() - 1,
+                                         [&](const SmileQuotes& smile) { return is_before(smile.expiry, end); });
+  const std::size_t bytes = asset.diffusion->extend_tables(max(end, next->expiry + 4 * time_tolerance));
+  if (bytes > 0) asset.particle_misfits = find_particle_misfits(asset);
+  return bytes;
 }
 
 }  // namespace lockstep

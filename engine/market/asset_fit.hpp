@@ -6,14 +6,6 @@
 
 namespace lockstep {
 
-// How one expiry's quotes are met, where that is poor.
-struct Misfit {
-  std::size_t smile;
-  double size;       // in vol
-  std::string text;  // for a user
-  bool is_fatal;     // to a trade that depends on that expiry
-};
-
 struct AssetFit {
   VolQuotes quotes;
   ModelToFit model;  // as it was before the fit
@@ -21,6 +13,7 @@ struct AssetFit {
   Known<LocalVolFit> local_vol = {};
   Known<ParameterFit> parameters = {};
   std::vector<Misfit> misfits = {};  // in order of time; a bump has none
+  Change change = Change::none;      // that it was made for
 
   const std::vector<double>& model_vols() const {
     return local_vol.fit ? local_vol.fit->model_vols : parameters.fit->model_vols;
@@ -34,5 +27,8 @@ VolQuotes vol_quotes_of(const AssetInputs& inputs, const AssetData& asset);
 // and any local vol into `checked`.
 std::shared_ptr<const AssetFit> fit_asset(AssetInputs& inputs, bool has_local_vol, const AssetData& asset,
                                           const Recheck& recheck, CheckedQuotes& checked);
+
+// As Diffusion's. Any particles go on to the next quoted expiry, and are judged against its quotes.
+std::size_t extend_tables(AssetData& asset, double end);
 
 }  // namespace lockstep

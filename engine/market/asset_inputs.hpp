@@ -16,6 +16,7 @@ struct AssetInputs : Asset {
   std::vector<Dated> implied_yields = {};  // by parity; they take the place of the dividend yield
   std::vector<std::string> fitted_keys = {};
   bool has_floored_vols = false;  // see add_to_vols
+  double delay = 0;               // in years: see CheckedQuotes
 
   void take(QuoteSheet checked) {
     for (const QuotedSmile& smile : checked.smiles) {

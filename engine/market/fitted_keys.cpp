@@ -58,7 +58,8 @@ std::vector<std::string> check_fit(const AssetInputs& inputs, bool has_quotes, c
 void check_no_cash_dividends(const QuoteSheet& sheet, const AssetData& asset, const Clock& clock, const Place& place) {
   if (!asset.pays_cash_by(sheet.smiles.back().time)) return;
   place["dividends"].fail(
-      "this model cannot be fitted across the cash dividend of {}; use local_vol or slv, or give a dividend_yield or "
+      "this model cannot be fitted across the cash dividend of {}; use one with a local vol, or give a dividend_yield "
+      "or "
       "forwards: parity in place of the dividends",
       clock.describe(asset.dividends.front().time));
 }

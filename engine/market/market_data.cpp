@@ -60,7 +60,7 @@ bool has_quotes(const Market& market) {
 }
 
 bool can_be_calibrated(const Market& market) {
-  const auto has_surface = [](const auto& named) { return std::holds_alternative<LocalVol>(named.second.model); };
+  const auto has_surface = [](const auto& named) { return surface_of(named.second.model) != nullptr; };
   return has_quotes(market) || std::ranges::any_of(market.assets, has_surface);
 }
 

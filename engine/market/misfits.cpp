@@ -4,14 +4,16 @@
 
 #include <algorithm>
 
+#include "models/common/black.hpp"
 #include "models/common/butterflies.hpp"
 
 namespace lockstep {
 namespace {
 
 constexpr double deviations_judged = 2.5;  // from the forward
+constexpr double least_judged_weight = 0.01;
 
-// In vol. An expiry cannot be fitted if most of its quotes are missed by more than the third, and by the last share.
+// In vol. An expiry cannot be fitted if most of its quotes are missed by more than `fatal_miss`, and by that share.
 constexpr double poor_local_miss = 1e-3;
 constexpr double poor_mean_miss = 2e-3;
 constexpr double fatal_miss = 0.01;
@@ -31,11 +33,34 @@ std::vector<std::vector<Miss>> misses_of(const AssetFit& fit, const QuoteSheet& 
     for (std::size_t j = 0; j < sheet.smiles[i].points.size(); ++j, ++index) {
       const QuotePoint& point = sheet.smiles[i].points[j];
       const VolQuote& quote = fit.quotes.smiles[i].quotes[j];
-      if (quote.weight > 0 && abs(quote.moneyness) < deviations_judged * quote.vol * sqrt(sheet.smiles[i].time))
+      if (quote.weight > least_judged_weight &&
+          abs(quote.moneyness) < deviations_judged * quote.vol * sqrt(sheet.smiles[i].time))
         misses[i].push_back({index, &point, point.miss(fit.model_vols()[index], quote.vol - point.vol)});
     }
   }
   return misses;
+}
+
+bool are_mostly_gross(std::span<const Miss> misses) {
+  const auto is_gross = [](const Miss& miss) { return miss.size > max(fatal_miss, fatal_share * miss.point->vol); };
+  return 2 * std::ranges::count_if(misses, is_gross) > std::ssize(misses);
+}
+
+// Less three standard errors. `vol` is the local vol's own for that quote.
+double particle_miss(const ParticleDistribution& found, double forward, double expiry, double moneyness, double vol) {
+  const double strike = exp(moneyness);
+  if (strike * forward <= found.prices.front() || strike * forward >= found.prices.back()) return 0;
+  double value = (out_of_the_money(moneyness) < 0 ? found.tails.first : found.tails.second) / forward;
+  double square = 0;
+  for (std::size_t i = 0; i < found.prices.size(); ++i) {
+    const double payoff = max(out_of_the_money(moneyness) * (found.prices[i] / forward - strike), 0.0);
+    value += found.chances[i] * payoff;
+    square += found.chances[i] * payoff * payoff;
+  }
+  const double wanted = time_value(moneyness, vol * vol * expiry);
+  const double noise = 3 * sqrt(max(square, wanted * vol * sqrt(expiry) / 2) / found.particles);
+  const double nearest = std::clamp(wanted, value - noise, value + noise);
+  return abs(implied_vol({moneyness, vol, 0, 0}, expiry, nearest).vol - vol);
 }
 
 std::string where(const QuotedSmile& smile, const Miss& miss) {
@@ -127,10 +152,34 @@ std::vector<Misfit> find_misfits(const AssetFit& fit, const AssetInputs& inputs,
     if (const auto [size, kind] = arbitrage[cause.quote]; size > poor_local_miss / 10) {
       text += fmt::format("; they have {} arbitrage of {} at strike {:.6g}", kind, in_vol_points(size),
                           cause.point->strike);
+      if (kind == std::string_view("calendar"))
+        text += ", against the expiries up to " + shown_time(sheet.smiles[i - 1].expiry);
     }
-    const auto is_gross = [](const Miss& miss) { return miss.size > max(fatal_miss, fatal_share * miss.point->vol); };
-    const bool is_fatal = may_be_fatal && 2 * std::ranges::count_if(misses[i], is_gross) > std::ssize(misses[i]);
-    misfits.push_back({i, worst.size, std::move(text), is_fatal});
+    misfits.push_back({i, worst.size, std::move(text), may_be_fatal && are_mostly_gross(misses[i])});
+  }
+  return misfits;
+}
+
+std::vector<Misfit> find_particle_misfits(const AssetData& asset) {
+  const AssetFit& fit = *asset.fit;
+  const QuoteSheet& sheet = *asset.inputs->sheet;
+  std::vector<std::vector<Miss>> misses = misses_of(fit, sheet);
+  std::vector<Misfit> misfits;
+  for (std::size_t i = 0; i < misses.size(); ++i) {
+    const double expiry = sheet.smiles[i].time;
+    const ParticleDistribution found = asset.diffusion->particles_at(expiry);
+    if (found.prices.empty() || misses[i].empty()) continue;
+    const double forward = asset.forward(expiry);
+    for (Miss& miss : misses[i]) {
+      miss.size = particle_miss(found, asset.deflated(forward, expiry), expiry, log(miss.point->strike / forward),
+                                fit.model_vols()[miss.quote]);
+    }
+    const Miss worst = std::ranges::max(misses[i], {}, &Miss::size);
+    if (worst.size <= poor_local_miss) continue;
+    misfits.push_back({i, worst.size,
+                       fmt::format("the leverage of {} misses its quotes by {} or more, {}; lower mixing or sigma",
+                                   asset.name, in_vol_points(worst.size), where(sheet.smiles[i], worst)),
+                       fit.change == Change::none && are_mostly_gross(misses[i])});
   }
   return misfits;
 }

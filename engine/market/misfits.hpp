@@ -18,6 +18,9 @@ std::vector<Arbitrage> find_arbitrage(const QuoteSheet& sheet, const VolQuotes& 
 std::vector<Misfit> find_misfits(const AssetFit& fit, const AssetInputs& inputs, const std::string& asset,
                                  bool may_be_fatal);
 
+// Of its particles against its local vol, beyond what their noise explains.
+std::vector<Misfit> find_particle_misfits(const AssetData& asset);
+
 std::string in_vol_points(double vol);
 
 }  // namespace lockstep

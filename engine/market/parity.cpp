@@ -13,6 +13,9 @@ constexpr double distance_penalty = 0.02;
 
 constexpr double largest_log_move = 2;  // of a forward from the one before, beyond the rate
 
+// Over a shorter time, a spot that is slightly stale implies a huge yield. That goes on as if spread over this long.
+constexpr double shortest_trusted = 0.25;
+
 struct WeightedForward {
   double forward, weight;
 };
@@ -87,6 +90,12 @@ std::vector<Dated> imply_yields(const Quotes& quotes, std::span<const ExpiryRows
 Curve implied_yield_curve(const std::vector<Dated>& yields, const Clock& clock, const Place& place) {
   std::vector<Curve::Pillar> pillars;
   for (const auto [time, yield] : check_dated(yields, &Place::finite, clock, place)) pillars.push_back({time, yield});
+  if (!pillars.empty()) {
+    const auto [time, yield] = pillars.back();
+    const double later = yield * time / shortest_trusted;
+    if (time < shortest_trusted)
+      pillars.push_back({limits::years, (yield * time + later * (limits::years - time)) / limits::years});
+  }
   return Curve(std::move(pillars));
 }
 

@@ -1,6 +1,8 @@
 // A row that is malformed is a fault. One that only says nothing of use is dropped.
 #include "engine/market/quote_rows.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <set>
 
@@ -76,7 +78,7 @@ class QuoteRows {
         drop(row, reason);
       }
     }
-    drop_needless(expiry, forward, smile);
+    drop_needless(forward, smile);
     if (smile.points.empty()) return;
     std::ranges::stable_sort(smile.points, {}, &QuotePoint::strike);
     mark_stale(smile.points);
@@ -86,11 +88,14 @@ class QuoteRows {
   QuoteSheet finish() && {
     std::ranges::sort(sheet_.dropped, {}, &DroppedQuote::row);
     if (sheet_.smiles.empty() && !sheet_.dropped.empty()) {
-      place_.fail("no quote can be used; the first is dropped since {}{}", sheet_.dropped.front().reason,
-                  quotes_.ignored_columns.empty() ? ""
-                                                  : fmt::format(", and the column {} is not a known one",
-                                                                in_quotes(quotes_.ignored_columns.back())));
+      std::vector<std::string> names(std::min<std::size_t>(quotes_.ignored_columns.size(), 20));
+      for (std::size_t i = 0; i < names.size(); ++i) names[i] = in_quotes(quotes_.ignored_columns[i]);
+      place_.fail("no quote can be used; the first is dropped since {}; {}", sheet_.dropped.front().reason,
+                  names.empty()
+                      ? "check the units"
+                      : fmt::format("check the units, and the columns that are ignored: {}", fmt::join(names, ", ")));
     }
+    scale_weights();
     doubt_units();
     for (const std::string& column : quotes_.ignored_columns) {
       if (const std::string hint = correction(as_keyword(column), {"weight", "rr10", "bf10"}); !hint.empty())
@@ -147,16 +152,13 @@ class QuoteRows {
   }
 
   // An option in the money says the same as the one out of it, less precisely, and it trades less.
-  void drop_needless(const ExpiryRows& expiry, double forward, QuotedSmile& smile) {
+  void drop_needless(double forward, QuotedSmile& smile) {
     std::set<double> covered;
     std::array<std::ptrdiff_t, 2> counts = {};  // below the forward, and above
     for (const QuotePoint& point : smile.points) {
-      if (!point.is_in_the_money) ++counts.at(point.strike < forward ? 0 : 1);
-    }
-    for (const std::size_t row : expiry.rows) {
-      const Quote& quote = quotes_.rows[row];
-      const double strike = strike_of(quote, asset_.spot);
-      if (quote.option == (strike < forward ? Option::put : Option::call)) covered.insert(strike);
+      if (point.is_in_the_money) continue;
+      ++counts.at(point.strike < forward ? 0 : 1);
+      covered.insert(point.strike);
     }
     std::erase_if(smile.points, [&](const QuotePoint& point) {
       const bool has_enough = counts.at(point.strike < forward ? 0 : 1) >= enough_out_of_the_money;
@@ -164,6 +166,19 @@ class QuoteRows {
       drop(point.row, "it is in the money");
       return true;
     });
+  }
+
+  // To a mean of 1, so that only their ratios count.
+  void scale_weights() {
+    double count = 0;
+    double total = 0;
+    for (const QuotedSmile& smile : sheet_.smiles) {
+      count += static_cast<double>(smile.points.size());
+      for (const QuotePoint& point : smile.points) total += point.weight;
+    }
+    for (QuotedSmile& smile : sheet_.smiles) {
+      for (QuotePoint& point : smile.points) point.weight = point.weight * count / total;
+    }
   }
 
   // Wings may well be above 100%.
@@ -215,6 +230,12 @@ void check_quotes(AssetInputs& inputs, const Clock& clock, const Place& place, A
     if (const auto* yield = std::get_if<double>(&inputs.dividend_yield); yield == nullptr || *yield != 0)
       sheet.warnings.push_back(
           fmt::format("the dividend_yield of {} is not used, since parity gives its forwards", asset.name));
+    const Time& last = inputs.implied_yields.back().time;
+    if (place.faults().empty() && is_before(clock.years(last, place), sheet.smiles.back().time)) {
+      sheet.warnings.push_back(fmt::format(
+          "the forwards of {} after {} are extrapolated, since no later expiry has a call and a put at one strike",
+          asset.name, shown_time(last)));
+    }
   }
   if (place.faults().empty()) inputs.take(std::move(sheet));
 }

@@ -105,7 +105,8 @@ std::optional<ImpliedSurface> interpolate_surface(const QuoteSheet& cells, Asset
   ImpliedSurface surface = fit_surface(rows, asset.deflated_dividends(), limits::years,
                                        is_perturbed ? recheck.before->diffusion->surface() : nullptr);
   if (surface.flaws.empty() || recheck.change == Change::bump) return surface;
-  if (std::ranges::any_of(surface.flaws, &Flaw::material)) return std::nullopt;
+  // A scenario keeps to the method of its base, or its change would hold the gap between the two.
+  if (recheck.change == Change::none && std::ranges::any_of(surface.flaws, &Flaw::material)) return std::nullopt;
   const Flaw& worst = *std::ranges::max_element(surface.flaws, {}, &Flaw::size);
   const QuotedSmile& smile = cells.smiles[worst.expiry];
   asset.warnings.push_back(fmt::format(

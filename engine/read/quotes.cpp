@@ -49,8 +49,12 @@ void read_keys(Fields& fields, Quote& quote) {
   fields.required("expiry", quote.expiry);
   fields.optional("option", quote.option);
   for (const auto& [key, member] : quote_numbers) {
-    if (const Value* value = fields.find(key); value != nullptr && value->kind() != Value::Kind::empty)
-      read(*value, quote.*member);
+    const Value* value = fields.find(key);
+    if (value == nullptr || value->kind() == Value::Kind::empty) continue;
+    const bool is_amount = key == "strike" || key == "price" || key == "bid" || key == "ask";
+    if (is_amount && value->kind() == Value::Kind::text && is_spelt_as_share(value->text()))
+      value->fail("is an amount of cash; a share of the spot goes in moneyness, and a vol in vol");
+    read(*value, quote.*member);
   }
 }
 

@@ -34,11 +34,14 @@ MarketData Fitting::fitted(const MarketData& market, std::span<const u32> assets
 
 std::vector<double> Fitting::run_particles(const ParticleTask& task, Progress& progress) {
   Run run;
-  Usage usage = {progress, run};
+  std::unique_lock lock(mutex_);
+  Usage usage = {.progress = progress, .run = run, .failed_gpus = failed_gpus_};
+  lock.unlock();
   std::vector<double> means = processors_.run_particles(task, usage);
-  if (run.device.empty() && run.gpu_failure.empty()) return means;
-  const std::lock_guard lock(mutex_);
-  particle_run_ = std::move(run);
+  lock.lock();
+  failed_gpus_.merge(usage.failed_gpus);
+  if (!run.device.empty()) particle_run_.device = run.device;
+  if (particle_run_.gpu_failure.empty()) particle_run_.gpu_failure = run.gpu_failure;
   return means;
 }
 

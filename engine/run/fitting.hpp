@@ -34,7 +34,8 @@ class Fitting {
   std::shared_ptr<const Book> book_;
   double seconds_ = 0;
   mutable std::mutex mutex_;
-  Run particle_run_;  // of the last of them on a GPU
+  Run particle_run_;  // the last GPU that they ran on, and the first failure of one
+  std::set<const SharedGpu*> failed_gpus_;
 };
 
 }  // namespace lockstep

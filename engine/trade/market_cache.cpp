@@ -1,6 +1,7 @@
 // Factors each set of assets, and extends each table, when a trade first needs it.
 #include "engine/trade/market_cache.hpp"
 
+#include "engine/market/asset_fit.hpp"
 #include "engine/trade/fit_quality.hpp"
 #include "models/common/correlation.hpp"
 
@@ -48,10 +49,11 @@ void MarketCache::provide(BookedTrade& trade, const Place& place) {
   for (const u32 index : assets) {
     AssetData& asset = market_.assets[index];
     std::ranges::copy(asset.warnings, std::back_inserter(trade.warnings));
+    if (asset.process.dimensions.has_table && place.faults().empty()) {
+      if (bytes_ > limits::program_bytes) return place.fail("its local-vol tables are past the job's limit");
+      bytes_ += extend_tables(asset, max(end, asset.horizon));
+    }
     if (asset.fit) judge_fit(asset, trade, place);
-    if (!asset.process.dimensions.has_table || !place.faults().empty()) continue;
-    if (bytes_ > limits::program_bytes) return place.fail("its local-vol tables are past the job's limit");
-    bytes_ += asset.diffusion->extend_tables(max(end, asset.horizon));
   }
 }
 

@@ -71,8 +71,8 @@ std::string expiries_table(const AssetCalibration& asset) {
   for (const FittedQuote& quote : asset.quotes) {
     if (!quote.dropped.empty()) continue;
     ExpiryErrors& errors = by_time[quote.time];
-    errors.spreads += quote.bid_vol ? 1 : 0;
-    errors.inside += quote.bid_vol && quote.bid_vol <= quote.model_vol && quote.model_vol <= quote.ask_vol ? 1 : 0;
+    errors.spreads += quote.is_inside_spread.has_value() ? 1 : 0;
+    errors.inside += quote.is_inside_spread == true ? 1 : 0;
     if (quote.is_stale) continue;
     const double error = abs(quote.model_vol - quote.market_vol);
     ++errors.count;

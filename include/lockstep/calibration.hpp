@@ -19,8 +19,9 @@ struct FittedQuote {
   double time = 0;           // to the expiry
   double market_vol = 0, model_vol = 0;
   std::optional<double> bid_vol = {}, ask_vol = {};
-  bool is_stale = false;  // far off the line of its neighbours, and so given no weight
-  double arbitrage = 0;   // by how much its vol would have to move to have none
+  std::optional<bool> is_inside_spread = {};  // the model, if the quote has one and is out of the money
+  bool is_stale = false;                      // far off the line of its neighbours, and so given no weight
+  double arbitrage = 0;                       // by how much its vol would have to move to have none
 };
 
 struct FittedForward {

@@ -31,14 +31,33 @@ VolKnots::Position VolKnots::position(double moneyness) const {
   return {left, steps - left};
 }
 
+double FittedVol::Span::option_value(double strike, double sign) const {
+  double value = 0;
+  for (std::size_t i = 1; i < chances.size(); ++i)
+    value += (chances[i] - chances[i - 1]) * max(sign * (exp((moneyness[i - 1] + moneyness[i]) / 2) - strike), 0.0);
+  return value;
+}
+
 double FittedVol::variance_clock(double time) const {
   double total = 0;
   double start = 0;
-  for (std::size_t i = 0; i < spans.size() && start < time; start = expiries[i++]) {
-    const double end = i + 1 < spans.size() ? min(time, expiries[i]) : time;
-    total += spans[i].forward_variance * (end - start) / (expiries[i] - start);
+  for (std::size_t span = 0; start < time; ++span) {
+    const double end = span < spans.size() ? min(time, expiries[span]) : time;
+    each_share(span, [&](std::size_t i, double share) {
+      total += share * spans[i].forward_variance * (end - start) / duration(i);
+    });
+    start = end;
   }
   return total;
+}
+
+double FittedVol::vol_at(std::size_t span, double moneyness) const {
+  double variance = 0;
+  each_share(span, [&](std::size_t i, double share) {
+    const double vol = spans[i].knots.position(moneyness).vol(spans[i].log_vols);
+    variance += share * vol * vol;
+  });
+  return sqrt(variance);
 }
 
 // Its square is linear in time, as a variance is.
@@ -58,7 +77,7 @@ double FittedVol::reach(const VolSlice& slice, double side) const {
 LocalVolFunction::Reading FittedVol::at(const VolSlice& slice, double moneyness) const {
   const Span& span = spans[span_of(slice)];
   const std::size_t i = interval_of(span.moneyness, moneyness * sqrt(expiries[span_of(slice)] / slice.end));
-  return {.vol = span.knots.position(moneyness).vol(span.log_vols),
+  return {.vol = vol_at(slice.span, moneyness),
           .density = (span.chances[i] - span.chances[i - 1]) / (span.moneyness[i] - span.moneyness[i - 1])};
 }
 

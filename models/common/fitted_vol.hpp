@@ -1,5 +1,4 @@
-// A local vol that has been fitted to quotes. In each span it depends on the moneyness alone, and the last span's
-// holds from then on.
+// A local vol that has been fitted to quotes. In each span it depends on the moneyness alone.
 #pragma once
 
 #include "models/common/local_vol_function.hpp"
@@ -34,6 +33,8 @@ class FittedVol final : public LocalVolFunction {
     double forward_variance;  // that it adds at the forward
     // The distribution at its end: the chance of lying below each moneyness.
     std::vector<double> moneyness, chances;
+
+    double option_value(double strike, double sign) const;  // from those, on a forward of 1; a call's sign is 1
   };
 
   double slices_per_span() const override { return 1; }
@@ -45,6 +46,20 @@ class FittedVol final : public LocalVolFunction {
   double quantile(const VolSlice& slice, double time, double chance) const;
 
   std::size_t span_of(const VolSlice& slice) const { return slice.span < spans.size() ? slice.span : spans.size() - 1; }
+
+  // Calls visit(span, share) for those whose variances make up a slice's span. After the last expiry, that is the mean
+  // over the second half of the time up to it: the last span alone may be a day with an event.
+  template <class Visit>
+  void each_share(std::size_t span, const Visit& visit) const {
+    if (span < spans.size()) return visit(span, 1.0);
+    const double half = expiries.back() / 2;
+    for (std::size_t i = 0; i < spans.size(); ++i) {
+      if (expiries[i] > half) visit(i, min(duration(i), expiries[i] - half) / half);
+    }
+  }
+
+  double duration(std::size_t span) const { return expiries[span] - (span > 0 ? expiries[span - 1] : 0); }
+  double vol_at(std::size_t span, double moneyness) const;
 
   std::vector<Span> spans;  // one for each expiry
 };

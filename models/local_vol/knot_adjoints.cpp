@@ -16,18 +16,23 @@ void KnotAdjoints::add_along(const LocalVolTable& perturbed, ChainRule& chain) c
 
 std::vector<Binned> KnotAdjoints::by_knots() const {
   std::vector<Binned> knots;
-  std::size_t spans = 0;  // that `knots` has room for
+  std::vector<std::size_t> firsts;  // of each span's knots
   for (const auto& [index, adjoints] : slices_) {
     const VolSlice& slice = table_.slices()[index];
-    while (spans <= fitted_.span_of(slice)) knots.resize(knots.size() + fitted_.spans[spans++].knots.count);
-    const FittedVol::Span& span = fitted_.spans[spans - 1];
-    Binned* const own = &knots[knots.size() - span.knots.count];
+    while (firsts.size() <= fitted_.span_of(slice)) {
+      firsts.push_back(knots.size());
+      knots.resize(knots.size() + fitted_.spans[firsts.size() - 1].knots.count);
+    }
     for (u32 i = 0; i < TableNode::count; ++i) {
       const TableNode node(slice, i);
-      const VolKnots::Position position = span.knots.position(node.moneyness);
-      const double vol = node.vol(position.vol(span.log_vols));
-      add_times(own[position.left], vol * (1 - position.share), adjoints.at(i));
-      add_times(own[position.left + 1], vol * position.share, adjoints.at(i));
+      const double whole = fitted_.vol_at(slice.span, node.moneyness);
+      fitted_.each_share(slice.span, [&, &adjoint = adjoints.at(i)](std::size_t span, double share) {
+        const VolKnots::Position position = fitted_.spans[span].knots.position(node.moneyness);
+        const double ratio = position.vol(fitted_.spans[span].log_vols) / whole;
+        const double slope = node.vol(whole) * share * ratio * ratio;
+        add_times(knots[firsts[span] + position.left], slope * (1 - position.share), adjoint);
+        add_times(knots[firsts[span] + position.left + 1], slope * position.share, adjoint);
+      });
     }
   }
   return knots;

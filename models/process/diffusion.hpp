@@ -24,6 +24,7 @@ struct CheckedQuotes {
   // For a local process on an asset with `quotes`.
   std::shared_ptr<const FittedVol> fitted_vol;
   ParticleRunner run_particles;
+  TimedValue delay = {};  // for theta: the time at which particles start, and the forward's growth in logs up to that
 };
 
 // For a report. A model without a leverage has none.
@@ -59,6 +60,13 @@ struct BumpedParameter {
 };
 
 class Diffusion;
+
+struct ParticleDistribution {
+  double particles = 0;
+  std::vector<double> prices = {}, chances = {};  // the prices are deflated
+  // Those that lie further out count at the outermost prices. The local vol values a put and a call struck there.
+  Pair<double> tails = {};
+};
 
 // The adjoints of a model's tables, taken back as far as is needed to follow a perturbation of its quotes.
 class TableAdjoints {
@@ -145,6 +153,11 @@ class Diffusion {
   virtual std::unique_ptr<TableSlopes> table_slopes(const InParallel& /*in_parallel*/) const { return nullptr; }
   // At a time that its tables reach.
   virtual VolChart chart(double /*time*/, std::span<const double> /*deflated_prices*/) const { return {}; }
+
+  // A model whose tables come from particles, which start CheckedQuotes::delay from today.
+  virtual bool has_particles() const { return false; }
+  // At a quoted expiry. It has no prices unless the tables reach past that.
+  virtual ParticleDistribution particles_at(double /*expiry*/) const { return {}; }
 };
 
 }  // namespace lockstep

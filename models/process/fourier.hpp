@@ -4,7 +4,12 @@
 //     static std::vector<Keys> starts(VarianceLevels);
 //
 // The exponent is log E[(S / F)^(1/2 + i u)], on the line that Lewis's formula integrates along. It also writes the
-// derivatives of that by each parameter that can be fitted.
+// derivatives of that by each parameter that can be fitted. A model that paths can follow only in part of its range
+// adds
+//
+//     static double restraint(const Keys&, double* slopes);
+//
+// which a fit counts as a miss of that size, in vol, on every quote.
 #pragma once
 
 #include <vector>

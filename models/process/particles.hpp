@@ -13,6 +13,7 @@ inline constexpr u32 particle_tile = 256;  // antithetic pairs
 
 inline constexpr u32 hat_intervals = 64;
 inline constexpr u32 hats = hat_intervals + 1;
+inline constexpr u32 hat_numbers = 2 * hats;  // of a step: see fit_hats
 
 // Of the particles between two hats' peaks, each a share w of the way from one to the other, with a variance v.
 enum ParticleSum : u32 { count_sum, share_sum, square_sum, variance_sum, product_sum, particle_sums };
@@ -50,10 +51,11 @@ struct ParticleAmounts {
   }
 };
 
-// Sets the mean at each hat of the variance's average over the step. A penalty on their differences carries it across
-// stretches with few particles.
+// Sets the mean at each hat of the variance's average over the step, and after those each hat's share of the particles.
+// A penalty on the means' differences carries them across stretches with few particles.
 LOCKSTEP_INLINE void fit_hats(const ParticleStep& step, const i64* sums, u32 particles, double* means) {
   const double penalty = particles * 0x1p-14;
+  const double each = 1.0 / particles;
   const auto sum = [&](u32 interval, ParticleSum which) {
     return interval < hat_intervals ? static_cast<double>(sums[interval * particle_sums + which]) * 0x1p-32 : 0;
   };
@@ -73,6 +75,7 @@ LOCKSTEP_INLINE void fit_hats(const ParticleStep& step, const i64* sums, u32 par
     ratios[i] = coupling * inverse;
     floors[i] = 0.25 * moment / (weight + penalty);  // where the mean falls steeply, the fit may overshoot
     total += sum(i, variance_sum);
+    means[hats + i] = weight * each;
   }
   for (u32 i = hat_intervals; i-- > 0;) means[i] -= ratios[i] * means[i + 1];
   const double correction = step.mean * particles / max(total, 0x1p-32);  // of the sample's own error in the mean

@@ -19,7 +19,7 @@ class LeverageTable {
     u32 local;
   };
 
-  LeverageTable(const Heston& variance, u64 particles, std::shared_ptr<const FittedVol> vol, ParticleRunner run);
+  LeverageTable(const Heston& variance, u64 particles, CheckedQuotes quotes);
 
   const LocalVolTable& local_vol() const { return local_vol_; }
   const FittedVol& fitted_vol() const { return *fitted_vol_; }
@@ -35,18 +35,21 @@ class LeverageTable {
 
   const SharedValues& cells() const { return cells_; }
   const ParticleTask& task() const { return *task_; }
-  const double* means(std::size_t slice) const { return &(*means_)[slice * hats]; }  // see fit_hats
+  const double* means(std::size_t slice) const { return &(*means_)[slice * hat_numbers]; }  // see fit_hats
+
+  ParticleDistribution particles_at(double expiry) const;  // see Diffusion
 
   // The means that so many pairs of particles would give under other local vols, which are outlined on this one's.
   SharedValues means_under(const LocalVolTable& other, u32 pairs) const;
 
  private:
-  void add_slices(double time);
-  ParticleTask make_task() const;
+  std::vector<Slice> slices_to(double time) const;
+  ParticleTask make_task(std::span<const Slice> slices) const;
   std::string identity() const;
 
   Heston variance_;
   u32 pairs_;
+  TimedValue delay_;
   std::shared_ptr<const FittedVol> fitted_vol_;
   ParticleRunner run_;
   LocalVolTable local_vol_;

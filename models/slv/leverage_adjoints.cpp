@@ -51,8 +51,10 @@ class LeverageSlopes final : public TableSlopes {
   void find(Response& response) const {
     const SharedValues up = means_moved(response, response_step);
     const SharedValues down = means_moved(response, -response_step);
-    for (std::size_t i = response.first_slice * hats; i < up->size(); ++i)
-      response.slopes.push_back(static_cast<float>(log((*up)[i] / (*down)[i]) / (2 * response_step)));
+    for (std::size_t first = response.first_slice * hat_numbers; first < up->size(); first += hat_numbers) {
+      for (std::size_t i = first; i < first + hats; ++i)
+        response.slopes.push_back(static_cast<float>(log((*up)[i] / (*down)[i]) / (2 * response_step)));
+    }
   }
 };
 
@@ -65,9 +67,20 @@ class LeverageAdjoints final : public TableAdjoints {
     for (const PlacedTable& placed : sums.tables) add_slice(placed.number, node_adjoints(placed, sums));
   }
 
-  // The means are taken to stay as they are, which a small change of the dividends all but leaves them.
+  // When cash dividends change, the means are taken to keep to their moneyness, as the vols do.
   void add_along(const Diffusion& perturbed, ChainRule& chain) const override {
-    knots_.add_along(static_cast<const SlvModel&>(perturbed).table.local_vol(), chain);
+    const LocalVolTable& other = static_cast<const SlvModel&>(perturbed).table.local_vol();
+    knots_.add_along(other, chain);
+    for (const auto& [index, adjoints] : by_log_prices_) {
+      const VolSlice& slice = slopes_.table.local_vol().slices()[index];
+      const auto log_price = [&](const VolSlice& own, u32 node) {
+        return log(slice.forward * exp(TableNode(own, node).moneyness) + slice.owed);
+      };
+      const VolSlice& moved = other.slices()[index];
+      if (moved.forward == slice.forward && moved.owed == slice.owed) continue;
+      for (u32 node = 0; node < TableNode::count; ++node)
+        chain.add(log_price(slice, node), log_price(moved, node), adjoints.at(node));
+    }
   }
 
   std::vector<Binned> by_knots() const override {
@@ -87,6 +100,7 @@ class LeverageAdjoints final : public TableAdjoints {
     const ParticleStep& step = table.task().steps[slice];
     const double* const means = table.means(slice);
     NodeAdjoints& by_vols = knots_.of_slice(table.slices()[slice].local);
+    NodeAdjoints& by_log_prices = by_log_prices_[table.slices()[slice].local];
     for (u32 node = 0; node < TableNode::count; ++node) {
       const NodeAmongHats place(step, node);
       const double mean = place.mean(means);
@@ -94,12 +108,16 @@ class LeverageAdjoints final : public TableAdjoints {
       const double by_mean = -leverage_at(step, table.task().vols.data(), means, node) / (2 * mean);
       for (const auto& [hat, share] : {std::pair(place.left, 1 - place.share), {place.left + 1, place.share}})
         add_times(by_log_means_[slice * hats + hat], by_mean * share * means[hat], adjoints.at(node));
+      const double rise =
+          NodeAmongHats(step, node + 1).mean(means) - NodeAmongHats(step, node > 0 ? node - 1 : 0).mean(means);
+      add_times(by_log_prices.at(node), by_mean * rise * step.hat_scale / (2 * step.node_scale), adjoints.at(node));
     }
   }
 
   const LeverageSlopes& slopes_;
   KnotAdjoints knots_;
-  std::vector<Binned> by_log_means_;  // by slice, then hat
+  std::vector<Binned> by_log_means_;           // by slice, then hat
+  std::map<u32, NodeAdjoints> by_log_prices_;  // at which the nodes of the local vol's slices read their means
 };
 
 std::unique_ptr<TableAdjoints> LeverageSlopes::adjoints(const Sums& sums) const {

@@ -19,10 +19,20 @@ std::vector<Slv> Fourier<Slv>::starts(VarianceLevels levels) {
   return models;
 }
 
+// Far past Feller's condition the variance lives at 0, where no leverage can give the price its vol. So a fit keeps
+// sigma^2 within about 12 kappa theta.
+double Fourier<Slv>::restraint(const Slv& model, double* slopes) {
+  constexpr double stiffness = 0.3;
+  const double pull = model.kappa * model.theta + model.v0 / 10;
+  if (model.sigma * model.sigma <= 12 * pull) return 0;
+  const double excess = log(model.sigma * model.sigma / (12 * pull));
+  const std::array by_keys = {-0.1 / pull, -model.theta / pull, -model.kappa / pull, 2 / model.sigma};
+  for (std::size_t i = 0; i < by_keys.size(); ++i) slopes[i] = 2 * stiffness * excess * by_keys.at(i);
+  return stiffness * excess * excess;
+}
+
 SlvModel::SlvModel(const Slv& keys, CheckedQuotes quotes)
-    : keys_(keys),
-      mixed_(mixed(keys), {}),
-      table(mixed_.keys, keys.particles, std::move(quotes.fitted_vol), std::move(quotes.run_particles)) {}
+    : keys_(keys), mixed_(mixed(keys), {}), table(mixed_.keys, keys.particles, std::move(quotes)) {}
 
 void SlvModel::write_steps(const StepWriter& writer) const {
   u32 index = 0;

@@ -27,6 +27,7 @@ struct Fourier<Slv> {
     return Fourier<Heston>::exponent(unmixed(model), at, slopes);
   }
   static std::vector<Slv> starts(VarianceLevels levels);
+  static double restraint(const Slv& model, double* slopes);
 };
 
 class SlvModel final : public DiffusionOf<SlvModel, Slv, SlvStep> {
@@ -36,7 +37,8 @@ class SlvModel final : public DiffusionOf<SlvModel, Slv, SlvStep> {
   double variance(double time) const override { return table.fitted_vol().variance_clock(time); }
 
   double steps_per_year(const GridRequest& request) const override { return mixed_.steps_per_year(request); }
-  double least_steps_per_year() const override { return mixed_.least_steps_per_year(); }
+  // A long step at a leverage that was found for a short one has far too heavy a tail.
+  double least_steps_per_year() const override { return max(mixed_.least_steps_per_year(), 64.0); }
   void add_knots(const GridRequest& /*request*/, std::vector<double>& knots) const override {
     table.local_vol().add_knots(knots);
   }
@@ -69,6 +71,8 @@ class SlvModel final : public DiffusionOf<SlvModel, Slv, SlvStep> {
     return leverage_slopes(table, in_parallel);
   }
   VolChart chart(double time, std::span<const double> deflated_prices) const override;
+  bool has_particles() const override { return true; }
+  ParticleDistribution particles_at(double expiry) const override { return table.particles_at(expiry); }
 
  private:
   Slv keys_;

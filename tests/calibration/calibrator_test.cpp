@@ -23,7 +23,7 @@ TEST(Calibrator, RunsParticlesAgainOnlyToGoFurther) {
   int runs = 0;
   const auto run = [&](const ParticleTask& task, Progress&) {
     ++runs;
-    return std::vector<double>(task.steps.size() * hats);
+    return std::vector<double>(task.steps.size() * hat_numbers);
   };
   for (const auto& [identity, steps, runs_by_then] :
        {std::tuple("a", 5, 1), {"a", 3, 1}, {"b", 3, 2}, {"a", 6, 3}, {"a", 5, 3}}) {

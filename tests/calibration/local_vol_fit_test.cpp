@@ -30,6 +30,45 @@ TEST(LocalVolFit, OneQuoteIsBlackScholes) {
   EXPECT_THAT(rows[1].warnings, Contains(HasSubstr("past the last quotes")));
 }
 
+TEST(LocalVolFit, AnEventOnTheLastDayDoesNotGoOnForEver) {
+  const Asset asset = quoted_asset(LocalVol{}, {{{1.0, 100, {}, 0.2}, {1.003, 100, {}, 0.205}}});
+  const double rate = 0.2 * 0.2 + (0.205 * 0.205 - 0.2 * 0.2) * 2;
+  const double vol = std::sqrt((0.205 * 0.205 * 1.003 + rate * 0.247) / 1.25);
+  const Row row =
+      price(Job(job_on(asset, {put(100, 1.25)}, {.paths = 1 << 15, .generator = Generator::sobol}))).rows[0];
+  EXPECT_TRUE(is_worth(row, Flat{.vol = vol}.vanilla(100, 1.25, -1), 0.01, 0.02));
+}
+
+TEST(LocalVolFit, AStaleSpotDoesNotBecomeAHugeYield) {
+  const Quotes quotes = {{{.expiry = 0.003, .strike = 100, .option = Option::call, .price = 0.48},
+                          {.expiry = 0.003, .strike = 100, .option = Option::put, .price = 0.37},
+                          {1.0, 100, {}, 0.2}},
+                         Quotes::Forwards::parity};
+  const AssetCalibration fit = calibrate({.spot = flat.spot, .model = LocalVol{}, .quotes = quotes});
+  EXPECT_NEAR(fit.forwards[0].forward, 100.11, 0.001);
+  EXPECT_NEAR(fit.forwards[1].forward, 100 * std::exp(flat.rate), 0.6);
+  EXPECT_THAT(fit.warnings, Contains(HasSubstr("are extrapolated")));
+}
+
+TEST(LocalVolFit, OnlyTheRatiosOfWeightsCount) {
+  Quotes quotes = quotes_of(skewed_vol, {1});
+  for (Quote& quote : quotes.rows) quote.weight = 1e-6;
+  EXPECT_LT(calibrate(quoted_asset(LocalVol{}, quotes)).max_error, 2e-4);
+  for (int i = 0; i < 12; ++i) quotes.rows.push_back({.expiry = 1.0, .strike = 95 + i, .vol = 0.4, .weight = 1e-12});
+  EXPECT_THAT(calibrate(quoted_asset(LocalVol{}, quotes)).warnings, IsEmpty());
+}
+
+TEST(LocalVolFit, ASurfacesScenarioKeepsToTheMethodOfItsBase) {
+  // A fall in vol adds to the arbitrage at 1.5 years, which the trade never reaches.
+  const Surface surface = {{1.0, 1.5}, {80, 100, 120}, {{0.3, 0.25, 0.22}, {0.25, 0.2035, 0.19}}};
+  JobSpec spec = job_on({flat.spot, 0.0, LocalVol{surface}}, {put(100, 0.1)}, {.paths = 1 << 14});
+  spec.market.rate = 0.0;
+  spec.scenarios = {{.name = "grid", .grid = {{Axis::Moves::vol, {-0.001, -0.02}}}}};
+  const std::vector<Row> rows = price(Job(spec)).rows;
+  EXPECT_NEAR(rows[2].change.value_or(Figure{}).value / rows[1].change.value_or(Figure{}).value, 20, 0.5);
+  EXPECT_THAT(rows[2].warnings, Contains(HasSubstr("calendar")));
+}
+
 // Calls and puts at each strike, whose mids stray within their spreads.
 Quotes noisy_chain() {
   std::mt19937_64 random(3);

@@ -68,6 +68,16 @@ TEST(QuoteRisk, InputsAreThoseOfFittingAgain) {
   }
 }
 
+TEST(QuoteRisk, PastTheLastQuoteItFallsOnTheLaterExpiries) {
+  const Asset asset =
+      quoted_asset(LocalVol{}, {{{0.5, 100, {}, flat.vol}, {0.9, 100, {}, flat.vol}, {1.0, 100, {}, flat.vol}}});
+  const Row row = risk_of(asset, put(100, 1.2), {Greek::inputs}, 1 << 17);
+  // Its variance is that at 1, and 0.4 times that between 0.5 and 1.
+  const double vega = (Flat{.vol = 0.251}.vanilla(100, 1.2) - Flat{.vol = 0.249}.vanilla(100, 1.2)) / 0.002;
+  for (const auto& [quote, share] : {std::pair(0, -0.2 / 1.2), {1, 0.0}, {2, 1.4 / 1.2}})
+    EXPECT_TRUE(is_near(greek_of(row, Greek::inputs, quote_input(quote)), share * vega, 0.8, 0.03 * vega));
+}
+
 TEST(QuoteRisk, ErrorsAreTheSpreadOverSeeds) {
   constexpr int seeds = 24;
   const Quotes quotes = quotes_of(skewed_vol, {0.1, 0.5});

@@ -1,6 +1,7 @@
 // Stochastic local vol meets its quotes, and lies between local vol and Heston's model.
 #include "tests/support/characteristic.hpp"
 #include "tests/support/quotes.hpp"
+#include "tests/support/risk.hpp"
 
 namespace lockstep::test {
 namespace {
@@ -49,6 +50,45 @@ TEST(Slv, OnHestonsOwnQuotesIsHeston) {
     const double local = value_under(quoted_asset(LocalVol{}, quotes), trade).price;
     EXPECT_LT(std::abs(row.price - expected.price), std::abs(local - expected.price) / 2);
   }
+}
+
+TEST(Slv, ALeverageThatCannotMeetItsQuotesSaysSo) {
+  const Quotes quotes = quotes_of([](double, double) { return 0.2; }, {1});
+  const auto row_under = [&](const Slv& model) {
+    return price(Job(job_on(quoted_asset(model, quotes), {put(100, 0.9)}, {.paths = 1024}))).rows[0];
+  };
+  EXPECT_THAT(row_under({0.04, 0.5, 0.04, 1, -0.7}).warnings,
+              testing::Contains(testing::HasSubstr("the leverage of A misses")));
+  EXPECT_THAT(JobError(row_under({0.04, 0.1, 0.01, 4, -0.7}).faults).what(),
+              testing::HasSubstr("lower mixing or sigma"));
+  for (const std::uint64_t particles : {1 << 10, 1 << 17})
+    EXPECT_THAT(row_under({0.04, 1.5, 0.05, 0.6, -0.6, 1, particles}).warnings, testing::IsEmpty());
+}
+
+TEST(Slv, AFitKeepsToWhereALeverageExists) {
+  const auto smile = [](double, double moneyness) { return std::sqrt(0.02 + 0.3 * std::hypot(moneyness, 0.02)); };
+  const Quotes quotes = quotes_of(smile, {1});
+  const Heston free = std::get<Heston>(calibrate(quoted_asset(Heston{}, quotes, Fit{})).parameters);
+  EXPECT_GT(free.sigma * free.sigma, 30 * free.kappa * free.theta);
+  const Slv kept = std::get<Slv>(calibrate(quoted_asset(Slv{.particles = 1024}, quotes, Fit{})).parameters);
+  EXPECT_LT(kept.sigma * kept.sigma, 16 * (kept.kappa * kept.theta + kept.v0 / 10));
+}
+
+TEST(Slv, AQuotedVanillaHasBlacksThetaAndRiskToADividend) {
+  Asset asset = quoted_asset(ordinary_slv, {{{0.5, 100, {}, flat.vol}}});
+  const auto row_of = [&](Greek greek) {
+    JobSpec spec = job_on(asset, {put(100, 0.5)}, {.paths = 1 << 16, .generator = Generator::sobol});
+    spec.greeks = {greek};
+    return price(Job(spec)).rows[0];
+  };
+  const double theta = (flat.vanilla(100, 0.499, -1) - flat.vanilla(100, 0.501, -1)) / 0.002;
+  EXPECT_TRUE(is_near(greek_of(row_of(Greek::theta), Greek::theta), theta, 0.08, 0.15));
+  asset.dividends = {{0.1, 3}};
+  const auto value = [](double paid) {
+    return Flat{.spot = 100 - paid * 100 / flat.forward(0.1)}.vanilla(100, 0.5, -1);
+  };
+  EXPECT_TRUE(is_near(greek_of(row_of(Greek::inputs), Greek::inputs, "market.assets.A.dividends.0.1"),
+                      (value(3.01) - value(2.99)) / 0.02, 0.01, 0.01));
 }
 
 TEST(Slv, ARowIsTheSameWhateverElseTheEngineHasPriced) {

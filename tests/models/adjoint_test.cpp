@@ -91,7 +91,8 @@ class StepTrial {
   double difference(const double* numbers, const Path& before, Path bar) const {
     Path below = advanced(numbers, before, normals_[0] - 1e-7);
     Path above = advanced(numbers, before, normals_[0] + 1e-7);
-    double change = bar.bridge_variance * (above.bridge_variance - below.bridge_variance);
+    double change = bar.bridge_variance * (above.bridge_variance - below.bridge_variance) +
+                    bar.bridge_skew * (above.bridge_skew - below.bridge_skew);
     for (u32 k = 0; k <= dimensions.states; ++k) change += bar[k] * (above[k] - below[k]);
     return change / 2e-7;
   }

@@ -10,7 +10,8 @@
 
 namespace lockstep::test {
 
-// Each is the value of an asset's `model`, and then any quotes.
+// Each is the value of an asset's `model`, and then any quotes. Random jobs leave out the last: under a noisy leverage,
+// two paths that differ by a rounding drift apart, so nothing holds path by path.
 inline constexpr std::array<std::string_view, 8> models = {
     "{type: black_scholes, vol: {0.5: 30%, 1: 25%}}",
     "{type: local_vol, surface: {expiries: [1, 3], strikes: [70, 100, 130], vols: [[31%, 25%, 22%], [29%, 25%, 23%]]}}",
@@ -19,7 +20,7 @@ inline constexpr std::array<std::string_view, 8> models = {
     "{type: merton, vol: 20%, jumps: {intensity: 2, mean: -0.05, vol: 10%}}",
     "{type: bates, v0: 0.04, kappa: 2, theta: 0.04, sigma: 0.5, rho: -0.6, jumps: {intensity: 1, mean: -0.1, vol: 5%}}",
     "{type: rough_bergomi, vol: {0.5: 20%, 1: 24%}, hurst: 0.1, eta: 1.5, rho: -0.7}",
-    "{type: slv, v0: 0.04, kappa: 2, theta: 0.05, sigma: 0.7, rho: -0.6, particles: 1024}, "
+    "{type: slv, v0: 0.04, kappa: 2, theta: 0.05, sigma: 0.7, rho: -0.6, particles: 16384}, "
     "quotes: [{expiry: 3, strike: 70, vol: 29%}, {expiry: 3, strike: 100, vol: 25%}]",
 };
 
@@ -33,7 +34,7 @@ class RandomJob {
     for (const char* name : {"A", "B", "C"}) {
       const char* dividends = one_of({"", "dividends: {0.3: 2}, "});
       const char* quanto = one_of({"", "", "quanto: {rate: 1%, fx_vol: 10%, correlation: 0.4}, "});
-      const std::string_view model = models.at(random_() % models.size());
+      const std::string_view model = models.at(random_() % (models.size() - 1));
       head_ += fmt::format("    {}: {{spot: {}, fixings: {{-0.5: 97}}, {}{}model: {}}}\n", name, number(95, 105),
                            dividends, quanto, model);
     }

@@ -15,7 +15,7 @@ extern "C" __global__ void __launch_bounds__(table_cells)
     fit_leverage(const __grid_constant__ ParticleStep step, u32 particles, const double* vols, i64* sums, double* means,
                  double* cells) {
   __shared__ i64 own_sums[step_particle_sums];
-  __shared__ double own_means[hats];
+  __shared__ double own_means[hat_numbers];
   for (u32 i = threadIdx.x; i < step_particle_sums; i += table_cells) {
     own_sums[i] = sums[i];
     sums[i] = 0;
@@ -24,7 +24,7 @@ extern "C" __global__ void __launch_bounds__(table_cells)
   if (threadIdx.x == 0) fit_hats(step, own_sums, particles, own_means);
   __syncthreads();
   const u32 cell = threadIdx.x;
-  if (cell < hats) means[cell] = own_means[cell];
+  if (cell < hat_numbers) means[cell] = own_means[cell];
   const auto [left, right] = nodes_of_cell(cell);
   const Pair<double> numbers =
       cell_between(leverage_at(step, vols, own_means, left), leverage_at(step, vols, own_means, right), cell);
