@@ -8,7 +8,8 @@ namespace lockstep {
 
 bool needs_calibrator(const Book& book) {
   for (u32 i = 0; i < book.market.names->size(); ++i) {
-    if (book.market.assets[i].awaits_fit()) return true;
+    const AssetData& asset = book.market.assets[i];
+    if (asset.awaits_fit() || (!book.scenarios.empty() && asset.diffusion->surface() != nullptr)) return true;
   }
   return false;
 }

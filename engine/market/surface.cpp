@@ -11,6 +11,10 @@
 namespace lockstep {
 namespace {
 
+// In vol. Up to this, a scenario keeps to the method of its base, so that its change does not hold the gap between the
+// two. Past it, the interpolated local vol is too ragged for the paths.
+constexpr double stressed_arbitrage = 0.01;
+
 bool has_shape(const Surface& surface, const Place& place) {
   for (const auto& [key, size] :
        {std::pair("expiries", surface.expiries.size()), {"strikes", surface.strikes.size()}}) {
@@ -105,8 +109,19 @@ std::optional<ImpliedSurface> interpolate_surface(const QuoteSheet& cells, Asset
   ImpliedSurface surface = fit_surface(rows, asset.deflated_dividends(), limits::years,
                                        is_perturbed ? recheck.before->diffusion->surface() : nullptr);
   if (surface.flaws.empty() || recheck.change == Change::bump) return surface;
-  // A scenario keeps to the method of its base, or its change would hold the gap between the two.
-  if (recheck.change == Change::none && std::ranges::any_of(surface.flaws, &Flaw::material)) return std::nullopt;
+  const bool is_scenario = recheck.change == Change::scenario;
+  const auto is_too_large = [&](const Flaw& flaw) {
+    return flaw.material && (!is_scenario || flaw.size > stressed_arbitrage);
+  };
+  if (std::ranges::any_of(surface.flaws, is_too_large)) {
+    if (is_scenario) {
+      asset.warnings.push_back(
+          fmt::format("the surface of {} now has too much arbitrage to interpolate, and is fitted as quotes are; that "
+                      "also changes its vols before the first expiry and beyond the strikes",
+                      asset.name));
+    }
+    return std::nullopt;
+  }
   const Flaw& worst = *std::ranges::max_element(surface.flaws, {}, &Flaw::size);
   const QuotedSmile& smile = cells.smiles[worst.expiry];
   asset.warnings.push_back(fmt::format(

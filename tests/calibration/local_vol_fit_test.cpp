@@ -63,10 +63,11 @@ TEST(LocalVolFit, ASurfacesScenarioKeepsToTheMethodOfItsBase) {
   const Surface surface = {{1.0, 1.5}, {80, 100, 120}, {{0.3, 0.25, 0.22}, {0.25, 0.2035, 0.19}}};
   JobSpec spec = job_on({flat.spot, 0.0, LocalVol{surface}}, {put(100, 0.1)}, {.paths = 1 << 14});
   spec.market.rate = 0.0;
-  spec.scenarios = {{.name = "grid", .grid = {{Axis::Moves::vol, {-0.001, -0.02}}}}};
+  spec.scenarios = {{.name = "grid", .grid = {{Axis::Moves::vol, {-0.001, -0.02, -0.1}}}}};
   const std::vector<Row> rows = price(Job(spec)).rows;
   EXPECT_NEAR(rows[2].change.value_or(Figure{}).value / rows[1].change.value_or(Figure{}).value, 20, 0.5);
   EXPECT_THAT(rows[2].warnings, Contains(HasSubstr("calendar")));
+  EXPECT_THAT(rows[3].warnings, Contains(HasSubstr("too much arbitrage to interpolate")));
 }
 
 // Calls and puts at each strike, whose mids stray within their spreads.

@@ -77,7 +77,8 @@ TEST(Slv, AFitKeepsToWhereALeverageExists) {
 TEST(Slv, AQuotedVanillaHasBlacksThetaAndRiskToADividend) {
   Asset asset = quoted_asset(ordinary_slv, {{{0.5, 100, {}, flat.vol}}});
   const auto row_of = [&](Greek greek) {
-    JobSpec spec = job_on(asset, {put(100, 0.5)}, {.paths = 1 << 16, .generator = Generator::sobol});
+    JobSpec spec =
+        job_on(asset, {put(100, 0.5)}, {.paths = 1 << 15, .generator = Generator::sobol, .steps_per_year = 64});
     spec.greeks = {greek};
     return price(Job(spec)).rows[0];
   };
