@@ -334,7 +334,7 @@ class Differences {
     } else if (differences.size() > 1 && !is_stable(differences[0], differences[1])) {
       cause = "it does not exist: the value has a kink or a step at this spot";
     } else if (partials != nullptr) {
-      return partials->by_place.push_back({wanted.input, differences[0].sum});
+      return void(partials->by_place.emplace_back(wanted.input, differences[0].sum));
     } else {
       return row.greeks.push_back({wanted.greek, wanted.input, figure.value, figure.std_error});
     }

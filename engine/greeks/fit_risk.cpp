@@ -113,7 +113,7 @@ void add_to_row(const BookedTrade& trade, const InputPartials& partials,
   for (const auto& [place, total] : totals.totals()) {
     const Figure figure = total.times(trade.quantity);
     if (!is_finite(figure.value + figure.std_error))
-      return row.warnings.push_back("inputs is left out, since the quotes do not settle the fit");
+      return void(row.warnings.emplace_back("inputs is left out, since the quotes do not settle the fit"));
     inputs.push_back({Greek::inputs, place, figure.value, figure.std_error});
   }
   std::ranges::move(inputs, std::back_inserter(row.greeks));

@@ -84,7 +84,7 @@ Json fits_data(const MarketData& market, const JobSpec& spec, bool with_surfaces
   std::size_t count = 0;
   for (u32 i = 0; const auto& [name, given] : spec.market.assets) {
     const AssetData& asset = market.assets[i++];
-    if (!asset.fit && !(with_surfaces && asset.diffusion->surface() != nullptr)) continue;
+    if (!asset.fit && (!with_surfaces || asset.diffusion->surface() == nullptr)) continue;
     if (++count <= charted_fits) list.push_back(fit_data(asset, describe_fit(asset, given, market.clock)));
   }
   return {{"count", count}, {"list", std::move(list)}};

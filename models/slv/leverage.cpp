@@ -31,14 +31,16 @@ void append_bytes(std::string& text, std::span<const Plain> values) {
 
 SlvStep slv_step(const Heston& model, double time, bool for_single) {
   const HestonStep heston = heston_step(model, 0, time, for_single);
+  const double gain = model.rho * 2 / (1 + heston.mean.slope);
   return {.carry = 0,
           .offset = 0,
           .scale = 0,
-          .gain = model.rho * 2 / (1 + heston.mean.slope),
+          .gain = gain,
           .drag = model.sigma * heston.integral.slope * model.rho * model.rho / 2,
           .inverse_sigma = model.sigma > 0 ? 1 / model.sigma : 0,
           .heston = heston,
           .quarter_step = heston.integral.slope / 2,
+          .half_gain_squared = gain * gain / 2,
           .table = 0};
 }
 

@@ -29,7 +29,8 @@ struct alignas(step_alignment<Number>) BasicSlvStep {
   Number gain, drag;
   Number inverse_sigma;  // or 0
   BasicHestonStep<Number> heston;
-  Number quarter_step;
+  Number quarter_step, half_gain_squared;
+  Number padding = {};
   u64 table;  // where the cells start
 
   template <class Real>
@@ -65,18 +66,12 @@ struct alignas(step_alignment<Number>) BasicSlvStep {
     const Real excess = min(slope * slope * (at.m * quarter_step), Real(0.5));
     const Real leverage = tabled * fma(excess, excess - 1.0, 1.0);  // near 1 / sqrt(1 + 2 excess)
     const Real g = leverage * slope;
-    const Real square = leverage * leverage;
-    const Real exposure = fma(select(at.near_zero, square, square + g), -drag, leverage * gain);
+    const Real exposure = leverage * fma(leverage + select(at.near_zero, 0.0, slope), -drag, gain);
 
     Real next = heston.quadratic_branch(at, surprise);
     Real taken_surprise = surprise;
-    const Real loading = at.slope * gain;
-    Real bend = g * loading * loading;
-    if (any_may_exceed(bend, 0.125)) bend = bounded_curvature(bend);
-    const Real half_square = at.slope_squared * exposure * (exposure * 0.5);
-    const Real twice_curvature = select(at.near_zero, 0.0, fma(at.curvature + at.curvature, exposure, bend));
-    Real move =
-        fma(surprise, exposure, fma(bend, half_hermite(z), -quadratic_compensator(half_square, twice_curvature)));
+    const Real curvature = fma(at.curvature, exposure, g * at.slope_squared * half_gain_squared);
+    Real move = compensated(at.slope * exposure, select(at.near_zero, 0.0, curvature), z);
     if (any(at.near_zero)) {
       const auto branch = [](auto... arguments) { return BasicHestonStep<Number>::exponential_branch(arguments...); };
       const Pair<Real> other =
@@ -88,19 +83,29 @@ struct alignas(step_alignment<Number>) BasicSlvStep {
 
     const Real b_squared = heston.rest_variance(v, next);
     const Real deviation = sqrt_moderate(b_squared) * fma(g, taken_surprise * gain, leverage);
-    Real bend_across = g * b_squared;
-    Real compensator = short_compensator(deviation * deviation * 0.5, bend_across);
-    if (any_may_exceed(bend_across, short_step)) {
-      bend_across = bounded_curvature(bend_across);
-      compensator = quadratic_compensator(deviation * deviation * 0.5, bend_across);
-    }
-    move = fma(bend_across, half_hermite(z_across), fma(deviation, z_across, move - compensator));
+    move = move + compensated(deviation, g * b_squared * 0.5, z_across);
     path.log_return = path.log_return + (move + carry);
     path.states[0] = next;
 
     const Real integral = heston.integral(v + next);
+    const Real square = leverage * leverage;
     path.bridge_variance = integral * max(fma(g, move, square), square * 0.25);  // with the leverage at the middle
     path.bridge_skew = fma(g + g, integral, leverage * heston.skew());
+  }
+
+ private:
+  // a Z + c (Z^2 - 1), less what keeps the forward. Its series is shorter than short_compensator's, and within 1e-8.
+  template <class Real>
+  static LOCKSTEP_INLINE Real compensated(Real a, Real c, Real z) {
+    const Real half_square = a * a * 0.5;
+    Real x = c + c;
+    Real compensator = fma(fma(fma(x, 0x1.55555p-3, half_square + 0.25), x, half_square), x, half_square);
+    if (any_may_exceed(x, short_step)) {
+      x = bounded_curvature(x);
+      c = x * 0.5;
+      compensator = select(short_step < abs(x), long_compensator(half_square, x), compensator);
+    }
+    return fma(fma(c, z, a), z, -(c + compensator));
   }
 };
 
