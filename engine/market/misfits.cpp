@@ -57,6 +57,11 @@ double particle_miss(const ParticleDistribution& found, double forward, double e
     value += found.chances[i] * payoff;
     square += found.chances[i] * payoff * payoff;
   }
+  // The hats take the payoff to be straight between the two prices around its strike.
+  const std::size_t above = std::ranges::upper_bound(found.prices, strike * forward) - found.prices.begin();
+  const double gap = (found.prices[above] - found.prices[above - 1]) / forward;
+  const double share = (found.prices[above] / forward - strike) / gap;
+  value -= (found.chances[above - 1] + found.chances[above]) * gap * share * (1 - share) / 4;
   const double wanted = time_value(moneyness, vol * vol * expiry);
   const double noise = 3 * sqrt(max(square, wanted * vol * sqrt(expiry) / 2) / found.particles);
   const double nearest = std::clamp(wanted, value - noise, value + noise);

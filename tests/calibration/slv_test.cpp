@@ -65,6 +65,16 @@ TEST(Slv, ALeverageThatCannotMeetItsQuotesSaysSo) {
     EXPECT_THAT(row_under({0.04, 1.5, 0.05, 0.6, -0.6, 1, particles}).warnings, testing::IsEmpty());
 }
 
+TEST(Slv, ASteepSkewsNarrowPeakIsNoMiss) {
+  Quotes quotes;
+  for (int i = -16; i <= 4; ++i) {
+    const double x = 0.43 * i - 0.85;
+    const double vol = 0.16 * std::sqrt((1 - 0.85 * (x + 0.85) + std::sqrt(x * x + 0.2775)) / 2);
+    quotes.rows.push_back({1.0, flat.forward(1) * std::exp(0.05 * i), {}, vol});
+  }
+  EXPECT_THAT(calibrate(quoted_asset(Slv{0.04, 1.5, 0.05, 0.3, -0.6}, quotes)).warnings, testing::IsEmpty());
+}
+
 TEST(Slv, AFitKeepsToWhereALeverageExists) {
   const auto smile = [](double, double moneyness) { return std::sqrt(0.02 + 0.3 * std::hypot(moneyness, 0.02)); };
   const Quotes quotes = quotes_of(smile, {1});
