@@ -3,6 +3,8 @@
 
 #include <algorithm>
 
+#include "numerics/log.hpp"
+
 namespace lockstep {
 namespace {
 

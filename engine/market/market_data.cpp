@@ -4,6 +4,8 @@
 #include <algorithm>
 #include <set>
 
+#include "engine/market/model_parameters.hpp"
+
 namespace lockstep {
 namespace {
 

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <set>
 
+#include "engine/calibration/vol_quotes.hpp"
 #include "engine/market/fx_quotes.hpp"
 #include "engine/market/parity.hpp"
 #include "engine/market/stale_quotes.hpp"
