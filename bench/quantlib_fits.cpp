@@ -24,7 +24,7 @@ double fit(ql::CalibratedModel& model, const ql::ext::shared_ptr<ql::PricingEngi
         ql::Period(days, ql::Days), ql::NullCalendar(), QuotedMarket::spot, strike, quote(vol),
         curve(QuotedMarket::rate), curve(0), ql::BlackCalibrationHelper::ImpliedVolError);
     helper->setPricingEngine(engine);
-    helpers.push_back(helper);
+    helpers.emplace_back(helper);
   }
   ql::LevenbergMarquardt method;
   model.calibrate(helpers, method, {400, 40, 1e-8, 1e-8, 1e-8});
