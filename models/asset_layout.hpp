@@ -117,7 +117,7 @@ struct AssetLayout {
   }
 
   // One of its states where a path starts. `today` has all assets' states. A restart takes up a path under way: it has
-  // the steps taken so far, and then the states.
+  // the steps taken so far, the assets' states, and then the payoff's.
   LOCKSTEP_INLINE double start(u32 state, const double* today, const double* restart) const {
     if (restart != nullptr) return restart[1 + first.state + state];
     return state == 0 ? -0.0 : today[first.state + state];  // adding to -0 compiles away

@@ -333,4 +333,12 @@ LOCKSTEP_INLINE auto is_finite(Real x) {
   return abs(x) <= Format<Real>::largest;
 }
 
+// For every number. A half goes to the even side.
+template <class Real>
+LOCKSTEP_INLINE Real nearest_whole(Real x) {
+  constexpr double least_whole = Format<Real>::rounding_shift / 1.5;
+  const Real shift = select(x < 0.0, -least_whole, least_whole);
+  return select(abs(x) < least_whole, (x + shift) - shift, x);
+}
+
 }  // namespace lockstep

@@ -40,10 +40,7 @@ LOCKSTEP_INLINE SinCos<Real> polar(Real radius, Angle<Real> angle) {
 // Of 2 pi `turns`, for every number; within 2 ulp. Infinities give NaN.
 template <class Real>
 LOCKSTEP_INLINE SinCos<Real> sincos_turns(Real turns) {
-  constexpr double least_whole = Format<Real>::rounding_shift / 1.5;
-  const Real shift = select(turns < 0.0, -least_whole, least_whole);
-  const Real whole = select(abs(turns) < least_whole, (turns + shift) - shift, turns);
-  return polar<Real>(1.0, angle_of(turns - whole));
+  return polar<Real>(1.0, angle_of(turns - nearest_whole(turns)));
 }
 
 }  // namespace lockstep

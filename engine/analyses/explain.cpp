@@ -1,6 +1,8 @@
 // Reads one path's steps, payments and decisions from its trace.
 #include "engine/analyses/explain.hpp"
 
+#include <utility>
+
 #include "engine/analyses/replayed_trade.hpp"
 #include "engine/analyses/rows.hpp"
 #include "engine/cpu/trace.hpp"
@@ -9,9 +11,12 @@
 namespace lockstep {
 namespace {
 
-// The instructions of each payment's amount and discount factor, after those that are there.
+// The instructions of each payment's amount, discount factor and any total, after those that are there.
 void ask_for_payments(const Code& code, std::vector<u32>& wanted) {
-  for (const auto [amount, discount] : code.payments) wanted.insert(wanted.end(), {amount, discount});
+  for (const Code::Payment& payment : code.payments) {
+    wanted.insert(wanted.end(), {payment.amount, payment.discount});
+    if (payment.is_offer()) wanted.push_back(payment.total);
+  }
 }
 
 class Replay {
@@ -20,7 +25,7 @@ class Replay {
       : trade_(trade), market_(market), out_(out) {}
 
   void pay(double time, double amount, double discount) {
-    if (amount == 0 || is_past(time)) return;
+    if (amount == 0 || is_past(time) || has_ended_) return;
     out_.cash_flows.push_back({.time = time,
                                .date = market_.clock.date(time),
                                .amount = trade_.booked().quantity * amount,
@@ -39,11 +44,11 @@ class Replay {
     path_ = trace(trade_.batch(), {out_.path, 1}, request, stages, progress);
 
     const Rule* rule = trade_.rule();
-    if (rule != nullptr && trade_.booked().payoff.right->includes_today) {
-      decide({.intrinsic = intrinsic_today(trade_.booked(), market_),
-              .continuation = rule->continuation_today,
-              .exercised = rule->exercises_today},
-             0, 1);
+    if (rule != nullptr) {
+      const ExerciseRight& right = *trade_.booked().payoff.right;
+      offers_ = right.today;
+      decide(0, rule->continuation_today.value_or(unset),
+             rule->exercises_today ? exercised_value(right, *rule) : unset);
     }
     add_steps();
     if (rule != nullptr && rule->boundary() != nullptr) add_continuations(stages);
@@ -79,8 +84,8 @@ class Replay {
         const Event& event = trade_.payoff().events[which];
         const TraceTable& results = path_.events[which].results;
         const std::size_t occurrence = occurrences[which]++;
-        if (!event.code->outputs.empty()) add_decision(results, occurrence, step);
         add_payments(event, occurrence, added.time, results, event.code->outputs.size());
+        if (!event.code->outputs.empty()) add_decisions(results, occurrence, step);
       }
     }
   }
@@ -88,44 +93,53 @@ class Replay {
   // Occurrences count from the first after today.
   void add_payments(const Event& event, std::size_t occurrence, double time, const TraceTable& results,
                     std::size_t column) {
-    for (std::size_t i = 0; i < event.code->payments.size(); ++i, column += 2) {
-      pay(time_of_payment(event.payment_times[i], event.first + occurrence, time), results.at(occurrence, column)[0],
-          results.at(occurrence, column + 1)[0]);
+    const auto next = [&] { return results.at(occurrence, column++)[0]; };
+    for (std::size_t i = 0; i < event.code->payments.size(); ++i) {
+      const Code::Payment& payment = event.code->payments[i];
+      const TimedValue paid = {time_of_payment(event.payment_times[i], event.first + occurrence, time), next()};
+      const double discount = next();
+      if (payment.is_offer()) offers_.push_back({payment.party, next(), paid, discount, out_.cash_flows.size()});
+      if (!payment.is_offer()) pay(paid.time, paid.value, discount);
     }
   }
 
-  void add_decision(const TraceTable& results, std::size_t date, u32 step) {
+  void add_decisions(const TraceTable& results, std::size_t date, u32 step) {
     const auto output = [&](RuledTrade::Output which) { return results.at(date, which)[0]; };
-    const double time = trade_.batch().times[step];
-    const bool is_last = step + 1 == trade_.batch().steps();
-    const double discount = output(RuledTrade::discount);
-    const double continuation = output(RuledTrade::continuation) / discount;
-    const bool could_pay = output(RuledTrade::could_pay) != 0;
-    if (could_pay && !is_last)
-      weighed_.push_back({.decision = out_.decisions.size(), .date = date, .discount = discount});
+    const bool is_weighed = output(RuledTrade::is_open) != 0 && step + 1 < trade_.batch().steps();
+    if (is_weighed && !has_ended_)
+      weighed_.push_back({.decision = out_.decisions.size(), .date = date, .discount = offers_.front().discount});
     const u32 last_state = trade_.batch().layout.assets.front().shape.states() - 1;
     visited_.push_back({path_.assets.at(step, 0)[0], path_.assets.at(step, last_state)[0]});
-    decide({.time = time,
-            .intrinsic = max(output(RuledTrade::gain), 0.0) / discount,
-            .continuation = could_pay && is_finite(continuation) ? std::optional(continuation) : std::nullopt,
-            .exercised = output(RuledTrade::wants) != 0},
-           is_last ? trade_.booked().payoff.right->last_payment : time, discount);
+    decide(trade_.batch().times[step], is_weighed ? output(RuledTrade::holding) : unset,
+           output(RuledTrade::wants) != 0 ? output(RuledTrade::stopped_value) : unset);
   }
 
   // A boundary does not keep them, so its lattice is solved again.
   void add_continuations(const Stages& stages) {
     const std::vector<double> values = continuations_along(visited_, trade_.booked(), market_, stages);
-    for (const auto& [decision, date, discount] : weighed_) {
-      if (decision >= out_.decisions.size()) break;
+    for (const auto& [decision, date, discount] : weighed_)
       out_.decisions[decision].continuation = values[date] / discount;
-    }
   }
 
-  void decide(Explanation::Decision decision, double payment, double discount) {
-    if (!out_.decisions.empty() && out_.decisions.back().exercised) return;
-    decision.date = market_.clock.date(decision.time);
-    out_.decisions.push_back(decision);
-    if (decision.exercised) pay(payment, decision.intrinsic, discount);
+  // On the offers since the last decisions. These are the trade's values if it is held, and if the rule ends it here.
+  void decide(double time, double holding, double ended) {
+    const std::vector<Offer> offers = std::exchange(offers_, {});
+    for (std::size_t i = 0; i < offers.size() && !has_ended_; ++i) {
+      const auto& [party, total, payment, discount, payments_before] = offers[i];
+      if (!is_finite(total)) continue;
+      const double declined =
+          payment.value + (value_with(std::span(offers).subspan(i + 1), holding) - total) / discount;
+      out_.decisions.push_back({.time = time,
+                                .date = market_.clock.date(time),
+                                .intrinsic = payment.value,
+                                .continuation = is_finite(declined) ? std::optional(declined) : std::nullopt,
+                                .exercised = total == ended,
+                                .party = party});
+      if (total != ended) continue;
+      out_.cash_flows.resize(payments_before);
+      pay(payment.time, payment.value, discount);
+      has_ended_ = true;
+    }
   }
 
   // A date on which exercise could pay.
@@ -140,6 +154,8 @@ class Replay {
   Trace path_;
   std::vector<Pair<double>> visited_;  // the first asset's log return and variance on each exercise date
   std::vector<Weighed> weighed_;
+  std::vector<Offer> offers_;  // that await a decision
+  bool has_ended_ = false;
 };
 
 }  // namespace

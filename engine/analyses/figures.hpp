@@ -16,7 +16,8 @@ class FigureVisitor {
 
   virtual void count(const char* name, std::uint64_t count) = 0;
   virtual void estimate(const char* name, const Figure& figure) = 0;
-  virtual void greeks(std::span<const Sensitivity> greeks) = 0;  // there may be none
+  virtual void term(const char* name, const Figure& figure) { estimate(name, figure); }  // JSON nests it
+  virtual void greeks(std::span<const Sensitivity> greeks) = 0;                          // there may be none
   virtual void chances(const char* name, std::span<const Chance> chances) = 0;
 };
 
@@ -28,6 +29,8 @@ inline void each_figure(const Row& row, FigureVisitor&& visitor) {
   visitor.greeks(row.greeks);
   if (!row.exercise.empty()) visitor.chances("exercise", row.exercise);
   if (row.step_bias) visitor.estimate("step_bias", *row.step_bias);
+  if (row.lower_bound) visitor.estimate("lower_bound", *row.lower_bound);
+  if (row.solved) visitor.term("solved", *row.solved);
 }
 
 }  // namespace lockstep

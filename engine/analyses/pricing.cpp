@@ -5,6 +5,7 @@
 #include "engine/analyses/rehearsal.hpp"
 #include "engine/analyses/rows.hpp"
 #include "engine/analyses/scenario.hpp"
+#include "engine/analyses/solve.hpp"
 #include "engine/analyses/step_bias.hpp"
 #include "engine/greeks/greeks.hpp"
 #include "engine/greeks/linear_combination.hpp"
@@ -17,11 +18,13 @@ constexpr std::size_t most_bumps = 65'536;  // valuations that Greeks plan at on
 
 class Pricing {
  public:
-  Pricing(const Book& book, Runner& runner)
+  Pricing(const Book& book, std::map<std::size_t, TradeValue> known, Runner& runner)
       : book_(book),
         runner_(runner),
         base_(book, {}, !book.scenarios.empty()),
-        rows_(book.trades.size() * (1 + book.scenarios.size())) {}
+        rows_(book.trades.size() * (1 + book.scenarios.size())) {
+    for (auto& [trade, trade_value] : known) base_.values[trade] = std::move(trade_value);
+  }
 
   std::vector<Row> run() {
     double bumps = 0;
@@ -36,6 +39,9 @@ class Pricing {
       for (std::size_t k = 0; k < book_.scenarios.size() && row(i, 0).status == Status::error; ++k) {
         (row(i, k + 1) = row(i, 0)).scenario = book_.scenarios[k].name;
       }
+    }
+    for (const std::size_t i : sound_) {
+      if (row(i, 0).status == Status::ok || base_.values[i].is_done) row(i, 0).solved = book_.trades[i].solved;
     }
     add_analyses(base_, 0);
     const std::size_t wave = std::clamp<std::size_t>(wave_trades / book_.trades.size(), 1, wave_books);
@@ -160,16 +166,17 @@ class Pricing {
 
 }  // namespace
 
-Results price_book(const Book& book, Processors& processors, const Control& control, Rules* rules) {
+Results price_book(const Book& book, Processors& processors, const Control& control, Findings* findings) {
   if (book.trades.empty()) throw JobError("instruments", no_instruments);
   Runner runner(book, processors, control);
   Rehearsal rehearsal(book, processors);
   runner.on_compiling(std::bind_front(&Rehearsal::start, &rehearsal));
   Results results;
   try {
-    Pricing pricing(book, runner);
+    SolvedBook solved = solve_book(book, !book.scenarios.empty(), runner);
+    Pricing pricing(solved.book ? *solved.book : book, std::move(solved.values), runner);
     results.rows = pricing.run();
-    if (rules != nullptr) *rules = pricing.rules();
+    if (findings != nullptr) *findings = {pricing.rules(), std::move(solved.book)};
   } catch (...) {
     runner.save();
     throw;

@@ -9,6 +9,12 @@ namespace lockstep {
 // Of each trade's base row. One that was not trained has none.
 using Rules = std::vector<std::shared_ptr<const Rule>>;
 
-Results price_book(const Book& book, Processors& processors, const Control& control, Rules* rules = nullptr);
+// What a report needs beyond the results.
+struct Findings {
+  Rules rules;
+  std::unique_ptr<const Book> solved;  // the book that was priced, if it had terms to solve for
+};
+
+Results price_book(const Book& book, Processors& processors, const Control& control, Findings* findings = nullptr);
 
 }  // namespace lockstep

@@ -2,8 +2,8 @@
 #include "engine/analyses/rehearsal.hpp"
 
 #include "engine/analyses/rows.hpp"
-#include "engine/exercise/boundary.hpp"
 #include "engine/greeks/greeks.hpp"
+#include "engine/trade/exercise_method.hpp"
 #include "numerics/float_environment.hpp"
 
 namespace lockstep {
@@ -20,7 +20,7 @@ std::vector<std::size_t> trades_of_each_kind(const Book& book) {
     const BookedTrade& trade = book.trades[i];
     const Payoff& payoff = trade.payoff;
     if (!trade.faults.empty() || payoff.status != Payoff::Status::simulated) continue;
-    if (payoff.right && !has_boundary(trade, book.market)) continue;
+    if (payoff.right && !has_lattice(trade, book.market)) continue;
     if (has_fit(trade, book.market)) continue;
     Key key;
     key.add(trade.sampling.generator, trade.sampling.sample_paths, payoff.settlement.code);

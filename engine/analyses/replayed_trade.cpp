@@ -6,7 +6,6 @@
 #include "models/asset.hpp"
 
 namespace lockstep {
-namespace {
 
 std::size_t find_trade(const Book& book, const std::optional<std::string>& id) {
   if (!id && book.trades.size() > 1) throw JobError("id", "is required where the job has several instruments");
@@ -18,8 +17,6 @@ std::size_t find_trade(const Book& book, const std::optional<std::string>& id) {
   throw JobError("id", fmt::format("the job has no instrument {}{}", in_quotes(id.value_or("")),
                                    suggestion(id.value_or(""), ids)));
 }
-
-}  // namespace
 
 ReplayedTrade::ReplayedTrade(const Book& book, const std::optional<std::string>& id)
     : book_(book), index_(find_trade(book, id)) {}
@@ -68,7 +65,7 @@ double ReplayedTrade::controlled_value(const Trace& paths, u64 path) const {
 }
 
 double ReplayedTrade::value(const Trace& paths, u64 path) const {
-  if (rule_.exercises_today) return booked().quantity * walked_->ruled()->today;
+  if (rule_.exercises_today) return booked().quantity * exercised_value(*booked().payoff.right, rule_);
   return is_finite(controlled_value(paths, path)) ? booked().quantity * paths.settlement.at(0, 1)[path] + 0.0 : unset;
 }
 

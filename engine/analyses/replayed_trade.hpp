@@ -7,9 +7,11 @@
 
 namespace lockstep {
 
+// Throws JobError for an id that the job lacks.
+std::size_t find_trade(const Book& book, const std::optional<std::string>& id);
+
 class ReplayedTrade {
  public:
-  // Throws JobError for an id that the job lacks.
   ReplayedTrade(const Book& book, const std::optional<std::string>& id);
   ReplayedTrade(const Book& book, std::size_t index) : book_(book), index_(index) {}
 

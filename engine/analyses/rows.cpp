@@ -2,8 +2,8 @@
 #include "engine/analyses/rows.hpp"
 
 #include <algorithm>
+#include <utility>
 
-#include "engine/exercise/ruled_trade.hpp"
 #include "engine/run/tolerance.hpp"
 
 namespace lockstep {
@@ -52,8 +52,8 @@ void describe_run(Row& row, const BookedTrade& trade, const MarketData& market, 
 void list_chances(Row& row, const BookedTrade& trade, const MarketData& market, const TradeValue& trade_value) {
   const Payoff& payoff = trade.payoff;
   const auto add = [&](double time, double chance) { row.exercise.push_back({time, market.clock.date(time), chance}); };
-  if (payoff.right && payoff.right->includes_today) add(0, trade_value.rule->exercises_today ? 1 : 0);
-  const Series times = payoff.right ? payoff.right->dates : (payoff.outcome ? payoff.outcome->times : nullptr);
+  if (payoff.right && payoff.right->includes_today()) add(0, trade_value.rule->exercises_today ? 1 : 0);
+  const Series times = payoff.outcome ? payoff.outcome->times : (payoff.right ? payoff.right->dates : nullptr);
   for (std::size_t i = 0; times != nullptr && i < times->size(); ++i) {
     if (!is_future((*times)[i])) continue;
     add((*times)[i], trade_value.is_simulated
@@ -62,11 +62,21 @@ void list_chances(Row& row, const BookedTrade& trade, const MarketData& market, 
   }
 }
 
-// The holder can always exercise today instead of following the rule.
-double unit_price(const BookedTrade& trade, const MarketData& market, const TradeValue& trade_value) {
+// A party can always end it today instead of following the rule.
+double unit_price(const BookedTrade& trade, const TradeValue& trade_value) {
   const std::optional<ExerciseRight>& right = trade.payoff.right;
-  return right && right->includes_today ? max(trade_value.estimate.mean, intrinsic_today(trade, market))
-                                        : trade_value.estimate.mean;
+  return right ? right->value_today(trade_value.estimate.mean) : trade_value.estimate.mean;
+}
+
+// A rule favours the other party, so under an issuer's right the price is itself the upper bound.
+void add_bounds(Row& row, const BookedTrade& trade, const TradeValue& trade_value) {
+  if (trade_value.rule && !trade_value.gap)
+    return row.warnings.push_back(fmt::format("upper_bound is left out, since {}", memory_fault));
+  const Figure gap = trade_value.gap.value_or(Figure());
+  const Party party = trade.payoff.right ? trade.payoff.right->party() : Party::holder;
+  const double error = sqrt(trade_value.estimate.error * trade_value.estimate.error + gap.std_error * gap.std_error);
+  row.upper_bound = {row.price + sign(party) * trade.quantity * gap.value, abs(trade.quantity) * error};
+  if (party == Party::issuer) row.lower_bound = std::exchange(row.upper_bound, Figure{row.price, row.std_error});
 }
 
 }  // namespace
@@ -91,16 +101,9 @@ Row make_row(const BookedTrade& trade, const MarketData& market, const TradeValu
     if (!trade_value.fault.empty()) return failed_row(trade, trade_value.fault);
     if (trade_value.is_simulated) describe_run(row, trade, market, trade_value.estimate);
     list_chances(row, trade, market, trade_value);
-    set_price(row, trade, unit_price(trade, market, trade_value), trade_value.estimate.error);
+    set_price(row, trade, unit_price(trade, trade_value), trade_value.estimate.error);
   }
-  if (!trade.sampling.upper_bound || row.status != Status::ok) return row;
-  if (trade_value.rule && !trade_value.gap) {
-    row.warnings.push_back(fmt::format("upper_bound is left out, since {}", memory_fault));
-  } else {
-    const Figure gap = trade_value.gap.value_or(Figure());
-    const double error = sqrt(trade_value.estimate.error * trade_value.estimate.error + gap.std_error * gap.std_error);
-    row.upper_bound = {row.price + trade.quantity * gap.value, abs(trade.quantity) * error};
-  }
+  if (trade.sampling.upper_bound && row.status == Status::ok) add_bounds(row, trade, trade_value);
   return row;
 }
 

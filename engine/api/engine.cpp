@@ -4,6 +4,7 @@
 #include "engine/analyses/calibration.hpp"
 #include "engine/analyses/explain.hpp"
 #include "engine/analyses/pricing.hpp"
+#include "engine/analyses/solve.hpp"
 #include "engine/cpu/simd.hpp"
 #include "engine/page/page.hpp"
 #include "engine/run/rounding.hpp"
@@ -24,6 +25,18 @@ struct PreparedJob {
 
   const DefaultFloatEnvironment environment;
   Fitting fitting;
+  const Book& book;
+};
+
+// Likewise for following one trade, whose term may have to be solved for first.
+struct ReplayedJob {
+  ReplayedJob(const Job& job, const std::optional<std::string>& id, Processors& processors, const Control& control)
+      : prepared(job, processors, control),
+        solved(solve_trade(prepared.book, id, processors, control)),
+        book(solved.book ? *solved.book : prepared.book) {}
+
+  PreparedJob prepared;
+  SolvedBook solved;
   const Book& book;
 };
 
@@ -60,12 +73,12 @@ Results Engine::price(const Job& job, const Control& control) {
 
 Report Engine::report(const Job& job, const Control& control, std::string_view command) {
   const PreparedJob prepared(job, *impl_, control);
-  const Book& book = prepared.book;
-  Rules rules;
-  Results results = price_book(book, *impl_, prepared.fitting.control(), &rules);
+  Findings findings;
+  Results results = price_book(prepared.book, *impl_, prepared.fitting.control(), &findings);
+  const Book& book = findings.solved ? *findings.solved : prepared.book;
   prepared.fitting.add_to(results.run);
   Progress progress({.cancel = control.cancel});
-  const std::vector<Study> studies = study_largest({book, results}, rules, *impl_, progress);
+  const std::vector<Study> studies = study_largest({book, results}, findings.rules, *impl_, progress);
   std::string html = write_page({book, results}, studies, command);
   progress.poll();
   return {std::move(results), std::move(html)};
@@ -82,12 +95,12 @@ CalibrationReport Engine::report_calibration(const Job& job, const Control& cont
 }
 
 Explanation Engine::explain(const Job& job, const std::optional<std::string>& id, std::uint64_t path) const {
-  return explain_path(PreparedJob(job, *impl_, {}).book, id, path, *impl_);
+  return explain_path(ReplayedJob(job, id, *impl_, {}).book, id, path, *impl_);
 }
 
 Paths Engine::paths(const Job& job, const std::optional<std::string>& id, std::uint64_t first, std::uint64_t count,
                     const Control& control) const {
-  return trace_paths(PreparedJob(job, *impl_, control).book, id, first, count, *impl_, control);
+  return trace_paths(ReplayedJob(job, id, *impl_, control).book, id, first, count, *impl_, control);
 }
 
 Machine this_machine() {

@@ -57,6 +57,7 @@ inline constexpr std::size_t script_variables = 256;
 inline constexpr std::size_t script_operations = 10'000;
 inline constexpr std::size_t script_times = 200'000;
 inline constexpr std::size_t script_nesting = 50;
+inline constexpr std::size_t products = 1000;
 
 inline constexpr std::size_t job_faults = 1000;  // reported; any more are left out
 inline constexpr std::size_t trade_faults = 10;

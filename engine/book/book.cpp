@@ -16,6 +16,22 @@
 namespace lockstep {
 namespace {
 
+// It warns where a right has none.
+bool has_other_bound(const Terms& terms, BookedTrade& trade) {
+  const auto* barrier = std::get_if<Barrier>(&terms);
+  const std::optional<ExerciseRight>& right = trade.payoff.right;
+  if (std::holds_alternative<American>(terms) ||
+      (barrier != nullptr && barrier->exercise && std::holds_alternative<AnyTime>(*barrier->exercise))) {
+    trade.warnings.emplace_back("upper_bound has no effect, since it needs a schedule of exercise dates");
+    return false;
+  }
+  if (right && right->is_two_sided()) {
+    trade.warnings.emplace_back("upper_bound has no effect, since both the holder and the issuer have a right");
+    return false;
+  }
+  return right || std::holds_alternative<Bermudan>(terms);
+}
+
 class Bookkeeper {
  public:
   Bookkeeper(std::shared_ptr<Book> book, Origin origin)
@@ -88,10 +104,6 @@ class Bookkeeper {
     booked.quantity = place["quantity"].finite(trade.quantity);
     const Simulation keys = settings(trade.simulation);
     booked.sampling = resolve(keys);
-    if (booked.sampling.upper_bound && std::holds_alternative<American>(trade.terms)) {
-      booked.warnings.emplace_back("upper_bound has no effect, since only a bermudan has one");
-    }
-    booked.sampling.upper_bound = booked.sampling.upper_bound && std::holds_alternative<Bermudan>(trade.terms);
     booked.location = origin_.locate(place.path(), {});
     check_simulation(trade.simulation, keys, place["simulation"]);
     try {
@@ -99,6 +111,7 @@ class Bookkeeper {
     } catch (const std::bad_alloc&) {
       place.fail("{}", memory_fault);
     }
+    if (booked.sampling.upper_bound) booked.sampling.upper_bound = has_other_bound(trade.terms, booked);
     booked.faults = located(faults);
     for (Fault& fault : booked.faults) fault.id = booked.given_id();
   }

@@ -87,7 +87,7 @@ void keep_choices(const BookedTrade& old, const Shift& shift, BookedTrade& trade
     trade.kept.ties.kink = payoff.level_distance / 2;
   trade.tails = old.tails;
   trade.kept.has_tails = true;
-  trade.kept.is_exercised = old.kept.is_exercised;
+  trade.kept.offer_taken = old.kept.offer_taken;
   trade.kept.random_events = old.kept.random_events;
   trade.replica = old.replica;
 }
@@ -125,6 +125,7 @@ std::unique_ptr<Book> rebook(const Book& from, std::span<const std::size_t> trad
     trade.location = old.location;
     trade.position = old.position;
     trade.rounding = old.rounding;
+    trade.solved = old.solved;
     if (shift.size != Change::scenario) keep_choices(old, shift, trade);
     if (adjust) adjust(book->trades.size() - 1, trade);
     trade.kept.grid_market = old.kept.grid_market != nullptr || old.payoff.status != Payoff::Status::simulated

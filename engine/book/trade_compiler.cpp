@@ -3,10 +3,13 @@
 
 #include <fmt/ranges.h>
 
+#include "engine/book/solved_term.hpp"
 #include "engine/instruments/controls.hpp"
 #include "engine/instruments/instruments.hpp"
 #include "engine/program/log_comparisons.hpp"
 #include "engine/program/seasoning.hpp"
+#include "engine/program/vanilla_form.hpp"
+#include "engine/trade/exercise_method.hpp"
 #include "engine/trade/tails.hpp"
 #include "engine/trade/time_grid.hpp"
 
@@ -50,6 +53,18 @@ void compare_logs_where_random(BookedTrade& trade, const MarketData& market, Poo
 }  // namespace
 
 void TradeCompiler::compile(const Trade& trade, BookedTrade& booked, const Place& place, bool market_is_sound) {
+  if (!trade.solve) return compile_as_given(trade, booked, place, market_is_sound);
+  Trade solved = trade;
+  place["solve"]["price"].finite(trade.solve->price);
+  double* const term =
+      place.faults().empty() ? solved_term(solved.terms, trade.solve->key, place["solve"]["for"]) : nullptr;
+  if (term != nullptr && !booked.solved) booked.solved = {*term, 0};
+  if (term != nullptr) *term = booked.solved->value;
+  compile_as_given(solved, booked, place, market_is_sound);
+}
+
+void TradeCompiler::compile_as_given(const Trade& trade, BookedTrade& booked, const Place& place,
+                                     bool market_is_sound) {
   const MarketData& market = book_.market;
   const auto* script = std::get_if<Script>(&trade.terms);
   const TradeUnderlying underlying =
@@ -72,15 +87,18 @@ void TradeCompiler::compile(const Trade& trade, BookedTrade& booked, const Place
   Payoff& payoff = booked.payoff = std::move(builder).finish();
   payoff.is_scripted = script != nullptr;
   if (payoff.status == Payoff::Status::expired) return;
+  if (payoff.is_scripted) recognise_vanilla(payoff, underlying.level, book_.pool);
 
   const auto asset = [&](u32 i) -> const AssetData& { return market.assets[payoff.assets[i]]; };
   const History history = [&](u32 i, double time, bool is_start) { return asset(i).observation(time, is_start); };
-  const std::vector<MissingFixing> missing = season(payoff, history, market.rate, book_.pool, booked.kept.ties);
+  const std::vector<MissingFixing> missing =
+      season(payoff, history, market.rate, book_.pool, booked.kept.ties, booked.kept.offer_taken);
   if (!missing.empty()) {
     place.fail("{}", ask_for(missing, payoff, market));
   } else if (payoff.status == Payoff::Status::simulated) {
     booked.level = underlying.level;
     market_cache_.provide(booked, place);
+    if (payoff.right && place.faults().empty()) check_right(booked, market, place);
     if (awaits_fit(booked, market)) return;
     if (place.faults().empty()) check_path_size(payoff, TimeGrid(booked, market), market, place);
     if (place.faults().empty() && !booked.kept.has_tails) check_tails(booked, place);

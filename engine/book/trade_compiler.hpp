@@ -18,6 +18,7 @@ class TradeCompiler {
   bool is_within_limits(const Place& instruments) const;
 
  private:
+  void compile_as_given(const Trade& trade, BookedTrade& booked, const Place& place, bool market_is_sound);
   void check_tails(BookedTrade& booked, const Place& place) const;
 
   Book& book_;

@@ -75,6 +75,7 @@ json write_rule(const std::shared_ptr<const Rule>& rule) {
                 {"scales", fitted.scales},
                 {"weights", fitted.weights},
                 {"exercises_today", rule->exercises_today}};
+  if (!fitted.floors.empty()) value.update({{"floors", fitted.floors}, {"unit", fitted.unit}});
   if (rule->continuation_today) value["continuation_today"] = *rule->continuation_today;
   return value;
 }
@@ -84,6 +85,8 @@ std::shared_ptr<const Rule> read_rule(const json& value) {
   value.at("centres").get_to(fitted.centres);
   value.at("scales").get_to(fitted.scales);
   value.at("weights").get_to(fitted.weights);
+  fitted.floors = value.value("floors", ByDate());
+  fitted.unit = value.value("unit", 0.0);
   Rule rule = {.form = std::move(fitted), .exercises_today = value.at("exercises_today")};
   if (value.contains("continuation_today")) rule.continuation_today = value.at("continuation_today").get<double>();
   return std::make_shared<Rule>(std::move(rule));

@@ -4,7 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "engine/checkpoint/job_fields.hpp"
+#include "engine/book/job_fields.hpp"
 
 namespace lockstep {
 namespace {
@@ -62,7 +62,7 @@ std::string fingerprint(const Book& book) {
   });
   for (const BookedTrade& trade : book.trades) {
     Sampling sampling = trade.sampling;
-    sampling.samples = 0;
+    if (!trade.solved) sampling.samples = 0;  // more paths would solve for another term
     hashes += hash_of({{"trade", named(spec.instruments[trade.position])}, {"sampling", named(sampling)}});
   }
   return sha256(hashes);

@@ -5,7 +5,7 @@
 #include <cstring>
 #include <utility>
 
-#include "engine/checkpoint/job_fields.hpp"
+#include "engine/book/job_fields.hpp"
 
 namespace lockstep {
 namespace {

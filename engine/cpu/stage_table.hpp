@@ -5,6 +5,7 @@
 
 #include "engine/cpu/draw_stages.hpp"
 #include "engine/cpu/path_stages.hpp"
+#include "engine/cpu/program_stage.hpp"
 #include "engine/cpu/sum_stages.hpp"
 #include "engine/cpu/sweep_stages.hpp"
 #include "engine/cpu/tally_stage.hpp"
@@ -23,7 +24,7 @@ inline constexpr WalkStages walk_stages_for = {
     .correlate = PathStages<Real>::correlate,
     .advance = PathStages<Real>::template advance<>,
     .clear_outside = PathStages<Real>::clear_outside,
-    .interpret = PathStages<Real>::interpret,
+    .interpret = ProgramStage<Real>::interpret,
 };
 
 // MRG32k3a is fastest in narrower lanes of doubles: `Normals` for Box-Muller, and `State` for its recurrence.

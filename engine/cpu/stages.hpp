@@ -4,8 +4,8 @@
 // stages use no standard header, so that they share no inline function with code built for another instruction set.
 #pragma once
 
+#include "engine/cpu/chains.hpp"
 #include "engine/plan/sweep_layout.hpp"
-#include "engine/program/operation.hpp"
 
 #include "rng/bridge.hpp"
 #include "rng/mrg32k3a.hpp"
@@ -49,13 +49,12 @@ struct Frame {
   double* const* assets = nullptr;  // the rows of each
   bool* grown = nullptr;            // whether an asset's growth row is up to date
   const double* draws = nullptr;    // the payoff's own
-  double* temporaries;              // a row for each slot
+  double* scratch;                  // see Routine::scratch_size
   Operand* results;                 // of each instruction
 };
 
 struct Invocation {
-  const Instruction* instructions;
-  u32 count;
+  const RoutineView& routine;
   const double* constants;
   const double* columns;
   double* states;

@@ -92,11 +92,8 @@ class Sweeper final : public Walker {
   }
 
   void run_back(const Sweep::ReversedEvent& back, const double* columns, Rows& registers) {
-    walk_.interpret(frame_, {.instructions = back.code->instructions.data(),
-                             .count = static_cast<u32>(back.code->instructions.size()),
-                             .constants = batch_.header.data() + back.first_constant,
-                             .columns = columns,
-                             .states = registers[0]});
+    walk_.interpret(
+        frame_, {routines_.at(back.code).view(), batch_.header.data() + back.first_constant, columns, registers[0]});
   }
 
   // The adjoints of its columns are final, so they are summed and cleared.

@@ -54,7 +54,7 @@ Rule train_on_cpu(const RegressionTask& training, u64 tiles, const Stages& stage
       walker.seek(tile * tile_pairs);
       u64 date = 0;
       walker.walk([&](u32 /*step*/, const Batch::PlacedEvent* event) {
-        if (event == nullptr) return;
+        if (event == nullptr || event->code->outputs.empty()) return;
         double* row = features(date++, tile);
         for (const u32 output : event->code->outputs) {
           const Operand values = walker.results(output);

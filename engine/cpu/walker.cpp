@@ -13,14 +13,22 @@ namespace {
 // In Black-Scholes steps of one path: some 10 ms on the slowest instruction set.
 constexpr double poll_cost = 512;
 
+std::map<const Code*, Routine> routines_of(const Batch& batch) {
+  std::map<const Code*, Routine> routines;
+  const auto add = [&](const Code* code) { routines.try_emplace(code, *code); };
+  for (const Batch::PlacedEvent& event : batch.events) add(event.code);
+  for (const Batch::Settlement& end : batch.settlements) add(end.code);
+  if (!batch.sweep) return routines;
+  for (const Sweep::ReversedEvent& back : batch.sweep->events) add(back.code);
+  add(batch.sweep->settlement.code);
+  return routines;
+}
+
 template <class Measure>
-std::size_t largest(const Batch& batch, const Measure& measure) {
+std::size_t largest(const std::map<const Code*, Routine>& routines, const Measure& measure) {
   std::size_t most = 0;
-  for (const Batch::PlacedEvent& event : batch.events) most = std::max<std::size_t>(most, measure(*event.code));
-  for (const Batch::Settlement& end : batch.settlements) most = std::max<std::size_t>(most, measure(*end.code));
-  if (!batch.sweep) return most;
-  for (const Sweep::ReversedEvent& back : batch.sweep->events) most = std::max<std::size_t>(most, measure(*back.code));
-  return std::max<std::size_t>(most, measure(*batch.sweep->settlement.code));
+  for (const auto& [code, routine] : routines) most = std::max(most, measure(*code, routine));
+  return most;
 }
 
 }  // namespace
@@ -42,11 +50,12 @@ Walker::Walker(const Batch& batch, const Stages& stages, std::unique_ptr<NormalS
       assets_(first_row(batch.layout.total), width_),
       states_(std::size_t{batch.lane_samples()} * batch.states, width_),
       sums_(2, lanes_),
-      temporaries_(largest(batch, std::mem_fn(&Code::slots)), width_),
+      routines_(routines_of(batch)),
+      scratch_(largest(routines_, [&](const Code&, const Routine& routine) { return routine.scratch_size(width_); })),
       survivors_(batch.segments() > 1 ? lanes_ : 0, batch.segments()),
       set_aside_(batch.segments() > 1 ? batch.layout.total.state + batch.states : 0, width_),
       asset_rows_(batch.asset_count()),
-      results_(largest(batch, [](const Code& code) { return code.instructions.size(); })),
+      results_(largest(routines_, [](const Code& code, const Routine&) { return code.instructions.size(); })),
       independent_(batch.asset_count()),
       grown_(std::make_unique<bool[]>(batch.asset_count())),
       frame_{.lanes = width_,
@@ -54,7 +63,7 @@ Walker::Walker(const Batch& batch, const Stages& stages, std::unique_ptr<NormalS
              .spots = batch.spots(),
              .assets = asset_rows_.data(),
              .grown = grown_.get(),
-             .temporaries = temporaries_[0],
+             .scratch = scratch_.data(),
              .results = results_.data()} {
   for (const auto& [shape, first] : batch.layout.assets) asset_rows_[first.asset] = assets_[first_row(first)];
 }
@@ -64,8 +73,7 @@ void Walker::seek(u64 first_lane, u32 wanted_lanes) {
   source_->seek(first_lane);
   round_ = 0;
   if (!batch_.restarts.empty()) {
-    restart_ =
-        &batch_.restarts[batch_.chunking.replicate(first_lane / chunk_lanes) * restart_size(batch_.layout.total.state)];
+    restart_ = &batch_.restarts[batch_.chunking.replicate(first_lane / chunk_lanes) * batch_.restart_size()];
     first_step_ = static_cast<u32>(*restart_);
   }
   steps_to_draw_ = u64{batch_.lane_samples()} * (batch_.steps() - first_step_);
@@ -118,11 +126,8 @@ void Walker::advance_assets(u32 step) {
 
 void Walker::run(const WalkStages& stages, const Code& code, const double* constants, const double* columns, u32 round,
                  u32 first_state) {
-  stages.interpret(frame_, {.instructions = code.instructions.data(),
-                            .count = static_cast<u32>(code.instructions.size()),
-                            .constants = constants,
-                            .columns = columns,
-                            .states = states_[round * batch_.states + first_state]});
+  stages.interpret(frame_,
+                   {routines_.at(&code).view(), constants, columns, states_[round * batch_.states + first_state]});
 }
 
 void Walker::start_paths() {
@@ -131,9 +136,9 @@ void Walker::start_paths() {
     for (u32 k = 0; k < asset.shape.states(); ++k)
       fill(asset_state(asset.first, k), asset.start(k, batch_.starts().data(), restart_));
   }
-  for (u32 state = 0; state < batch_.states; ++state) {
-    fill(states_[round_ * batch_.states + state], batch_.header[batch_.states_offset() + state]);
-  }
+  const double* const states =
+      restart_ != nullptr ? restart_ + restart_size(batch_.layout.total.state) : &batch_.header[batch_.states_offset()];
+  for (u32 state = 0; state < batch_.states; ++state) fill(states_[round_ * batch_.states + state], states[state]);
   if (batch_.segments() > 1) survivors_.start();
 }
 

@@ -2,9 +2,11 @@
 #pragma once
 
 #include <functional>
+#include <map>
 
 #include "engine/base/progress.hpp"
 #include "engine/cpu/normal_source.hpp"
+#include "engine/cpu/routine.hpp"
 #include "engine/cpu/rows.hpp"
 #include "engine/cpu/survivors.hpp"
 
@@ -89,7 +91,9 @@ class Walker {
   u32 width_;  // of a row: the paths of all lanes or, after a segment, of those that go on
   u32 buffered_steps_;
   bool keep_bridge_ = false;
-  Rows normals_, mirrored_, shocks_, assets_, states_, sums_, temporaries_;
+  Rows normals_, mirrored_, shocks_, assets_, states_, sums_;
+  std::map<const Code*, Routine> routines_;
+  AlignedVector<double> scratch_;
   Survivors survivors_;
   Rows set_aside_;  // the assets' and payoffs' states of each path, as it ended
   std::vector<u32> path_columns_;

@@ -9,8 +9,8 @@ u64 lasting_values(const KernelTraining& item) { return item.tiles * lasting_sta
 
 u64 traced_values(const KernelTraining& item) { return item.tiles * item.task->tile_values(); }
 
-// A date has up to two fits.
-u64 all_sums(const KernelTraining& item) { return u64{item.task->sum_count()} * 2 * item.task->dates(); }
+// A date has up to three fits.
+u64 all_sums(const KernelTraining& item) { return u64{item.task->sum_count()} * 3 * item.task->dates(); }
 
 Rule fit(const KernelTraining& item, double* trace, i64* sums, const Staging::Slot& slot, Progress& progress) {
   double* const lasting = trace + traced_values(item);

@@ -56,7 +56,7 @@ std::string input(Op op, u32 which, const Inputs& inputs) {
 std::string statements(const Code& code, const Inputs& inputs) {
   std::string text;
   for (std::size_t i = 0; i < code.instructions.size(); ++i) {
-    const auto& [op, operands, stores, slot] = code.instructions[i];
+    const auto& [op, operands, stores] = code.instructions[i];
     const std::string value = operand_count(op) == 0
                                   ? input(op, operands[0], inputs)
                                   : fmt::format("apply<Op{{{}}}>(v{})", static_cast<u32>(op),

@@ -281,6 +281,13 @@ Document::NodeId Document::parse_csv(const std::filesystem::path& file, const Cs
   return list;
 }
 
+Document::NodeId Document::copy_with(NodeId like, std::span<const NodeId> children) {
+  nodes_.push_back(Node(nodes_[like]));
+  const auto made = static_cast<NodeId>(nodes_.size() - 1);
+  set_children(made, children);
+  return made;
+}
+
 std::string_view Document::text(NodeId node) const {
   return kind(node) == Kind::text ? std::string_view(text_).substr(nodes_[node].first, nodes_[node].size) : "";
 }

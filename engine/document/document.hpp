@@ -32,6 +32,9 @@ class Document {
   int distance(NodeId from, NodeId to) const { return nodes_[to].position - nodes_[from].position; }  // in bytes
   std::vector<JobFile> files() const;
 
+  // A new list or map, which stands where `like` does.
+  NodeId copy_with(NodeId like, std::span<const NodeId> children);
+
   // Every reference to `node` now leads to `replacement`.
   void replace(NodeId node, NodeId replacement) { nodes_[node] = nodes_[replacement]; }
 

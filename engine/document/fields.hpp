@@ -24,10 +24,13 @@ class Fields {
   }
 
   // Reads the alternative of a variant that the key `type` names. Without one, the other keys cannot be judged.
+  // `others` are types that the caller has looked for already.
   template <class... Types>
-  void typed(std::variant<Types...>& target) {
+  void typed(std::variant<Types...>& target, std::span<const std::string_view> others = {}) {
     const Value* type = find_required("type");
-    const std::optional<std::size_t> which = type != nullptr ? read_keyword(*type, {Types::type...}) : std::nullopt;
+    std::vector<std::string_view> types = {Types::type...};
+    types.insert(types.end(), others.begin(), others.end());
+    const std::optional<std::size_t> which = type != nullptr ? read_keyword(*type, types) : std::nullopt;
     std::size_t index = 0;
     ((index++ == which ? read_keys(*this, target.template emplace<Types>()) : void()), ...);
     if (!which) keep_only_misspelt("type");

@@ -32,6 +32,16 @@ bool is_cut_at_comma(const Entry& before, const Value& key, Kind value) {
          before.value.kind() == Kind::text && before.value.location().line == key.location().line;
 }
 
+void read_window(const Value& value, Continuous& window) {
+  Fields fields(value);
+  bool is_continuous = true;
+  fields.optional("continuous", is_continuous);
+  if (!is_continuous) fields.find("continuous")->fail("must be true; for fixed times, give a schedule instead");
+  fields.optional("start", window.start);
+  fields.optional("end", window.end);
+  fields.finish();
+}
+
 }  // namespace
 
 bool Value::is_keyword(std::string_view keyword) const { return kind() == Kind::text && as_keyword(text()) == keyword; }
@@ -190,8 +200,10 @@ void read(const Value& value, Monitoring& monitoring) {
     monitoring = Continuous{};
   } else if (value.kind() == Kind::text) {
     value.fail(fmt::format("expected continuous or a schedule, like {{every: 1D}}, not {}", in_quotes(value.text())));
-  } else {
+  } else if (value.kind() != Kind::map || Fields(value).find("continuous") == nullptr) {
     read(value, monitoring.emplace<Schedule>());
+  } else {
+    read_window(value, monitoring.emplace<Continuous>());
   }
 }
 

@@ -1,8 +1,8 @@
 // The value is convex in the price and the payoff is linear where it pays, so exercise is right on one interval.
 #include "engine/exercise/boundary.hpp"
 
+#include "engine/exercise/exercised_trade.hpp"
 #include "engine/exercise/lattice.hpp"
-#include "engine/exercise/ruled_trade.hpp"
 #include "engine/plan/plan.hpp"
 #include "engine/program/vanilla.hpp"
 #include "models/common/cubic_weights.hpp"
@@ -84,18 +84,18 @@ class Induction {
       exercise(date);
     }
     Rule rule = {std::move(rule_)};
-    if (own_.today <= 0) return rule;
+    if (!own_.decides_today()) return rule;
     step_back_to(0, threads, progress);
 
     const double floor = keeps_forward(own_.view.asset(0), 0, dates().front()) ? gain(0, 1) : 0;
     rule.continuation_today = max(lattice_.value_at(0, batch_.starts().back()), floor);
-    rule.exercises_today =
-        own_.today - *rule.continuation_today > least_margin * (own_.right.strike + own_.features.level());
+    rule.exercises_today = own_.best_offer_today() - *rule.continuation_today >
+                           least_margin * option_.size * (option_.strike + features_.level());
     return rule;
   }
 
  private:
-  const std::vector<double>& dates() const { return own_.features.dates(); }
+  const std::vector<double>& dates() const { return features_.dates(); }
 
   void step_back_to(double time, ThreadPool& threads, Progress& progress) {
     while (lattice_.steps_left() > 0 && is_before(time, batch_.times[lattice_.steps_left() - 1])) {
@@ -104,12 +104,12 @@ class Induction {
   }
 
   double forward(std::size_t date) const {
-    return own_.features.level() * exp(own_.view.asset(0).forward_growth(0, dates()[date]));
+    return features_.level() * exp(own_.view.asset(0).forward_growth(0, dates()[date]));
   }
 
   // The present value of exercise at a multiple of the forward.
   double gain(std::size_t date, double ratio) const {
-    return own_.features.discounts()[date] * sign(own_.right.option) * (forward(date) * ratio - own_.right.strike);
+    return features_.discounts()[date] * sign(option_.option) * (forward(date) * ratio - option_.strike);
   }
 
   void exercise(std::size_t date) {
@@ -118,7 +118,7 @@ class Induction {
     const bool has_floor = !is_last && keeps_forward(own_.view.asset(0), dates()[date], dates()[date + 1]);
     const std::span<const double> ratios = lattice_.ratios();
     const double at_zero = gain(date, 0);
-    const double slope = own_.features.discounts()[date] * sign(own_.right.option) * forward(date);
+    const double slope = features_.discounts()[date] * sign(option_.option) * forward(date);
     for (std::size_t i = 0; i < ratios.size(); ++i) {
       floors_[i] = has_floor ? max(gains_[i], 0.0) : 0;
       gains_[i] = at_zero + slope * ratios[i];
@@ -138,15 +138,15 @@ class Induction {
   }
 
   void exercise_in_the_money() {
-    const bool is_put = own_.right.option == Option::put;
-    for (ByDate& lowest : rule_.lowest) lowest.back() = is_put ? -infinity() : log(own_.right.strike);
-    for (ByDate& highest : rule_.highest) highest.back() = is_put ? log(own_.right.strike) : infinity();
+    const bool is_put = option_.option == Option::put;
+    for (ByDate& lowest : rule_.lowest) lowest.back() = is_put ? -infinity() : log(option_.strike);
+    for (ByDate& highest : rule_.highest) highest.back() = is_put ? log(option_.strike) : infinity();
   }
 
   // An interval that reaches the last node on the side of the money goes on for ever.
   void set_ends(std::size_t date, const std::vector<Interval>& intervals) {
     if (std::ranges::all_of(intervals, &Interval::is_empty)) return;
-    const bool is_put = own_.right.option == Option::put;
+    const bool is_put = option_.option == Option::put;
     const bool is_open = std::ranges::all_of(intervals, is_put ? &Interval::is_open_below : &Interval::is_open_above);
     const double log_forward = log(forward(date));
     const double edge = log(is_put ? lattice_.ratios().front() : lattice_.ratios().back());
@@ -159,6 +159,8 @@ class Induction {
   }
 
   ExercisedTrade own_;
+  const VanillaFeatures& features_ = *own_.vanilla;
+  const VanillaOption& option_ = features_.option();
   Plan plan_;  // for its steps alone
   const Batch& batch_ = plan_.batch();
   Lattice lattice_;

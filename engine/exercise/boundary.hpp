@@ -5,14 +5,9 @@
 #include "engine/base/thread_pool.hpp"
 #include "engine/cpu/stages.hpp"
 #include "engine/program/rule.hpp"
-#include "engine/trade/booked_trade.hpp"
 #include "engine/trade/exercise_method.hpp"
 
 namespace lockstep {
-
-inline bool has_boundary(const BookedTrade& trade, const MarketData& market) {
-  return has_lattice({market, {trade.payoff.assets, trade.level}});
-}
 
 Rule find_boundary(const BookedTrade& trade, const MarketData& market, const Stages& stages, ThreadPool& threads,
                    Progress& progress);

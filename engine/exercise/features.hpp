@@ -1,4 +1,4 @@
-// What an exercise rule looks at, and the basis of its regression (Longstaff and Schwartz 2001).
+// What an exercise rule looks at, and what it makes of that (Longstaff and Schwartz 2001).
 #pragma once
 
 #include "engine/program/builder.hpp"
@@ -6,12 +6,6 @@
 #include "engine/trade/exercise_method.hpp"
 
 namespace lockstep {
-
-// Whether the asset's mean at `end` is its price at `start`, grown as AssetData::forward_growth says.
-bool keeps_forward(const AssetData& asset, double start, double end);
-
-// Roughly, of the level at `time`, as a share of the sum of its parts' sizes.
-double level_deviation(const TradeMarket& market, const std::vector<double>& correlation, double time);
 
 // Turns a value for each date into that of the date in hand.
 using OnDate = std::function<Expr(std::vector<double>)>;
@@ -23,64 +17,85 @@ inline OnDate each_in(Moment& now) {
 
 inline Expr on_first_date(const std::vector<double>& values) { return values.front(); }
 
-// A path on one date. The amounts are present values.
+// A path on one date. The amounts are present values of what is still to be paid, as the right's party sees them: an
+// issuer's have their signs changed, so that either party wants the most.
 struct ExerciseValues {
-  Expr gain = 0;      // from exercise; below 0 out of the money
-  Expr floor = 0;     // what holding on is sure to be worth
-  Expr european = 0;  // where that is exact
-  Expr unit = 1;      // of the regression's target
+  Expr gain = 0;                  // from exercise; minus infinity where that is not allowed
+  std::optional<Expr> call = {};  // where both have a right, what the issuer may pay; likewise infinity
+  Expr floor = 0;                 // what holding on is sure to be worth
+  Expr european = 0;              // where that is exact
+  Expr unit = 1;                  // of the regression's target
   std::vector<Expr> basis;
 
   Expr could_pay() const { return gain > floor + 1e-12 * unit; }
-  Expr margin(const std::vector<Expr>& weights) const;  // of holding on over exercise, in units
-  Expr continuation(const std::vector<Expr>& weights) const { return gain + unit * margin(weights); }
+  Expr is_open() const { return call ? could_pay() || finite(*call) : could_pay(); }  // to a decision
+  Expr base() const { return call ? 0 : gain; }
+
+  // The regression's estimate: holding on less the base, in units.
+  Expr margin(const std::vector<Expr>& weights) const;
+  Expr continuation(Expr margin) const { return max(base() + unit * margin, floor); }
+  Expr is_taken(Expr margin) const { return could_pay() && (call ? unit * margin < gain : margin < 0); }
+  Expr is_ended(Expr margin) const {
+    return call ? is_taken(margin) || *call < continuation(margin) : is_taken(margin);
+  }
 };
 
 class Features {
  public:
   // `market` is the one that the rule is found in. If the paths start from other spots, `ratios` has each over that
   // market's, so that the rule stays the same function of the prices. The paths have `steps` steps after today.
-  Features(const ExerciseRight& right, const TradeMarket& market, const std::vector<double>& correlation,
-           std::vector<double> ratios, std::size_t steps);
+  Features(const Payoff& payoff, const TradeMarket& market, std::vector<double> ratios, std::size_t steps);
+  virtual ~Features() = default;
 
-  const ExerciseRight& right() const { return right_; }
+  const ExerciseRight& right() const { return *payoff_.right; }
   const TradeMarket& market() const { return market_; }
   const FeatureSet& set() const { return set_; }
-  const std::vector<double>& dates() const { return *right_.dates; }
-  const std::vector<double>& payments() const { return payments_; }
-  const std::vector<double>& discounts() const { return discounts_; }
-  bool has_exact_european() const { return is_exact_; }
-  double level() const { return level_; }                                     // today
-  double log_ratio() const { return ratios_.empty() ? 0 : log(ratios_[0]); }  // of one asset
-  double european_today() const;
+  const std::vector<double>& dates() const { return dates_; }  // see rule_dates
 
-  // For a regression, in an event on all the dates.
+  // As FeatureSet lists them. The first is for an event on the dates.
   std::vector<Expr> observe(Moment& now) const;
   std::vector<Expr> observe_today() const;
+
   // The rule needs no weights yet.
-  ExerciseValues exercise_values(const std::vector<Expr>& features, const RegressionRule& rule,
+  virtual ExerciseValues exercise_values(const std::vector<Expr>& features, const RegressionRule& rule,
+                                         const OnDate& on_date) const = 0;
+
+ protected:
+  struct PathState {
+    OfAsset growth;
+    std::function<Expr(ModelState)> model_state;
+    std::function<Expr(u32)> payoff_state;
+    OnDate on_date;
+  };
+
+  // Those after the underlying's levels and variance.
+  virtual void add_own_features(const PathState& path, std::vector<Expr>& features) const = 0;
+
+  // Those that are scaled, in standard deviations from their means.
+  std::vector<Expr> standardised(const std::vector<Expr>& features, const RegressionRule& rule,
                                  const OnDate& on_date) const;
 
-  // For a boundary. It has no basis.
-  ExerciseValues exercise_values(Moment& now) const;
+  // function(date, its position) for each.
+  template <class Function>
+  std::vector<double> by_date(const Function& function) const {
+    std::vector<double> values(dates_.size());
+    for (std::size_t i = 0; i < values.size(); ++i) values[i] = function(dates_[i], i);
+    return values;
+  }
+
+  const Payoff& payoff() const { return payoff_; }
+  const std::vector<double>& ratios() const { return ratios_; }
 
  private:
-  template <class Function>
-  std::vector<double> by_date(const Function& function) const;
-  Expr floor_of(const OfAsset& growth, const OnDate& on_date) const;
-  using OfState = std::function<Expr(ModelState)>;
-  Expr variance_of(u32 asset, const OfState& state, const OnDate& on_date) const;
-  std::vector<Expr> observe(const OfAsset& growth, const OfState& state, const OnDate& on_date) const;
+  Expr variance_of(u32 asset, const PathState& path) const;
+  std::vector<Expr> observe(const PathState& path) const;
 
-  const ExerciseRight& right_;
+  const Payoff& payoff_;
   const TradeMarket& market_;
   std::vector<double> ratios_;
   std::size_t steps_;
   FeatureSet set_;
-  std::vector<double> payments_, discounts_, units_;
-  std::vector<double> inverse_spreads_;  // of the level, from each date to the expiry
-  double level_;
-  bool is_exact_;
+  std::vector<double> dates_;
 };
 
 }  // namespace lockstep

@@ -20,13 +20,13 @@ double owed(const AssetData& asset, double start, double end) {
 
 }  // namespace
 
-Hedge::Hedge(const BookedTrade& trade, double start, const ExerciseRight& right, const TradeMarket& market,
-             const BoundaryRule* boundary, PayoffBuilder& payoff)
-    : right_(right),
+Hedge::Hedge(const BookedTrade& trade, double start, const TradeMarket& market, const BoundaryRule* boundary,
+             PayoffBuilder& payoff)
+    : option_(*trade.payoff.right->vanilla),
       market_(market),
       holdings_(holdings_of(market)),
-      is_lognormal_(!market.is_spread() && right.strike > 0),
-      times_(*right.dates) {
+      is_lognormal_(!market.is_spread() && option_.strike > 0),
+      times_(*trade.payoff.right->dates) {
   times_.insert(times_.begin(), start);
   set_ratios(trade, boundary);
   const Positions first = positions([](u32) { return 1.0; }, 0.0, on_first_date);
@@ -51,13 +51,13 @@ void Hedge::set_ratios(const BookedTrade& trade, const BoundaryRule* boundary) {
       cash += value * owed(market_.asset(asset), time, expiry) / (is_sum ? 1 : static_cast<double>(holdings_.size()));
     }
     const double deviation = max(whole * sqrt(1 - time / expiry), 1e-9);
-    const double centre = (right_.strike + cash) / growth;
+    const double centre = (option_.strike + cash) / growth;
     centres_.push_back(is_lognormal_ ? log(centre) - deviation * deviation / 2 : centre);
-    slopes_.push_back(sign(right_.option) / (delta_reach * deviation));
+    slopes_.push_back(sign(option_.option) / (delta_reach * deviation));
     caps_.push_back(max(rate.discount(time), rate.discount(expiry) * growth));
     sizes_.push_back(rate.discount(expiry) * growth);
     if (boundary == nullptr || !is_lognormal_) continue;
-    const std::vector<ByDate>& ends = right_.option == Option::put ? boundary->highest : boundary->lowest;
+    const std::vector<ByDate>& ends = option_.option == Option::put ? boundary->highest : boundary->lowest;
     const double end = ends[ends.size() / 3][std::max<std::size_t>(i, 1) - 1];
     if (is_finite(end))
       sizes_.back() = caps_.back() / max(*ramp((end - centres_.back()) * slopes_.back()).number(), 0.3);
@@ -110,7 +110,7 @@ Hedge::Positions Hedge::positions(const OfAsset& growth, Expr log_return, const 
   const Expr delta = min(ramp((place - on_date(centres_)) * on_date(slopes_)) * on_date(sizes_), on_date(caps_));
   Positions found = {shares(growth, level, on_date), 0.0};
   for (std::size_t i = 0; i < holdings_.size(); ++i) {
-    const Expr whole = sign(right_.option) * holdings_[i].value * delta;
+    const Expr whole = sign(option_.option) * option_.size * holdings_[i].value * delta;
     found.held[i] = found.held[i].is(1) ? whole : found.held[i] * whole;
     found.cost += mean_cost(holdings_[i], growth(holdings_[i].asset), found.held[i], on_date);
   }

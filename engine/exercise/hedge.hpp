@@ -4,7 +4,7 @@
 // a regression's target, and in the difference that a bump makes where it changes a decision.
 #pragma once
 
-#include "engine/exercise/features.hpp"
+#include "engine/exercise/vanilla_features.hpp"
 #include "engine/instruments/geometric_basket.hpp"
 #include "engine/trade/booked_trade.hpp"
 
@@ -14,8 +14,8 @@ class Hedge {
  public:
   // The paths set out at the time `start`, in `market`. With a boundary, the position reaches the whole underlying
   // there.
-  Hedge(const BookedTrade& trade, double start, const ExerciseRight& right, const TradeMarket& market,
-        const BoundaryRule* boundary, PayoffBuilder& payoff);
+  Hedge(const BookedTrade& trade, double start, const TradeMarket& market, const BoundaryRule* boundary,
+        PayoffBuilder& payoff);
 
   // In the event on the exercise dates. Returns the present value of the gains so far.
   Expr rebalance(Moment& now) const;
@@ -31,7 +31,7 @@ class Hedge {
   Expr mean_cost(const Holding& holding, Expr growth, Expr& held, const OnDate& on_date) const;
   Positions positions(const OfAsset& growth, Expr log_return, const OnDate& on_date) const;
 
-  const ExerciseRight& right_;
+  VanillaOption option_;
   const TradeMarket& market_;
   std::vector<Holding> holdings_;
   bool is_lognormal_;          // the level, roughly; a spread is taken as normal

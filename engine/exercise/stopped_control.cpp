@@ -19,7 +19,7 @@ struct Leg {
   std::optional<Jumps> jumps;
 };
 
-Leg leg_of(Holding holding, const Features& features) {
+Leg leg_of(Holding holding, const VanillaFeatures& features) {
   const AssetData& asset = features.market().asset(holding.asset);
   const double expiry = features.dates().back();
   return {[=](Moment& now) { return now.log_return(holding.asset); },
@@ -38,14 +38,14 @@ Leg leg_of(const GeometricBasket& basket, double expiry) {
           [=](double time) { return rest(time).variance; }, std::nullopt};
 }
 
-std::vector<double> on_dates(const Features& features, const std::function<double(double)>& function) {
+std::vector<double> on_dates(const VanillaFeatures& features, const std::function<double(double)>& function) {
   std::vector<double> values(features.dates().size());
   std::transform(features.dates().begin(), features.dates().end(), values.begin(), function);
   return values;
 }
 
-StoppedControl sum_of(const std::vector<Leg>& legs, const Features& features) {
-  const ExerciseRight& right = features.right();
+StoppedControl sum_of(const std::vector<Leg>& legs, const VanillaFeatures& features) {
+  const VanillaOption& option = features.option();
   const double expiry = features.dates().back();
   const auto gather = [=](const auto& of_time, const auto& log_return) {
     std::vector<Expr> kept;
@@ -61,9 +61,9 @@ StoppedControl sum_of(const std::vector<Leg>& legs, const Features& features) {
     for (const Leg& leg : legs) {
       const Expr forward = exp(*next++);
       const Expr variance = *next++;
-      sum += leg.jumps ? black_with_jumps(forward, right.strike, variance, sign(right.option), *next++,
+      sum += leg.jumps ? black_with_jumps(forward, option.strike, variance, sign(option.option), *next++,
                                           leg.jumps->intensity * expiry, leg.jumps->mean, leg.jumps->vol)
-                       : black(forward, right.strike, variance, sign(right.option));
+                       : black(forward, option.strike, variance, sign(option.option));
     }
     return sum;
   };
@@ -76,7 +76,7 @@ StoppedControl sum_of(const std::vector<Leg>& legs, const Features& features) {
 }
 
 // With the cash dividends put back.
-std::optional<StoppedControl> forward(const Features& features, PayoffBuilder& payoff) {
+std::optional<StoppedControl> forward(const VanillaFeatures& features, PayoffBuilder& payoff) {
   const TradeMarket& market = features.market();
   const double expiry = features.dates().back();
   const std::vector<Holding> holdings = holdings_with_forwards(market, expiry);
@@ -104,12 +104,12 @@ std::optional<StoppedControl> forward(const Features& features, PayoffBuilder& p
 
 }  // namespace
 
-StoppedControl european_control(const Features& features) {
+StoppedControl european_control(const VanillaFeatures& features) {
   return sum_of({leg_of(holdings_of(features.market())[0], features)}, features);
 }
 
-std::optional<StoppedControl> make_stopped_control(const Features& features, const std::vector<double>& correlation,
-                                                   PayoffBuilder& payoff) {
+std::optional<StoppedControl> make_stopped_control(const VanillaFeatures& features,
+                                                   const std::vector<double>& correlation, PayoffBuilder& payoff) {
   const TradeMarket& market = features.market();
   const double expiry = features.dates().back();
   const std::vector<Holding> holdings = holdings_of(market);
@@ -119,7 +119,7 @@ std::optional<StoppedControl> make_stopped_control(const Features& features, con
     const bool jumps_fit = !asset.jumps || (market.single_asset() && asset.jumps->intensity * expiry <= most_jumps);
     // A put is bounded, so that rare paths cannot carry its mean.
     const bool is_tame =
-        asset.total_variance(expiry) <= largest_control_variance || features.right().option == Option::put;
+        asset.total_variance(expiry) <= largest_control_variance || features.option().option == Option::put;
     return asset.is_lognormal() && jumps_fit && !asset.pays_cash_by(expiry) && is_tame && holding.value > 0;
   };
   if (!std::all_of(holdings.begin(), holdings.end(), is_plain) || (!is_basket && holdings.size() > most_legs)) {

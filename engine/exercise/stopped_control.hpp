@@ -1,7 +1,7 @@
 // A control variate for a trade that may be exercised: a martingale, taken when the trade stops.
 #pragma once
 
-#include "engine/exercise/features.hpp"
+#include "engine/exercise/vanilla_features.hpp"
 
 namespace lockstep {
 
@@ -14,10 +14,10 @@ struct StoppedControl {
 };
 
 // It may add events, which must come before that on the exercise dates.
-std::optional<StoppedControl> make_stopped_control(const Features& features, const std::vector<double>& correlation,
-                                                   PayoffBuilder& payoff);
+std::optional<StoppedControl> make_stopped_control(const VanillaFeatures& features,
+                                                   const std::vector<double>& correlation, PayoffBuilder& payoff);
 
 // Of one asset that is lognormal for each number of jumps, however large its variance.
-StoppedControl european_control(const Features& features);
+StoppedControl european_control(const VanillaFeatures& features);
 
 }  // namespace lockstep

@@ -1,10 +1,8 @@
 // The step back, and the regression that follows each one.
 #include "engine/exercise/training.hpp"
 
-#include "engine/cpu/trace.hpp"
-#include "engine/exercise/hedge.hpp"
-#include "engine/plan/plan.hpp"
-#include "engine/trade/time_grid.hpp"
+#include "engine/exercise/feature_scales.hpp"
+#include "engine/exercise/training_paths.hpp"
 #include "models/common/least_squares.hpp"
 
 namespace lockstep {
@@ -13,8 +11,10 @@ namespace {
 constexpr double paths_per_function = 24;  // with fewer, the last basis functions are left out
 
 // A path's weight halves where the pilot's margin is this share of the strike for each year between the dates, which is
-// about what exercise can gain. It falls by no more than the next factor.
+// about what exercise can gain. With no strike to go by, it is the next share of the margins' standard deviation. The
+// weight falls by no more than the last factor.
 constexpr double margin_scale = 0.02;
+constexpr double spread_scale = 0.25;
 constexpr double most_discount = 10;
 
 constexpr double close_share = 0.05;  // of the time that is left
@@ -28,197 +28,173 @@ bool has_dividend_between(const TradeMarket& market, double start, double end) {
   });
 }
 
-// Sets the weights of one date.
-void solve(std::span<const i64> sums, std::size_t date, RegressionRule& rule) {
-  const std::size_t size = rule.weights.size();
-  const auto product = [&](std::size_t i, std::size_t j) {
-    return FixedSum::value(&sums[(i * (2 * size + 1 - i) / 2 + j) * FixedSum::digits]);
-  };
+// Of row i and row j, from i on. Row `rows` is the target.
+double product_in(std::span<const i64> sums, std::size_t rows, std::size_t i, std::size_t j) {
+  return FixedSum::value(&sums[(i * (2 * rows + 1 - i) / 2 + j) * FixedSum::digits]);
+}
+
+// Sets the weights of one date, and returns the standard deviation of the fitted values.
+double solve(std::span<const i64> sums, std::size_t rows, std::size_t date, RegressionRule& rule) {
   for (ByDate& weight : rule.weights) weight[date] = 0;
-  const double paths = product(0, 0);
+  const double paths = product_in(sums, rows, 0, 0);
   if (paths == 0) {
     rule.weights[0][date] = infinity();
-    return;
+    return 0;
   }
-  const auto used = std::clamp<std::size_t>(static_cast<std::size_t>(paths / paths_per_function), 1, size);
+  const auto used =
+      std::clamp<std::size_t>(static_cast<std::size_t>(paths / paths_per_function), 1, rule.weights.size());
   std::vector<double> gram(used * used);
   std::vector<double> moments(used);
   for (std::size_t i = 0; i < used; ++i) {
-    moments[i] = product(i, size);
-    for (std::size_t j = i; j < used; ++j) gram[i * used + j] = gram[j * used + i] = product(i, j);
+    moments[i] = product_in(sums, rows, i, rows);
+    for (std::size_t j = i; j < used; ++j) gram[i * used + j] = gram[j * used + i] = product_in(sums, rows, i, j);
   }
   const std::vector<double> weights = least_squares(gram, moments);
-  for (std::size_t i = 0; i < used; ++i) rule.weights[i][date] = is_finite(weights[i]) ? weights[i] : 0;
-}
-
-// Its first date is today, which the paths reach after the lead time.
-BookedTrade with_lead(BookedTrade trade, Pool& pool) {
-  trade.sampling.generator = Generator::philox;
-  std::vector<double> dates = *trade.payoff.right->dates;
-  dates.insert(dates.begin(), 1e-15);  // a step cannot end at 0
-  trade.payoff.right->dates = pool.keep(std::move(dates));
-  return trade;
+  double squares = 0;
+  for (std::size_t i = 0; i < used; ++i) {
+    rule.weights[i][date] = is_finite(weights[i]) ? weights[i] : 0;
+    squares += rule.weights[i][date] * moments[i];
+  }
+  return sqrt(max(squares - moments[0] * moments[0] / paths, 0.0) / paths);
 }
 
 }  // namespace
 
-// Not so long that a forward drifts far against its spread, a variance forgets where it was, or one step is too few.
-double lead_time(const BookedTrade& trade, const MarketData& market) {
-  const std::vector<double>& dates = *trade.payoff.right->dates;
-  double lead = dates.back() / 10;
-  for (const u32 index : trade.payoff.assets) {
-    const AssetData& asset = market.assets[index];
-    const double carry = asset.forward_growth(-lead, 0);
-    const double variance = asset.diffusion->variance(lead);
-    if (4 * carry * carry > variance) lead *= variance / (4 * carry * carry);
-    lead = min(lead, min(asset.diffusion->longest_lead(), 1 / max(asset.least_steps_per_year(), 1e-9)));
-  }
-  return lead;
-}
-
 Training::Training(const BookedTrade& trade, const MarketData& market, const Stages& stages, Progress& progress)
-    : stages_(stages), own_(with_lead(trade, pool_), market), plan_(plan_paths(market, -lead_time(trade, market))) {
-  scale_features(progress);
+    : own_(with_lead(trade, pool_), market),
+      plan_(plan_training_paths(own_, market, -lead_time(trade, market))),
+      scaling_(feature_scales(plan_.batch(), *own_.features, stages, progress)) {
   record_step();
 }
 
-Plan Training::plan_paths(const MarketData& market, double start) {
-  PayoffBuilder payoff = own_.builder();
-  const Variable nothing = payoff.variable(0);
-  const Hedge hedge(own_.trade, start, own_.right, own_.view, nullptr, payoff);
-  payoff.on(own_.features.dates(), [&](Moment& now) {
-    for (const Expr& feature : own_.features.observe(now)) now.output(feature);
-    now.output(hedge.rebalance(now));
-  });
-  payoff.settle(own_.right.last_payment, [&](Moment& end) { end.pay(end[nothing]); });
-  own_.trade.payoff = std::move(payoff).finish();
-  const DrawSpec draws = {.first_stream = first_training_stream,
-                          .samples = divide_up(own_.trade.sampling.training_paths, tile_lanes) * tile_pairs,
-                          .sample_paths = 2,
-                          .lane_samples = 1};
-  return {with_draws(paths_of(own_.trade, market, start), draws), market, PlannedPayoff{&own_.trade.payoff}};
-}
-
-// By the mean and the standard deviation of the first few paths.
-void Training::scale_features(Progress& progress) {
-  const u32 count = own_.features.set().scaled();
-  scaling_.centres.resize(count);
-  scaling_.scales.resize(count);
-  const Trace first_paths =
-      trace(batch(), {0, 2 * chunk_lanes}, {.events = {batch().events.front().code->outputs}}, stages_, progress);
-  for (u32 date = 0; date < dates(); ++date) {
-    for (u32 i = 0; i < count; ++i) {
-      double paths = 0;
-      double sum = 0;
-      double squares = 0;
-      for (u32 k = 0; k < 2 * chunk_lanes; ++k) {
-        const double value = first_paths.events.front().results.at(date, i)[by_halves(k, chunk_lanes)];
-        if (!is_finite(value)) continue;
-        ++paths;
-        sum += value;
-        squares += value * value;
-      }
-      const double mean = paths > 0 ? sum / paths : 0;
-      const double variance = squares / max(paths, 1.0) - mean * mean;
-      scaling_.centres[i].push_back(mean);
-      scaling_.scales[i].push_back(variance > 1e-13 * mean * mean ? 1 / sqrt(variance) : 0);
-    }
-  }
-}
-
-// Step i lies between date i and the one before it. A path carries its value less the hedge's gains when it stops.
+// Step i lies between date i and the one before it. A path carries the value that it ends with, less any hedge's gains.
 void Training::record_step() {
-  PayoffBuilder payoff = own_.builder();
+  PayoffBuilder payoff(pool_, own_.underlying.assets, own_.underlying.level);
   const Variable carried = payoff.variable(0);
   std::vector<Variable> stored;
   while (stored.size() < 2 * features()) stored.push_back(payoff.variable(0));
 
   payoff.on({0}, [&](Moment& now) {
-    // With the hedge's gains.
-    const auto exercise_values = [&](bool is_later) {
+    const auto column = [&](ColumnSource source) {
+      columns_.push_back(std::move(source));
+      return now.each({});
+    };
+    // With the account. `back` is 0 for the later date, and 1 for the earlier.
+    const auto exercise_values = [&](u32 back) {
       std::vector<Expr> values;
       values.reserve(features());
-      for (u32 i = 0; i < features(); ++i) values.push_back(now[stored[(is_later ? 0 : features()) + i]]);
+      for (u32 i = 0; i < features(); ++i) values.push_back(now[stored[back * features() + i]]);
       const OnDate on_date = [&](std::vector<double> by_date) {
-        if (!is_later) by_date.insert(by_date.begin(), 0);
-        return now.each(std::move(by_date));
+        return column([back, by_date = std::move(by_date)](const Fitting& fit) { return by_date[fit.later - back]; });
       };
-      return std::pair(own_.features.exercise_values(values, scaling_, on_date), values.back());
+      ExerciseValues path = own_.features->exercise_values(values, scaling_, on_date);
+      if (!own_.right.vanilla)
+        path.floor = column([back](const Fitting& fit) { return fit.rule.floors[fit.later - back]; });
+      return std::pair(path, values.back());
     };
-    const auto [earlier, earlier_gains] = exercise_values(false);
-    const auto [later, later_gains] = exercise_values(true);
-    std::vector<double> is_last(dates());
-    is_last.back() = 1;
-    const Expr held = select(now.each(is_last), -later_gains, now[carried]);
-
-    std::vector<double> closeness(dates());
-    for (u32 i = 1; i < dates(); ++i)
-      closeness[i] = 1 / (margin_scale * max(own_.features.dates()[i] - own_.features.dates()[i - 1], 1e-3));
-    const Expr per_margin = now.each(closeness);
-
-    // The last columns are the later date's rule, and then a pilot fit for the earlier date.
-    const auto columns = [&] {
+    const auto margin_on = [&](const ExerciseValues& path, u32 Fitting::*date) {
       std::vector<Expr> weights;
-      while (weights.size() < later.basis.size()) weights.push_back(now.each({}));
-      return weights;
+      weights.reserve(path.basis.size());
+      for (std::size_t i = 0; i < path.basis.size(); ++i)
+        weights.push_back(column([=](const Fitting& fit) { return fit.rule.weights[i][fit.*date]; }));
+      return path.margin(weights);
     };
-    now[carried] = select(later.could_pay() && later.margin(columns()) < 0, later.gain - later_gains, held);
+    const auto [earlier, earlier_account] = exercise_values(1);
+    const auto [later, later_account] = exercise_values(0);
 
-    // Only the margin's sign matters, so a path weighs less the surer that is. So does a call's path whose noise has
-    // grown with its value.
+    const Expr is_last = column([last = dates() - 1](const Fitting& fit) { return fit.later == last ? 1.0 : 0.0; });
+    const Expr margin = margin_on(later, &Fitting::later);
+    const Expr taken = later.call ? select(later.is_taken(margin), later.gain, *later.call) : later.gain;
+    now[carried] = select(later.is_ended(margin), taken - later_account, select(is_last, -later_account, now[carried]));
+
+    // Only the side of a decision matters, so a path weighs less the surer that is.
     const Expr per_unit = 1 / earlier.unit;
-    Expr divisor = min(1 + max(earlier.margin(columns()), 0) * per_margin, most_discount);
-    if (own_.right.option == Option::call) divisor *= 1 + 2.0 * max(earlier.gain, 0) * per_unit;
-    const Expr weight = earlier.could_pay() && 1 / divisor;
+    const Expr pilot = margin_on(earlier, &Fitting::pilot);
+    const Expr closeness = column([](const Fitting& fit) { return fit.closeness; });
+    Expr distance = own_.right.vanilla ? max(pilot, 0) : abs(pilot);
+    if (earlier.call) distance = min(abs(pilot - earlier.gain * per_unit), abs(pilot - *earlier.call * per_unit));
+    Expr divisor = min(1 + distance * closeness, most_discount);
+    // So does a call's path whose noise has grown with its value.
+    if (own_.right.vanilla && own_.right.vanilla->option == Option::call)
+      divisor *= 1 + 2.0 * max(earlier.gain, 0) * per_unit;
+
+    const Expr holding = now[carried] + earlier_account;
+    const Expr target = (holding - earlier.base()) * per_unit;
+    const Expr weight = (own_.right.vanilla ? earlier.is_open() : earlier.is_open() && finite(target)) && 1 / divisor;
     for (const Expr& function : earlier.basis) now.output(weight && weight * function);
-    now.output(weight && weight * ((now[carried] + earlier_gains - earlier.gain) * per_unit));
+    if (!own_.right.vanilla) {
+      const Expr has_offer = earlier.call ? finite(earlier.gain) || finite(*earlier.call) : finite(earlier.gain);
+      now.output(has_offer && holding * per_unit < -1e-12);
+    }
+    now.output(weight && weight * target);
   });
   step_ = std::move(payoff).finish().events.front();
   if (step_.constants->size() + step_.columns.size() > StepBack::most_numbers)
     throw std::logic_error("too large a basis");
 }
 
+// Where the dates are close, the later one's fit will do as the pilot. Otherwise that is a fit with equal weights.
+void Training::fit_vanilla_date(u32 later, const Regress& regress, RegressionRule& rule) const {
+  const u32 date = later - 1;
+  const std::vector<double>& times = own_.features->dates();
+  const double gap = times[later] - times[date];
+  const bool is_close = is_finite(rule.weights[0][later]) && gap < close_share * (times.back() - times[later]) &&
+                        !has_dividend_between(own_.view, times[date], times[later]);
+  const auto fit_with = [&](u32 pilot) {
+    solve(regress({rule, later, pilot, 1 / (margin_scale * max(gap, 1e-3))}), basis_size(), date, rule);
+  };
+  fit_with(is_close ? later : date);
+  if (!is_close && is_finite(rule.weights[0][date])) fit_with(date);
+}
+
+// If holding on cost no path anything, an offer of nothing is never taken, and such paths stay out of the fit.
+void Training::fit_date(u32 later, const Regress& regress, RegressionRule& rule) const {
+  const u32 date = later - 1;
+  const u32 losses = basis_size() - 1;
+  rule.floors[date] = rule.floors[later];
+  std::span<const i64> sums = regress({rule, later, date});
+  const double floor = product_in(sums, basis_size(), losses, losses) == 0 ? 0 : -infinity();
+  if (std::exchange(rule.floors[date], floor) != floor) sums = regress({rule, later, date});
+  const double spread = solve(sums, basis_size(), date, rule);
+  if (spread > 0) solve(regress({rule, later, date, 1 / (spread_scale * spread)}), basis_size(), date, rule);
+}
+
+void Training::decide_today(const RegressionRule& fitted, Rule& rule) const {
+  const ExerciseRight& right = own_.right;
+  const ExerciseValues today = own_.features->exercise_values(own_.features->observe_today(), fitted, on_first_date);
+  std::vector<Expr> weights;
+  weights.reserve(fitted.weights.size());
+  for (const ByDate& weight : fitted.weights) weights.emplace_back(weight.front());
+  const double continuation = *today.continuation(today.margin(weights)).number();
+  if (!is_finite(continuation)) return;
+  const double holding = (*own_.booked.states)[right.paid] + sign(right.party()) * continuation;
+  rule.continuation_today = holding;
+  rule.exercises_today = today.is_open().number() != 0 && right.value_today(holding) != holding;
+}
+
 Rule Training::fit(const Backend& step_back) const {
   RegressionRule fitted = scaling_;
-  fitted.weights.assign(basis_size(), ByDate(dates()));
-  fitted.weights[0].back() = -infinity();
+  fitted.weights.assign(basis_size() - (own_.right.vanilla ? 0 : 1), ByDate(dates()));
+  fitted.weights[0].back() = -infinity();  // so that holding on is worth its floor, of 0
   StepBack step = {.dates = dates()};
   std::ranges::copy(*step_.constants, step.numbers);
   std::vector<i64> sums(sum_count());
-  for (u32 i = dates() - 1; i > (own_.today > 0 ? 0 : 1); --i) {
-    step.later = i;
-    step.earlier = i - 1;
-    const auto regress = [&](u32 pilot) {
-      double* column = step.numbers + first_column();
-      for (std::size_t k = 0; k + 2 * basis_size() < step_.columns.size(); ++k)
-        *column++ = (*step_.columns[k].values)[i];
-      for (const ByDate& weight : fitted.weights) *column++ = weight[i];
-      for (const ByDate& weight : fitted.weights) *column++ = weight[pilot];
-      step_back(step, sums);
-      solve(sums, i - 1, fitted);
-    };
-    // Where the dates are close, the later one's fit will do as the pilot. Otherwise that is a fit with equal weights.
-    const std::vector<double>& times = own_.features.dates();
-    const bool is_close = is_finite(fitted.weights[0][i]) &&
-                          times[i] - times[i - 1] < close_share * (times.back() - times[i]) &&
-                          !has_dividend_between(own_.view, times[i - 1], times[i]);
-    regress(is_close ? i : i - 1);
-    if (!is_close && is_finite(fitted.weights[0][i - 1])) regress(i - 1);
-  }
+  const Regress regress = [&](const Fitting& fitting) -> std::span<const i64> {
+    step.later = fitting.later;
+    step.earlier = fitting.later - 1;
+    for (std::size_t k = 0; k < columns_.size(); ++k) step.numbers[first_column() + k] = columns_[k](fitting);
+    step_back(step, sums);
+    return sums;
+  };
+  for (u32 later = dates() - 1; later > (own_.decides_today() ? 0 : 1); --later)
+    own_.right.vanilla ? fit_vanilla_date(later, regress, fitted) : fit_date(later, regress, fitted);
 
   Rule rule = {};
-  if (own_.today > 0) {
-    const ExerciseValues today = own_.features.exercise_values(own_.features.observe_today(), fitted, on_first_date);
-    std::vector<Expr> weights;
-    weights.reserve(basis_size());
-    for (const ByDate& weight : fitted.weights) weights.emplace_back(weight.front());
-    const double continuation = max(*today.continuation(weights).number(), *today.floor.number());
-    if (is_finite(continuation)) rule.continuation_today = continuation;
-    rule.exercises_today = today.could_pay().number() != 0 && own_.today > continuation;
-  }
+  if (own_.decides_today()) decide_today(fitted, rule);
   for (auto* table : {&fitted.centres, &fitted.scales, &fitted.weights}) {
     for (ByDate& values : *table) values.erase(values.begin());
   }
+  if (!fitted.floors.empty()) fitted.floors.erase(fitted.floors.begin());
   rule.form = std::move(fitted);
   return rule;
 }

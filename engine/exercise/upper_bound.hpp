@@ -17,7 +17,7 @@ struct UpperBoundHost {
   Progress& progress;
 };
 
-// What the rule leaves behind, at most, for one option.
+// What the rule leaves behind, at most, for one unit of a right that only one party has.
 Figure duality_gap(const BookedTrade& trade, const MarketData& market, const Rule& rule, const Stages& stages,
                    const UpperBoundHost& host);
 

@@ -94,7 +94,7 @@ double BumpSizes::largest_spot_bump() const {
 
 double BumpSizes::spot(u32 asset, double deviations) const {
   const Payoff& payoff = trade_.payoff;
-  double share = payoff.right ? exercise_share : (profile_.has_steps ? 1 : smooth_share);
+  double share = payoff.is_vanilla_right() ? exercise_share : (profile_.has_steps ? 1 : smooth_share);
   if (data(asset).has_random_variance()) {
     const double width = data(asset).diffusion->peak_width(profile_.horizon);
     share = min(share, profile_.has_steps || payoff.right ? min(peaked_share, 0.85 * width) : width / 2);

@@ -1,10 +1,9 @@
 // Books the trades plainly, and surveys them.
 #include "engine/greeks/greek_trades.hpp"
 
-#include "engine/exercise/training.hpp"
+#include "engine/exercise/training_paths.hpp"
 #include "engine/greeks/bump_sizes.hpp"
 #include "engine/greeks/rule_noise.hpp"
-#include "engine/program/forks.hpp"
 
 namespace lockstep {
 
@@ -51,7 +50,7 @@ void make_plain(BookedTrade& trade, const TradeValue& trade_value) {
   fix_paths(trade.sampling, trade_value);
   trade.sampling.control_variate = trade.sampling.upper_bound = false;
   trade.sampling.is_single = false;  // a small bump would be lost in a float's rounding
-  trade.kept.is_exercised = trade_value.rule && trade_value.rule->exercises_today;
+  trade.kept.offer_taken = trade_value.offer_taken;
 }
 
 GreekTrades::GreekTrades(const Valuation& priced, std::span<const std::size_t> trades, std::span<Row* const> rows,
@@ -91,8 +90,9 @@ GreekTrades::GreekTrades(const Valuation& priced, std::span<const std::size_t> t
                                      !trade.payoff.is_at_a_level &&
                                      !BumpSizes(trade, book_->market, greek_trade.profile).may_be_singular();
     if (!greek_trade.rule) return;
-    greek_trade.profile.horizon =
+    const double horizon =
         exercise_horizon(trade, book_->market, *priced.values[taken[i]].rule, *rows[greek_trade.ordinal]);
+    greek_trade.profile.horizon = trade.payoff.is_vanilla_right() ? horizon : min(horizon, greek_trade.profile.horizon);
   };
   runner.for_each(size(), look_at);
 }
@@ -125,18 +125,23 @@ bool GreekTrades::has_sweep(std::size_t trade) const {
 
 std::unique_ptr<Book> GreekTrades::shifted(std::span<const std::size_t> trades, const Shift& shift,
                                            RunKey::Kind kind) const {
-  const bool is_bump = kind == RunKey::Kind::bump;
   std::unique_ptr<Book> book = rebook(*book_, trades, shift);
   for (std::size_t i = 0; i < trades.size(); ++i) {
-    BookedTrade& trade = book->trades[i];
-
-    if (trade.payoff.status != Payoff::Status::simulated || !trade.faults.empty()) continue;
-    const Sites& sites = profile_of(trades[i]).sites;
-    trade.payoff = trade.payoff.is_scripted
-                       ? forked(trade.payoff, sites, is_bump ? Fork::closest : Fork::sampled, book->pool)
-                       : blended(trade.payoff, sites, book->pool);
+    Payoff& payoff = book->trades[i].payoff;
+    if (payoff.status != Payoff::Status::simulated || payoff.right || !book->trades[i].faults.empty()) continue;
+    const RunOptions run = options(trades[i], kind);
+    payoff =
+        payoff.is_scripted ? forked(payoff, *run.sites, run.fork, book->pool) : blended(payoff, *run.sites, book->pool);
   }
   return book;
+}
+
+RunOptions GreekTrades::options(std::size_t trade, RunKey::Kind kind) const {
+  const bool is_bump = kind == RunKey::Kind::bump;
+  return {.rule_market = &book_->market,
+          .is_hedged = is_bump,
+          .sites = &profile_of(trade).sites,
+          .fork = is_bump ? Fork::closest : Fork::sampled};
 }
 
 Valuation GreekTrades::valuation(const Book& book, std::span<const std::size_t> trades, RunKey::Kind kind,
@@ -144,7 +149,7 @@ Valuation GreekTrades::valuation(const Book& book, std::span<const std::size_t> 
   Valuation valuation(book, {scenario_, kind, std::move(moves)}, kind == RunKey::Kind::bump);
   valuation.wave = {first_trade_, greek_trades_[trades.front()].ordinal};
   for (std::size_t i = 0; i < trades.size(); ++i) {
-    valuation.options[i] = options(kind);
+    valuation.options[i] = options(trades[i], kind);
     valuation.values[i].rule = greek_trades_[trades[i]].rule;
     valuation.values[i].fault = greek_trades_[trades[i]].fault;
   }

@@ -40,12 +40,10 @@ class GreekTrades {
   bool is_swept(Greek greek, std::size_t trade) const;  // whether a delta, vega or rho is wanted, and from the sweep
   bool has_sweep(std::size_t trade) const;
 
-  // With payoffs that are smoothed to suit that kind of run.
+  // With payoffs that are smoothed to suit that kind of run. One with a right waits for its rule: see RunOptions.
   std::unique_ptr<Book> shifted(std::span<const std::size_t> trades, const Shift& shift, RunKey::Kind kind) const;
 
-  RunOptions options(RunKey::Kind kind) const {
-    return {.rule_market = &book_->market, .is_hedged = kind == RunKey::Kind::bump};
-  }
+  RunOptions options(std::size_t trade, RunKey::Kind kind) const;
 
   // Of a book from `shifted`. Its trades keep their exercise rules.
   Valuation valuation(const Book& book, std::span<const std::size_t> trades, RunKey::Kind kind,

@@ -141,9 +141,10 @@ PayoffProfile profile_payoff(const BookedTrade& trade, const MarketData& market,
       std::all_of(found.sites.begin(), found.sites.end() - 1,
                   [](const std::vector<Site>& some) { return some.empty(); }) &&
       std::ranges::all_of(found.sites.back(), [](const Site& site) { return site.kind == Kind::kink; });
-  if (!wants_value && is_plain) return found;
+  found.has_steps = trade.payoff.is_general_right();  // at a decision, with no hedge to take the noise out
+  if (!wants_value && (is_plain || trade.payoff.is_vanilla_right())) return found;
 
-  double reach = trade.payoff.is_scripted ? script_reach : ramp_reach;
+  double reach = trade.payoff.is_scripted || trade.payoff.right ? script_reach : ramp_reach;
   for (const u32 asset : trade.payoff.assets)
     reach = min(reach, 1.5 * ramp_reach * market.assets[asset].diffusion->peak_width(trade.payoff.last_time()));
 

@@ -1,7 +1,7 @@
 // The replicas' seeds, and the error across them.
 #include "engine/greeks/rule_noise.hpp"
 
-#include "engine/exercise/ruled_trade.hpp"
+#include "engine/exercise/exercised_trade.hpp"
 
 namespace lockstep {
 

@@ -35,7 +35,7 @@ SweptTrade::SweptTrade(const GreekTrades& greek_trades, std::size_t index, Marke
 }
 
 RunOptions SweptTrade::options() const {
-  RunOptions options = greek_trades_.options(RunKey::Kind::sweep);
+  RunOptions options = greek_trades_.options(index_, RunKey::Kind::sweep);
   options.sweep_unit = greek_trades_.profile_of(index_).typical_value;
   return options;
 }
@@ -133,7 +133,7 @@ void SweptTrade::differentiate(std::size_t input, const Book& perturbed, std::si
     return keep(input, change != 0 ? std::optional(combination) : std::nullopt);
   }
   const WalkedTrade walked(perturbed, position, greek_trades_.rule_of(index_),
-                           greek_trades_.options(RunKey::Kind::sweep));
+                           greek_trades_.options(index_, RunKey::Kind::sweep));
   const Plan plan = walked.plan();
   if (plan.batch().step_numbers.size() != plan_->batch().step_numbers.size()) return keep(input, {});
   std::vector<const Diffusion*> models;

@@ -1,4 +1,5 @@
-// A note that pays conditional coupons, is repaid early above a level, and loses principal once knocked in.
+// A note that pays conditional coupons, may be repaid early above a level or by its issuer, and loses principal once
+// knocked in.
 #include <cmath>
 
 #include "engine/instruments/monitoring.hpp"
@@ -15,7 +16,8 @@ void read_keys(Fields& fields, Autocallable& terms) {
   fields.required("notional", terms.notional);
   fields.required("expiry", terms.expiry);
   fields.required("observations", terms.observations);
-  fields.required("autocall_level", terms.autocall_level);
+  fields.optional("autocall_level", terms.autocall_level);
+  fields.optional("issuer_call", terms.issuer_call);
   fields.optional("first_call", terms.first_call);
   fields.required("coupon", terms.coupon);
   fields.required("coupon_level", terms.coupon_level);
@@ -29,16 +31,9 @@ void read_keys(Fields& fields, Autocallable& terms) {
 
 namespace {
 
-// One number for each observation.
-std::vector<double> check_each(const PerObservation& given, std::size_t count, Range range, const Place& place) {
-  if (const auto* number = std::get_if<double>(&given)) {
-    std::vector<double> same(count, (place.*range)(*number));
-    return same;
-  }
-  const auto& list = std::get<std::vector<double>>(given);
-  if (count != 0 && list.size() != count) place.fail("has {} numbers for {} observations", list.size(), count);
-  for (std::size_t i = 0; i < list.size() && i < count; ++i) (place[i].*range)(list[i]);
-  return list;
+bool has_autocall(const Autocallable& terms) {
+  const auto* level = std::get_if<double>(&terms.autocall_level);
+  return level == nullptr || !std::isnan(*level);
 }
 
 std::optional<Watch> check_knock_in(const Autocallable& terms, const std::vector<double>& dates, double expiry,
@@ -94,7 +89,11 @@ void define(const Autocallable& terms, TermSheet& sheet, PayoffBuilder& payoff) 
   const std::vector<double> dates = sheet.observations(sheet["observations"], terms.observations, expiry);
   if (!dates.empty() && is_before(dates.back(), expiry)) sheet["observations"].fail("must end at the expiry");
   const Range levels = sheet.is_spread() ? &Place::finite : &Place::non_negative;
-  std::vector<double> call_levels = check_each(terms.autocall_level, dates.size(), levels, sheet["autocall_level"]);
+  const bool autocalls = has_autocall(terms);
+  std::vector<double> call_levels(dates.size(), infinity());
+  if (autocalls) call_levels = check_each(terms.autocall_level, dates.size(), levels, sheet["autocall_level"]);
+  if (!autocalls && !terms.issuer_call && terms.first_call != 1)
+    sheet["first_call"].fail("has no use without autocall_level or issuer_call");
   const auto coupon_levels = check_each(terms.coupon_level, dates.size(), levels, sheet["coupon_level"]);
   const auto coupons = check_each(terms.coupon, dates.size(), &Place::rate, sheet["coupon"]);
   if (!dates.empty())
@@ -102,20 +101,21 @@ void define(const Autocallable& terms, TermSheet& sheet, PayoffBuilder& payoff) 
   std::optional<Watch> watch = check_knock_in(terms, dates, expiry, sheet);
   if (sheet.lacks_start(terms.observations)) {
     const auto would_count = [&](const PastLevel& level) {
-      return level.highest >= std::ranges::min(call_levels) ||
+      return (autocalls && level.highest >= std::ranges::min(call_levels)) ||
              (terms.memory && level.lowest < std::ranges::max(coupon_levels));
     };
     require_start(terms.expiry, sheet, would_count);
   }
   if (!sheet.sound()) return;
 
-  sheet.doubt_level(sheet["autocall_level"], std::ranges::min(call_levels));
+  if (autocalls) sheet.doubt_level(sheet["autocall_level"], std::ranges::min(call_levels));
   sheet.doubt_level(sheet["coupon_level"], std::ranges::min(coupon_levels));
   sheet.doubt_level(sheet["put_strike"], terms.put_strike);
   sheet.mark([&](Landmarks& marks) {
     marks.add_dates("observations", dates);
-    marks.add_levels("autocall", std::span(call_levels).subspan(terms.first_call - 1),
-                     std::span(dates).subspan(terms.first_call - 1));
+    if (autocalls)
+      marks.add_levels("autocall", std::span(call_levels).subspan(terms.first_call - 1),
+                       std::span(dates).subspan(terms.first_call - 1));
     marks.add_levels("coupon", coupon_levels, dates);
     if (!watch) return;
     if (terms.knock_in->monitoring) watch->add_to(marks);
@@ -125,8 +125,16 @@ void define(const Autocallable& terms, TermSheet& sheet, PayoffBuilder& payoff) 
   std::fill_n(call_levels.begin(), terms.first_call - 1, infinity());
   std::vector<double> payments(dates.size(), payment);
   std::transform(dates.begin(), dates.end() - 1, payments.begin(), lagged);
-  const std::vector<double> knock_in_levels =
-      watch ? take_shared_dates(terms.knock_in->level, dates, call_levels, *watch) : std::vector<double>();
+  const auto callable = [&](const std::vector<double>& all) {
+    return terms.issuer_call
+               ? std::vector(all.begin() + static_cast<std::ptrdiff_t>(terms.first_call) - 1, all.end() - 1)
+               : std::vector<double>();
+  };
+  const std::vector<double> call_dates = callable(dates);
+  const bool issuer_may_call = !call_dates.empty() && !is_past(call_dates.back());
+  const std::vector<double> knock_in_levels = watch && !issuer_may_call
+                                                  ? take_shared_dates(terms.knock_in->level, dates, call_levels, *watch)
+                                                  : std::vector<double>();
   const bool shares_dates = !knock_in_levels.empty();
   std::vector<double> missing_levels(dates.size());  // below which it neither earns its coupon nor is called
   std::ranges::transform(coupon_levels, call_levels, missing_levels.begin(),
@@ -139,18 +147,24 @@ void define(const Autocallable& terms, TermSheet& sheet, PayoffBuilder& payoff) 
   const Variable alive = payoff.variable(1);
   const Variable missed = payoff.variable(0);      // 0 once it is called
   const double remembered = terms.memory ? 1 : 0;  // as data, so that both kinds of note share a kernel
-  const Variable call = payoff.outcome(dates);
+  const Variable call = autocalls ? payoff.outcome(dates) : Variable();
   payoff.on(dates, [&](Moment& now) {
     const Expr earns = now.level() >= now.each(coupon_levels);
     const Expr coupon = now[alive] && now.each(coupons);
     const Expr due = now[missed] + coupon;
+    now[missed] = now.level() < now.each(missing_levels) && remembered * due;
+    if (!autocalls) return now.pay(notional * (earns && due), payments);
     const Expr calls = now.level() >= now.each(call_levels);
     now.pay(notional * ((earns && due) + (now[alive] && calls)), payments);
     now[call] = select(now[alive] && calls, now.ordinal(dates.size()), now[call]);
-    now[missed] = now.level() < now.each(missing_levels) && remembered * due;
     if (shares_dates) now[untouched] = (1 - calls - (now.level() <= now.each(knock_in_levels))) * now[untouched];
     now[alive] = select(calls, 0, now[alive]);
   });
+  if (issuer_may_call) {
+    if (watch) draw_touches(untouched, *watch, call_dates, sheet, payoff);
+    payoff.give_right(Party::issuer);
+    payoff.on(call_dates, [&](Moment& now) { now.may_end(Party::issuer, now[alive], notional, callable(payments)); });
+  }
   const Variable level = payoff.level_on(expiry);
   payoff.may_end_early();
   payoff.settle(payment, [&](Moment& end) {

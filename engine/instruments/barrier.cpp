@@ -1,12 +1,8 @@
-// A call or a put that begins or ends when the level touches a barrier, with an optional rebate.
+// A call or a put that begins or ends when the level touches a barrier, with an optional rebate and early exercise.
+#include "engine/instruments/early_exercise.hpp"
 #include "engine/instruments/monitoring.hpp"
 
 namespace lockstep {
-
-template <>
-constexpr auto keywords<Barrier::Knock> = std::array{"in", "out"};
-template <>
-constexpr auto keywords<Barrier::RebatePaid> = std::array{"at_hit", "at_expiry"};
 
 void read_keys(Fields& fields, Barrier& terms) {
   fields.required("option", terms.option);
@@ -19,19 +15,12 @@ void read_keys(Fields& fields, Barrier& terms) {
   fields.optional("touched", terms.touched);
   fields.optional("rebate", terms.rebate);
   fields.optional("rebate_paid", terms.rebate_paid);
+  fields.optional("exercise", terms.exercise);
   fields.optional("payment", terms.payment);
   fields.optional("start", terms.start);
 }
 
 namespace {
-
-void check_levels(const Barrier& terms, const TermSheet& sheet) {
-  for (const auto& [key, level] : {std::pair("lower", terms.lower), std::pair("upper", terms.upper)}) {
-    if (level) check_level(*level, sheet, sheet[key]);
-  }
-  if (!terms.lower && !terms.upper) sheet["lower"].fail("a barrier needs lower, upper or both");
-  if (terms.lower && terms.upper && *terms.lower >= *terms.upper) sheet["upper"].fail("must be above lower");
-}
 
 void check_rebate(const Barrier& terms, const TermSheet& sheet) {
   const bool has_rebate = abs(sheet["rebate"].finite(terms.rebate)) > 0;
@@ -43,35 +32,66 @@ void check_rebate(const Barrier& terms, const TermSheet& sheet) {
   }
 }
 
+// An American's holder sees a knock-out coming, and exercises at the last instant if that gives more than the rebate.
+// No grid of dates comes close to that. `forced` holds the chance of it since the last date.
+void exercise_just_before(const Barrier& terms, double first_date, double payment, Variable forced, Moment& now,
+                          Expr chance, Expr level) {
+  const bool waits = terms.rebate_paid == Barrier::RebatePaid::at_expiry;
+  const Expr rebate = waits ? terms.rebate * (now.discount_to(payment) / now.discount()) : terms.rebate;
+  const Expr value = intrinsic(terms.option, level, terms.strike);
+  const Expr gain = now.time() > first_date + time_tolerance && max(value - rebate, 0);
+  now.pay(chance * gain);
+  now[forced] += chance && value && gain;
+}
+
 }  // namespace
 
 void define(const Barrier& terms, TermSheet& sheet, PayoffBuilder& payoff) {
-  const auto [expiry, payment] = sheet.maturity(terms.expiry, terms.payment);
+  const Maturity maturity = sheet.maturity(terms.expiry, terms.payment);
   const double strike = check_strike(terms.strike, sheet);
-  check_levels(terms, sheet);
+  const Corridor corridor = check_corridor({terms.lower, terms.upper}, sheet);
   check_rebate(terms, sheet);
-  if (is_past(payment)) return;
-  const Watch watch = check_monitoring(terms.monitoring, expiry, terms.touched.has_value(), sheet, sheet["monitoring"]);
-  check_touches({terms.lower, terms.upper}, watch, terms.touched, terms.expiry, sheet, sheet["touched"]);
+  if (is_past(maturity.payment)) return;
+  const Watch watch = check_watch(terms, corridor, maturity.expiry, sheet);
+  const bool knocks_out = terms.knock == Barrier::Knock::out;
+  if (terms.exercise && !knocks_out && terms.touched == true)
+    return define_early_exercise(terms.option, strike, maturity, *terms.exercise, sheet, payoff);
+  std::vector<double> dates;
+  if (terms.exercise)
+    dates = exercise_dates(*terms.exercise, maturity.expiry, knocks_out ? 0 : sign(terms.option), sheet);
   if (!sheet.sound()) return;
-  sheet.mark([&](Landmarks& marks) {
-    watch.add_to(marks);
-    for (const std::optional<double>& level : {terms.lower, terms.upper}) {
-      if (level)
-        marks.add_barrier(terms.knock == Barrier::Knock::in ? "knock-in" : "knock-out", *level,
-                          terms.touched.value_or(false));
-    }
-  });
+  const bool may_exercise = !dates.empty() && is_future(maturity.expiry);
 
   const bool at_hit = terms.rebate != 0 && terms.rebate_paid == Barrier::RebatePaid::at_hit;
-  const Variable untouched = watch_barriers({terms.lower, terms.upper}, watch, terms.touched.value_or(false),
-                                            at_hit ? std::optional(terms.rebate) : std::nullopt, payoff);
-  payoff.resembles([&, expiry = expiry] { return ControlProxy{terms.option, strike, {expiry}}; });
-  const Variable level = payoff.level_on(expiry);
-  payoff.settle(payment, [&](Moment& end) {
-    const Expr active = terms.knock == Barrier::Knock::out ? end[untouched] : 1 - end[untouched];
-    end.pay(active * intrinsic(terms.option, end[level], strike) + (1 - active) * (at_hit ? 0 : terms.rebate));
-  });
+  OnTouch on_touch = {.rebate = at_hit ? std::optional(terms.rebate) : std::nullopt};
+  std::optional<Variable> forced;
+  if (may_exercise && knocks_out && std::holds_alternative<AnyTime>(*terms.exercise)) {
+    forced = payoff.variable(0);
+    on_touch.just_before = std::bind_front(exercise_just_before, terms, dates.front(), maturity.payment, *forced);
+  }
+  const Variable untouched = watch_barriers(corridor, watch, terms.touched.value_or(false), on_touch, payoff);
+  const auto is_active = [&](Moment& now) { return knocks_out ? now[untouched] : 1 - now[untouched]; };
+  const auto rebate = [&](Expr active) { return (1 - active) * (at_hit ? 0 : terms.rebate); };
+  if (!may_exercise) {
+    payoff.resembles([&] { return ControlProxy{terms.option, strike, {maturity.expiry}}; });
+    const Variable level = payoff.level_on(maturity.expiry);
+    return payoff.settle(maturity.payment, [&](Moment& end) {
+      const Expr active = is_active(end);
+      end.pay(active * intrinsic(terms.option, end[level], strike) + rebate(active));
+    });
+  }
+
+  draw_touches(untouched, watch, dates, sheet, payoff);
+  if (forced) {
+    const Variable exercised = payoff.outcome(dates);
+    payoff.on(dates, [&](Moment& now) {
+      const Expr is_now = !now[exercised] && !now[untouched] && now[*forced];
+      now[exercised] = select(is_now, now.ordinal(dates.size()), now[exercised]);
+      now[*forced] = 0;
+    });
+  }
+  allow_exercise(terms.option, strike, dates, maturity.payment, is_active, payoff);
+  payoff.settle(maturity.payment, [&](Moment& end) { end.pay(rebate(is_active(end))); });
 }
 
 }  // namespace lockstep

@@ -1,8 +1,8 @@
 // Calls and puts that may be exercised early: on a schedule, or at every step.
+#include "engine/instruments/early_exercise.hpp"
+
 #include <cmath>
 
-#include "engine/instruments/instruments.hpp"
-#include "engine/trade/exercise_method.hpp"
 #include "models/common/merge_times.hpp"
 
 namespace lockstep {
@@ -24,40 +24,21 @@ void read_keys(Fields& fields, American& terms) {
   fields.optional("start", terms.start);
 }
 
-namespace {
-
-// `dates` are those before the expiry, if that is still to come. Until the trade has a rule, its payoff only marks its
-// dates.
-void define_right(Option option, double strike, Maturity maturity, std::vector<double> dates, const TermSheet& sheet,
-                  PayoffBuilder& payoff) {
-  auto [expiry, payment] = maturity;
-  payoff.control_with({});
-  if (sheet.is_exercised()) std::tie(expiry, payment) = std::pair(0.0, 0.0);
-  std::erase_if(dates, [&, end = expiry](double date) { return is_past(date) || !is_before(date, end); });
-  const bool today = !dates.empty() && !is_future(dates.front());
-  dates.erase(dates.begin(), dates.begin() + int{today});
-  dates.push_back(expiry);
-
-  const bool expires_today = !is_past(expiry) && !is_future(expiry);
-  const Variable level = payoff.variable(0);
-  payoff.on(dates, [&](Moment& now) { now[level] = expires_today ? now.level_at_spot() : now.level(); });
-  payoff.settle(payment, [&](Moment& end) { end.pay(intrinsic(option, end[level], strike)); });
-  if (!is_future(expiry)) return;
-
-  const ExerciseRight& right = payoff.may_exercise({option, strike, payment, today}, std::move(dates));
-  if (has_lattice(sheet)) return;
-  const u64 bytes = training_bytes(FeatureSet(sheet), right.dates->size(), sheet.sampling().training_paths);
-  if (bytes > limits::training_bytes) {
-    sheet["simulation"]["training_paths"].fail(
-        "training on {} dates would take {} MiB, and the limit is {} MiB; use fewer training paths or dates",
-        right.dates->size(), bytes / limits::mebibyte, limits::training_bytes / limits::mebibyte);
+void read(const Value& value, ExerciseTimes& times) {
+  if (value.is_keyword("american")) {
+    times = AnyTime{};
+  } else if (value.kind() == Value::Kind::text) {
+    value.fail(fmt::format("expected american or a schedule, like {{every: 1M}}, not {}", in_quotes(value.text())));
+  } else {
+    read(value, times.emplace<Schedule>());
   }
 }
 
-// Adds the instant before each dividend whose drop would take from the option's value.
-void add_dividend_eves(Option option, const TermSheet& sheet, std::vector<double>& dates) {
+namespace {
+
+void add_dividend_eves(double fears, const TermSheet& sheet, std::vector<double>& dates) {
   for (const Level::Part& part : sheet.underlying().level.parts) {
-    if (sign(option) * part.weight.value_or(1) <= 0) continue;
+    if (fears != 0 && fears * part.weight.value_or(1) <= 0) continue;
     std::vector<double> eves;
     for (const auto [time, cash] : sheet.asset(part.asset).dividends) {
       if (is_before(dates.front(), time - instant) && !is_before(dates.back(), time)) eves.push_back(time - instant);
@@ -66,43 +47,83 @@ void add_dividend_eves(Option option, const TermSheet& sheet, std::vector<double
   }
 }
 
+std::vector<double> dates_at_every_step(double expiry, double fears, TermSheet& sheet) {
+  const double first = max(sheet.start().value_or(0), 0.0);
+  if (!sheet.sound() || !is_before(first, expiry)) return {};
+  const double steps =
+      std::ceil((expiry - first - time_tolerance) * static_cast<double>(sheet.sampling().steps_per_year));
+  if (steps > limits::schedule_times) {
+    sheet["expiry"].fail("it would have {} exercise dates, and the limit is {}; lower steps_per_year", steps,
+                         limits::schedule_times);
+    return {};
+  }
+  std::vector<double> dates = sheet.observations(sheet["expiry"], Count{static_cast<u64>(steps), first}, expiry);
+  dates.insert(dates.begin(), first);
+  add_dividend_eves(fears, sheet, dates);
+  return dates;
+}
+
+std::vector<double> payments_for(std::vector<double> dates, double last_payment) {
+  dates.back() = last_payment;
+  return dates;
+}
+
 }  // namespace
+
+std::vector<double> exercise_dates(const ExerciseTimes& times, double expiry, double fears, TermSheet& sheet) {
+  const auto* schedule = std::get_if<Schedule>(&times);
+  std::vector<double> dates;
+  if (schedule == nullptr) {
+    dates = dates_at_every_step(expiry, fears, sheet);
+  } else if (!sheet.has_run_out(*schedule, expiry)) {
+    dates = sheet.observations(sheet["exercise"], *schedule, expiry);
+  }
+  if (!sheet.sound() || is_past(expiry)) return {};
+  std::erase_if(dates, [&](double date) { return is_past(date) || !is_before(date, expiry); });
+  dates.push_back(expiry);
+  if (schedule != nullptr) sheet.mark_dates("exercise", dates);
+  return dates;
+}
+
+void allow_exercise(Option option, double strike, std::vector<double> dates, double last_payment,
+                    const std::function<Expr(Moment&)>& is_open, PayoffBuilder& payoff) {
+  payoff.give_right(Party::holder);
+  if (!is_future(dates.front())) {
+    dates.erase(dates.begin());
+    payoff.on({0}, [&](Moment& now) {
+      now.may_end(Party::holder, is_open(now), intrinsic(option, now.level_at_spot(), strike));
+    });
+  }
+  payoff.on(dates, [&](Moment& now) {
+    now.may_end(Party::holder, is_open(now), intrinsic(option, now.level(), strike), payments_for(dates, last_payment));
+  });
+}
+
+void define_early_exercise(Option option, double strike, Maturity maturity, const ExerciseTimes& times,
+                           TermSheet& sheet, PayoffBuilder& payoff) {
+  if (is_past(maturity.payment)) return;
+  const std::vector<double> dates = exercise_dates(times, maturity.expiry, sign(option), sheet);
+  if (!sheet.sound()) return;
+  if (is_future(maturity.expiry)) {
+    allow_exercise(
+        option, strike, dates, maturity.payment, [](Moment&) { return 1; }, payoff);
+    payoff.mark_vanilla(option, strike, payments_for(dates, maturity.payment));
+    return payoff.settle(maturity.payment, [](Moment&) {});
+  }
+  const Variable level = payoff.variable(0);
+  payoff.on({maturity.expiry},
+            [&](Moment& now) { now[level] = is_past(maturity.expiry) ? now.level() : now.level_at_spot(); });
+  payoff.settle(maturity.payment, [&](Moment& end) { end.pay(intrinsic(option, end[level], strike)); });
+}
 
 void define(const Bermudan& terms, TermSheet& sheet, PayoffBuilder& payoff) {
   const Maturity maturity = sheet.maturity(terms.expiry, terms.payment);
-  const double strike = check_strike(terms.strike, sheet);
-  if (is_past(maturity.payment)) return;
-  // On its last day and after, a schedule that would start today has nothing left.
-  const bool is_spent = sheet.has_run_out(terms.exercise, maturity.expiry);
-  std::vector<double> dates;
-  if (!is_spent) dates = sheet.observations(sheet["exercise"], terms.exercise, maturity.expiry);
-  if (!sheet.sound()) return;
-  sheet.mark([&](Landmarks& marks) {
-    std::vector<double> all = {maturity.expiry};
-    merge(all, dates);
-    marks.add_dates("exercise", std::move(all));
-  });
-  define_right(terms.option, strike, maturity, std::move(dates), sheet, payoff);
+  define_early_exercise(terms.option, check_strike(terms.strike, sheet), maturity, terms.exercise, sheet, payoff);
 }
 
 void define(const American& terms, TermSheet& sheet, PayoffBuilder& payoff) {
   const Maturity maturity = sheet.maturity(terms.expiry, terms.payment);
-  const double strike = check_strike(terms.strike, sheet);
-  if (!sheet.sound() || is_past(maturity.payment)) return;
-  std::vector<double> dates;
-  const double first = max(sheet.start().value_or(0), 0.0);
-  if (is_before(first, maturity.expiry)) {
-    const double steps =
-        std::ceil((maturity.expiry - first - time_tolerance) * static_cast<double>(sheet.sampling().steps_per_year));
-    if (steps > limits::schedule_times) {
-      return sheet["expiry"].fail("it would have {} exercise dates, and the limit is {}; lower steps_per_year", steps,
-                                  limits::schedule_times);
-    }
-    dates = sheet.observations(sheet["expiry"], Count{static_cast<u64>(steps), first}, maturity.expiry);
-    dates.insert(dates.begin(), first);
-    add_dividend_eves(terms.option, sheet, dates);
-  }
-  define_right(terms.option, strike, maturity, std::move(dates), sheet, payoff);
+  define_early_exercise(terms.option, check_strike(terms.strike, sheet), maturity, AnyTime{}, sheet, payoff);
 }
 
 }  // namespace lockstep

@@ -22,6 +22,8 @@ void read_keys(Fields& fields, Autocallable& terms);
 void read_keys(Fields& fields, Script& terms);
 void read_keys(Fields& fields, Bermudan& terms);
 void read_keys(Fields& fields, American& terms);
+void read_keys(Fields& fields, Touch& terms);
+void read_keys(Fields& fields, Forward& terms);
 
 void define(const European& terms, TermSheet& sheet, PayoffBuilder& payoff);
 void define(const Digital& terms, TermSheet& sheet, PayoffBuilder& payoff);
@@ -35,8 +37,24 @@ void define(const Autocallable& terms, TermSheet& sheet, PayoffBuilder& payoff);
 void define(const Script& terms, TermSheet& sheet, PayoffBuilder& payoff);
 void define(const Bermudan& terms, TermSheet& sheet, PayoffBuilder& payoff);
 void define(const American& terms, TermSheet& sheet, PayoffBuilder& payoff);
+void define(const Touch& terms, TermSheet& sheet, PayoffBuilder& payoff);
+void define(const Forward& terms, TermSheet& sheet, PayoffBuilder& payoff);
 
+void read(const Value& value, Script::Parameter& parameter);  // a number, true or false, or else a time
 Observed observed_by(const Script& terms, const MarketData& market);
+
+// One number for each of `count` times, which the message calls `times`.
+inline std::vector<double> check_each(const PerObservation& given, std::size_t count, Range range, const Place& place,
+                                      std::string_view times = "observations") {
+  if (const auto* number = std::get_if<double>(&given)) {
+    std::vector<double> same(count, (place.*range)(*number));
+    return same;
+  }
+  const auto& list = std::get<std::vector<double>>(given);
+  if (count != 0 && list.size() != count) place.fail("has {} numbers for {} {}", list.size(), count, times);
+  for (std::size_t i = 0; i < list.size() && i < count; ++i) (place[i].*range)(list[i]);
+  return list;
+}
 
 // Only a spread can be struck below 0. It becomes a landmark.
 inline double check_strike(double strike, const TermSheet& sheet) {

@@ -1,4 +1,5 @@
 // An option on the highest or lowest level, or on the level at expiry with that extreme as its strike.
+#include "engine/instruments/extremes.hpp"
 #include "engine/instruments/monitoring.hpp"
 
 namespace lockstep {
@@ -15,29 +16,22 @@ void read_keys(Fields& fields, Lookback& terms) {
 
 namespace {
 
-// `side` is 1 for the highest level and -1 for the lowest.
 Variable watch_extreme(const Watch& watch, double side, std::optional<double> so_far, PayoffBuilder& payoff) {
-  const auto further = [&](Expr a, Expr b) { return side > 0 ? max(a, b) : min(a, b); };
   const Variable extreme = payoff.variable(so_far.value_or(-side * infinity()));
-  payoff.on(watch.times, [&](Moment& now) { now[extreme] = further(now[extreme], now.level()); });
+  payoff.on(watch.times, [&](Moment& now) { now[extreme] = further(side, now[extreme], now.level()); });
   if (watch.continuous && !is_past(watch.end) && !is_future(watch.start)) {
-    payoff.on({0},
-              [&](Moment& now) { now[extreme] = further(now[extreme], further(now.level(), now.level_at_spot())); });
+    payoff.on({0}, [&](Moment& now) {
+      now[extreme] = further(side, now[extreme], further(side, now.level(), now.level_at_spot()));
+    });
   }
   if (!watch.continuous || !is_future(watch.end)) return extreme;
 
-  // The extreme of each step's bridge, drawn exactly by inversion (Glasserman 2004, section 6.4).
   const Variable log_return = payoff.variable(0);
-  payoff.continuously(watch.end, [&](Moment& now) {
-    const Moment::Bridge bridge = now.bridge();
-    const Expr half_move = (bridge.end - bridge.start) * 0.5;
-    const Expr depth = -0.5 * log(normal_cdf(now.draw()));
-    const auto height = [&](Expr variance) { return side * sqrt(half_move * half_move + variance * depth); };
-    const Expr peak = bridge.start + half_move + height(bridge.variance_towards(height(bridge.variance)));
-    now[log_return] = further(now[log_return], further(peak, bridge.after));
-  });
+  payoff.continuously(
+      watch.end, [&](Moment& now) { now[log_return] = further(side, now[log_return], extreme_of_step(now, 0, side)); });
   if (is_future(watch.start)) payoff.on({watch.start}, [&](Moment& now) { now[log_return] = now.log_return(0); });
-  payoff.on({watch.end}, [&](Moment& now) { now[extreme] = further(now[extreme], now.level_at(now[log_return])); });
+  payoff.on({watch.end},
+            [&](Moment& now) { now[extreme] = further(side, now[extreme], now.level_at(now[log_return])); });
   return extreme;
 }
 
@@ -78,7 +72,7 @@ void define(const Lookback& terms, TermSheet& sheet, PayoffBuilder& payoff) {
   if (terms.extreme) check_level(*terms.extreme, sheet, sheet["extreme"]);
   if (is_past(payment)) return;
   const Watch watch = check_monitoring(terms.monitoring, expiry, terms.extreme.has_value(), sheet, sheet["monitoring"]);
-  if (watch.continuous && is_past(expiry) && !terms.extreme && watch.times.empty()) {
+  if (watch.continuous && is_past(watch.end) && !terms.extreme && watch.times.empty()) {
     sheet["extreme"].fail("is required, since the continuous monitoring has ended");
   }
   const double side = strike != nullptr ? sign(terms.option) : -sign(terms.option);

@@ -57,13 +57,28 @@ Expr interest_on_touch(const LogCorridor& corridor, const Moment::Bridge& bridge
   return select(bridge.variance > 0, sampled, select(survival, 0, exp(f * left) - 1));
 }
 
-Watch watch_continuously(double expiry, bool past_is_known, const TermSheet& sheet) {
-  const double start = sheet.start().value_or(0);
-  Watch watch = {
-      .continuous = true, .times = {}, .end = expiry, .start = max(start, 0.0), .lacks_start = !sheet.start()};
+Watch watch_continuously(const Continuous& window, double expiry, bool past_is_known, const TermSheet& sheet,
+                         const Place& place) {
+  const Clock& clock = sheet.clock();
+  const double start = window.start ? clock.years(*window.start, place["start"]) : sheet.start().value_or(0);
+  const double end = window.end ? clock.years(*window.end, place["end"]) : expiry;
+  const bool lacks_start = !window.start && !sheet.start();
+  if (is_before(expiry, end)) place["end"].fail("{} is after the expiry", clock.describe(end));
+  if ((window.start || window.end) && !lacks_start && end - start <= time_tolerance) {
+    place[window.start ? "start" : "end"].fail("the window from {} to {} is empty", clock.describe(start),
+                                               clock.describe(end));
+  }
+  if (lacks_start && window.end && is_past(end) && !past_is_known)
+    place["start"].fail("is required, since the window ended at {}", clock.describe(end));
+  Watch watch = {.continuous = true,
+                 .times = {},
+                 .end = end,
+                 .start = max(start, 0.0),
+                 .ends_early = is_before(end, expiry),
+                 .lacks_start = lacks_start};
   if (!sheet.sound()) return watch;
-  watch.has_gaps = sheet.asset(0).jumps || sheet.asset(0).pays_cash_by(expiry);
-  if (is_past(start)) watch.past = past_levels(sheet, start, expiry);
+  watch.has_gaps = sheet.asset(0).jumps || sheet.asset(0).pays_cash_by(end);
+  if (is_past(start)) watch.past = past_levels(sheet, start, end);
   if (past_is_known) return watch;
   for (const PastLevel& level : std::exchange(watch.past, {})) watch.times.push_back(level.time);
   return watch;
@@ -100,8 +115,8 @@ Watch check_monitoring(const Monitoring& monitoring, double expiry, bool past_is
   const auto* schedule = std::get_if<Schedule>(&monitoring);
   if (schedule != nullptr) return watch_on(*schedule, expiry, past_is_known, sheet, place);
   if (!sheet.single_asset()) place.fail("continuous monitoring needs a single asset; give a schedule");
-  Watch watch = watch_continuously(expiry, past_is_known, sheet);
-  if (past_is_known) add_certain_past(monitoring, expiry, sheet, watch);
+  Watch watch = watch_continuously(std::get<Continuous>(monitoring), expiry, past_is_known, sheet, place);
+  if (past_is_known) add_certain_past(monitoring, watch.end, sheet, watch);
   return watch;
 }
 
@@ -110,6 +125,8 @@ void check_touches(const Corridor& corridor, const Watch& watch, std::optional<b
   if (!sheet.sound()) return;
   const auto touches = [&](const PastLevel& level) { return corridor.is_touched_by(level); };
   if (!touched) return watch.lacks_start ? require_start(expiry, sheet, touches, "touched") : void();
+  if (*touched && watch.continuous && is_future(watch.start))
+    return place.fail("is true, but the watch does not begin until {}", sheet.clock().describe(watch.start));
   const auto first = std::ranges::find_if(watch.past, touches);
   if (!*touched && first != watch.past.end()) {
     place.fail("is false, but {} touches the barrier; correct one, or leave touched out",
@@ -120,20 +137,34 @@ void check_touches(const Corridor& corridor, const Watch& watch, std::optional<b
   }
 }
 
-Variable watch_barriers(const Corridor& corridor, const Watch& watch, bool touched, std::optional<double> rebate,
+Corridor check_corridor(const Corridor& corridor, const TermSheet& sheet) {
+  const auto& [lower, upper] = corridor;
+  if (lower) check_level(*lower, sheet, sheet["lower"]);
+  if (upper) check_level(*upper, sheet, sheet["upper"]);
+  if (!lower && !upper) sheet["lower"].fail("a barrier needs lower, upper or both");
+  if (lower && upper && *lower >= *upper) sheet["upper"].fail("must be above lower");
+  return corridor;
+}
+
+Variable watch_barriers(const Corridor& corridor, const Watch& watch, bool touched, const OnTouch& on_touch,
                         PayoffBuilder& payoff) {
+  const std::optional<double>& rebate = on_touch.rebate;
   const Variable untouched = payoff.variable(touched ? 0.0 : 1.0);
   const auto survive = [&](Moment& now, Expr chance, std::optional<Expr> interest = {}) {
     if (rebate) now.pay(now[untouched] * (*rebate * (interest ? 1 - chance + *interest : 1 - chance)));
     now[untouched] *= chance;
   };
   const auto inside = [&](Expr level) { return is_inside(level, corridor.lower, corridor.upper); };
+  const auto look = [&](Moment& now, Expr is_safe) {
+    if (on_touch.just_before) on_touch.just_before(now, now[untouched] * (1 - is_safe), now.level());
+    survive(now, is_safe);
+  };
   if (touched) return untouched;
-  payoff.on(watch.times, [&](Moment& now) { survive(now, inside(now.level())); });
+  payoff.on(watch.times, [&](Moment& now) { look(now, inside(now.level())); });
   if (!watch.continuous || is_past(watch.end)) return untouched;
   const bool waits = is_future(watch.start);
   payoff.on({watch.start}, [&](Moment& now) {
-    survive(now, waits ? inside(now.level()) : inside(now.level()) && inside(now.level_at_spot()));
+    look(now, waits ? inside(now.level()) : inside(now.level()) && inside(now.level_at_spot()));
   });
   payoff.continuously(watch.end, [&](Moment& now) {
     const LogCorridor barriers(corridor, now);
@@ -143,11 +174,25 @@ Variable watch_barriers(const Corridor& corridor, const Watch& watch, bool touch
     const Expr survival = barriers.survival(bridge.start, bridge.end, bridge.variance);
     const Expr chance =
         watch.has_gaps ? (equal(bridge.after, bridge.end) || barriers.contains(bridge.after)) && survival : survival;
-    const Expr is_on = waits ? now.time() > watch.start : 1;
+    Expr is_on = waits ? now.time() > watch.start + time_tolerance : 1;
+    if (watch.ends_early) is_on = is_on && now.time() <= watch.end + time_tolerance;
+    if (on_touch.just_before)
+      on_touch.just_before(now, is_on && now[untouched] * (1 - survival), now.level_at(barriers.nearest(middle)));
     survive(now, select(is_on, chance, 1),
             rebate ? std::optional(is_on && interest_on_touch(barriers, bridge, survival, now)) : std::nullopt);
   });
   return untouched;
+}
+
+// It compares log odds, so that a chance of 0 or 1 is nowhere near a tie.
+void draw_touches(Variable untouched, const Watch& watch, std::vector<double> dates, const TermSheet& sheet,
+                  PayoffBuilder& payoff) {
+  if (!watch.continuous || !is_future(watch.end)) return;
+  sheet.mark([](Landmarks& marks) { marks.is_weighted = false; });
+  std::erase_if(dates, [&](double date) { return !is_before(watch.start, date); });
+  const auto log_odds = [](Expr chance) { return log(chance / (1 - chance)); };
+  payoff.on(std::move(dates),
+            [&](Moment& now) { now[untouched] = log_odds(normal_cdf(now.draw())) <= log_odds(now[untouched]); });
 }
 
 }  // namespace lockstep

@@ -111,6 +111,7 @@ struct Batch {
   u32 segment_start(u32 segment) const { return segment == 0 ? 0 : segment_ends[segment - 1]; }
   u32 asset_count() const { return layout.total.asset; }
   u64 path_draws() const { return u64{steps()} * step_draws; }
+  u64 restart_size() const { return lockstep::restart_size(layout.total.state + states); }
   u32 lane_samples() const { return chunking.lane_samples; }
   u32 dimensions() const { return static_cast<u32>(std::min<u64>(path_draws(), sobol_dimensions)); }  // not padded
   double lane_cost() const { return path_cost * sample_paths * lane_samples(); }

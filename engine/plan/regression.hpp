@@ -20,7 +20,7 @@ LOCKSTEP_INLINE constexpr u32 product_count(u32 basis_size) { return basis_size 
 
 // The argument of a step back.
 struct StepBack {
-  static constexpr u32 most_numbers = 160;
+  static constexpr u32 most_numbers = 256;
 
   u32 later = 0, earlier = 0;  // the dates whose features it reads
   u32 dates = 0;

@@ -13,7 +13,7 @@ class RegressionTask {
  public:
   virtual ~RegressionTask() = default;
 
-  // Its one event's outputs are the features.
+  // Its events' outputs are the features, date by date.
   virtual const Batch& batch() const = 0;
   virtual u32 dates() const = 0;  // with today first
   virtual u32 features() const = 0;

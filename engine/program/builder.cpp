@@ -4,6 +4,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "models/common/merge_times.hpp"
+
 namespace lockstep {
 
 Expr& Moment::operator[](Variable variable) {
@@ -73,6 +75,26 @@ void Moment::pay_at(Expr amount, Series times) {
   (*this)[*builder_.paid_] += factor * amount;
 }
 
+void Moment::may_end(Party party, Expr condition, Expr amount, std::optional<std::vector<double>> times) {
+  const ExerciseRight& right = *builder_.payoff_.right;
+  payment_times_.push_back(times ? builder_.pool_.keep(std::move(*times)) : nullptr);
+  const Expr factor = observe_discount(payment_times_.back());
+  const Expr total = select(condition, (*this)[{right.paid}] + factor * amount, closed_offer(party));
+  recorder_.offer(party, amount, factor, total);
+  may_end_ = true;
+
+  // An earlier offer has the first word, so a later one moves its bound only as far as the other's.
+  const bool is_holder = party == Party::holder;
+  Expr& own = (*this)[{*right.bound_of(party)}];
+  own = Expr::of(is_holder ? Op::max : Op::min, own, total);
+  if (right.is_two_sided()) own = is_holder ? min((*this)[{*right.most}], own) : max((*this)[{*right.least}], own);
+}
+
+void Moment::note_offer(Party party, Expr amount, Expr total, std::vector<double> times) {
+  payment_times_.push_back(builder_.pool_.keep(std::move(times)));
+  recorder_.offer(party, amount, observe_discount(payment_times_.back()), total);
+}
+
 void Moment::require(Expr condition, const std::string& cause) {
   if (condition.number().value_or(0) != 0) return;
   if (!builder_.fault_) builder_.fault_ = builder_.variable(0);
@@ -127,8 +149,9 @@ Variable PayoffBuilder::variable(double initial) {
 
 void PayoffBuilder::on(std::vector<double> times, const Body& body) {
   if (times.empty()) return;
-  Moment moment(*this);
+  Moment moment(*this, times.size());
   body(moment);
+  if (moment.may_end_) merge(offer_times_, times);
   payoff_.events.push_back(moment.finish(std::move(times)));
 }
 
@@ -144,9 +167,17 @@ Variable PayoffBuilder::outcome(std::vector<double> times) {
   return number;
 }
 
-const ExerciseRight& PayoffBuilder::may_exercise(ExerciseRight right, std::vector<double> dates) {
-  right.dates = pool_.keep(std::move(dates));
-  return payoff_.right.emplace(right);
+void PayoffBuilder::give_right(Party party) {
+  make_control_ = {};  // its mean would not hold where the trade stops
+  if (!paid_) paid_ = variable(0);
+  std::optional<ExerciseRight>& right = payoff_.right;
+  if (!right) right = {.paid = paid_->index, .stop = variable(0).index, .stopped_value = variable(0).index};
+  if (!right->bound_of(party))
+    (party == Party::holder ? right->least : right->most) = variable(closed_offer(party)).index;
+}
+
+void PayoffBuilder::mark_vanilla(Option option, double strike, std::vector<double> payments) {
+  payoff_.right->vanilla = {option, strike, 1, pool_.keep(std::move(payments))};
 }
 
 void PayoffBuilder::continuously(double end, const Body& body) {
@@ -156,11 +187,18 @@ void PayoffBuilder::continuously(double end, const Body& body) {
 
 void PayoffBuilder::settle(double payment, const Body& body) {
   const std::optional<ControlVariate> control = make_control_ ? make_control_() : std::nullopt;
-  Moment end(*this);
+  Moment end(*this, 1);
   end.is_settlement_ = true;
   if (paid_) end.settled_ = end[*paid_];
   body(end);
   Expr value = end.settled_.value_or(0);
+  if (std::optional<ExerciseRight>& right = payoff_.right) {
+    right->dates = pool_.keep(offer_times_);
+    if (fault_) right->fault = fault_->index;
+    if (right->least) value = max(end[{*right->least}], value);
+    if (right->most) value = min(end[{*right->most}], value);
+    value = select(end[{right->stop}], end[{right->stopped_value}], value);
+  }
   if (control) {
     const Expr discount = end.discount();
     Expr weight = end.column({Column::Kind::control_weight});

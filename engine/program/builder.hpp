@@ -24,6 +24,7 @@ class Moment {
   Expr level();
   Expr level_at_spot();  // today, whatever the fixings
   Expr price(u32 asset);
+  Expr price_at(u32 asset, Expr log_return) { return scale({asset}) * exp(log_return); }
   Expr unscaled_price(u32 asset) { return recorder_.input(Op::spot, asset) * growth(asset); }  // not over `initial`
   Expr log_return(u32 asset) { return recorder_.input(Op::log_return, asset); }
   Expr growth(u32 asset) { return recorder_.input(Op::growth, asset); }
@@ -37,12 +38,19 @@ class Moment {
   // What a payment is worth today on this path, for each unit: one at the event's time, or at one of `times` for each.
   Expr discount() { return observe_discount(nullptr); }
   Expr discount(std::vector<double> times);
+  Expr discount_to(double time) { return discount(std::vector(occurrences_, time)); }
 
   void output(Expr value) { recorder_.output(value); }  // see Code::outputs
 
   void add_present_value(Expr value);  // in the settlement
   void pay(Expr amount);               // at the event's time
   void pay(Expr amount, std::vector<double> times);
+
+  // Where `condition` holds, that party may end the trade, with a payment to the holder at the event's time or at one
+  // of `times`. What has been paid stands. At the trade's last time, the settlement must then pay nothing.
+  void may_end(Party party, Expr condition, Expr amount, std::optional<std::vector<double>> times = {});
+  // Only lists an offer, for a program that makes its own decisions.
+  void note_offer(Party party, Expr amount, Expr total, std::vector<double> times);
 
   // A path on which `condition` fails has no value, and its row fails with `cause`.
   void require(Expr condition, const std::string& cause);
@@ -66,7 +74,7 @@ class Moment {
 
  private:
   friend class PayoffBuilder;
-  explicit Moment(PayoffBuilder& builder) : builder_(builder) {}
+  Moment(PayoffBuilder& builder, std::size_t occurrences) : builder_(builder), occurrences_(occurrences) {}
 
   u32 level_asset() const;
   Expr column(Column column);
@@ -77,12 +85,14 @@ class Moment {
   Event finish(std::vector<double> times);
 
   PayoffBuilder& builder_;
+  std::size_t occurrences_;
   Recorder recorder_;
   std::map<u32, Expr> variables_;
   std::vector<Column> columns_;
   std::vector<Series> payment_times_;
   std::optional<Expr> level_;
   bool is_settlement_ = false;
+  bool may_end_ = false;
   std::optional<Expr> settled_;
 };
 
@@ -134,7 +144,11 @@ class PayoffBuilder {
   // The results give the chance of each of the times. See Outcome.
   Variable outcome(std::vector<double> times);
 
-  const ExerciseRight& may_exercise(ExerciseRight right, std::vector<double> dates);
+  // Comes before any event in which a party may end the trade.
+  void give_right(Party party);
+  void mark_vanilla(Option option, double strike, std::vector<double> payments);  // see VanillaOption
+
+  void mark_joint_extremes() { payoff_.needs_steps = true; }
 
   // The trade can end before its last date. Once it is certain to pay nothing more, it has expired.
   void may_end_early() { payoff_.may_end_early = true; }
@@ -151,6 +165,7 @@ class PayoffBuilder {
   std::function<std::optional<ControlVariate>()> make_control_;
   std::optional<ControlProxy> control_proxy_;
   std::vector<double> states_;
+  std::vector<double> offer_times_;
   std::optional<Variable> paid_;   // the present value of what events have paid
   std::optional<Variable> fault_;  // the number of the first cause met
 };

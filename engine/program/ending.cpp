@@ -72,7 +72,7 @@ class Proof {
  private:
   void run(const Event& event) {
     values_.clear();
-    for (const auto& [op, operands, stores, slot] : event.code->instructions) {
+    for (const auto& [op, operands, stores] : event.code->instructions) {
       const auto operand = [&, &at = operands, count = operand_count(op)](int k) {
         return k < count ? values_[at[k]] : known_number(0);
       };
@@ -197,7 +197,7 @@ class Guesses {
   void add_stored(const Event& event) {
     std::vector<bool> decides;
     std::vector<std::optional<double>> chosen;  // a number other than 0 that a select may give
-    for (const auto& [op, operands, stores, slot] : event.code->instructions) {
+    for (const auto& [op, operands, stores] : event.code->instructions) {
       bool own = is_comparison(op) || op == Op::max || op >= Op::select;
       std::optional<double> number = number_of(event, static_cast<u32>(chosen.size()));
       for (int k = 0; k < operand_count(op); ++k) {
@@ -215,7 +215,7 @@ class Guesses {
 
   void add_tested(const Event& event) {
     const std::vector<Instruction>& instructions = event.code->instructions;
-    for (const auto& [op, operands, stores, slot] : instructions) {
+    for (const auto& [op, operands, stores] : instructions) {
       for (int k = 0; k < (op == Op::select ? 1 : (is_comparison(op) ? 2 : 0)); ++k) {
         const Instruction& tested = instructions[operands[k]];
         const std::optional<double> limit = op == Op::select ? 0 : number_of(event, operands[1 - k]);

@@ -6,22 +6,6 @@
 #include <map>
 
 namespace lockstep {
-namespace {
-
-// Only inputs may lie between the two, so that no store changes what the inner one reads.
-void fuse_pairs(std::vector<Instruction>& instructions, const std::vector<u32>& uses) {
-  u32 inner = Instruction::none;
-  for (u32 i = 0; i < instructions.size(); ++i) {
-    const Instruction& outer = instructions[i];
-    if (operand_count(outer.op) == 0) continue;
-    const bool fuses =
-        inner != Instruction::none && outer.operands[1] == inner && is_fusible(outer.op, instructions[inner].op);
-    if (fuses) instructions[inner].slot = Instruction::none;
-    inner = !fuses && uses[i] == 1 && outer.stores == Instruction::none ? i : Instruction::none;
-  }
-}
-
-}  // namespace
 
 double compute(Op op, double a, double b, double c) {
   return dispatch(op, [&]<Op which>() { return apply<which>(a, b, c); });
@@ -81,6 +65,10 @@ void Recorder::pay(Expr amount, Expr discount) {
   code_.payments.push_back({.amount = lasting_position(amount), .discount = lasting_position(discount)});
 }
 
+void Recorder::offer(Party party, Expr amount, Expr discount, Expr total) {
+  code_.payments.push_back({lasting_position(amount), lasting_position(discount), lasting_position(total), party});
+}
+
 void Recorder::output(Expr value) { code_.outputs.push_back(lasting_position(value)); }
 
 void Recorder::control(Expr control, Expr plain_value) {
@@ -95,11 +83,9 @@ void Recorder::settle(Expr value, std::optional<Expr> fault) {
 
 // The instructions whose results outlast the code.
 std::vector<u32*> Recorder::roots() {
-  std::vector<u32*> roots = {&code_.value, &code_.fault, &code_.control, &code_.plain_value};
+  std::vector<u32*> roots;
+  Code::each_root(code_, [&](u32& root) { roots.push_back(&root); });
   for (auto& store : stores_) roots.push_back(&store.second);
-  for (Code::Payment& payment : code_.payments) roots.insert(roots.end(), {&payment.amount, &payment.discount});
-  for (u32& output : code_.outputs) roots.push_back(&output);
-  std::erase_if(roots, [](const u32* root) { return *root == Instruction::none; });
   return roots;
 }
 
@@ -166,33 +152,6 @@ void Recorder::place_stores() {
   }
 }
 
-// Few slots keep an interpreter's rows in the cache.
-void Recorder::assign_slots() {
-  std::vector<Instruction>& instructions = code_.instructions;
-  std::vector<u32> uses(instructions.size());
-  for (const Instruction& instruction : instructions) {
-    for (int k = 0; k < operand_count(instruction.op); ++k) ++uses[instruction.operands[k]];
-  }
-  for (const u32* root : roots()) uses[*root] = Instruction::none;
-  fuse_pairs(instructions, uses);
-  std::vector<u32> free;
-  const auto release_operands = [&](const Instruction& user) {
-    for (int k = 0; k < operand_count(user.op); ++k) {
-      const u32 slot = instructions[user.operands[k]].slot;
-      if (--uses[user.operands[k]] == 0 && slot != Instruction::none) free.push_back(slot);
-    }
-  };
-  for (Instruction& instruction : instructions) {
-    if (instruction.slot == Instruction::none) continue;
-    if (free.empty()) free.push_back(code_.slots++);
-    instruction.slot = free.back();
-    free.pop_back();
-    release_operands(instruction);
-    if (operand_count(instruction.op) == 2 && instructions[instruction.operands[1]].slot == Instruction::none)
-      release_operands(instructions[instruction.operands[1]]);
-  }
-}
-
 Code Recorder::finish() {
   std::erase_if(stores_, [&](const auto& store) {
     const Instruction& value = code_.instructions[store.second];
@@ -201,7 +160,6 @@ Code Recorder::finish() {
   share_repeats();
   drop_unused();
   place_stores();
-  assign_slots();
   return std::move(code_);
 }
 

@@ -55,6 +55,7 @@ class Expr {
   friend Expr max(Expr a, Expr b) { return of(Op::max, a, b); }
   friend Expr abs(Expr a) { return of(Op::abs, a); }
   friend Expr finite(Expr a) { return abs(a) < infinity(); }
+  friend Expr round(Expr a) { return of(Op::round, a); }
   friend Expr sqrt(Expr a) { return of(Op::sqrt, a); }
   friend Expr exp(Expr a) { return of(Op::exp, a); }
   friend Expr log(Expr a) { return of(Op::log, a); }
@@ -91,6 +92,7 @@ class Recorder {
   // `state` takes `value` when the event ends.
   void store(u32 state, Expr value) { stores_.emplace_back(state, position(value)); }
   void pay(Expr amount, Expr discount);
+  void offer(Party party, Expr amount, Expr discount, Expr total);
   void output(Expr value);
   void control(Expr control, Expr plain_value);
   void settle(Expr value, std::optional<Expr> fault);
@@ -107,7 +109,6 @@ class Recorder {
   std::vector<u32*> roots();
   void share_repeats();
   void drop_unused();
-  void assign_slots();
   void place_stores();
 
   Code code_;

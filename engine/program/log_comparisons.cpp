@@ -17,7 +17,7 @@ enum class Form {
 bool is_positive(double number) { return number > 0; }
 
 Form form_of(const Instruction& instruction, const Event& event, const std::vector<Form>& forms) {
-  const auto& [op, operands, stores, slot] = instruction;
+  const auto& [op, operands, stores] = instruction;
   const auto are = [&, &at = operands](Form a, Form b) { return forms[at[0]] == a && forms[at[1]] == b; };
   switch (op) {
     case Op::literal: return literal_value(operands[0]) > 0 ? Form::factor : Form::other;

@@ -27,6 +27,7 @@ enum class Op : u32 {
   copy,
   negate,
   abs,
+  round,  // to the nearest whole number
   sqrt,
   exp,
   log,
@@ -80,6 +81,7 @@ LOCKSTEP_INLINE Real apply(Real a, [[maybe_unused]] Real b = 0.0, [[maybe_unused
   if constexpr (op == Op::copy) return a;
   if constexpr (op == Op::negate) return -a;
   if constexpr (op == Op::abs) return abs(a);
+  if constexpr (op == Op::round) return nearest_whole(a);
   if constexpr (op == Op::sqrt) return sqrt(a);
   if constexpr (op == Op::exp) return exp(a);
   if constexpr (op == Op::log) return log(a);
@@ -114,20 +116,6 @@ LOCKSTEP_INLINE auto dispatch(Op op, const Visitor& visitor) {
   return visitor.template operator()<candidate>();
 }
 
-// An interpreter runs some pairs of instructions in one pass, which saves it a row. They are those of a worst-of and of
-// a barrier: the inner one gives the outer one its second operand.
-LOCKSTEP_INLINE constexpr bool is_fusible(Op outer, Op inner) {
-  if (outer == Op::min || outer == Op::max) return inner == Op::add || inner == Op::multiply;
-  return outer == Op::multiply && (inner == Op::less || inner == Op::less_equal);
-}
-
-LOCKSTEP_INLINE constexpr bool may_be_outer(Op op) {
-  for (auto inner = static_cast<u32>(Op::copy); inner <= static_cast<u32>(Op::corridor_survival); ++inner) {
-    if (is_fusible(op, static_cast<Op>(inner))) return true;
-  }
-  return false;
-}
-
 // Instructions run in order, and an operand is the position of an earlier one.
 struct Instruction {
   static constexpr u32 none = ~0U;
@@ -135,9 +123,6 @@ struct Instruction {
   Op op;
   u32 operands[3];
   u32 stores = none;  // the state variable that takes the result; no later instruction reads its old value
-  // Where an interpreter may keep the result, until its last use or, for a root, the end. The inner one of a fused pair
-  // has none.
-  u32 slot = 0;
 };
 
 }  // namespace lockstep

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "engine/program/operation.hpp"
-#include "lockstep/instruments.hpp"
+#include "engine/program/right.hpp"
 #include "models/common/curve.hpp"
 #include "models/common/times.hpp"
 
@@ -18,22 +18,31 @@ inline constexpr double level_tolerance = 1e-12;
 
 struct Code {
   struct Payment {
-    u32 amount, discount;  // instructions
+    u32 amount, discount;           // instructions
+    u32 total = Instruction::none;  // likewise, if it is only offered: see Offer
+    Party party = {};               // to whom
+
+    bool is_offer() const { return total != Instruction::none; }
   };
 
   std::vector<Instruction> instructions;
   std::vector<Payment> payments;
-  std::vector<u32> outputs;  // instructions whose results are read afterwards
-  std::string digest;        // of all the rest, once it is in a pool
-  u32 slots = 0;
+  std::vector<u32> outputs;             // instructions whose results are read afterwards
+  std::string digest;                   // of all the rest, once it is in a pool
   u32 value = Instruction::none;        // in a settlement, the instruction that gives the path's value
   u32 fault = Instruction::none;        // and the one that gives 0, or the number from 1 of the cause that it has none
   u32 control = Instruction::none;      // the control variate, if there is one
   u32 plain_value = Instruction::none;  // and then the value without it
-};
 
-// Equal series and equal codes are stored once (see Pool), so that comparing pointers compares contents.
-using Series = const std::vector<double>*;
+  // Calls visit(position) for each instruction whose result is read once the code has run.
+  template <class AnyCode, class Visit>
+  static void each_root(AnyCode& code, const Visit& visit) {
+    const auto visit_any = [&](auto&... roots) { ((roots != Instruction::none ? visit(roots) : void()), ...); };
+    visit_any(code.value, code.fault, code.control, code.plain_value);
+    for (auto& payment : code.payments) visit_any(payment.amount, payment.discount, payment.total);
+    for (auto& output : code.outputs) visit(output);
+  }
+};
 
 // `times` has one for each time of an event, or is null for what is paid at those times themselves.
 inline double time_of_payment(Series times, std::size_t occurrence, double time) {
@@ -69,15 +78,6 @@ struct Event {
   bool is_start = false;  // it sets a strike or a first level, which a shift of today's spot leaves alone
 };
 
-// A call or a put that may be exercised early.
-struct ExerciseRight {
-  Option option;
-  double strike;
-  double last_payment;  // for exercise at expiry
-  bool includes_today;
-  Series dates = nullptr;  // after today; the last is the expiry
-};
-
 // A state variable that ends as 0, or as the number from 1 of the time at which the trade was exercised or called.
 struct Outcome {
   u32 state;
@@ -98,12 +98,17 @@ struct Payoff {
   bool is_at_a_level = false;  // a comparison today is a tie
   bool is_at_a_kink = false;   // so is a min or a max that the value depends on
   u32 draws = 0;               // normals of its own at each step
+  bool needs_steps = false;    // it draws several extremes in a step, each as if it were the only one
   Series states = nullptr;     // after today's events
   std::vector<Event> events;
   Event settlement;
   std::vector<std::string> causes;  // why a path may have no value
   std::optional<Outcome> outcome;
-  std::optional<ExerciseRight> right;  // with one, the program is a stand-in: see engine/exercise
+  // Until a rule is written into it, such a program gives the value that hindsight would.
+  std::optional<ExerciseRight> right;
+
+  bool is_vanilla_right() const { return right && right->vanilla; }
+  bool is_general_right() const { return right && !right->vanilla; }
 
   double last_time() const {
     double last = -infinity();

@@ -18,11 +18,11 @@ bool is_from_market(const Column& column) {
 // Whether each instruction has a derivative by anything in the market.
 std::vector<bool> activity(const Event& event) {
   std::vector<bool> active;
-  for (const auto& [op, operands, stores, slot] : event.code->instructions) {
+  for (const auto& [op, operands, stores] : event.code->instructions) {
     bool own = op == Op::state || (op >= Op::spot && op < Op::copy) ||
                (op == Op::column && is_from_market(event.columns[operands[0]]));
     for (int k = op == Op::select ? 1 : 0; k < operand_count(op); ++k) own = own || active[operands[k]];
-    active.push_back(own && op != Op::less && op != Op::less_equal && op != Op::equal && op != Op::within);
+    active.push_back(own && !is_comparison(op) && op != Op::within && op != Op::round);
   }
   return active;
 }
@@ -49,7 +49,7 @@ std::vector<u32> depth_first(const std::vector<Instruction>& instructions, const
 std::map<u32, u32> stored_values(const std::vector<Instruction>& instructions) {
   std::map<u32, u32> values;
   for (u32 i = 0; i < instructions.size(); ++i) {
-    const auto& [op, operands, stores, slot] = instructions[i];
+    const auto& [op, operands, stores] = instructions[i];
     if (stores != Instruction::none) values[stores] = op == Op::copy ? operands[0] : i;
   }
   return values;
@@ -130,14 +130,14 @@ Reversed reversed(const Event& event, u32 states, const ReverseLayout& layout, P
     return registers.try_emplace(index, held(index)).first->second;
   };
   const auto sum_of = [&](u32 i) -> std::optional<Expr>& {
-    const auto& [op, operands, stores, slot] = instructions[i];
+    const auto& [op, operands, stores] = instructions[i];
     if (operand_count(op) > 0 || op == Op::growth) return bars[i];
     if (op == Op::state) return register_of(layout.first_state_adjoint + operands[0]);
     return register_of(op == Op::column ? column_registers[operands[0]] : layout.of_input(op, operands[0]));
   };
   for (std::vector<u32> order = depth_first(instructions, roots); !order.empty(); order.pop_back()) {
     const u32 i = order.back();
-    const auto& [op, operands, stores, slot] = instructions[i];
+    const auto& [op, operands, stores] = instructions[i];
     if (!bars[i] || !active[i]) continue;
     if (op == Op::growth) {
       std::optional<Expr>& sum = register_of(layout.of_input(Op::log_return, operands[0]));

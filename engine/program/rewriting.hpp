@@ -23,7 +23,7 @@ std::vector<std::vector<bool>> spread_marks(const Payoff& payoff, const IsSource
     has_grown = false;
     for (std::size_t which = 0; which < marks.size(); ++which) {
       marks[which].clear();
-      for (const auto& [op, operands, stores, slot] : event_of(payoff, which).code->instructions) {
+      for (const auto& [op, operands, stores] : event_of(payoff, which).code->instructions) {
         bool own = op == Op::state ? static_cast<bool>(states[operands[0]]) : is_source(which, marks[which].size(), op);
         for (int k = 0; k < operand_count(op); ++k) own = own || (passes(op, k) && marks[which][operands[k]]);
         if (own && stores != Instruction::none && !states[stores]) states[stores] = has_grown = true;
@@ -90,7 +90,12 @@ class Rewriting {
   }
 
   void keep_payments(const std::vector<Expr>& results) {
-    for (const auto [amount, discount] : code().payments) recorder_.pay(results[amount], results[discount]);
+    for (const Code::Payment& payment : code().payments) {
+      const Expr amount = results[payment.amount];
+      const Expr discount = results[payment.discount];
+      if (payment.is_offer()) recorder_.offer(payment.party, amount, discount, results[payment.total]);
+      if (!payment.is_offer()) recorder_.pay(amount, discount);
+    }
   }
 
   void finish(const std::vector<Expr>& results, std::optional<Expr> value, std::optional<Expr> fault = {}) {

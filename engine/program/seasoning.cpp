@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "engine/program/expr.hpp"
 
@@ -112,6 +113,7 @@ class Evaluator {
   double level_distance() const { return level_distance_; }
   std::vector<MissingFixing> lacked_by(const Knowledge& value) const { return missing_->list(value.fixings); }
   bool has_tie() const { return has_tie_; }
+  const Knowledge& offer(std::size_t today) const { return offers_.at(today); }
   const Knowledge& result(u32 instruction) const { return values_[instruction]; }
 
   // Without an occurrence, it stands for any future one.
@@ -136,12 +138,24 @@ class Evaluator {
     }
   }
 
-  // Adds what the event that ran last is known to pay, today or later.
-  void list_payments(const Event& event, std::size_t occurrence, std::vector<TimedValue>& owed) const {
+  // Adds what the event that ran last is known to pay, today or later, and what it offers.
+  void list_payments(const Event& event, std::size_t occurrence, Payoff& payoff) {
+    const double now = (*event.times)[occurrence];
     for (std::size_t i = 0; i < event.code->payments.size(); ++i) {
-      const double time = time_of_payment(event.payment_times[i], occurrence, (*event.times)[occurrence]);
-      const Knowledge& paid = values_[event.code->payments[i].amount];
-      if (paid.kind == Kind::known && paid.number != 0 && !is_past(time)) owed.push_back({time, paid.number});
+      const Code::Payment& payment = event.code->payments[i];
+      const double time = time_of_payment(event.payment_times[i], occurrence, now);
+      const Knowledge& paid = values_[payment.amount];
+      if (!payment.is_offer()) {
+        if (paid.kind == Kind::known && paid.number != 0 && !is_past(time)) payoff.owed.push_back({time, paid.number});
+      } else if (is_past(now)) {
+        states_[*payoff.right->bound_of(payment.party)] = known(closed_offer(payment.party));
+      } else {
+        payoff.right->today.push_back({.party = payment.party,
+                                       .total = offers_.emplace_back(values_[payment.total]).number,
+                                       .payment = {time, paid.number},
+                                       .discount = values_[payment.discount].number,
+                                       .payments_before = payoff.owed.size()});
+      }
     }
   }
 
@@ -198,6 +212,7 @@ class Evaluator {
   std::shared_ptr<MissingFixings> missing_ = std::make_shared<MissingFixings>();  // copies share it
   std::vector<Knowledge> states_;
   std::vector<Knowledge> values_;
+  std::vector<Knowledge> offers_;  // their totals
   double level_distance_ = 1;
   bool has_tie_ = false;
 };
@@ -216,40 +231,68 @@ void run_until(double end, Payoff& payoff, Evaluator& evaluator) {
     }
     if (earliest == nullptr || is_before(end, next_time(*earliest))) break;
     evaluator.run(*earliest, earliest->first);
-    evaluator.list_payments(*earliest, earliest->first++, payoff.owed);
+    evaluator.list_payments(*earliest, earliest->first++, payoff);
   }
   std::erase_if(events, [](const Event& event) { return event.first == event.times->size(); });
 }
 
+// Leaves the dates after today, or no right if there is nothing left to decide.
+void trim_right(Payoff& payoff, Pool& pool) {
+  ExerciseRight& right = *payoff.right;
+  const auto gone = std::ranges::find_if(*right.dates, is_future) - right.dates->begin();
+  const auto rest = [&](Series series) { return pool.keep({series->begin() + gone, series->end()}); };
+  right.dates = rest(right.dates);
+  if (right.vanilla) right.vanilla->payments = rest(right.vanilla->payments);
+  if (right.dates->empty() && !right.includes_today()) payoff.right.reset();
+}
+
+// If its value is that of an offer, nothing is paid after that.
+void make_certain(Payoff& payoff, double value) {
+  payoff.status = payoff.may_end_early && value == 0 ? Payoff::Status::expired : Payoff::Status::certain;
+  payoff.certain_value = value;
+  const std::optional<ExerciseRight> right = std::exchange(payoff.right, std::nullopt);
+  if (const std::optional<std::size_t> taken = right ? offer_worth(right->today, value) : std::nullopt) {
+    const Offer& offer = right->today[*taken];
+    payoff.owed.resize(offer.payments_before);
+    if (offer.payment.value != 0) payoff.owed.push_back(offer.payment);
+  }
+}
+
 }  // namespace
 
-std::vector<MissingFixing> season(Payoff& payoff, const History& history, const Curve& rate, Pool& pool,
-                                  TieWidths ties) {
+std::vector<MissingFixing> season(Payoff& payoff, const History& history, const Curve& rate, Pool& pool, TieWidths ties,
+                                  std::optional<std::size_t> taken) {
   Evaluator evaluator(*payoff.states, history, rate, ties);
   run_until(payoff.assets.empty() ? largest_double : 0, payoff, evaluator);  // with no asset, nothing needs to wait
-  const std::vector<Knowledge> states = evaluator.states();
+  std::vector<Knowledge> states = evaluator.states();
+  for (const Party party : {Party::holder, Party::issuer}) {
+    if (payoff.right && payoff.right->bound_of(party))
+      states[*payoff.right->bound_of(party)] = known(closed_offer(party));
+  }
   std::vector<double> today;
   today.reserve(states.size());
   for (const Knowledge& state : states) today.push_back(state.number);
   payoff.states = pool.keep(std::move(today));
 
+  if (taken) payoff.events.clear();
   evaluator.run_future(payoff.events);
   evaluator.run(payoff.settlement, 0);
   payoff.level_distance = evaluator.level_distance();
   payoff.is_at_a_level = evaluator.has_tie();
   const Code& settlement = *payoff.settlement.code;
-  const Knowledge& value = evaluator.result(settlement.value);
+  const Knowledge& value = taken ? evaluator.offer(*taken) : evaluator.result(settlement.value);
   if (value.kind == Kind::missing) return evaluator.lacked_by(value);
-  for (const Knowledge& read : value.kind == Kind::known ? std::span(&value, 1) : std::span(states)) {
+  for (const Knowledge& read : value.kind == Kind::known ? std::span(&value, 1) : std::span<const Knowledge>(states)) {
     payoff.is_at_a_kink = payoff.is_at_a_kink || read.is_at_a_kink;
     payoff.level_distance =
         min(payoff.level_distance, read.is_at_a_kink ? min(read.kink, distance_at_a_kink) : read.kink);
   }
   if (value.kind == Kind::known) {
-    payoff.status = payoff.may_end_early && value.is(0) ? Payoff::Status::expired : Payoff::Status::certain;
-    evaluator.list_payments(payoff.settlement, 0, payoff.owed);
-    payoff.certain_value = value.number;
+    evaluator.list_payments(payoff.settlement, 0, payoff);
+    make_certain(payoff, value.number);
     if (settlement.fault != Instruction::none) payoff.certain_fault = evaluator.result(settlement.fault).number;
+  } else if (payoff.right) {
+    trim_right(payoff, pool);
   }
   return {};
 }

@@ -21,9 +21,10 @@ struct TieWidths {
 };
 
 // Leaves `payoff` with today's state and only future events, or with its certain value. A missing fixing matters only
-// if the value may depend on it. All such are returned, by asset and then time.
-std::vector<MissingFixing> season(Payoff& payoff, const History& history, const Curve& rate, Pool& pool,
-                                  TieWidths ties);
+// if the value may depend on it. All such are returned, by asset and then time. Past offers were declined, and
+// so are today's unless one is `taken`.
+std::vector<MissingFixing> season(Payoff& payoff, const History& history, const Curve& rate, Pool& pool, TieWidths ties,
+                                  std::optional<std::size_t> taken = {});
 
 // The first of some past times at which one of the `open` events, had it run then, would have changed any of the first
 // `count` states. They are taken as the payoff's own past left them.

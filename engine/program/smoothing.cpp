@@ -9,7 +9,7 @@ namespace lockstep {
 namespace {
 
 std::optional<Site::Kind> kind_of(const Instruction& instruction, const Event& event, const std::vector<bool>& moves) {
-  const auto& [op, operands, stores, slot] = instruction;
+  const auto& [op, operands, stores] = instruction;
   const bool is_order = op == Op::less || op == Op::less_equal;
   if (event.continuous) {
     // Between the points of a path, a payoff is continuous already. Only the price after a jump or a dividend is not.

@@ -15,4 +15,10 @@ inline std::optional<std::filesystem::path> named_file(const Value& value) {
   return std::nullopt;
 }
 
+// Text in the place of a part of a job is the name of a file that holds it.
+inline void include_file(Document& document, const Value& value) {
+  if (const std::optional<std::filesystem::path> file = named_file(value))
+    document.replace(value.node(), document.parse_file(*file));
+}
+
 }  // namespace lockstep

@@ -5,6 +5,7 @@
 #include "engine/instruments/instruments.hpp"
 #include "engine/read/files.hpp"
 #include "engine/read/market.hpp"
+#include "engine/read/products.hpp"
 #include "engine/read/quotes.hpp"
 #include "engine/read/risk.hpp"
 #include "lockstep/read.hpp"
@@ -50,22 +51,24 @@ void read(const Value& value, Underlying& underlying) {
   if (worst != nullptr) read(*worst, underlying.emplace<WorstOf>().assets);
 }
 
-void read_keys(Fields& fields, Trade& trade) {
+void read_keys(Fields& fields, Solve& solve) {
+  fields.required("for", solve.key);
+  fields.required("price", solve.price);
+}
+
+namespace {
+
+void read_trade(const Value& value, Products& products, Trade& trade) {
+  Fields fields(value);
   fields.optional("id", trade.id);
   if (trade.id == "") trade.id.reset();
   fields.optional("underlying", trade.underlying);
   fields.optional("quantity", trade.quantity);
   fields.optional("simulation", trade.simulation);
   fields.optional("initial", trade.initial);
-  fields.typed(trade.terms);
-}
-
-namespace {
-
-// Text in the place of the market or the instruments is the name of a file that holds them.
-void include_file(Document& document, const Value& value) {
-  if (const std::optional<std::filesystem::path> file = named_file(value))
-    document.replace(value.node(), document.parse_file(*file));
+  fields.optional("solve", trade.solve);
+  if (!products.read_terms(value, fields, trade)) fields.typed(trade.terms, products.names());
+  fields.finish();
 }
 
 void read_market(Document& document, const Value& value, Market& market) {
@@ -77,13 +80,19 @@ void read_market(Document& document, const Value& value, Market& market) {
   }
 }
 
-void read_trades(const Value& list, std::vector<Trade>& trades, Origin& origin) {
+void read_trades(const Value& list, Products& products, std::vector<Trade>& trades, Origin& origin) {
   if (!list.expect(Value::Kind::list, "a list of instruments")) return;
   if (list.size() > limits::trades) return list.fail(fmt::format("a job may have at most {} trades", limits::trades));
   trades.resize(list.size());
   for (std::size_t i = 0; i < trades.size(); ++i) {
     Faults faults;
-    read(list[i].at(Place(faults, trade_place(i))), trades[i]);
+    read_trade(list[i].at(Place(faults, trade_place(i))), products, trades[i]);
+    if (!products.is_within_limits()) {
+      trades.resize(1);
+      return list.fail(
+          fmt::format("written out as scripts, the trades of a job's products may take at most {} MiB; split it",
+                      limits::program_bytes / limits::mebibyte));
+    }
     if (!faults.empty()) origin.trades.emplace(i, std::move(faults));
   }
 }
@@ -113,18 +122,24 @@ Job read_document(Document& document, Document::NodeId root, const Simulation& o
   fields.optional("valuation_date", spec.valuation_date);
   if (const Value* market = fields.find_required("market")) read_market(document, *market, spec.market);
   fields.optional("simulation", spec.simulation);
+  Products products(document);
+  if (const Value* given = fields.find("products")) products.add(*given);
   const bool may_only_calibrate = can_be_calibrated(spec.market);
   if (const Value* instruments =
           may_only_calibrate ? fields.find("instruments") : fields.find_required("instruments")) {
     include_file(document, *instruments);
-    read_trades(*instruments, spec.instruments, origin);
+    read_trades(*instruments, products, spec.instruments, origin);
   }
   read_risk(fields, spec);
   fields.finish();
 
   Faults reported_already(0);
   origin.files = document.files();
-  origin.locate = Locator(job.at(Place(reported_already, "")));
+  Locator locator(job.at(Place(reported_already, "")));
+  origin.locate = [&](std::string_view place, std::optional<std::size_t> offset) {
+    const std::optional<Location> in_product = products.locate(place, offset);
+    return in_product ? *in_product : locator(place, offset);
+  };
   return Job(make_book(std::move(spec), overrides, std::move(origin)));
 }
 

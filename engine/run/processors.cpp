@@ -132,7 +132,7 @@ void Processors::run(std::span<const Work> work, Usage& usage) {
 }
 
 Rule Processors::find_rule(const BookedTrade& trade, const MarketData& market, Usage& usage) {
-  if (has_boundary(trade, market)) return find_boundary(trade, market, stages_, threads_, usage.progress);
+  if (has_lattice(trade, market)) return find_boundary(trade, market, stages_, threads_, usage.progress);
   const Training training(trade, market, stages_, usage.progress);
   const RegressionTask& task = training;
   Rule rule;
@@ -156,10 +156,7 @@ std::vector<Rule> Processors::train_together(std::span<const TradeInMarket> trad
   if (usage.trains_singly || gpus_.empty() || !gpus_.front().is_open()) return {};
   std::size_t count = 0;
   for (u64 bytes = 0; count < trades.size(); ++count) {
-    const auto& [trade, market] = trades[count];
-    const TradeUnderlying underlying = {trade->payoff.assets, trade->level};
-    const FeatureSet features(TradeMarket(*market, underlying));
-    bytes += training_bytes(features, trade->payoff.right->dates->size(), trade->sampling.training_paths);
+    bytes += training_bytes(*trades[count].trade, *trades[count].market);
     if (bytes > limits::training_bytes / 2) break;
   }
   if (count < 2) return {};

@@ -31,8 +31,7 @@ std::optional<double> rounding_of(const BookedTrade& trade, const MarketData& ma
   for (const u32 asset : trade.payoff.assets) {
     if (market.assets[asset].spot > largest_spot || market.assets[asset].spot < 1 / largest_spot) return std::nullopt;
   }
-  // It has no values until its rule is trained, and that rule's bias is far larger.
-  if (trade.payoff.right) return 0;
+  if (trade.payoff.is_vanilla_right()) return 0;  // its rule's bias is far larger
   const std::vector<double> wide = trial_values(trade, market, false, stages, progress);
   const std::vector<double> narrow = trial_values(trade, market, true, stages, progress);
   double size = 0;

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "engine/cpu/pilot.hpp"
-#include "engine/exercise/ruled_trade.hpp"
+#include "engine/exercise/exercised_trade.hpp"
 #include "engine/run/walked_trade.hpp"
 #include "engine/trade/tails.hpp"
 
@@ -49,6 +49,7 @@ std::vector<Runner::Task> Runner::plan(const std::vector<Valuation*>& valuations
     const Book& book = valuations[k]->book;
     std::vector<std::size_t> trades;
     for (std::size_t i = 0; i < book.trades.size(); ++i) {
+      if (valuations[k]->values[i].is_done) continue;
       valuations[k]->values[i].estimate.mean = book.trades[i].payoff.certain_value;
       if (valuations[k]->values[i].fault.empty()) trades.push_back(i);
     }
@@ -79,7 +80,10 @@ bool Runner::prepare_exercise(const Task& task) {
   if (trade.sampling.upper_bound && trade_value.fault.empty())
     trade_value.gap = find_gap(trade, book.market, *trade_value.rule, task.ledger);
   if (trade_value.fault.empty() && !trade_value.rule->exercises_today) return true;
-  trade_value.estimate.mean = intrinsic_today(trade, book.market);
+  if (trade_value.fault.empty()) {
+    trade_value.estimate.mean = exercised_value(*trade.payoff.right, *trade_value.rule);
+    trade_value.offer_taken = offer_worth(trade.payoff.right->today, trade_value.estimate.mean);
+  }
   usage_.cost_to_come -= cost_of(task.group, book);
   progress_.advance(cost_of(task.group, book));
   return false;

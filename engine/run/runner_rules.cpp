@@ -11,7 +11,7 @@ std::vector<ValuedTrade> lacking_rules(std::span<Valuation* const> valuations, b
   for (Valuation* valuation : valuations) {
     for (std::size_t i = 0; i < valuation->values.size(); ++i) {
       if (valuation->needs_rule(i) &&
-          (!only_lattices || has_boundary(valuation->book.trades[i], valuation->book.market)))
+          (!only_lattices || has_lattice(valuation->book.trades[i], valuation->book.market)))
         trades.push_back({valuation, i});
     }
   }

@@ -17,14 +17,16 @@ struct TradeValue {
   Estimate estimate;
   std::string fault;  // why it has no value; with one given beforehand, it is not run
   bool is_simulated = false;
+  bool is_done = false;  // it comes from an earlier run, and is kept
 
   // If the valuation is binned: the error, split over batches of paths. The error of a sum of valuations on the same
   // draws is the length of the sum of these. There are none for a single batch.
   std::vector<double> noise;
 
-  std::vector<i64> counters;         // those that it shares with its siblings
-  std::shared_ptr<const Rule> rule;  // if one is given beforehand, it is not trained
-  std::optional<Figure> gap;         // to the upper bound, if that fitted in memory
+  std::vector<i64> counters;               // those that it shares with its siblings
+  std::shared_ptr<const Rule> rule;        // if one is given beforehand, it is not trained
+  std::optional<std::size_t> offer_taken;  // if that ends it today: see ExerciseRight::today
+  std::optional<Figure> gap;               // to the upper bound, if that fitted in memory
 };
 
 struct Valuation {

@@ -6,6 +6,8 @@
 
 #include "engine/document/spelling.hpp"
 #include "engine/script/functions.hpp"
+#include "engine/script/mentions.hpp"
+#include "engine/script/number_checks.hpp"
 
 namespace lockstep {
 namespace {
@@ -13,7 +15,23 @@ namespace {
 using Kind = Token::Kind;
 
 constexpr std::array keywords = {"if", "then", "else", "end", "pay", "and", "or", "not", "time"};
-constexpr std::array functions = {"min", "max", "abs", "exp", "log", "sqrt", "pow", "spot"};
+constexpr std::array reserved_functions = {"min", "max", "abs", "exp", "log", "sqrt", "pow", "spot"};
+constexpr std::array other_functions = {"floor", "normal_cdf", "lowest", "highest"};  // a variable may have such a name
+
+template <class Words>
+bool is_among(const Token& word, const Words& words) {
+  return std::ranges::any_of(words, [&](const char* other) { return word.is(other); });
+}
+
+// Whether `else if` shares the end of the if before it. It does not where every if has an end of its own.
+bool chains_ifs(const std::vector<Token>& tokens) {
+  const auto count = [&](const char* word) {
+    return std::ranges::count_if(tokens, [&](const Token& token) { return token.is(word); });
+  };
+  return count("if") != count("end");
+}
+
+constexpr std::string_view not_a_number_fault = "compares a value that is not a number, after an overflow";
 
 struct Mistake {
   std::size_t offset;
@@ -22,7 +40,8 @@ struct Mistake {
 
 class Parser {
  public:
-  Parser(const ScriptEvent& event, Moment& now) : event_(event), now_(now), next_(event.tokens.data()) {}
+  Parser(const ScriptEvent& event, Moment& now)
+      : event_(event), now_(now), next_(event.tokens.data()), chains_ifs_(chains_ifs(event.tokens)) {}
 
   void run() {
     block();
@@ -31,6 +50,7 @@ class Parser {
       fail(*token, "{} is never read, and only variables under state last beyond an event{}", token->describe(),
            hint(name));
     }
+    require_numbers();
     for (const auto& [name, value] : values_) {
       if (const auto kept = event_.state.find(name); kept != event_.state.end()) now_[kept->second] = value;
     }
@@ -78,10 +98,10 @@ class Parser {
   }
 
   // Returns the values at its end, and leaves those at its start.
-  Values branch(Expr condition) {
+  Values branch(Expr condition, void (Parser::*parse)() = &Parser::block) {
     Values before = values_;
     return nested(condition, [&] {
-      block();
+      (this->*parse)();
       return std::exchange(values_, std::move(before));
     });
   }
@@ -103,8 +123,11 @@ class Parser {
       return event_.payments ? now_.pay(amount, *event_.payments) : now_.pay(amount);
     }
     if (next_->is("if")) return conditional();
-    if (next_->kind != Kind::word || is_reserved(*next_)) expected("a statement: x = ..., pay or if");
+    if (const std::optional<Party> party = party_with_right(next_)) return right_to_end(*party);
+    if (next_->kind != Kind::word || is_reserved(*next_))
+      expected("a statement: x = ..., pay, if, holder may take or issuer may pay");
     const Token& name = *next_++;
+    if (event_.terms.contains(name.text)) fail(name, "{} is a term of the trade, and cannot be set", name.describe());
     std::optional<Expr> value;
     for (const char* symbol : {"+=", "-=", "*=", "/="}) {
       if (value || !next_->is(symbol)) continue;
@@ -119,15 +142,23 @@ class Parser {
     if (values_.size() > 2 * limits::script_variables) fail(name, "an event has too many variables");
   }
 
+  void right_to_end(Party party) {
+    const Token& first = *std::exchange(next_, next_ + 2);
+    expect(party == Party::holder ? "take" : "pay");
+    now_.may_end(party, active_, compared(first, expression()), event_.payments);
+  }
+
   void conditional() {
     const Token& opening = *next_++;
     const Expr condition = compared(opening, expression());
     skip_line_breaks();
     expect("then");
     Values taken = branch(condition);
-    Values other = accept("else") ? branch(!condition) : values_;
-    if (next_->kind == Kind::end) fail(opening, "this if has no end; each if needs its own, after else too");
-    expect("end");
+    const bool has_else = accept("else");
+    const bool is_chained = has_else && chains_ifs_ && next_->is("if");
+    Values other = has_else ? branch(!condition, is_chained ? &Parser::conditional : &Parser::block) : values_;
+    if (!is_chained && next_->kind == Kind::end) fail(opening, "this if has no end");
+    if (!is_chained) expect("end");
     for (const auto& [name, state] : event_.state) {
       if (taken.contains(name) != other.contains(name))
         (taken.contains(name) ? other : taken).emplace(name, now_[state]);
@@ -146,7 +177,7 @@ class Parser {
     Expr left = conjunction();
     for (const Token* word = next_; accept("or"); word = next_) {
       left = compared(*word, left);
-      left = sound(left || !!nested(!left, [&] { return compared(*word, conjunction()); }));
+      left = checks_.truth(left || checks_.as_truth(nested(!left, [&] { return compared(*word, conjunction()); })));
     }
     return left;
   }
@@ -155,7 +186,7 @@ class Parser {
     Expr left = negation();
     for (const Token* word = next_; accept("and"); word = next_) {
       left = compared(*word, left);
-      left = sound(left && !!nested(left, [&] { return compared(*word, negation()); }));
+      left = checks_.truth(left && checks_.as_truth(nested(left, [&] { return compared(*word, negation()); })));
     }
     return left;
   }
@@ -163,17 +194,17 @@ class Parser {
   Expr negation() {
     skip_line_breaks();
     const Token& word = *next_;
-    return accept("not") ? sound(!nested(1, [&] { return compared(word, negation()); })) : comparison();
+    return accept("not") ? checks_.truth(!nested(1, [&] { return compared(word, negation()); })) : comparison();
   }
-
-  // Notes a value that is never NaN.
-  Expr sound(Expr value) { return sound_.emplace_back(value); }
 
   // A comparison, a condition, a min or a max would drop a NaN, such as infinity over infinity, without a trace.
   Expr compared(const Token& token, Expr value) {
-    if (std::ranges::any_of(sound_, [&](const Expr& other) { return other.is(value); })) return value;
-    return checked(token, {value, equal(value, value)}, "compares a value that is not a number, after an overflow");
+    if (value.number()) return checked(token, {value, equal(value, value)}, not_a_number_fault);
+    checks_.check(value, active_);
+    return value;
   }
+
+  void require_numbers() { now_.require(checks_.take(), fmt::format("{} {}", event_.name, not_a_number_fault)); }
 
   Expr comparison() {
     const auto compares = [&] {
@@ -186,9 +217,9 @@ class Parser {
     if (compares()) fail(*next_, "comparisons do not chain; join them with and");
     const Expr a = compared(sign, left);
     const Expr b = compared(sign, right);
-    if (sign.text[0] == '<') return sound(sign.is("<") ? a < b : a <= b);
-    if (sign.text[0] == '>') return sound(sign.is(">") ? a > b : a >= b);
-    return sound(sign.is("==") ? equal(a, b) : !equal(a, b));
+    if (sign.text[0] == '<') return checks_.truth(sign.is("<") ? a < b : a <= b);
+    if (sign.text[0] == '>') return checks_.truth(sign.is(">") ? a > b : a >= b);
+    return checks_.truth(sign.is("==") ? equal(a, b) : !equal(a, b));
   }
 
   Expr sum() {
@@ -210,14 +241,15 @@ class Parser {
   }
 
   Expr arithmetic(const Token& sign, Expr a, Expr b) {
-    if (sign.text[0] == '/') return checked(sign, quotient(a, b), "divides by 0");
-    return sign.text[0] == '*' ? a * b : (sign.text[0] == '+' ? a + b : a - b);
+    if (sign.text[0] == '/') return checks_.combined(a, b, checked(sign, quotient(a, b), "divides by 0"));
+    return checks_.combined(a, b, sign.text[0] == '*' ? a * b : (sign.text[0] == '+' ? a + b : a - b));
   }
 
   Expr checked(const Token& token, const Partial& result, std::string_view fault) {
     if (result.defined.number() == 0 && active_.is(1)) fail(token, "this {}", fault);
-    if (result.defined.number() != 1)
-      now_.require(select(active_, result.defined, 1), fmt::format("{} {}", event_.name, fault));
+    if (result.defined.number() == 1) return result.value;
+    require_numbers();  // the first fault on a path is the one that is reported
+    now_.require(select(active_, result.defined, 1), fmt::format("{} {}", event_.name, fault));
     return result.value;
   }
 
@@ -227,7 +259,7 @@ class Parser {
       fail(*next_, "a script may have at most {} operations", limits::script_operations);
     if (accept("-")) return -nested(1, [&] { return factor(); });
     if (accept("+")) return nested(1, [&] { return factor(); });
-    if (accept("time")) return sound(now_.time());
+    if (accept("time")) return checks_.sound(now_.time());
     if (accept("(")) {
       const Expr inner = nested(1, [&] { return expression(); });
       expect(")");
@@ -239,20 +271,23 @@ class Parser {
       ++next_;
       return number.value;
     }
-    const auto is_next = [&](const char* word) { return next_->is(word); };
-    if (next_->kind != Kind::word || std::any_of(keywords.begin(), keywords.end(), is_next))
-      expected("a number, a name or a bracket");
+    if (next_->kind != Kind::word || is_among(*next_, keywords)) expected("a number, a name or a bracket");
+    const std::optional<int> side = side_of_price(next_);
     const Token& name = *next_++;
     if (!is_reserved(name) && !next_->is("(")) return variable(name);
-    if (!is_reserved(name))
-      fail(name, "unknown function {}{}", name.describe(), suggestion(name.text, {functions.begin(), functions.end()}));
+    if (!is_reserved(name) && !is_among(name, other_functions)) {
+      std::vector<std::string_view> known(reserved_functions.begin(), reserved_functions.end());
+      known.insert(known.end(), other_functions.begin(), other_functions.end());
+      fail(name, "unknown function {}{}", name.describe(), suggestion(name.text, known));
+    }
     expect("(");
-    const Expr result = name.is("spot") ? sound(price()) : call(name);
+    const Expr result = side ? checks_.sound(price(name, *side)) : call(name);
     expect(")");
     return result;
   }
 
   Expr variable(const Token& name) {
+    if (const auto term = event_.terms.find(name.text); term != event_.terms.end()) return checks_.sound(term->second);
     const bool was_set = unread_.erase(name.text) != 0;
     if (const auto found = values_.find(name.text); found != values_.end()) return found->second;
     if (const auto kept = event_.state.find(name.text); kept != event_.state.end()) return now_[kept->second];
@@ -263,20 +298,34 @@ class Parser {
 
   std::string hint(std::string_view name) const {
     std::vector<std::string_view> others;
-    others.reserve(event_.state.size() + values_.size());
+    others.reserve(event_.state.size() + values_.size() + event_.terms.size());
     for (const auto& entry : event_.state) others.emplace_back(entry.first);
     for (const auto& entry : values_) others.push_back(entry.first);
+    for (const auto& entry : event_.terms) others.push_back(entry.first);
     std::erase(others, name);
     return correction(name, others);
   }
 
-  Expr price() {
-    if (next_->is(")")) return now_.level();
+  Expr price(const Token& function, int side) {
+    if (next_->is(")")) return side == 0 ? now_.level() : extreme_level(function, side);
     if (next_->kind != Kind::quoted) expected("an asset's name in quotes, or nothing for the underlying");
     const Token& name = *next_++;
+    if (side != 0 && !next_->is(")")) expected(in_quotes(")"));
     const std::optional<u32> asset = event_.sheet.market().find(name.text);
     if (!asset) fail(name, "{}", event_.sheet.market().unknown_asset(name.text));
-    return now_.price(event_.sheet.underlying().position(*asset));
+    const u32 position = event_.sheet.underlying().position(*asset);
+    return side == 0 ? now_.price(position) : event_.extreme(position, side);
+  }
+
+  Expr extreme_level(const Token& function, int side) {
+    const Level& level = event_.sheet.underlying().level;
+    if (level.parts.empty()) return now_.level();  // the underlying has a fault of its own
+    if (level.kind != Level::Kind::single) {
+      fail(function, "with an underlying of several assets, {0} needs the name of one, like {0}(\"{1}\")",
+           function.text, event_.sheet.asset(level.parts.front().asset).name);
+    }
+    const auto& [asset, weight] = level.parts.front();
+    return weight ? event_.extreme(asset, side) * *weight : event_.extreme(asset, side);
   }
 
   Expr call(const Token& name) {
@@ -291,7 +340,7 @@ class Parser {
       for (std::size_t i = 0; i + 1 < arguments.size(); ++i) compared(name, arguments[i]);
       for (std::size_t i = 1; i < arguments.size(); ++i)
         arguments[0] = Expr::of(name.is("min") ? Op::min : Op::max, arguments[0], arguments[i]);
-      return arguments[0];
+      return checks_.is_sound(arguments.back()) ? checks_.sound(arguments[0]) : arguments[0];
     }
     if (arguments.size() != (name.is("pow") ? 2 : 1))
       fail(name, "{} takes {}", name.text, name.is("pow") ? "two arguments" : "one argument");
@@ -299,25 +348,25 @@ class Parser {
     if (name.is("pow")) return checked(name, power(x, arguments[1]), "takes a power that is undefined");
     if (name.is("log")) return checked(name, logarithm(x), "takes the log of a number at or below 0");
     if (name.is("sqrt")) return checked(name, square_root(x), "takes the square root of a negative number");
+    if (name.is("floor")) return round_down(x);
+    if (name.is("normal_cdf")) return normal_cdf(x);
     return name.is("abs") ? abs(x) : exp(x);
   }
 
   const ScriptEvent& event_;
   Moment& now_;
   const Token* next_;
+  bool chains_ifs_;
   Values values_;  // of the variables set so far
   std::map<std::string_view, const Token*> unread_;
-  std::vector<Expr> sound_;
+  NumberChecks checks_;
   Expr active_ = 1;
   std::size_t depth_ = 0;
 };
 
 }  // namespace
 
-bool is_reserved(const Token& word) {
-  const auto is = [&](const char* reserved) { return word.is(reserved); };
-  return std::any_of(keywords.begin(), keywords.end(), is) || std::any_of(functions.begin(), functions.end(), is);
-}
+bool is_reserved(const Token& word) { return is_among(word, keywords) || is_among(word, reserved_functions); }
 
 void compile_statements(const ScriptEvent& event, Moment& now) {
   try {

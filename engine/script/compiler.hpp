@@ -10,7 +10,9 @@ namespace lockstep {
 struct ScriptEvent {
   const std::vector<Token>& tokens;
   const std::map<std::string, Variable, std::less<>>& state;
-  std::optional<std::vector<double>> payments;  // for each of its times, if they are not those times
+  std::map<std::string_view, Expr> terms;            // the parameters and the numbers under `with`, which it cannot set
+  std::function<Expr(u32 asset, int side)> extreme;  // see PriceMention
+  std::optional<std::vector<double>> payments;       // for each of its times, if they are not those times
   std::size_t operations_left;
   const TermSheet& sheet;
   Place place;       // of its text

@@ -1,4 +1,4 @@
-// The operations of a script that are undefined for some arguments.
+// The operations of a script that take more than one instruction. Most are undefined for some arguments.
 #pragma once
 
 #include "engine/program/expr.hpp"
@@ -10,6 +10,9 @@ struct Partial {
   Expr value, defined;
 };
 
+// Its steps are those of a comparison, so that Greeks smooth them like any other.
+inline Expr round_down(Expr x) { return round(x) - (x < round(x)); }
+
 inline Partial quotient(Expr a, Expr b) { return {a / b, !equal(b, 0)}; }
 inline Partial square_root(Expr x) { return {sqrt(x), x >= 0}; }
 
@@ -19,7 +22,7 @@ inline Partial logarithm(Expr x) {
 }
 
 inline Partial power(Expr base, Expr exponent) {
-  const auto is_whole = [](Expr x) { return x >= 0x1p52 || equal(x + 0x1p52 - 0x1p52, x); };
+  const auto is_whole = [](Expr x) { return equal(round(x), x); };
   const Expr size = abs(exponent);
   if (size.number().value_or(infinity()) <= 64 && is_whole(size).number() == 1) {
     // By squaring, so that small whole powers are exact.

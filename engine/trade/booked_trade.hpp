@@ -6,6 +6,7 @@
 #include "engine/program/seasoning.hpp"
 #include "engine/trade/landmarks.hpp"
 #include "engine/trade/sampling.hpp"
+#include "lockstep/results.hpp"
 
 namespace lockstep {
 
@@ -32,8 +33,8 @@ enum class StepForm {
 struct KeptChoices {
   const MarketData* grid_market = nullptr;  // that decides its steps, so that it keeps its draws
   TieWidths ties = {};
-  bool has_tails = false;     // they are given and not looked for, for the same reason
-  bool is_exercised = false;  // today, by its rule
+  bool has_tails = false;                       // they are given and not looked for, for the same reason
+  std::optional<std::size_t> offer_taken = {};  // today, by its rule: see ExerciseRight::today
 
   // For each event, whether its prices are random, and so compared as logs. Smoothing needs the same code on each
   // market.
@@ -51,9 +52,10 @@ struct BookedTrade {
   Location location;
   std::vector<Fault> faults;  // with any, the payoff means nothing
   std::vector<std::string> warnings;
-  std::size_t position = 0;  // in the job
-  u32 replica = 0;           // see engine/greeks/rule_noise.hpp
-  double rounding = 0;       // in single precision, a bound on the bias of one unit's price
+  std::size_t position = 0;           // in the job
+  u32 replica = 0;                    // see engine/greeks/rule_noise.hpp
+  double rounding = 0;                // in single precision, a bound on the bias of one unit's price
+  std::optional<Figure> solved = {};  // with `solve`, the term that it is booked with; at first, the given one
   KeptChoices kept = {};
   StepForm step_form = StepForm::usual;
   Landmarks* landmarks = nullptr;  // if they are wanted, where its instrument is to record them

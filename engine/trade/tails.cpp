@@ -49,7 +49,7 @@ double value_at(const BookedTrade& trade, const MarketData& market, const std::v
       }
     };
     results.clear();
-    for (const auto& [op, operands, stores, slot] : event.code->instructions) {
+    for (const auto& [op, operands, stores] : event.code->instructions) {
       const auto operand = [&, &at = operands, count = operand_count(op)](int k) {
         return k < count ? results[at[k]] : 0;
       };
@@ -75,7 +75,7 @@ bool is_nonlinear(const Payoff& payoff) {
   if (!payoff.is_scripted) return false;
   const std::vector<std::vector<bool>> moves = moving_instructions(payoff);
   for (std::size_t which = 0; which < moves.size(); ++which) {
-    for (const auto& [op, operands, stores, slot] : event_of(payoff, which).code->instructions) {
+    for (const auto& [op, operands, stores] : event_of(payoff, which).code->instructions) {
       const bool multiplies = (op == Op::multiply || op == Op::fma) && moves[which][operands[0]];
       if ((op == Op::exp && moves[which][operands[0]]) ||
           ((multiplies || op == Op::divide) && moves[which][operands[1]]))

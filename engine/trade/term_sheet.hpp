@@ -32,7 +32,6 @@ class TermSheet : public TradeMarket {
 
   Place operator[](std::string_view key) const { return place_[key]; }
   const Sampling& sampling() const { return trade_.sampling; }
-  bool is_exercised() const { return trade_.kept.is_exercised; }
   std::optional<double> start() const { return start_; }
 
   // Whether the schedule starts today only because nothing says when it did.

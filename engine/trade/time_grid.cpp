@@ -34,7 +34,7 @@ TimeGrid::TimeGrid(const BookedTrade& trade, const MarketData& given) {
                                .end = end(),
                                .is_continuous = continuous,
                                .has_several_assets = payoff.assets.size() > 1};
-  double density = 0;
+  double density = payoff.needs_steps && continuous ? request.steps_per_year : 0;
   for (const u32 index : payoff.assets) {
     const AssetData& asset = market.assets[index];
     merge_before_end(knots_, asset.dividends, &TimedValue::time);

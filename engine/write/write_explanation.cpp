@@ -28,12 +28,17 @@ std::string steps_table(const Explanation& explanation) {
   return text_table(cells) + '\n';
 }
 
+const char* action_of(const Explanation::Decision& decision) {
+  if (decision.party == Party::issuer) return decision.exercised ? "issuer calls" : "issuer waits";
+  return decision.exercised ? "exercise" : "hold";
+}
+
 std::string decisions_table(const Explanation& explanation) {
   std::vector<std::vector<std::string>> cells = {{"time", "date", "intrinsic", "continuation", "decision"}};
   for (const Explanation::Decision& decision : explanation.decisions) {
     std::vector<std::string>& row = cells.emplace_back(when(decision));
     row.insert(row.end(), {number(decision.intrinsic), decision.continuation ? number(*decision.continuation) : "",
-                           decision.exercised ? "exercise" : "hold"});
+                           action_of(decision)});
   }
   return explanation.decisions.empty() ? "" : text_table(cells) + '\n';
 }
@@ -86,7 +91,9 @@ std::string to_json(const Explanation& explanation) {
         flow, {{"amount", flow.amount}, {"discount", flow.discount}, {"present_value", flow.amount * flow.discount}}));
   }
   for (const Explanation::Decision& decision : explanation.decisions) {
-    Json item = dated(decision, {{"intrinsic", decision.intrinsic}, {"exercised", decision.exercised}});
+    Json item = dated(decision, {{"party", decision.party == Party::holder ? "holder" : "issuer"},
+                                 {"intrinsic", decision.intrinsic},
+                                 {"exercised", decision.exercised}});
     if (decision.continuation) item["continuation"] = *decision.continuation;
     whole["decisions"].push_back(std::move(item));
   }

@@ -18,6 +18,9 @@ class JsonFigures final : public FigureVisitor {
     row_[name] = figure.value;
     row_[std::string(name) + "_std_error"] = figure.std_error;
   }
+  void term(const char* name, const Figure& figure) override {
+    row_[name] = {{"value", figure.value}, {"std_error", figure.std_error}};
+  }
   void greeks(std::span<const Sensitivity> greeks) override {
     Json& list = row_["greeks"] = Json::array();
     for (const auto& [greek, input, value, std_error] : greeks)

@@ -64,13 +64,16 @@ std::string totals_table(const std::vector<Row>& rows, bool has_scenarios) {
   return rows.size() > 1 ? text_table(cells) + '\n' : "";
 }
 
+std::string figure_note(const Row& row, std::string_view name, const std::optional<Figure>& figure) {
+  if (!figure) return "";
+  return fmt::format("{}: {} {}, std error {}\n", name_of(row), name, to_error(figure->value, figure->std_error),
+                     to_error(figure->std_error, figure->std_error));
+}
+
 // A long list is summed up.
 std::string exercise_note(const Row& row) {
-  std::string note;
-  if (const auto& bound = row.upper_bound) {
-    note = fmt::format("{}: upper bound {}, std error {}\n", name_of(row), to_error(bound->value, bound->std_error),
-                       to_error(bound->std_error, bound->std_error));
-  }
+  std::string note =
+      figure_note(row, "lower bound", row.lower_bound) + figure_note(row, "upper bound", row.upper_bound);
   if (row.exercise.empty()) return note;
   if (row.exercise[0].time == 0 && row.exercise[0].probability == 1) return note + name_of(row) + ": exercised today\n";
   std::vector<std::string> parts;
@@ -92,11 +95,7 @@ void write_notes(const Results& results, const TextSink& sink) {
     sink(text);
   };
   for (const Row& row : results.rows) {
-    note(exercise_note(row));
-    if (const auto& bias = row.step_bias) {
-      note(fmt::format("{}: step bias {}, std error {}\n", name_of(row), to_error(bias->value, bias->std_error),
-                       to_error(bias->std_error, bias->std_error)));
-    }
+    note(figure_note(row, "solved", row.solved) + exercise_note(row) + figure_note(row, "step bias", row.step_bias));
     for (const std::string& warning : row.warnings)
       note(fmt::format("warning: {}: {}\n", name_of(row), printable(warning)));
     if (row.status == Status::error) note(fmt::format("error: {}: {}\n", name_of(row), message(row.faults)));

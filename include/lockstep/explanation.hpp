@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include "lockstep/instruments.hpp"
 #include "lockstep/results.hpp"
 #include "lockstep/time.hpp"
 
@@ -24,13 +25,14 @@ struct Explanation {
     double discount = 1;
   };
 
-  // On an exercise date. The amounts are as of that date, for one option.
+  // Where a party may end the trade. The amounts are as of the date of that payment, for one unit.
   struct Decision {
     double time = 0;
     std::optional<Date> date = {};
     double intrinsic = 0;
     std::optional<double> continuation;  // as the rule estimates it, where exercise could pay
     bool exercised = false;
+    Party party = Party::holder;
   };
 
   std::string id;

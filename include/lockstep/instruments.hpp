@@ -14,8 +14,18 @@ namespace lockstep {
 struct Floating {};
 using Strike = std::variant<double, Floating>;
 
-struct Continuous {};
+// With neither, from the trade's start to its expiry.
+struct Continuous {
+  std::optional<Time> start = {};
+  std::optional<Time> end = {};
+};
 using Monitoring = std::variant<Schedule, Continuous>;
+
+// When an option may be exercised before its expiry.
+struct AnyTime {};
+using ExerciseTimes = std::variant<Schedule, AnyTime>;
+
+enum class Party : std::uint32_t { holder, issuer };
 
 struct European {
   static constexpr std::string_view type = "european";
@@ -66,6 +76,7 @@ struct Barrier {
   std::optional<RebatePaid> rebate_paid = {};
   std::optional<Time> payment = {};
   std::optional<Time> start = {};
+  std::optional<ExerciseTimes> exercise = {};
 };
 
 struct Lookback {
@@ -127,7 +138,7 @@ struct Autocallable {
   double notional = unset;
   Time expiry = {};
   Schedule observations = {};
-  PerObservation autocall_level = unset;
+  PerObservation autocall_level = unset;  // left so, the note has no autocall
   std::uint64_t first_call = 1;
   PerObservation coupon = unset;
   PerObservation coupon_level = unset;
@@ -137,6 +148,7 @@ struct Autocallable {
   std::uint64_t payment_lag = 0;  // business days
   std::optional<Time> payment = {};
   std::optional<Time> start = {};
+  bool issuer_call = false;
 };
 
 // docs/scripts.md describes the language.
@@ -145,12 +157,17 @@ struct Script {
   struct Event {
     Schedule at = {};
     std::string statements = {};
+    std::optional<Schedule> payment = {};           // a time for each of `at`
+    std::optional<std::uint64_t> payment_lag = {};  // or business days after each
+    std::map<std::string, PerObservation> with = {};
   };
+  using Parameter = std::variant<double, Time>;  // statements read a time as years from today
   std::map<std::string, double> state = {};
   std::vector<Event> events = {};
   std::optional<Time> expiry = {};
   std::optional<Time> payment = {};
   std::optional<Time> start = {};
+  std::map<std::string, Parameter> parameters = {};
 };
 
 struct Bermudan {
@@ -172,7 +189,31 @@ struct American {
   std::optional<Time> start = {};
 };
 
+struct Touch {
+  static constexpr std::string_view type = "touch";
+  using Knock = Barrier::Knock;
+  using Paid = Barrier::RebatePaid;
+  Knock knock = Knock::in;
+  std::optional<double> lower = {};
+  std::optional<double> upper = {};
+  Monitoring monitoring = {};
+  Time expiry = {};
+  double cash = 1;
+  std::optional<Paid> paid = {};  // required for a knock-in
+  std::optional<bool> touched = {};
+  std::optional<Time> payment = {};
+  std::optional<Time> start = {};
+};
+
+struct Forward {
+  static constexpr std::string_view type = "forward";
+  double strike = unset;
+  Time expiry = {};
+  std::optional<Time> payment = {};
+  std::optional<Time> start = {};
+};
+
 using Terms = std::variant<European, Digital, Asian, Barrier, Lookback, ForwardStart, Cliquet, VarianceSwap,
-                           Autocallable, Script, Bermudan, American>;
+                           Autocallable, Script, Bermudan, American, Touch, Forward>;
 
 }  // namespace lockstep

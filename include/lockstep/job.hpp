@@ -48,6 +48,12 @@ using Underlying = std::variant<std::string, Basket, BestOf, WorstOf>;
 // What each price is first divided by: one number for all assets, or one for each.
 using Initial = ByAsset;
 
+// Finds the value of one of a trade's terms at which it has this price.
+struct Solve {
+  std::string key = {};  // like "coupon" or "knock_in.level", or a script's parameter
+  double price = unset;  // of the trade's whole quantity
+};
+
 struct Trade {
   std::optional<std::string> id = {};  // its position from 1, if not given
   Terms terms = {};
@@ -55,6 +61,7 @@ struct Trade {
   double quantity = 1;
   Simulation simulation = {};
   std::optional<Initial> initial = {};
+  std::optional<Solve> solve = {};
 };
 
 struct JobSpec {

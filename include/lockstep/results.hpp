@@ -54,8 +54,10 @@ struct Row {
   std::optional<Figure> upper_bound = {};
   std::vector<Chance> exercise = {};
   std::vector<Sensitivity> greeks = {};
-  std::optional<Figure> change = {};     // in a scenario, from the base row
-  std::optional<Figure> step_bias = {};  // the price, less that at half the time step
+  std::optional<Figure> change = {};       // in a scenario, from the base row
+  std::optional<Figure> step_bias = {};    // the price, less that at half the time step
+  std::optional<Figure> lower_bound = {};  // for an issuer's right; `upper_bound` is then the price
+  std::optional<Figure> solved = {};       // the term that gives the wanted price
 
   // Half the width of the 95% interval, by Student's t where the error comes from replicates.
   double margin() const;

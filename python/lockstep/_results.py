@@ -64,6 +64,10 @@ class Row(Record):
     upper_bound_std_error: float | None = None
     step_bias: float | None = None  # the price, less that at half the time step
     step_bias_std_error: float | None = None
+    lower_bound: float | None = None  # under an issuer's right; upper_bound is then the price
+    lower_bound_std_error: float | None = None
+    solved: float | None = None  # the term that gives the price that the trade's solve asks for
+    solved_std_error: float | None = None
     warnings: list[str]
     message: str  # why the status is "error"
 
@@ -75,6 +79,8 @@ class Row(Record):
         self.faults = tuple(faults)
         for nested in ("greeks", "exercise"):
             columns.pop(nested, None)
+        if solved := fields.get("solved"):
+            columns |= {"solved": solved["value"], "solved_std_error": solved["std_error"]}
         for greek in self.greeks:
             columns |= {greek.column: greek.value, f"{greek.column}_std_error": greek.std_error}
         if self.exercise:

@@ -45,7 +45,7 @@ TEST(Nvrtc, CompilesTheKernelOfEveryKnownJob) {
       Progress unwatched;
       ThreadPool alone(1);
       Rule rule = {};
-      if (has_boundary(trade, book.market)) {
+      if (has_lattice(trade, book.market)) {
         rule = find_boundary(trade, book.market, scalar_stages(), alone, unwatched);
       } else {
         const Training training(trade, book.market, scalar_stages(), unwatched);

@@ -30,7 +30,7 @@ Code random_code(std::mt19937& random, Recorder& recorder) {
 // Returns the output, and changes the states.
 double evaluate(const Code& code, std::span<const double> columns, std::span<double> held) {
   std::vector<double> results;
-  for (const auto& [op, operands, stores, slot] : code.instructions) {
+  for (const auto& [op, operands, stores] : code.instructions) {
     if (operand_count(op) == 0) {
       results.push_back(op == Op::state ? held[operands[0]] : columns[operands[0]]);
     } else {

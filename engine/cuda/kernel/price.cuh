@@ -188,9 +188,9 @@ __device__ __forceinline__ const Launch& packed_launch(const Launch* launches) {
 template <class Shape, class Source>
 __device__ __forceinline__ void price_paths(const Launch& launch) {
   with_lane<Shape, Source>(launch, [&](const LaneWork<Shape>& work, Normals<Source>& normals) {
-    const double* restart =
-        Shape::restarts ? launch.restarts + launch.chunking.replicate(work.chunk) * restart_size(Shape::asset_states)
-                        : nullptr;
+    const double* restart = Shape::restarts ? launch.restarts + launch.chunking.replicate(work.chunk) *
+                                                                    restart_size(Shape::asset_states + Shape::states)
+                                            : nullptr;
     const auto walk_whole = [&](Sample<Shape>& sample) {
       walk(sample, normals, launch.header, launch.step_numbers, launch.tables, launch.steps, launch.stop, restart,
            members_of(launch));

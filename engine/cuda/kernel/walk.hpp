@@ -29,9 +29,10 @@ LOCKSTEP_INLINE void start_sample(Sample<Shape>& sample, const double* header, c
       });
     });
     members.each_walking<Shape>([&](u32 which, u64 offset) {
+      const double* const states =
+          restart != nullptr ? restart + restart_size(Shape::asset_states) : header + offset + Shape::first_states;
       LOCKSTEP_UNROLL
-      for (u32 i = 0; i < Shape::states; ++i)
-        path.states[which][i] = given<Real>(header[offset + Shape::first_states + i]);
+      for (u32 i = 0; i < Shape::states; ++i) path.states[which][i] = given<Real>(states[i]);
     });
   });
 }

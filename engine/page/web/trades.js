@@ -22,6 +22,8 @@ function cardContent(trade) {
     definitions("terms", [
       ["Quantity", significant(trade.quantity, 12)],
       trade.error > 0 && ["95% interval", interval(trade)],
+      trade.solved && ["Solved term", withError(...trade.solved)],
+      trade.lower_bound && ["Lower bound", withError(...trade.lower_bound)],
       bound && ["Upper bound", withError(...bound)],
       trade.step_bias && ["Step bias", withError(...trade.step_bias)],
       !trade.is_certain && ["Paths", whole(trade.paths)],
@@ -100,11 +102,14 @@ function tradeColumns() {
       ifPriced((trade) => errorText(trade.error)),
     ),
     { title: "95% interval", kind: "minor", cell: (trade) => trade.error > 0 && interval(trade) },
-    data.trades.some((trade) => trade.upper_bound) && {
-      title: "Upper bound",
-      kind: "minor",
-      cell: (trade) => trade.upper_bound && withError(...trade.upper_bound),
-    },
+    ...Object.entries({ solved: "Solved term", lower_bound: "Lower bound", upper_bound: "Upper bound" }).map(
+      ([key, title]) =>
+        data.trades.some((trade) => trade[key]) && {
+          title,
+          kind: "minor",
+          cell: (trade) => trade[key] && withError(...trade[key]),
+        },
+    ),
     field(
       "Paths",
       "paths",

@@ -1,0 +1,72 @@
+// A spline in the level, and low powers of the rest, alone and times the level.
+#include "engine/exercise/payoff_features.hpp"
+
+#include "engine/plan/regression.hpp"
+#include "engine/program/replay.hpp"
+
+namespace lockstep {
+
+void PayoffFeatures::add_own_features(const PathState& path, std::vector<Expr>& features) const {
+  if (const std::optional<Formula>& formula = set().formula) {
+    const auto input = [&](Op op, u32 asset) -> Expr {
+      const double spot = market().asset(asset).spot;
+      if (op == Op::spot || op == Op::log_spot) return op == Op::spot ? spot : log(spot);
+      return op == Op::growth ? path.growth(asset) : log(path.growth(asset));
+    };
+    features.push_back(value_of(payoff().events[formula->event], formula->instruction, input));
+  }
+  for (const u32 asset : set().assets) features.push_back(path.growth(asset));
+  for (const DecisiveState& decisive : set().states) features.push_back(path.payoff_state(decisive.state));
+  const Expr paid = path.payoff_state(right().paid);
+  features.push_back(right().least ? path.payoff_state(*right().least) - paid
+                                   : paid - path.payoff_state(*right().most));
+  if (right().is_two_sided()) features.push_back(path.payoff_state(*right().most) - paid);
+}
+
+ExerciseValues PayoffFeatures::exercise_values(const std::vector<Expr>& features, const RegressionRule& rule,
+                                               const OnDate& on_date) const {
+  const FeatureSet& seen = set();
+  ExerciseValues path;
+  path.gain = features[seen.scaled() - 1];
+  if (right().is_two_sided()) path.call = features[seen.scaled()];
+  path.floor = on_date(rule.floors);
+  path.unit = rule.unit;
+
+  std::vector<Expr> u = standardised(features, rule, on_date);
+  const Expr gain = u.back();
+  u.pop_back();
+  // Without an underlying, the variance comes before what stands in for the level.
+  if (seen.levels == 0 && seen.has_variance) std::swap(u[0], u[1]);
+  const Expr level = u[0];
+  const std::span others = std::span(u).subspan(1);
+  const auto is_stepped = [&](std::size_t other) {
+    const std::size_t first_state = others.size() - seen.states.size();
+    return other >= first_state && seen.states[other - first_state].is_stepped;
+  };
+  const auto above = [&](double knot) {
+    const Expr excess = max(level - Expr::literal(knot), 0);
+    return excess * excess;
+  };
+
+  // The functions that matter most come first, since the last are left out.
+  std::vector<Expr>& basis = path.basis = {1, level, level * level, gain};
+  const auto add = [&](std::initializer_list<Expr> more) { basis.insert(basis.end(), more); };
+  for (const Expr& other : others) add({other});
+  add({above(0), above(-0.75), above(0.75)});
+  for (const Expr& other : others) add({other * level});
+  if (seen.levels > 1 && market().is_rainbow()) {
+    const Expr near = max(1 - abs(features[0] - features[1]) * on_date(rule.scales[0]), 0);
+    add({near * near});
+  }
+  for (std::size_t i = 0; i < others.size(); ++i) add({others[i] * (is_stepped(i) ? above(0) : others[i])});
+  add({above(-1.25), above(-0.375), above(0.375), above(1.5), gain * gain, gain * level});
+  for (std::size_t i = 0; i < others.size(); ++i) {
+    add({others[i] * (level * level)});
+    for (std::size_t k = 0; k < i; ++k) add({others[i] * others[k]});
+    if (!is_stepped(i)) add({others[i] * others[i] * level, others[i] * others[i] * others[i]});
+  }
+  basis.resize(std::min<std::size_t>(basis.size(), largest_basis - 1), 0);  // training counts losses in the last row
+  return path;
+}
+
+}  // namespace lockstep
