@@ -67,8 +67,10 @@ const bool registered = [] {
       {"european", file("tests/jobs/european.yaml"), 1, 22, 30},
       {"small_call", file("tests/jobs/european.yaml"), 1, 16, 16},
       {"bermudan", file("bench/jobs/bermudan_put.yaml"), 50, 20, 20},
+      {"bermudan_scripted", file("bench/jobs/scripted_bermudan.yaml"), 50, 20, 20},
       {"american_heston", file("bench/jobs/american_heston.yaml"), 252, 20, 20},
       {"asian_scripted", file("bench/jobs/scripted_asian.yaml"), 252, 16, 22},
+      {"long_script", file("bench/jobs/long_script.yaml"), 252, 16, 22},
       {"heston", file("configs/heston.yaml"), 252, 16, 22},
       {"heston_single", file("configs/heston.yaml"), 252, 16, 22, {.precision = Precision::single_precision}},
       {"heston_mt19937", file("configs/heston.yaml"), 252, 16, 22, {.generator = Generator::mt19937}},
@@ -76,6 +78,8 @@ const bool registered = [] {
       {"rough_bergomi", file("configs/rough_bergomi.yaml"), 252, 16, 22},
       {"autocallable", file("bench/jobs/autocallable.yaml"), 3 * 756, 13, 20},
       {"note_flat", file("bench/jobs/note_flat.yaml"), 3 * 756, 16, 22},
+      {"note_autocalled", file("bench/jobs/note_flat.yaml"), 3 * 756, 16, 20},
+      {"note_callable", file("bench/jobs/note_callable.yaml"), 3 * 756, 16, 20},
       {"note_local", file("bench/jobs/note_local.yaml"), 3 * 756, 16, 22},
   };
   for (const Case& item : cases) {

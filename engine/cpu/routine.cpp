@@ -1,116 +1,16 @@
-// Cuts the instructions into passes, and gives memory only to the results that need it.
+// The scratch holds a vector for each instruction of the preamble, then what machine code spills, and then rows.
 #include "engine/cpu/routine.hpp"
 
 #include <algorithm>
-#include <span>
+#include <utility>
+
+#include "engine/cpu/machine_code.hpp"
 
 namespace lockstep {
 namespace {
 
-constexpr u32 no_position = Instruction::none;
-
-// What the layout needs to know of one instruction.
-struct Lifetime {
-  bool is_uniform = false;
-  bool is_in_preamble = false;
-  u32 pass = no_position;
-  u32 held = no_position;  // in a chain: which operand is in the registers
-  bool loads = false;      // and whether that must first be put there
-  u32 reads = 0;           // of its result from memory that are still to come
-  bool leaves_pass = false;
-};
-
-// Hands out the lowest numbers, so that few stay in the cache.
-class Slots {
- public:
-  u32 take() {
-    if (free_.empty()) return count_++;
-    const u32 slot = free_.back();
-    free_.pop_back();
-    return slot;
-  }
-  void give_back(u32 slot) { free_.push_back(slot); }
-  u32 count() const { return count_; }
-
- private:
-  std::vector<u32> free_;
-  u32 count_ = 0;
-};
-
 std::span<const u32> operands_in(const Instruction& instruction) {
   return {instruction.operands, static_cast<std::size_t>(operand_count(instruction.op))};
-}
-
-u32 form_number(Op op, u32 held, u32 uniform) {
-  u32 number = 0;
-  for (const Op other : LinkForm::ops) {
-    const u32 kinds = 1U << (operand_count(other) - 1);
-    if (other == op) return number + held * kinds + uniform;
-    number += operand_count(other) * kinds;
-  }
-  return no_position;
-}
-
-// Returns the instructions of each pass.
-std::vector<std::vector<u32>> cut_into_passes(const std::vector<Instruction>& instructions,
-                                              std::vector<Lifetime>& lives) {
-  std::vector<std::vector<u32>> passes;
-  bool is_chain_open = false;
-  for (u32 i = 0; i < instructions.size(); ++i) {
-    const auto& [op, operands, stores] = instructions[i];
-    const bool is_input = operand_count(op) == 0;
-    const bool has_row = is_input ? op == Op::state || is_random_input(op)
-                                  : !std::ranges::all_of(operands_in(instructions[i]),
-                                                         [&](u32 operand) { return lives[operand].is_uniform; });
-    lives[i].is_uniform = !has_row && stores == no_position;
-    lives[i].is_in_preamble = is_input || lives[i].is_uniform;
-    if (lives[i].is_in_preamble) continue;
-    const bool is_cheap = has_row && form_number(op, 0, 0) != no_position;
-    if (!is_cheap || !is_chain_open) passes.emplace_back();
-    is_chain_open = is_cheap;
-    passes.back().push_back(i);
-    lives[i].pass = static_cast<u32>(passes.size() - 1);
-  }
-  return passes;
-}
-
-// Decides what each link finds in the registers, and counts the other reads.
-void count_reads(const Code& code, const std::vector<std::vector<u32>>& passes, std::vector<Lifetime>& lives) {
-  for (const std::vector<u32>& pass : passes) {
-    for (std::size_t n = 0; n < pass.size(); ++n) {
-      Lifetime& own = lives[pass[n]];
-      const std::span<const u32> operands = operands_in(code.instructions[pass[n]]);
-      if (pass.size() > 1) {
-        auto held = std::ranges::find(operands, n > 0 ? pass[n - 1] : no_position);
-        own.loads = held == operands.end();
-        if (own.loads) held = std::ranges::find_if(operands, [&](u32 operand) { return !lives[operand].is_uniform; });
-        own.held = static_cast<u32>(held - operands.begin());
-      }
-      for (u32 k = 0; k < operands.size(); ++k) {
-        Lifetime& read = lives[operands[k]];
-        if (k != own.held || own.loads) ++read.reads;
-        read.leaves_pass = read.leaves_pass || read.pass != own.pass;
-      }
-    }
-  }
-  // A root has a read that never comes.
-  Code::each_root(code, [&](u32 root) {
-    ++lives[root].reads;
-    lives[root].leaves_pass = true;
-  });
-}
-
-Link link_of(const Instruction& instruction, u32 keeps, const Lifetime& own, const std::vector<Lifetime>& lives) {
-  Link link = {
-      .form = 0, .loads = own.loads ? instruction.operands[own.held] : no_position, .others = {}, .keeps = keeps};
-  u32 uniform = 0;
-  for (u32 k = 0, other = 0; k < operands_in(instruction).size(); ++k) {
-    if (k == own.held) continue;
-    uniform |= u32{lives[instruction.operands[k]].is_uniform} << other;
-    link.others[other++] = instruction.operands[k];
-  }
-  link.form = form_number(instruction.op, own.held, uniform);
-  return link;
 }
 
 template <class Item>
@@ -120,48 +20,104 @@ Items<Item> items_of(const std::vector<Item>& items) {
 
 }  // namespace
 
-Routine::Routine(const Code& code) {
-  using Kind = Placement::Kind;
-  std::vector<Lifetime> lives(code.instructions.size());
-  const std::vector<std::vector<u32>> passes = cut_into_passes(code.instructions, lives);
-  count_reads(code, passes, lives);
-  for (u32 i = 0; i < lives.size(); ++i) {
-    if (lives[i].is_in_preamble) preamble_.push_back(i);
-  }
+Routine::Routine(const Code& code, const WalkStages& stages, Form form) : code_(&code) {
+  const Runs runs = cut_into_passes(form);
+  place_results(runs);
+  first_row_ = preamble_.size() * stages.width;
+  for (const std::vector<u32>& run : runs) passes_.push_back({run.front()});
+  if (std::ranges::any_of(runs, [](const std::vector<u32>& run) { return run.size() > 1; })) compile(runs, stages);
+}
 
-  Slots rows;
-  Slots blocks;
-  std::vector<Placement> places(lives.size(), {no_position, Kind::state, 0});
-  for (const std::vector<u32>& pass : passes) {
-    const bool is_chain = pass.size() > 1;
-    passes_.push_back(is_chain ? Pass{static_cast<u32>(links_.size()), static_cast<u32>(pass.size())}
-                               : Pass{pass.front(), 0});
-    for (const u32 i : pass) {
-      const Instruction& instruction = code.instructions[i];
-      const Lifetime& own = lives[i];
-      for (u32 k = 0; k < operands_in(instruction).size(); ++k) {
-        const Placement& read = places[instruction.operands[k]];
-        if ((k == own.held && !own.loads) || --lives[instruction.operands[k]].reads != 0) continue;
-        if (read.kind != Kind::state) (read.kind == Kind::row ? rows : blocks).give_back(read.index);
+Routine::Runs Routine::cut_into_passes(Form form) {
+  Runs runs;
+  bool may_join = false;
+  for (u32 i = 0; i < code_->instructions.size(); ++i) {
+    const Instruction& instruction = code_->instructions[i];
+    const bool is_input = operand_count(instruction.op) == 0;
+    const auto is_uniform = [&](u32 operand) { return is_uniform_[operand]; };
+    is_uniform_.push_back(instruction.op != Op::state && !is_random_input(instruction.op) &&
+                          instruction.stores == Instruction::none &&
+                          std::ranges::all_of(operands_in(instruction), is_uniform));
+    if (is_input || is_uniform_.back()) {
+      preamble_.push_back(i);
+      continue;
+    }
+    const bool is_cheap = form == Form::compiled && has_machine_code(instruction.op);
+    if (!may_join || !is_cheap) runs.emplace_back();
+    runs.back().push_back(i);
+    may_join = is_cheap;
+  }
+  return runs;
+}
+
+// A result needs a row only if it is read outside its pass. Few rows stay in the cache, so each is used again.
+void Routine::place_results(const Runs& runs) {
+  const std::vector<Instruction>& instructions = code_->instructions;
+  std::vector<u32> last_reads(instructions.size());
+  for (u32 i = 0; i < instructions.size(); ++i) {
+    for (const u32 operand : operands_in(instructions[i])) last_reads[operand] = i;
+  }
+  Code::each_root(*code_, [&](u32 root) { last_reads[root] = Instruction::none; });
+
+  std::vector<u32> rows(instructions.size(), Instruction::none);
+  std::vector<u32> free;
+  for (const std::vector<u32>& run : runs) {
+    for (const u32 i : run) {
+      for (const u32 operand : operands_in(instructions[i])) {
+        if (last_reads[operand] == i && rows[operand] != Instruction::none)
+          free.push_back(std::exchange(rows[operand], Instruction::none));
       }
-      if (instruction.stores != no_position) {
-        places[i] = {i, Kind::state, instruction.stores};
-      } else if (own.leaves_pass || !is_chain) {
-        places[i] = {i, Kind::row, rows.take()};
-      } else if (own.reads != 0) {
-        places[i] = {i, Kind::block, blocks.take()};
+      if (instructions[i].stores != Instruction::none) {
+        placements_.push_back({i, true, instructions[i].stores});
+      } else if (last_reads[i] > run.back()) {
+        if (free.empty()) free.push_back(rows_++);
+        placements_.push_back({i, false, rows[i] = free.back()});
+        free.pop_back();
       }
-      if (places[i].instruction != no_position) placements_.push_back(places[i]);
-      if (is_chain) links_.push_back(link_of(instruction, places[i].instruction, own, lives));
     }
   }
-  rows_ = rows.count();
-  view_ = {.instructions = code.instructions.data(),
-           .preamble = items_of(preamble_),
-           .placements = items_of(placements_),
-           .passes = items_of(passes_),
-           .links = links_.data(),
-           .blocks = blocks.count()};
+}
+
+void Routine::compile(const Runs& runs, const WalkStages& stages) {
+  Homes homes(code_->instructions.size());
+  const auto in_row = [](u32 position) { return x86::InRow{static_cast<u32>(position * sizeof(Operand))}; };
+  const auto bytes_of = [](u64 doubles) { return static_cast<u32>(doubles * sizeof(double)); };
+  for (u64 n = 0; n < preamble_.size(); ++n) {
+    const u32 i = preamble_[n];
+    homes[i] = is_uniform_[i] ? x86::Memory(x86::InScratch{bytes_of(n * stages.width)}) : in_row(i);
+  }
+  for (const Placement& placed : placements_) homes[placed.instruction] = in_row(placed.instruction);
+
+  x86::Assembler out(stages.register_bytes);
+  const u32 first_spill = bytes_of(first_row_);
+  std::vector<std::size_t> starts(runs.size());
+  for (std::size_t k = 0; k < runs.size(); ++k) {
+    if (runs[k].size() == 1) continue;
+    starts[k] = out.begin_function();
+    first_row_ =
+        std::max<u64>(first_row_, write_machine_code(*code_, runs[k], homes, first_spill, out) / sizeof(double));
+    out.end_function();
+  }
+  machine_code_ = x86::make_executable(out.bytes());
+  is_runnable_ = machine_code_ != nullptr;
+  for (std::size_t k = 0; k < runs.size() && is_runnable_; ++k) {
+    if (runs[k].size() > 1)
+      passes_[k].machine_code = reinterpret_cast<decltype(Pass::machine_code)>(machine_code_.get() + starts[k]);
+  }
+}
+
+Invocation Routine::invocation(const double* constants, const double* columns, double* states, double* scratch,
+                               Operand* results) const {
+  return {.instructions = code_->instructions.data(),
+          .preamble = items_of(preamble_),
+          .placements = items_of(placements_),
+          .passes = items_of(passes_),
+          .first_row = first_row_,
+          .constants = constants,
+          .columns = columns,
+          .states = states,
+          .scratch = scratch,
+          .results = results};
 }
 
 }  // namespace lockstep

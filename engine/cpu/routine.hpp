@@ -1,7 +1,8 @@
-// Lays a code out for the CPU's interpreter: its chains, and where each result is kept.
+// Lays a code out for the CPU: its passes over the rows, and where each result is kept.
 #pragma once
 
-#include "engine/cpu/chains.hpp"
+#include "engine/cpu/stages.hpp"
+#include "engine/cpu/x86.hpp"
 #include "engine/program/payoff.hpp"
 
 namespace lockstep {
@@ -9,24 +10,33 @@ namespace lockstep {
 // The code must outlive it.
 class Routine {
  public:
-  explicit Routine(const Code& code);
-  Routine(const Routine&) = delete;
-  Routine& operator=(const Routine&) = delete;
+  enum class Form { interpreted, compiled };
 
-  const RoutineView& view() const { return view_; }
+  // A compiled one has machine code for its runs of cheap instructions. The stages must have a size of register.
+  Routine(const Code& code, const WalkStages& stages, Form form);
 
-  // In doubles: the vectors, the blocks, and then the rows.
-  std::size_t scratch_size(u32 lanes) const {
-    return preamble_.size() * widest_vector + std::size_t{view_.blocks} * widest_block + std::size_t{rows_} * lanes;
-  }
+  bool can_run() const { return is_runnable_; }  // unless the system refused its machine code
+  std::size_t scratch_size(u32 lanes) const { return first_row_ + std::size_t{rows_} * lanes; }
+
+  Invocation invocation(const double* constants, const double* columns, double* states, double* scratch,
+                        Operand* results) const;
 
  private:
+  using Runs = std::vector<std::vector<u32>>;  // the instructions of each pass
+
+  Runs cut_into_passes(Form form);
+  void place_results(const Runs& runs);
+  void compile(const Runs& runs, const WalkStages& stages);
+
+  const Code* code_;
   std::vector<u32> preamble_;
+  std::vector<bool> is_uniform_;  // the same in every lane
   std::vector<Placement> placements_;
   std::vector<Pass> passes_;
-  std::vector<Link> links_;
+  u64 first_row_ = 0;
   u32 rows_ = 0;
-  RoutineView view_ = {};
+  x86::ExecutablePages machine_code_;
+  bool is_runnable_ = true;
 };
 
 }  // namespace lockstep

@@ -12,9 +12,18 @@
 
 namespace lockstep {
 
+#if defined(__AVX512F__)
+constexpr u32 x86_register_bytes = 64;
+#elif defined(__AVX2__)
+constexpr u32 x86_register_bytes = 32;
+#else
+constexpr u32 x86_register_bytes = 0;
+#endif
+
 template <class Real, class Normals, class State>
 inline constexpr WalkStages walk_stages_for = {
     .width = Lanes<Real>::width,
+    .register_bytes = is_single<Real> || Lanes<Real>::width == 1 ? 0 : x86_register_bytes,
     .draw_mrg = DrawStages<Normals>::template draw_mrg<State>,
     .draw_philox = DrawStages<Real>::draw_philox,
     .draw_mt19937 = DrawStages<Real>::draw_twister,

@@ -4,8 +4,8 @@
 // stages use no standard header, so that they share no inline function with code built for another instruction set.
 #pragma once
 
-#include "engine/cpu/chains.hpp"
 #include "engine/plan/sweep_layout.hpp"
+#include "engine/program/operation.hpp"
 
 #include "rng/bridge.hpp"
 #include "rng/mrg32k3a.hpp"
@@ -49,15 +49,43 @@ struct Frame {
   double* const* assets = nullptr;  // the rows of each
   bool* grown = nullptr;            // whether an asset's growth row is up to date
   const double* draws = nullptr;    // the payoff's own
-  double* scratch;                  // see Routine::scratch_size
-  Operand* results;                 // of each instruction
 };
 
+template <class Item>
+struct Items {
+  const Item* first;
+  u32 size;
+
+  LOCKSTEP_INLINE const Item* begin() const { return first; }
+  LOCKSTEP_INLINE const Item* end() const { return first + size; }
+};
+
+// One instruction over all lanes or, in machine code, several in a row.
+struct Pass {
+  u32 instruction;
+  void (*machine_code)(const Operand* results, double* scratch, u64 row_bytes) = nullptr;
+};
+
+// The row that a result goes to.
+struct Placement {
+  u32 instruction;
+  bool is_state;
+  u32 row;  // among the states, or else in the scratch
+};
+
+// One run of a code, as a Routine has laid it out.
 struct Invocation {
-  const RoutineView& routine;
+  const Instruction* instructions;
+  Items<u32> preamble;  // the inputs, and all that is the same in every lane; each has a vector of the scratch
+  Items<Placement> placements;
+  Items<Pass> passes;
+  u64 first_row;  // in the scratch
+
   const double* constants;
   const double* columns;
   double* states;
+  double* scratch;
+  Operand* results;  // of each instruction that has a place
 };
 
 inline constexpr u32 mrg_rows = 6;
@@ -159,7 +187,8 @@ struct SweepStages {
 
 // Those that have a precision. Rows hold doubles in either.
 struct WalkStages {
-  u32 width;  // of a vector
+  u32 width;           // of a vector
+  u32 register_bytes;  // of x86's, if a program may be turned into machine code for them; otherwise 0
 
   // An even number of rows. Past their first `live` lanes, they may keep what they had.
   void (*draw_mrg)(double* state, double* normals, u32 rows, u32 lanes, u32 live);

@@ -92,8 +92,7 @@ class Sweeper final : public Walker {
   }
 
   void run_back(const Sweep::ReversedEvent& back, const double* columns, Rows& registers) {
-    walk_.interpret(
-        frame_, {routines_.at(back.code).view(), batch_.header.data() + back.first_constant, columns, registers[0]});
+    interpreter_.run(walk_, frame_, *back.code, batch_.header.data() + back.first_constant, columns, registers[0]);
   }
 
   // The adjoints of its columns are final, so they are summed and cleared.
@@ -299,7 +298,9 @@ class Sweeper final : public Walker {
 
 std::unique_ptr<Walker> make_walker(const Batch& batch, const Stages& stages, Progress* progress) {
   const u64 lanes = (batch.chunking.samples - 1) / batch.lane_samples() + 1;
-  if (!batch.sweep) return std::make_unique<Walker>(batch, stages, lanes, progress);
+  // Machine code touches a line of each state's row at once, and long rows all fall in the same few sets of the cache.
+  const u64 apart = batch.states > 12 ? (batch.states > 28 ? 64 : 128) / batch.sample_paths : tile_lanes;
+  if (!batch.sweep) return std::make_unique<Walker>(batch, stages, std::min(lanes, apart), progress);
   // Few enough lanes for the tape to stay in a core's share of the last-level cache.
   const u64 cached =
       std::bit_floor(4 * limits::mebibyte / (batch.sweep->layout.tape_bytes(batch.steps()) * batch.sample_paths));

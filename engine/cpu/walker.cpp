@@ -13,24 +13,6 @@ namespace {
 // In Black-Scholes steps of one path: some 10 ms on the slowest instruction set.
 constexpr double poll_cost = 512;
 
-std::map<const Code*, Routine> routines_of(const Batch& batch) {
-  std::map<const Code*, Routine> routines;
-  const auto add = [&](const Code* code) { routines.try_emplace(code, *code); };
-  for (const Batch::PlacedEvent& event : batch.events) add(event.code);
-  for (const Batch::Settlement& end : batch.settlements) add(end.code);
-  if (!batch.sweep) return routines;
-  for (const Sweep::ReversedEvent& back : batch.sweep->events) add(back.code);
-  add(batch.sweep->settlement.code);
-  return routines;
-}
-
-template <class Measure>
-std::size_t largest(const std::map<const Code*, Routine>& routines, const Measure& measure) {
-  std::size_t most = 0;
-  for (const auto& [code, routine] : routines) most = std::max(most, measure(*code, routine));
-  return most;
-}
-
 }  // namespace
 
 Walker::Walker(const Batch& batch, const Stages& stages, std::unique_ptr<NormalSource> source, Progress* progress)
@@ -50,21 +32,16 @@ Walker::Walker(const Batch& batch, const Stages& stages, std::unique_ptr<NormalS
       assets_(first_row(batch.layout.total), width_),
       states_(std::size_t{batch.lane_samples()} * batch.states, width_),
       sums_(2, lanes_),
-      routines_(routines_of(batch)),
-      scratch_(largest(routines_, [&](const Code&, const Routine& routine) { return routine.scratch_size(width_); })),
       survivors_(batch.segments() > 1 ? lanes_ : 0, batch.segments()),
       set_aside_(batch.segments() > 1 ? batch.layout.total.state + batch.states : 0, width_),
       asset_rows_(batch.asset_count()),
-      results_(largest(routines_, [](const Code& code, const Routine&) { return code.instructions.size(); })),
       independent_(batch.asset_count()),
       grown_(std::make_unique<bool[]>(batch.asset_count())),
       frame_{.lanes = width_,
              .layouts = batch.layout.assets.data(),
              .spots = batch.spots(),
              .assets = asset_rows_.data(),
-             .grown = grown_.get(),
-             .scratch = scratch_.data(),
-             .results = results_.data()} {
+             .grown = grown_.get()} {
   for (const auto& [shape, first] : batch.layout.assets) asset_rows_[first.asset] = assets_[first_row(first)];
 }
 
@@ -126,8 +103,7 @@ void Walker::advance_assets(u32 step) {
 
 void Walker::run(const WalkStages& stages, const Code& code, const double* constants, const double* columns, u32 round,
                  u32 first_state) {
-  stages.interpret(frame_,
-                   {routines_.at(&code).view(), constants, columns, states_[round * batch_.states + first_state]});
+  interpreter_.run(stages, frame_, code, constants, columns, states_[round * batch_.states + first_state]);
 }
 
 void Walker::start_paths() {
@@ -257,7 +233,7 @@ void Walker::run_lanes(u64 chunk, u32 wanted, Tally* tallies, i64* counters) {
     const u32 value = batch_.settlement_of(trade).code->value;
     for (u32 round = 0; round < rounds; ++round) {
       settle(trade, round);
-      tally->paid += stages_.accumulate(results_[value], batch_.sample_paths == 2,
+      tally->paid += stages_.accumulate(results(value), batch_.sample_paths == 2,
                                         batch_.trade_numbers_of(trade)[Batch::anchor_number],
                                         valid_lanes(wanted, round), round == 0, sums_[0], lanes_);
     }

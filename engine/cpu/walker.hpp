@@ -2,11 +2,10 @@
 #pragma once
 
 #include <functional>
-#include <map>
 
 #include "engine/base/progress.hpp"
+#include "engine/cpu/interpreter.hpp"
 #include "engine/cpu/normal_source.hpp"
-#include "engine/cpu/routine.hpp"
 #include "engine/cpu/rows.hpp"
 #include "engine/cpu/survivors.hpp"
 
@@ -42,8 +41,8 @@ class Walker {
   void settle(std::size_t trade, u32 round);
 
   // Of the event or settlement that ran last.
-  Operand results(u32 instruction) const { return results_[instruction]; }
-  double result(u32 instruction, u32 lane) const { return results_[instruction][lane]; }
+  Operand results(u32 instruction) const { return interpreter_.result(instruction); }
+  double result(u32 instruction, u32 lane) const { return results(instruction)[lane]; }
   double sample(u32 instruction, u32 lane) const {
     return batch_.sample_paths == 1 ? result(instruction, lane)
                                     : pair_mean(result(instruction, lane), result(instruction, lanes_ + lane));
@@ -92,13 +91,11 @@ class Walker {
   u32 buffered_steps_;
   bool keep_bridge_ = false;
   Rows normals_, mirrored_, shocks_, assets_, states_, sums_;
-  std::map<const Code*, Routine> routines_;
-  AlignedVector<double> scratch_;
+  Interpreter interpreter_;
   Survivors survivors_;
   Rows set_aside_;  // the assets' and payoffs' states of each path, as it ended
   std::vector<u32> path_columns_;
   std::vector<double*> asset_rows_;  // where each asset's start
-  std::vector<Operand> results_;
   std::vector<const double*> independent_;
   std::unique_ptr<bool[]> grown_;
   Frame frame_;

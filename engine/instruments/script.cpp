@@ -37,6 +37,19 @@ std::optional<Time> own_end(const Schedule& schedule) {
   return std::visit(end_of, schedule);
 }
 
+// A parameter that names an asset stands for that name in quotes.
+std::vector<Token> tokens_of(const Script::Event& event, const Script& terms) {
+  std::vector<Token> tokens = tokenise(event.statements);
+  for (const auto& [name, value] : terms.parameters) {
+    const auto* asset = std::get_if<std::string>(&value);
+    for (std::size_t i = 0; asset != nullptr && i < tokens.size(); ++i) {
+      if (tokens[i].kind == Token::Kind::word && tokens[i].text == name)
+        tokens[i] = {Token::Kind::quoted, *asset, tokens[i].offset};
+    }
+  }
+  return tokens;
+}
+
 // One of the script's events, with its times worked out.
 struct DatedEvent {
   std::vector<Token> tokens;
@@ -105,16 +118,16 @@ class ScriptDefinition {
       const Place place = sheet_["parameters"][name];
       check_name(name, place);
       if (state_.contains(name)) place.fail("is under state too; choose another name");
-      const auto* number = std::get_if<double>(&value);
-      parameters_.emplace(
-          name, number != nullptr ? place.finite(*number) : sheet_.clock().years(std::get<Time>(value), place));
+      if (const auto* number = std::get_if<double>(&value)) parameters_.emplace(name, place.finite(*number));
+      if (const auto* time = std::get_if<Time>(&value)) parameters_.emplace(name, sheet_.clock().years(*time, place));
+      if (const auto* asset = std::get_if<std::string>(&value)) sheet_.market().find(*asset, place);
     }
   }
 
   // As with any instrument, the schedules of one that has expired are not made.
   const DatedEvent& place_in_time(std::size_t i) {
     const Script::Event& given = terms_.events[i];
-    std::vector<Token> tokens = tokenise(given.statements);
+    std::vector<Token> tokens = tokens_of(given, terms_);
     Mentions mentions = mentions_in(tokens);
     DatedEvent& event = events_.emplace_back(DatedEvent{std::move(tokens), std::move(mentions)});
     if (!has_expired()) event.times = sheet_.observations(place_of(i)["at"], given.at, expiry());
@@ -215,7 +228,7 @@ class ScriptDefinition {
   }
 
   void check_parameters_are_read() const {
-    for (const auto& parameter : terms_.parameters) {
+    for (const auto& parameter : parameters_) {
       const auto reads = [&](const DatedEvent& event) { return event.mentions.words.contains(parameter.first); };
       if (std::ranges::none_of(events_, reads)) sheet_["parameters"][parameter.first].fail("is never read");
     }
@@ -259,7 +272,7 @@ Observed observed_by(const Script& terms, const MarketData& market) {
   Observed observed = {false, {}};
   if (!is_within_limits(terms)) return observed;
   for (const Script::Event& event : terms.events) {
-    for (const PriceMention& price : mentions_in(tokenise(event.statements)).prices) {
+    for (const PriceMention& price : mentions_in(tokens_of(event, terms)).prices) {
       observed.underlying = observed.underlying || !price.asset;
       if (const std::optional<u32> asset = price.asset ? market.find(*price.asset) : std::nullopt)
         observed.assets.push_back(*asset);

@@ -9,7 +9,7 @@
 namespace lockstep {
 namespace {
 
-constexpr std::array<std::string_view, 4> parameter_kinds = {"number", "time", "schedule", "numbers"};
+constexpr std::array<std::string_view, 5> parameter_kinds = {"number", "time", "schedule", "numbers", "asset"};
 constexpr std::array<std::string_view, 7> trade_keys = {"type",       "id",      "underlying", "quantity",
                                                         "simulation", "initial", "solve"};
 constexpr std::array<std::string_view, 3> time_keys = {"start", "expiry",
@@ -82,7 +82,7 @@ void Products::define(const Entry& entry) {
     if (parameter.kind == Parameter::Kind::like_default && value.kind() <= Value::Kind::text) {
       Faults faults;
       check_as<Script::Parameter>(value.at(Place(faults, "")));
-      if (!faults.empty()) value.fail("expected number, time, schedule, numbers or a default value");
+      if (!faults.empty()) value.fail("expected number, time, schedule, numbers, asset or a default value");
     }
     product.parameters.push_back(parameter);
   }
@@ -171,6 +171,11 @@ bool Products::read_terms(const Value& instrument, Fields& fields, Trade& trade)
     if (given == arguments.end()) continue;
     if (has_word(time_keys, parameter.key) && is_open(parameter.key))
       keys.insert(keys.end(), {parameter.name_node, given->second});
+    if (parameter.kind == Parameter::Kind::asset) {
+      read(Value(document_, given->second, place[parameter.key]),
+           script.parameters[parameter.name].emplace<std::string>());
+      continue;
+    }
     // A list that is handed to `with` may be known there by the same name.
     const bool is_one = parameter.kind != Parameter::Kind::numbers && parameter.kind != Parameter::Kind::schedule &&
                         document_.kind(parameter.given) <= Value::Kind::text;

@@ -29,7 +29,7 @@ class Products {
   using NodeId = Document::NodeId;
 
   struct Parameter {
-    enum class Kind { number, time, schedule, numbers, like_default };
+    enum class Kind { number, time, schedule, numbers, asset, like_default };
 
     std::string name, key;
     Kind kind;

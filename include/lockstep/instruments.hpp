@@ -161,7 +161,8 @@ struct Script {
     std::optional<std::uint64_t> payment_lag = {};  // or business days after each
     std::map<std::string, PerObservation> with = {};
   };
-  using Parameter = std::variant<double, Time>;  // statements read a time as years from today
+  // Statements read a time as years from today. Text is an asset's name, for spot, lowest and highest.
+  using Parameter = std::variant<double, Time, std::string>;
   std::map<std::string, double> state = {};
   std::vector<Event> events = {};
   std::optional<Time> expiry = {};
