@@ -73,7 +73,7 @@ Rule train_on_cpu(const RegressionTask& training, u64 tiles, const Stages& stage
     const auto step_back = [&] {
       Calculator calculator(training.step_code(), lasting_states + 2 * training.features(), stages);
       std::vector<i64> own(sums.size());
-      for (u64 tile = next++; tile < tiles; tile = next++) {
+      for (u64 tile = next++; tile < step.tiles_of(tiles); tile = next++) {
         progress.poll();
         double* const states = lasting.at(tile * lasting_states * tile_lanes);
         double* row = std::copy_n(states, lasting_states * tile_lanes, calculator.state(0));

@@ -9,8 +9,8 @@ u64 lasting_values(const KernelTraining& item) { return item.tiles * lasting_sta
 
 u64 traced_values(const KernelTraining& item) { return item.tiles * item.task->tile_values(); }
 
-// A date has up to three fits.
-u64 all_sums(const KernelTraining& item) { return u64{item.task->sum_count()} * 3 * item.task->dates(); }
+// A date has up to four fits.
+u64 all_sums(const KernelTraining& item) { return u64{item.task->sum_count()} * 4 * item.task->dates(); }
 
 Rule fit(const KernelTraining& item, double* trace, i64* sums, const Staging::Slot& slot, Progress& progress) {
   double* const lasting = trace + traced_values(item);
@@ -19,7 +19,7 @@ Rule fit(const KernelTraining& item, double* trace, i64* sums, const Staging::Sl
   slot.stream().wait();  // there may be no date to fit
   CUfunction back = item.kernels->kernel("back");
   return item.task->fit([&](const StepBack& step, std::span<i64> found) {
-    slot.stream().launch(back, static_cast<u32>(item.tiles), tile_lanes, step, trace, lasting, sums);
+    slot.stream().launch(back, static_cast<u32>(step.tiles_of(item.tiles)), tile_lanes, step, trace, lasting, sums);
     slot.download(sums, found.size_bytes());
     std::copy_n(reinterpret_cast<const i64*>(slot.data()), found.size(), found.begin());
     sums += found.size();

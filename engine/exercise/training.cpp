@@ -152,11 +152,16 @@ void Training::fit_date(u32 later, const Regress& regress, RegressionRule& rule)
   const u32 date = later - 1;
   const u32 losses = basis_size() - 1;
   rule.floors[date] = rule.floors[later];
-  std::span<const i64> sums = regress({rule, later, date});
-  const double floor = product_in(sums, basis_size(), losses, losses) == 0 ? 0 : -infinity();
-  if (std::exchange(rule.floors[date], floor) != floor) sums = regress({rule, later, date});
-  const double spread = solve(sums, basis_size(), date, rule);
-  if (spread > 0) solve(regress({rule, later, date, 1 / (spread_scale * spread)}), basis_size(), date, rule);
+  // A fit that finds another floor is made again with that.
+  const auto fit_with = [&](const Fitting& fitting) {
+    std::span<const i64> sums = regress(fitting);
+    const double floor = product_in(sums, basis_size(), losses, losses) == 0 ? 0 : -infinity();
+    if (std::exchange(rule.floors[date], floor) != floor) sums = regress(fitting);
+    return solve(sums, basis_size(), date, rule);
+  };
+  const double spread = fit_with({.rule = rule, .later = later, .pilot = date, .is_pilot = true});
+  if (spread == 0) rule.weights[0][date] = 0;
+  fit_with({rule, later, date, spread > 0 ? 1 / (spread_scale * spread) : 0});
 }
 
 void Training::decide_today(const RegressionRule& fitted, Rule& rule) const {
@@ -182,6 +187,7 @@ Rule Training::fit(const Backend& step_back) const {
   const Regress regress = [&](const Fitting& fitting) -> std::span<const i64> {
     step.later = fitting.later;
     step.earlier = fitting.later - 1;
+    step.is_pilot = fitting.is_pilot;
     for (std::size_t k = 0; k < columns_.size(); ++k) step.numbers[first_column() + k] = columns_[k](fitting);
     step_back(step, sums);
     return sums;

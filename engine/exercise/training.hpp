@@ -28,6 +28,7 @@ class Training final : public RegressionTask {
     u32 later;
     u32 pilot;             // the date whose fit says how close each path's decision is
     double closeness = 0;  // one over the margin at which a path's weight halves
+    bool is_pilot = false;
   };
   using ColumnSource = std::function<double(const Fitting&)>;
   using Regress = std::function<std::span<const i64>(const Fitting&)>;

@@ -24,6 +24,10 @@ struct StepBack {
 
   u32 later = 0, earlier = 0;  // the dates whose features it reads
   u32 dates = 0;
+  bool is_pilot = false;  // it takes only the first of the tiles
+
+  // A pilot only sets weights, so a quarter of the paths will do, if that is 16,384 or more.
+  LOCKSTEP_INLINE u64 tiles_of(u64 all) const { return is_pilot && all >= 256 ? all / 4 : all; }
 
   double numbers[most_numbers] = {};  // its code's constants, then its columns
 };

@@ -260,6 +260,7 @@ Expr is_over(const Ending& ending, Rewriting& event) {
 Ending find_ending(std::span<const Payoff* const> siblings) {
   const Guesses guesses(*siblings.front());
   for (const StateRange& guess : guesses.ranges()) {
+    if (!proven(siblings, {guess}).empty()) return {guess};
     Ending ending = proven(siblings, guesses.widest_with(guess, false));
     if (ending.empty() && guess.low != guess.high) ending = proven(siblings, guesses.widest_with(guess, true));
     if (ending.empty() || ending.back() != guess) continue;
