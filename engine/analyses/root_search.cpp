@@ -47,6 +47,7 @@ class RootSearch {
     if (!is_met() && abs(miss(best_)) > largest_miss * error()) return {std::nullopt, describe_jump(*bracket())};
     const double rate = slope();
     if (rate == 0) return {std::nullopt, "does not change the price"};
+    if (is_on_a_plateau()) return {std::nullopt, describe_plateau()};
     return {Figure{best_, error() / abs(rate)}};
   }
 
@@ -128,6 +129,20 @@ class RootSearch {
     const bool differs = try_term(nearer) && miss(nearer) != miss(best);
     best_ = best;
     return slope_to(differs ? nearer : *other);
+  }
+
+  // As where no path pays. Three prices that end at the target lie on a line.
+  bool is_on_a_plateau() {
+    if (error() != 0 || prices_.size() == 3) return false;
+    const double best = best_;
+    const double beyond = best + std::copysign(first_step * size_, best - *neighbour(0));
+    const bool is_flat = try_term(beyond) && miss(beyond) == miss(best);
+    best_ = best;
+    return is_flat;
+  }
+
+  std::string describe_plateau() const {
+    return fmt::format("has no single solution: the price is {} at {:.6g}, and beyond it too", shown(target_), best_);
   }
 
   std::string describe_range() const {

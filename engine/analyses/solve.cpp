@@ -32,6 +32,7 @@ class Solver {
     };
     const Root root = find_root(given.solved->value, {first.price, first.std_error}, solve.price, figure_at);
     if (!root.term) {
+      if (!is_ever_alive_) return std::nullopt;
       trade.faults = {trade.fault(fmt::format("solving for {}: it {}", in_quotes(solve.key), root.failure))};
       return std::nullopt;
     }
@@ -70,13 +71,15 @@ class Solver {
         trade.sampling.upper_bound = false;
       });
     });
-    if (values_.empty()) first_warnings_ = trial->trades.front().warnings;
+    const BookedTrade& booked = trial->trades.front();
+    is_ever_alive_ = is_ever_alive_ || (booked.faults.empty() && booked.payoff.status != Payoff::Status::expired);
+    if (values_.empty()) first_warnings_ = booked.warnings;
     const Move move = {.input = "solve", .asset = "", .size = term};
     Valuation valuation(*trial, {.moves = {move}}, is_binned_);
     runner_.run({&valuation, 1});
     const TradeValue& kept = values_[term] = std::move(valuation.values.front());
     if (first_simulated_ == nullptr && kept.is_simulated) first_simulated_ = &kept;
-    return make_row(trial->trades.front(), trial->market, kept);
+    return make_row(booked, trial->market, kept);
   }
 
   const Book& book_;
@@ -86,6 +89,7 @@ class Solver {
   std::map<double, TradeValue> values_;  // by term
   const TradeValue* first_simulated_ = nullptr;
   std::vector<std::string> first_warnings_;
+  bool is_ever_alive_ = false;  // if not, it has expired whatever the term
 };
 
 }  // namespace
@@ -95,9 +99,7 @@ SolvedBook solve_book(const Book& book, bool is_binned, Runner& runner, std::opt
   std::unique_ptr<Book> solved;
   for (std::size_t i = 0; i < book.trades.size(); ++i) {
     const BookedTrade& trade = book.trades[i];
-    if (!trade.solved || !trade.faults.empty() || trade.payoff.status == Payoff::Status::expired ||
-        only.value_or(i) != i)
-      continue;
+    if (!trade.solved || !trade.faults.empty() || only.value_or(i) != i) continue;
     if (!solved) {
       runner.within_memory([&] {
         solved = book_like(book, book.market);

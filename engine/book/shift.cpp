@@ -79,10 +79,11 @@ MarketData shifted_market(const Book& book, std::span<const std::size_t> trades,
   return market;
 }
 
-// What a small move must not decide afresh. A payoff that ends today has no side to stay on.
+// What a small move must not decide afresh. A payoff that expires today has no side to stay on.
 void keep_choices(const BookedTrade& old, const Shift& shift, BookedTrade& trade) {
   const Payoff& payoff = old.payoff;
-  if (payoff.is_at_a_level && !payoff.events.empty()) trade.kept.ties.level = payoff.level_distance / 2;
+  if (payoff.is_at_a_level && (!payoff.events.empty() || old.kept.offer_taken))
+    trade.kept.ties.level = payoff.level_distance / 2;
   if (payoff.is_at_a_kink && (shift.splits_ties || shift.size == Change::perturbation))
     trade.kept.ties.kink = payoff.level_distance / 2;
   trade.tails = old.tails;

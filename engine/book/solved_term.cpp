@@ -47,7 +47,7 @@ double* solved_term(Terms& terms, std::string_view key, const Place& place) {
   for (std::size_t i = 0; i < std::min(numbers.size(), most_named); ++i) keys.emplace_back(numbers[i].first);
   place.fail("{} is not a key of this trade that holds one number to start from; {}", in_quotes(key),
              keys.empty() ? std::string("a script's numbers need names, under parameters")
-                          : fmt::format("those are {}", fmt::join(keys, ", ")));
+                          : fmt::format("this trade has {}", fmt::join(keys, ", ")));
   return nullptr;
 }
 

@@ -41,6 +41,21 @@ void fill_scales(const ByDate& centres, ByDate& scales) {
   }
 }
 
+// That of the whole trade, or of what an offer gains if that is more. A loss counts only where nothing else does.
+double size_at_stake(const TraceTable& seen, std::span<const double> totals, const FeatureSet& set, std::size_t dates) {
+  const auto size_of = [](std::span<const double> values, double least) {
+    const auto [mean, deviation] = spread_of(values, [&](u64 path) { return values[path] > least; });
+    return abs(mean) + deviation;
+  };
+  for (const double least : {0.0, -infinity()}) {
+    double size = size_of(totals, -infinity());
+    for (std::size_t date = 0; date + 1 < dates; ++date)
+      size = max(size, size_of(seen.at(date, set.scaled() - 1), least));
+    if (size > 0 && is_finite(size)) return size;
+  }
+  return 1;
+}
+
 }  // namespace
 
 RegressionRule feature_scales(const Batch& training, const Features& features, const Stages& stages,
@@ -54,13 +69,16 @@ RegressionRule feature_scales(const Batch& training, const Features& features, c
 
   RegressionRule rule = {
       .centres = {set.scaled(), ByDate(dates)}, .scales = {set.scaled(), ByDate(dates)}, .weights = {}};
+  if (set.has_gain) rule.unit = size_at_stake(seen, paths.events.back().results.at(0, set.stored() - 1), set, dates);
+  const auto is_open = [&](double gain) { return gain > -hopeless_loss * rule.unit; };
   for (std::size_t date = 0; date < dates - (set.has_gain ? 1 : 0); ++date) {
     const std::span<const double> gains = seen.at(date, set.scaled() - 1);
-    const bool takes_all = !set.has_gain || features.right().is_two_sided() ||
-                           std::ranges::count_if(gains, is_finite<double>) < fewest_open;
+    const bool takes_all = features.right().is_two_sided() || std::ranges::count_if(gains, is_open) < fewest_open;
     for (u32 i = 0; i < set.scaled(); ++i) {
-      const auto [mean, deviation] =
-          spread_of(seen.at(date, i), [&](u64 path) { return takes_all || is_finite(gains[path]); });
+      const auto counts = [&](u64 path) {
+        return !set.has_gain || (takes_all && i + 1 < set.scaled()) || is_open(gains[path]);
+      };
+      const auto [mean, deviation] = spread_of(seen.at(date, i), counts);
       rule.centres[i][date] = mean;
       rule.scales[i][date] = deviation > 0 ? 1 / deviation : 0;
     }
@@ -69,14 +87,6 @@ RegressionRule feature_scales(const Batch& training, const Features& features, c
 
   for (u32 i = 0; i < set.scaled(); ++i) fill_scales(rule.centres[i], rule.scales[i]);
   rule.floors.resize(dates);
-  const auto size_of = [](std::span<const double> values) {
-    const auto [mean, deviation] = spread_of(values, [](u64) { return true; });
-    return abs(mean) + deviation;
-  };
-  rule.unit = size_of(paths.events.back().results.at(0, set.stored() - 1));
-  for (std::size_t date = 0; date + 1 < dates; ++date)
-    rule.unit = max(rule.unit, size_of(seen.at(date, set.scaled() - 1)));
-  if (rule.unit == 0 || !is_finite(rule.unit)) rule.unit = 1;
   return rule;
 }
 

@@ -17,6 +17,9 @@ inline OnDate each_in(Moment& now) {
 
 inline Expr on_first_date(const std::vector<double>& values) { return values.front(); }
 
+// An offer that loses so many times the size of the trade is a way of saying "never". It would swamp a fit.
+inline constexpr double hopeless_loss = 1e4;
+
 // A path on one date. The amounts are present values of what is still to be paid, as the right's party sees them: an
 // issuer's have their signs changed, so that either party wants the most.
 struct ExerciseValues {

@@ -155,7 +155,7 @@ void Training::fit_date(u32 later, const Regress& regress, RegressionRule& rule)
   // A fit that finds another floor is made again with that.
   const auto fit_with = [&](const Fitting& fitting) {
     std::span<const i64> sums = regress(fitting);
-    const double floor = product_in(sums, basis_size(), losses, losses) == 0 ? 0 : -infinity();
+    const double floor = product_in(sums, basis_size(), losses, losses) == 0 ? 0 : -hopeless_loss * rule.unit;
     if (std::exchange(rule.floors[date], floor) != floor) sums = regress(fitting);
     return solve(sums, basis_size(), date, rule);
   };

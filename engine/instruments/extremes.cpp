@@ -17,9 +17,9 @@ void ScriptExtremes::add(std::size_t event, u32 asset, int side, std::optional<d
                          const std::vector<double>& times, const TermSheet& sheet, PayoffBuilder& payoff) {
   if (extremes_.contains({event, asset, side})) return;
   const Variable so_far = payoff.variable(-side * infinity());
-  extremes_[{event, asset, side}] = {so_far, times.back()};
   const double first = min(start.value_or(0), times.front());
-  if (is_future(first)) return payoff.on({first}, [&](Moment& now) { now[so_far] = now.price(asset); });
+  extremes_[{event, asset, side}] = {so_far, first, times.back()};
+  if (is_future(first)) return;
 
   const AssetData& data = sheet.asset(asset);
   std::vector<double> fixed;
@@ -45,6 +45,10 @@ void ScriptExtremes::watch(PayoffBuilder& payoff) const {
       now[extreme.so_far] = further(side, now[extreme.so_far], drawn.at({asset, side}));
     }
   });
+  for (const auto& entry : extremes_) {
+    if (is_future(entry.second.start))
+      payoff.on({entry.second.start}, [&](Moment& now) { now[entry.second.so_far] = now.price(get<1>(entry.first)); });
+  }
   if (drawn.size() > 1) payoff.mark_joint_extremes();
 }
 

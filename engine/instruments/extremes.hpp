@@ -29,7 +29,7 @@ class ScriptExtremes {
  private:
   struct Extreme {
     Variable so_far;
-    double end;
+    double start, end;
   };
 
   std::map<std::tuple<std::size_t, u32, int>, Extreme> extremes_;  // by event, asset and side

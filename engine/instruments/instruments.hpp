@@ -51,7 +51,8 @@ inline std::vector<double> check_each(const PerObservation& given, std::size_t c
     return same;
   }
   const auto& list = std::get<std::vector<double>>(given);
-  if (count != 0 && list.size() != count) place.fail("has {} numbers for {} {}", list.size(), count, times);
+  if (count != 0 && list.size() != count)
+    place.fail("has {} number{} for {} {}", list.size(), list.size() == 1 ? "" : "s", count, times);
   for (std::size_t i = 0; i < list.size() && i < count; ++i) (place[i].*range)(list[i]);
   return list;
 }

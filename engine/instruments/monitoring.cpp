@@ -192,7 +192,7 @@ void draw_touches(Variable untouched, const Watch& watch, std::vector<double> da
   std::erase_if(dates, [&](double date) { return !is_before(watch.start, date); });
   const auto log_odds = [](Expr chance) { return log(chance / (1 - chance)); };
   payoff.on(std::move(dates),
-            [&](Moment& now) { now[untouched] = log_odds(normal_cdf(now.draw())) <= log_odds(now[untouched]); });
+            [&](Moment& now) { now[untouched] = log_odds(normal_cdf(now.draw())) < log_odds(now[untouched]); });
 }
 
 }  // namespace lockstep

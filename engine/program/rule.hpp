@@ -25,7 +25,7 @@ struct RegressionRule {
   std::vector<ByDate> weights;          // of each basis function; an infinite first one forbids exercise, or forces it
 
   // A call or a put knows these beforehand, and leaves them out.
-  ByDate floors = {};  // 0 where holding on cost its party nothing on any training path, and otherwise minus infinity
+  ByDate floors = {};  // 0 where holding on cost its party nothing on any training path, and otherwise a hopeless loss
   double unit = 0;     // a typical size of what is at stake
 
   bool operator==(const RegressionRule&) const = default;

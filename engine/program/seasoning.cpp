@@ -89,6 +89,7 @@ Knowledge combine(Op op, const Knowledge& a, const Knowledge& b, const Knowledge
   if (op == Op::select && b.kind == Kind::known && c.is(b.number)) return b;
   if (op == Op::multiply && a.is(0)) return a;
   if (op == Op::fma && a.is(0)) return c;
+  if (op == Op::less && b.is(-infinity())) return known(0);
   const Knowledge& worst = *std::max({&a, &b, &c}, [](auto* x, auto* y) { return x->kind < y->kind; });
   if (worst.kind == Kind::missing) {
     Knowledge lacking = worst;
@@ -130,9 +131,8 @@ class Evaluator {
         const double number = operand(0).kind == Kind::known ? operand(0).number : 0;
         values_.push_back(known(compute(instruction.op, number, number, 0)));
       } else {
-        if (is_comparison(instruction.op)) note_distance(operand(0), operand(1));
         values_.push_back(count == 0 ? input(instruction, event, occurrence)
-                                     : combine(instruction.op, operand(0), operand(1), operand(2), ties_, *missing_));
+                                     : result_of(instruction.op, operand(0), operand(1), operand(2)));
       }
       if (instruction.stores != Instruction::none) states_[instruction.stores] = values_.back();
     }
@@ -147,7 +147,7 @@ class Evaluator {
       const Knowledge& paid = values_[payment.amount];
       if (!payment.is_offer()) {
         if (paid.kind == Kind::known && paid.number != 0 && !is_past(time)) payoff.owed.push_back({time, paid.number});
-      } else if (is_past(now)) {
+      } else if (is_past(now) && (is_past(time) || is_before(now, payoff.last_time()))) {
         states_[*payoff.right->bound_of(payment.party)] = known(closed_offer(payment.party));
       } else {
         payoff.right->today.push_back({.party = payment.party,
@@ -157,6 +157,24 @@ class Evaluator {
                                        .payments_before = payoff.owed.size()});
       }
     }
+  }
+
+  // A continuous extreme is at best the spot itself, so the value has a kink where the spot meets any level that the
+  // extreme is compared with. This is the relative move to the nearest. It spoils the states.
+  double distance_of_extremes(std::vector<Event> events, const Event& settlement) {
+    std::ranges::stable_sort(events, {},
+                             [](const Event& event) { return event.continuous ? 0 : (*event.times)[event.first]; });
+    events.push_back(settlement);
+    double nearest = 1;
+    for (const Event& event : events) {
+      future_ = event.continuous ? Future::first_instant : Future::beyond_extremes;
+      level_distance_ = 1;
+      run(event, event.first);
+      if (event.continuous) continue;
+      nearest = min(level_distance_, nearest);
+      for (const Knowledge& value : values_) nearest = value.kind == Kind::known ? min(value.kink, nearest) : nearest;
+    }
+    return nearest;
   }
 
   // Widens the state until it holds for any number of the events, in any order.
@@ -179,6 +197,18 @@ class Evaluator {
   }
 
  private:
+  // What an event after today sees of the prices: that they have not moved, or that they are random but set no extreme.
+  enum class Future { none, first_instant, beyond_extremes };
+
+  Knowledge result_of(Op op, const Knowledge& a, const Knowledge& b, const Knowledge& c) {
+    if (is_comparison(op)) note_distance(a, b);
+    if (future_ == Future::beyond_extremes && (op == Op::min || op == Op::max)) {
+      if (a.swing != 0 && b.kind == Kind::random) return a;
+      if (b.swing != 0 && a.kind == Kind::random) return b;
+    }
+    return combine(op, a, b, c, ties_, *missing_);
+  }
+
   void note_distance(const Knowledge& a, const Knowledge& b) {
     if (a.kind != Kind::known || b.kind != Kind::known) return;
     const double apart = distance(a, b);
@@ -195,8 +225,8 @@ class Evaluator {
     const double time = (*event.times)[*occurrence];
     if (instruction.op == Op::column) return known(event.columns[which].at(*occurrence, time, time, rate_));
     // An observed price stands in for the spot, and has not grown.
-    if (instruction.op == Op::growth) return known(1);
-    if (instruction.op == Op::log_return) return known(0);
+    if (is_random_input(instruction.op))
+      return future_ == Future::beyond_extremes ? Knowledge() : known(instruction.op == Op::growth ? 1 : 0);
     const std::optional<Observation> seen =
         history_(which, instruction.op == Op::current_spot ? infinity() : time, event.is_start);
     if (!seen) return {Kind::missing, 0, missing_->only({which, time})};
@@ -215,6 +245,7 @@ class Evaluator {
   std::vector<Knowledge> offers_;  // their totals
   double level_distance_ = 1;
   bool has_tie_ = false;
+  Future future_ = Future::none;
 };
 
 // Runs what is due by then, and leaves the rest.
@@ -275,9 +306,12 @@ std::vector<MissingFixing> season(Payoff& payoff, const History& history, const 
   payoff.states = pool.keep(std::move(today));
 
   if (taken) payoff.events.clear();
+  const bool may_draw_extremes = payoff.draws != 0 && std::ranges::any_of(payoff.events, &Event::continuous);
+  const double clearance =
+      may_draw_extremes ? Evaluator(evaluator).distance_of_extremes(payoff.events, payoff.settlement) : 1;
   evaluator.run_future(payoff.events);
   evaluator.run(payoff.settlement, 0);
-  payoff.level_distance = evaluator.level_distance();
+  payoff.level_distance = min(evaluator.level_distance(), clearance);
   payoff.is_at_a_level = evaluator.has_tie();
   const Code& settlement = *payoff.settlement.code;
   const Knowledge& value = taken ? evaluator.offer(*taken) : evaluator.result(settlement.value);

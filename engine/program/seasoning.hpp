@@ -21,8 +21,8 @@ struct TieWidths {
 };
 
 // Leaves `payoff` with today's state and only future events, or with its certain value. A missing fixing matters only
-// if the value may depend on it. All such are returned, by asset and then time. Past offers were declined, and
-// so are today's unless one is `taken`.
+// if the value may depend on it. All such are returned, by asset and then time. Past offers were declined, unless
+// they came at the last time. So are today's, unless one is `taken`.
 std::vector<MissingFixing> season(Payoff& payoff, const History& history, const Curve& rate, Pool& pool, TieWidths ties,
                                   std::optional<std::size_t> taken = {});
 

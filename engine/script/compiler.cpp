@@ -127,6 +127,10 @@ class Parser {
     if (next_->kind != Kind::word || is_reserved(*next_))
       expected("a statement: x = ..., pay, if, holder may take or issuer may pay");
     const Token& name = *next_++;
+    if (next_->kind == Kind::word && (name.is("holder") || name.is("issuer")))
+      expected("\"may\", as in holder may take or issuer may pay");
+    if ((name.is("elif") || name.is("elseif")) && next_->text.find('=') == std::string_view::npos)
+      fail(name, "this is written else if");
     if (event_.terms.contains(name.text)) fail(name, "{} is a term of the trade, and cannot be set", name.describe());
     std::optional<Expr> value;
     for (const char* symbol : {"+=", "-=", "*=", "/="}) {
@@ -293,6 +297,7 @@ class Parser {
     if (const auto kept = event_.state.find(name.text); kept != event_.state.end()) return now_[kept->second];
     if (was_set)
       fail(name, "{} has no value unless that if is taken; set it first, or declare it under state", name.describe());
+    if (is_among(name, other_functions)) fail(name, "{} is a function, and needs its brackets", name.describe());
     fail(name, "unknown name {}, which is not under state{}", name.describe(), hint(name.text));
   }
 

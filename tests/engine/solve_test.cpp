@@ -48,7 +48,7 @@ TEST(Solve, ItSaysWhyThereIsNoSolution) {
   ASSERT_EQ(row.status, Status::error);
   EXPECT_THAT(row.faults[0].cause, testing::HasSubstr("no solution"));
   EXPECT_THAT(faults_of(one_asset_job("{type: forward, strike: 1, expiry: 1, solve: {for: expiry, price: 0}}")),
-              testing::HasSubstr("those are strike"));
+              testing::HasSubstr("this trade has strike"));
 }
 
 TEST(Solve, TheErrorOfAStrikeIsItsSpreadOverSeeds) {

@@ -194,7 +194,7 @@ TEST(Products, AFaultStandsInTheTradeOrInTheProduct) {
   EXPECT_THAT(faults("type: strip, K: 1, dates: 1, sizes: 1, untill: 1"), HasSubstr("until"));
   EXPECT_THAT(faults("type: strap"), HasSubstr("strip"));
   EXPECT_THAT(faults("type: strip, K: 1, dates: [1, 2], sizes: [1]"),
-              testing::AllOf(HasSubstr(":8:"), HasSubstr("1 numbers for 2")));
+              testing::AllOf(HasSubstr(":8:"), HasSubstr("1 number for 2")));
   EXPECT_THAT(faults("type: strip, K: 1, dates: 1, sizes: 1, solve: {for: so_far, price: 1}"), HasSubstr("statements"));
   const auto defined = [](const char* product) {
     return faults_of(one_asset_job("{type: forward, strike: 1, expiry: 1}") + "\nproducts: " + product);

@@ -46,10 +46,10 @@ TEST(ScriptTerms, PaymentsAndNumbersGoByDate) {
               6 * flat.discount(2), 1e-12);
   EXPECT_NEAR(scripted("expiry: -0.01, start: -1, events: [{at: {count: 2}, payment_lag: 5, do: pay 1}]").price,
               flat.discount(5.0 / 252 - 0.01), 1e-12);
-  for (const auto& [keys, cause] : {std::pair("payment: [2], do: pay 1", "has 1 times for the event's 2"),
+  for (const auto& [keys, cause] : {std::pair("payment: [2], do: pay 1", "as the event has, 2, but has 1"),
                                     {"payment: [1, 1.5], do: pay 1", "before the event's time"},
                                     {"payment: [1, 2], payment_lag: 1, do: pay 1", "not both"},
-                                    {"with: {x: [1]}, do: pay x", "has 1 numbers for 2 times"},
+                                    {"with: {x: [1]}, do: pay x", "has 1 number for 2 times"},
                                     {"with: {x: [1, 2]}, do: pay 1", "is never read"},
                                     {"with: {x: [1, 2]}, do: x = 1; pay x", "cannot be set"}})
     EXPECT_THAT(faults_of(script_job(fmt::format("events: [{{at: [1, 2], {}}}]", keys))), testing::HasSubstr(cause));
