@@ -51,7 +51,9 @@ def as_if_printing(browser):
 @pytest.mark.parametrize("name", sorted(file.stem for file in CONFIGS.glob("*.yaml")))
 def test_every_example_has_its_prices_and_charts_and_fits_a_phone(browser, name):
     # The dual bound and the training take long whatever the paths.
-    text = (CONFIGS / f"{name}.yaml").read_text().replace("markets/", f"{CONFIGS}/markets/")
+    text = (CONFIGS / f"{name}.yaml").read_text()
+    for folder in ("markets", "products"):
+        text = text.replace(f"{folder}/", f"{CONFIGS}/{folder}/")
     job = save(text.replace("upper_bound: true", "training_paths: 4096"))
     rows = [row for row in show(browser, job, "--paths", 2048, width=375) if row["scenario"] == "base"]
     for row, cells in zip(rows, browser.cells("#results"), strict=True):
@@ -122,6 +124,14 @@ def test_greeks_of_a_surface_are_a_grid_and_those_of_a_book_are_summed(browser):
     ((name, asset, value, error),) = browser.cells(".trade:first-child .greeks")
     assert (name, asset) == ("delta", "A.B") and shows(value, greeks[0]["value"], greeks[0]["std_error"])
     assert shows(error, *[greeks[0]["std_error"]] * 2)
+
+
+def test_a_solved_note_shows_its_term_and_both_bounds(browser):
+    note = {"type": "autocallable", "initial": 100, "notional": 100, "expiry": 1, "observations": {"count": 2}}
+    note |= {"issuer_call": True, "coupon": 0.02, "coupon_level": 0.8, "solve": {"for": "coupon", "price": 99}}
+    show(browser, job_of([note | {"simulation": {"upper_bound": True, "training_paths": 512}}]))
+    as_if_printing(browser)
+    assert all(title in browser.texts(".trade")[0] for title in ("Solved term", "Lower bound", "Upper bound"))
 
 
 def test_odd_rows_say_what_they_are(browser):

@@ -95,7 +95,7 @@ TEST(SinglePrecision, GivesWayToDoubleWhereAFloatWouldMislead) {
   for (const std::string& job :
        {script("1", "x = x * spot()", "min(pow(x, 1 / 24), 120)"),
         script("1", "x = x * spot() / 10000", "pow(x, 1 / 24)"), script("1e9", "x += spot() > 100", "x - 1e9"),
-        script("0", "x += spot() > 100", "pow(-1, x)"), script("0", "x += spot()", "1e45 * (x > 2400)"),
+        script("0", "x += spot()", "1e45 * (x > 2400)"),
         fmt::format("market: {{rate: 0, assets: {{A: {{spot: 1e40, {}}}}}}}\ninstruments: [{}]", flat_asset,
                     plain_call)}) {
     const Row row = rows_of(job, {.paths = 1000, .precision = single})[0];
@@ -103,6 +103,9 @@ TEST(SinglePrecision, GivesWayToDoubleWhereAFloatWouldMislead) {
     EXPECT_EQ(row.price, rows_of(job, {.paths = 1000})[0].price) << job;
     EXPECT_THAT(row.warnings, testing::Contains(HasSubstr("priced in double precision"))) << job;
   }
+  const std::string parity = script("0", "x += spot() > 100", "pow(-1, x)");
+  EXPECT_NEAR(rows_of(parity, {.paths = 1000, .precision = single})[0].price, rows_of(parity, {.paths = 1000})[0].price,
+              1e-6);
 }
 
 }  // namespace

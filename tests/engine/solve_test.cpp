@@ -42,6 +42,8 @@ TEST(Solve, ItSaysWhyThereIsNoSolution) {
   EXPECT_THAT(search(1, 0.5, 0.01, [](double x) { return x > 2 ? 1 : 0; }).first.failure,
               testing::HasSubstr("jumps from 0 to 1"));
   EXPECT_THAT(search(1, 3, 0.01, [](double) { return 3; }).first.failure, testing::HasSubstr("does not change"));
+  EXPECT_THAT(search(100, 0, 0, [](double x) { return std::pow(std::max(130 - x, 0.0), 1.1); }).first.failure,
+              testing::HasSubstr("no single solution"));
   const Row row =
       rows_of(one_asset_job("{type: european, option: call, strike: 100, expiry: 1, solve: {for: strike, price: 200}}"),
               {.paths = 1000})[0];
@@ -49,6 +51,19 @@ TEST(Solve, ItSaysWhyThereIsNoSolution) {
   EXPECT_THAT(row.faults[0].cause, testing::HasSubstr("no solution"));
   EXPECT_THAT(faults_of(one_asset_job("{type: forward, strike: 1, expiry: 1, solve: {for: expiry, price: 0}}")),
               testing::HasSubstr("this trade has strike"));
+}
+
+TEST(Solve, ATradeHasExpiredOnlyIfItHasAtEveryTerm) {
+  const std::vector<Row> rows = rows_of(
+      one_asset_job(
+          "{type: autocallable, initial: 100, notional: 100, expiry: 1, observations: [-0.5, 0.5, 1], coupon: 9%, "
+          "coupon_level: 0, autocall_level: 0.9, solve: {for: autocall_level, price: 110}},"
+          "{type: forward, strike: 100, expiry: -1, solve: {for: strike, price: 0}}",
+          std::string(flat_asset) + ", fixings: {-0.5: 92}"),
+      {.paths = 4096});
+  EXPECT_TRUE(rows[0].solved);
+  EXPECT_NEAR(rows[0].price, 110, 0.1);
+  EXPECT_EQ(rows[1].status, Status::expired);
 }
 
 TEST(Solve, TheErrorOfAStrikeIsItsSpreadOverSeeds) {

@@ -156,6 +156,8 @@ TEST(Rights, PastOffersWereDeclinedAndTodaysMayBeTaken) {
   EXPECT_TRUE(is_worth(taken, 91, 0));
   EXPECT_EQ(taken.exercise.at(0).probability, 1);
   EXPECT_TRUE(is_near(greek_of(taken, Greek::delta, "A"), 0.9, 0, 1e-6));
+  const Row at_its_level = row_with("{at: 0, do: if spot() >= 100 then holder may take 2 * spot() end}");
+  EXPECT_TRUE(is_near(greek_of(at_its_level, Greek::delta, "A"), 2, 0, 1e-6));
   EXPECT_TRUE(is_worth(only_row("{type: script, events: [{at: [1, 2], do: pay 5; issuer may pay 3}]}"),
                        8 * flat.discount(1), 0, 1e-12));
 }
@@ -205,12 +207,41 @@ TEST(Rights, AnAmericanIsExercisedJustBeforeItKnocksOut) {
   const std::vector<Row> rows =
       rows_of(one_asset_job(fmt::format("{{{0}, exercise: american}}, {{{0}, rebate: 20, rebate_paid: at_hit}}", terms),
                             "model: {type: black_scholes, vol: 25%}") +
-                  "\ngreeks: [delta, inputs]",
+                  "\ngreeks: [delta]",
               {.paths = 1 << 17, .steps_per_year = 50, .training_paths = 1 << 14});
   EXPECT_TRUE(is_worth(rows[0], rows[1].price, 0.04, 0.1));
   const double delta = greek_of(rows[1], Greek::delta, "A").value;
   EXPECT_TRUE(is_near(greek_of(rows[0], Greek::delta, "A"), delta, 0.02, 0.01));
-  EXPECT_TRUE(is_near(greek_of(rows[0], Greek::inputs, "market.assets.A.spot"), delta, 0.05, 0.01));
+}
+
+TEST(Rights, ADrawnTouchCountsInTheInputs) {
+  const Row row = only_row(
+      "{type: barrier, option: put, strike: 105, expiry: 0.5, knock: out, lower: 80, monitoring: continuous, "
+      "exercise: {count: 5}}",
+      quick, "greeks: [delta, inputs]");
+  EXPECT_TRUE(is_near(greek_of(row, Greek::inputs, "market.assets.A.spot"), greek_of(row, Greek::delta, "A").value,
+                      0.02, 0.01));
+}
+
+TEST(Rights, AHopelessOfferIsAsGoodAsNone) {
+  const auto row_with = [](const char* statements) {
+    return only_row(fmt::format(
+        "{{type: script, events: [{{at: [0.25, 0.5], do: '{}'}}, {{at: 1, do: pay spot() / 10 - 9}}]}}", statements));
+  };
+  EXPECT_NEAR(row_with("x = -1e14; if spot() < 95 then x = 110 - spot() end; holder may take x").price,
+              row_with("if spot() < 95 then holder may take 110 - spot() end").price, 1e-3);
+}
+
+TEST(Rights, TheLastOfferIsStillOwedAndAKnockedOutOptionIsNotSimulated) {
+  const std::vector<Row> rows = rows_of(
+      one_asset_job("{type: script, events: [{at: [-1, -0.5], payment: [-1, 1], do: holder may take 110 - spot()}]},"
+                    "{type: barrier, option: put, strike: 105, start: -1, expiry: 1, knock: out, lower: 95, "
+                    "monitoring: continuous, exercise: {count: 4}}",
+                    std::string(flat_asset) + ", fixings: {-0.5: 90}"),
+      quick);
+  EXPECT_TRUE(is_worth(rows[0], 20 * flat.discount(1), 0, 1e-12));
+  EXPECT_TRUE(is_worth(rows[1], 0, 0));
+  EXPECT_THAT(rows[1].warnings, testing::IsEmpty());
 }
 
 TEST(Rights, OnlyAOneSidedRightHasItsOtherBound) {

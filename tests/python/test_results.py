@@ -75,6 +75,26 @@ def test_json_csv_and_the_frame_have_the_same_figures():
         assert chances == [(chance.time, chance.probability) for chance in row.exercise]
 
 
+def test_a_product_is_solved_and_bounded():
+    events = [{"at": [0.5], "do": "pay coupon; issuer may pay 100"}, {"at": [1], "do": "pay coupon + spot()"}]
+    spec = {
+        "market": {"rate": 0.05, "assets": {"A": {"spot": 100, "model": {"type": "black_scholes", "vol": 0.2}}}},
+        "simulation": {"paths": 4096, "training_paths": 4096, "upper_bound": True},
+        "products": {"callable": {"parameters": {"coupon": "number"}, "events": events}},
+        "instruments": [{"type": "callable", "coupon": 1, "solve": {"for": "coupon", "price": 100}}],
+    }
+    results = lockstep.price(spec)
+    row = results[0]
+    assert abs(row.price - 100) < row.std_error and row.lower_bound <= row.upper_bound == row.price
+    assert json.loads(results.to_json())["results"][0]["solved"] == {
+        "value": row.solved,
+        "std_error": row.solved_std_error,
+    }
+    csv = pd.read_csv(io.StringIO(results.to_csv()), float_precision="round_trip")
+    assert set(csv) == set(results.to_pandas())
+    assert (csv.solved[0], csv.lower_bound[0]) == (row.solved, row.lower_bound)
+
+
 def test_greeks_become_columns_and_exercise_records():
     fields = {"id": "put", "scenario": "base", "status": "ok", "price": 6.0, "std_error": 0.5, "paths": 8}
     fields["greeks"] = [

@@ -65,6 +65,33 @@ TEST(ScriptTerms, AnExtremeRunsFromTheEventsPreviousTime) {
                        flat.knock_out(88, 115, 0.5, [](double) { return 1.0; }), 0.002));
 }
 
+TEST(ScriptTerms, AnExtremeWaitsForAFutureStart) {
+  const std::vector<Row> rows = rows_of(
+      one_asset_job("{type: script, start: 0.5, events: [{at: 1, do: 'pay max(100 - lowest(), 0)'}]},"
+                    "{type: lookback, start: 0.5, option: put, strike: 100, expiry: 1, monitoring: continuous}"),
+      {.paths = 1000});
+  EXPECT_NEAR(rows[0].price, rows[1].price, 1e-9);
+}
+
+TEST(ScriptTerms, NoBumpCrossesALevelThatAnExtremeIsComparedWith) {
+  const auto value = [](double spot) { return Flat{.spot = spot}.knock_out(97, 900, 1, [](double) { return 1.0; }); };
+  for (const char* keys : {"events: [{at: 1, do: pay lowest() > 97}]",
+                           "state: {low: 900}, events: [{at: [0.5, 1], do: 'low = min(low, lowest())'}, "
+                           "{at: 1, with: {level: [97]}, do: pay low > level}]"}) {
+    const Row row = rows_of(script_job(keys) + "\ngreeks: [delta, gamma]", {.paths = 1 << 18})[0];
+    EXPECT_TRUE(is_near(greek_of(row, Greek::delta, "A"), (value(100.5) - value(99.5)), 3e-4, 1e-4));
+    EXPECT_TRUE(is_near(greek_of(row, Greek::gamma, "A"), value(101) - 2 * value(100) + value(99), 3e-4));
+  }
+}
+
+TEST(ScriptTerms, SlipsInTheNewWordsAreNamed) {
+  for (const auto& [event, cause] : {std::pair("at: 1, do: holder take 1", "holder may take"),
+                                     {"at: 1, do: if 1 then pay 1; elif 2 then pay 2 end", "else if"},
+                                     {"at: 1, do: pay lowest", "needs its brackets"},
+                                     {"at: [2, 1], with: {x: [1, 2]}, do: pay x", "in order of time"}})
+    EXPECT_THAT(faults_of(script_job(fmt::format("events: [{{{}}}]", event))), testing::HasSubstr(cause));
+}
+
 TEST(ScriptTerms, AnExtremeReadsTheFixingsSinceItsStart) {
   const std::string asset = "model: {type: black_scholes, vol: 0}, fixings: {-1: 50, -0.5: 80, -0.25: 90}";
   EXPECT_NEAR(scripted("start: -0.75, events: [{at: 1, do: pay lowest()}]", asset).price, 80 * flat.discount(1), 1e-12);
