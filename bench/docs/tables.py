@@ -72,6 +72,7 @@ def variants(f: Figures) -> Rows:
     yield "Job", "GPU, G steps/s", "One core, M steps/s"
     for job, name in {
         "Asian as a script": "asian_scripted",
+        "A script of 40 statements on each of 252 dates": "long_script",
         "Asian, `philox`": "asian_philox",
         "Asian, `mt2203`": "asian_mt2203",
         "Asian, `sobol`": "asian_sobol",
@@ -89,6 +90,18 @@ def variants(f: Figures) -> Rows:
 
 
 @table
+def rights(f: Figures) -> Rows:
+    yield "Job", "GPU, ms", "One core, ms"
+    for job, name in {
+        "The note with an autocall": "note_autocalled",
+        "The note with an issuer's call instead": "note_callable",
+        "A Bermudan put": "bermudan",
+        "The same as a script": "bermudan_scripted",
+    }.items():
+        yield job, f(f"{name}/gpu", "ms"), f(f"{name}/one_core", "ms")
+
+
+@table
 def waits(f: Figures) -> Rows:
     def worst(where: str) -> float:
         return max((f(name, "worst_ms") for name in f.names("cancel/") if name.endswith(where)), default=math.nan)
@@ -96,8 +109,8 @@ def waits(f: Figures) -> Rows:
     yield "Wait", "GPU, ms", "CPU, ms"
     yield "A European of 2^16 paths; one core", f("small_call/gpu", "ms"), f("small_call/one_core", "ms")
     yield "The whole command for that; all cores", "", f("command", "ms")
-    yield "A Bermudan put, with its rule; one core", f("bermudan/gpu", "ms"), f("bermudan/one_core", "ms")
-    yield "An American put under Heston, likewise", f("american_heston/gpu", "ms"), f("american_heston/one_core", "ms")
+    american = (f(f"american_heston/{where}", "ms") for where in ("gpu", "one_core"))
+    yield "An American put under Heston, with its rule; one core", *american
     yield "A cancellation, the longest of 40; all cores", worst("gpu"), worst("all_cores")
     yield "The STAC-A2 look-alike", f("stac_look_alike", "ms"), ""
 

@@ -66,7 +66,7 @@ Rule train_on_cpu(const RegressionTask& training, u64 tiles, const Stages& stage
   };
   threads.run(helpers, walk, progress);
 
-  return training.fit([&](const StepBack& step, std::span<i64> sums) {
+  return training.fit(training.scales(progress), [&](const StepBack& step, std::span<i64> sums) {
     std::mutex mutex;
     std::ranges::fill(sums, 0);
     next = 0;

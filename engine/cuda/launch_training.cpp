@@ -12,13 +12,11 @@ u64 traced_values(const KernelTraining& item) { return item.tiles * item.task->t
 // A date has up to four fits.
 u64 all_sums(const KernelTraining& item) { return u64{item.task->sum_count()} * 4 * item.task->dates(); }
 
-Rule fit(const KernelTraining& item, double* trace, i64* sums, const Staging::Slot& slot, Progress& progress) {
+Rule fit(const KernelTraining& item, RegressionRule scales, double* trace, i64* sums, const Staging::Slot& slot,
+         Progress& progress) {
   double* const lasting = trace + traced_values(item);
-  slot.stream().clear(lasting, lasting_values(item));
-  slot.stream().clear(sums, all_sums(item));
-  slot.stream().wait();  // there may be no date to fit
   CUfunction back = item.kernels->kernel("back");
-  return item.task->fit([&](const StepBack& step, std::span<i64> found) {
+  return item.task->fit(std::move(scales), [&](const StepBack& step, std::span<i64> found) {
     slot.stream().launch(back, static_cast<u32>(step.tiles_of(item.tiles)), tile_lanes, step, trace, lasting, sums);
     slot.download(sums, found.size_bytes());
     std::copy_n(reinterpret_cast<const i64*>(slot.data()), found.size(), found.begin());
@@ -59,16 +57,24 @@ std::vector<Rule> Launcher::train(std::span<const KernelTraining> items, Progres
   std::vector<Launch> launches = upload(batches, progress);
   double* const values = trace_.reserve(first_values.back(), queues_.front().stream);
   i64* const sums = counters_.reserve(first_sums.back(), queues_.front().stream);
+  std::vector<RegressionRule> scales(items.size());
+  const auto prepare = [&](std::size_t i, const Staging::Slot& slot) {
+    scales[i] = items[i].task->scales(progress);
+    slot.stream().clear(launches[i].states + traced_values(items[i]), lasting_values(items[i]));
+    slot.stream().clear(sums + first_sums[i], all_sums(items[i]));
+    slot.stream().wait();
+  };
   stopping_on_failure([&] {
     for (std::size_t i = 0; i < items.size(); ++i) {
       launches[i].states = values + first_values[i];
       trace(items[i], launches[i], progress);
     }
+    staging_.share(items.size(), prepare, progress);
     drain(progress, false);
   });
   std::vector<Rule> rules(items.size());
   const auto fit_one = [&](std::size_t i, const Staging::Slot& slot) {
-    rules[i] = fit(items[i], launches[i].states, sums + first_sums[i], slot, progress);
+    rules[i] = fit(items[i], std::move(scales[i]), launches[i].states, sums + first_sums[i], slot, progress);
   };
   staging_.share(items.size(), fit_one, progress);
   return rules;

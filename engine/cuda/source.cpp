@@ -1,6 +1,7 @@
 // Turns programs into straight-line C++.
 #include "engine/cuda/source.hpp"
 
+#include <fmt/compile.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
@@ -57,11 +58,13 @@ std::string statements(const Code& code, const Inputs& inputs) {
   std::string text;
   for (std::size_t i = 0; i < code.instructions.size(); ++i) {
     const auto& [op, operands, stores] = code.instructions[i];
-    const std::string value = operand_count(op) == 0
-                                  ? input(op, operands[0], inputs)
-                                  : fmt::format("apply<Op{{{}}}>(v{})", static_cast<u32>(op),
-                                                fmt::join(operands, operands + operand_count(op), ", v"));
-    text += fmt::format("      [[maybe_unused]] const {} v{} = {};\n", inputs.type, i, value);
+    fmt::format_to(std::back_inserter(text), FMT_COMPILE("      [[maybe_unused]] const {} v{} = "), inputs.type, i);
+    text += operand_count(op) == 0 ? input(op, operands[0], inputs)
+                                   : fmt::format(FMT_COMPILE("apply<Op{{{}}}>("), static_cast<u32>(op));
+    for (int k = 0; k < operand_count(op); ++k)
+      fmt::format_to(std::back_inserter(text), FMT_COMPILE("v{}{}"), operands[k],
+                     k + 1 < operand_count(op) ? ", " : ")");
+    text += ";\n";
     if (stores != Instruction::none) text += fmt::format("      state[{}] = v{};\n", inputs.first_state + stores, i);
   }
   for (const u32 output : code.outputs)
@@ -334,7 +337,7 @@ std::string training_source(const RegressionTask& training) {
           "{}{}{} trace(const __grid_constant__ Launch launch, u64 size) {{ trace_paths<Shape>(launch, size); }}\n"
           "{} back(const __grid_constant__ StepBack step, const double* trace, double* lasting, i64* sums) {{ "
           "step_back<Step>(step, trace, lasting, sums); }}\n",
-          shape_source(training.batch()), step, kernel_head(tile_pairs), kernel_head(tile_lanes)));
+          shape_source(training.batch()), step, kernel_head(tile_pairs), kernel_head(tile_lanes, ", 4")));
 }
 
 }  // namespace lockstep

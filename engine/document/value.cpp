@@ -80,6 +80,10 @@ std::vector<Entry> Value::entries(Keys keys) const {
             "a comma ends the value here; write 0.5 or 1_000, and quote a date or a script that has one");
         continue;
       }
+      if (document_->kind(children[i + 1]) == Kind::empty && bare.text().find(":\u00a0") != std::string_view::npos) {
+        bare.at(place_["?"]).fail("use a plain space, not a no-break one, after a colon");
+        continue;
+      }
       std::string name = keys == Keys::keywords ? as_keyword(bare.text()) : std::string(bare.text());
       const Value key = bare.at(place_[name]);
       const Value value(*document_, children[i + 1], key.place());

@@ -19,6 +19,20 @@ Expr ExerciseValues::margin(const std::vector<Expr>& weights) const {
   return sum;
 }
 
+DateScales::DateScales(const RegressionRule& rule, const OnDate& on_date) : unit(rule.unit) {
+  for (const ByDate& centre : rule.centres) centres.push_back(on_date(centre));
+  for (const ByDate& scale : rule.scales) scales.push_back(on_date(scale));
+  if (!rule.floors.empty()) floor = on_date(rule.floors);
+}
+
+std::vector<Expr> DateScales::standardised(const std::vector<Expr>& features) const {
+  std::vector<Expr> scaled;
+  scaled.reserve(scales.size());
+  for (std::size_t i = 0; i < scales.size(); ++i)
+    scaled.push_back(min(max((features[i] - centres[i]) * scales[i], -furthest), furthest));
+  return scaled;
+}
+
 Features::Features(const Payoff& payoff, const TradeMarket& market, std::vector<double> ratios, std::size_t steps)
     : payoff_(payoff),
       market_(market),
@@ -89,15 +103,6 @@ std::vector<Expr> Features::observe(const PathState& path) const {
   if (set_.has_variance) features.push_back(chosen_variance);
   add_own_features(path, features);
   return features;
-}
-
-std::vector<Expr> Features::standardised(const std::vector<Expr>& features, const RegressionRule& rule,
-                                         const OnDate& on_date) const {
-  std::vector<Expr> scaled;
-  scaled.reserve(set_.scaled());
-  for (u32 i = 0; i < set_.scaled(); ++i)
-    scaled.push_back(min(max((features[i] - on_date(rule.centres[i])) * on_date(rule.scales[i]), -furthest), furthest));
-  return scaled;
 }
 
 }  // namespace lockstep

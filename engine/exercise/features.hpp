@@ -43,6 +43,18 @@ struct ExerciseValues {
   }
 };
 
+// What a rule has for one date, other than its weights. A call or a put has no floor or unit here.
+struct DateScales {
+  std::vector<Expr> centres, scales;
+  Expr floor = 0, unit = 0;
+
+  DateScales() = default;
+  DateScales(const RegressionRule& rule, const OnDate& on_date);
+
+  // The features that are scaled, in standard deviations from their means.
+  std::vector<Expr> standardised(const std::vector<Expr>& features) const;
+};
+
 class Features {
  public:
   // `market` is the one that the rule is found in. If the paths start from other spots, `ratios` has each over that
@@ -59,8 +71,7 @@ class Features {
   std::vector<Expr> observe(Moment& now) const;
   std::vector<Expr> observe_today() const;
 
-  // The rule needs no weights yet.
-  virtual ExerciseValues exercise_values(const std::vector<Expr>& features, const RegressionRule& rule,
+  virtual ExerciseValues exercise_values(const std::vector<Expr>& features, const DateScales& rule,
                                          const OnDate& on_date) const = 0;
 
  protected:
@@ -73,10 +84,6 @@ class Features {
 
   // Those after the underlying's levels and variance.
   virtual void add_own_features(const PathState& path, std::vector<Expr>& features) const = 0;
-
-  // Those that are scaled, in standard deviations from their means.
-  std::vector<Expr> standardised(const std::vector<Expr>& features, const RegressionRule& rule,
-                                 const OnDate& on_date) const;
 
   // function(date, its position) for each.
   template <class Function>

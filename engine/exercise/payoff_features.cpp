@@ -23,16 +23,16 @@ void PayoffFeatures::add_own_features(const PathState& path, std::vector<Expr>& 
   if (right().is_two_sided()) features.push_back(path.payoff_state(*right().most) - paid);
 }
 
-ExerciseValues PayoffFeatures::exercise_values(const std::vector<Expr>& features, const RegressionRule& rule,
-                                               const OnDate& on_date) const {
+ExerciseValues PayoffFeatures::exercise_values(const std::vector<Expr>& features, const DateScales& rule,
+                                               const OnDate& /*on_date*/) const {
   const FeatureSet& seen = set();
   ExerciseValues path;
   path.gain = features[seen.scaled() - 1];
   if (right().is_two_sided()) path.call = features[seen.scaled()];
-  path.floor = on_date(rule.floors);
+  path.floor = rule.floor;
   path.unit = rule.unit;
 
-  std::vector<Expr> u = standardised(features, rule, on_date);
+  std::vector<Expr> u = rule.standardised(features);
   const Expr gain = u.back();
   u.pop_back();
   // Without an underlying, the variance comes before what stands in for the level.
@@ -55,7 +55,7 @@ ExerciseValues PayoffFeatures::exercise_values(const std::vector<Expr>& features
   add({above(0), above(-0.75), above(0.75)});
   for (const Expr& other : others) add({other * level});
   if (seen.levels > 1 && market().is_rainbow()) {
-    const Expr near = max(1 - abs(features[0] - features[1]) * on_date(rule.scales[0]), 0);
+    const Expr near = max(1 - abs(features[0] - features[1]) * rule.scales[0], 0);
     add({near * near});
   }
   for (std::size_t i = 0; i < others.size(); ++i) add({others[i] * (is_stepped(i) ? above(0) : others[i])});

@@ -10,7 +10,7 @@ class PayoffFeatures final : public Features {
  public:
   using Features::Features;
 
-  ExerciseValues exercise_values(const std::vector<Expr>& features, const RegressionRule& rule,
+  ExerciseValues exercise_values(const std::vector<Expr>& features, const DateScales& rule,
                                  const OnDate& on_date) const override;
 
  private:

@@ -67,7 +67,8 @@ RuledTrade::Verdict RuledTrade::decide(Moment& now) const {
     ends = within(now.log_return(0), lowest, boundary_at(now, *boundary, boundary->highest, log_level));
     if (is_watched) path = vanilla->boundary_values(now);
   } else {
-    path = features->exercise_values(features->observe(now), *rule_.regression(), each_in(now));
+    const std::vector<Expr> seen = features->observe(now);
+    path = features->exercise_values(seen, {*rule_.regression(), each_in(now)}, each_in(now));
     std::vector<Expr> weights;
     weights.reserve(path.basis.size());
     for (const ByDate& weight : rule_.regression()->weights) weights.push_back(now.each(weight));

@@ -28,13 +28,13 @@ bool has_dividend_between(const TradeMarket& market, double start, double end) {
   });
 }
 
-// Of row i and row j, from i on. Row `rows` is the target.
-double product_in(std::span<const i64> sums, std::size_t rows, std::size_t i, std::size_t j) {
-  return FixedSum::value(&sums[(i * (2 * rows + 1 - i) / 2 + j) * FixedSum::digits]);
+// Row `rows` is the target.
+double product_in(std::span<const i64> sums, u32 rows, u32 i, u32 j) {
+  return FixedSum::value(&sums[u64{product_place(rows, i, j)} * FixedSum::digits]);
 }
 
 // Sets the weights of one date, and returns the standard deviation of the fitted values.
-double solve(std::span<const i64> sums, std::size_t rows, std::size_t date, RegressionRule& rule) {
+double solve(std::span<const i64> sums, u32 rows, std::size_t date, RegressionRule& rule) {
   for (ByDate& weight : rule.weights) weight[date] = 0;
   const double paths = product_in(sums, rows, 0, 0);
   if (paths == 0) {
@@ -45,9 +45,9 @@ double solve(std::span<const i64> sums, std::size_t rows, std::size_t date, Regr
       std::clamp<std::size_t>(static_cast<std::size_t>(paths / paths_per_function), 1, rule.weights.size());
   std::vector<double> gram(used * used);
   std::vector<double> moments(used);
-  for (std::size_t i = 0; i < used; ++i) {
+  for (u32 i = 0; i < used; ++i) {
     moments[i] = product_in(sums, rows, i, rows);
-    for (std::size_t j = i; j < used; ++j) gram[i * used + j] = gram[j * used + i] = product_in(sums, rows, i, j);
+    for (u32 j = i; j < used; ++j) gram[i * used + j] = gram[j * used + i] = product_in(sums, rows, i, j);
   }
   const std::vector<double> weights = least_squares(gram, moments);
   double squares = 0;
@@ -60,11 +60,15 @@ double solve(std::span<const i64> sums, std::size_t rows, std::size_t date, Regr
 
 }  // namespace
 
-Training::Training(const BookedTrade& trade, const MarketData& market, const Stages& stages, Progress& progress)
+Training::Training(const BookedTrade& trade, const MarketData& market, const Stages& stages)
     : own_(with_lead(trade, pool_), market),
       plan_(plan_training_paths(own_, market, -lead_time(trade, market))),
-      scaling_(feature_scales(plan_.batch(), *own_.features, stages, progress)) {
+      stages_(stages) {
   record_step();
+}
+
+RegressionRule Training::scales(Progress& progress) const {
+  return feature_scales(plan_.batch(), *own_.features, stages_, progress);
 }
 
 // Step i lies between date i and the one before it. A path carries the value that it ends with, less any hedge's gains.
@@ -87,10 +91,16 @@ void Training::record_step() {
       const OnDate on_date = [&](std::vector<double> by_date) {
         return column([back, by_date = std::move(by_date)](const Fitting& fit) { return by_date[fit.later - back]; });
       };
-      ExerciseValues path = own_.features->exercise_values(values, scaling_, on_date);
-      if (!own_.right.vanilla)
-        path.floor = column([back](const Fitting& fit) { return fit.rule.floors[fit.later - back]; });
-      return std::pair(path, values.back());
+      DateScales rule;
+      for (u32 i = 0; i < own_.features->set().scaled(); ++i) {
+        rule.centres.push_back(column([=](const Fitting& fit) { return fit.rule.centres[i][fit.later - back]; }));
+        rule.scales.push_back(column([=](const Fitting& fit) { return fit.rule.scales[i][fit.later - back]; }));
+      }
+      if (!own_.right.vanilla) {
+        rule.floor = column([back](const Fitting& fit) { return fit.rule.floors[fit.later - back]; });
+        rule.unit = column([](const Fitting& fit) { return fit.rule.unit; });
+      }
+      return std::pair(own_.features->exercise_values(values, rule, on_date), values.back());
     };
     const auto margin_on = [&](const ExerciseValues& path, u32 Fitting::*date) {
       std::vector<Expr> weights;
@@ -166,7 +176,8 @@ void Training::fit_date(u32 later, const Regress& regress, RegressionRule& rule)
 
 void Training::decide_today(const RegressionRule& fitted, Rule& rule) const {
   const ExerciseRight& right = own_.right;
-  const ExerciseValues today = own_.features->exercise_values(own_.features->observe_today(), fitted, on_first_date);
+  const ExerciseValues today =
+      own_.features->exercise_values(own_.features->observe_today(), {fitted, on_first_date}, on_first_date);
   std::vector<Expr> weights;
   weights.reserve(fitted.weights.size());
   for (const ByDate& weight : fitted.weights) weights.emplace_back(weight.front());
@@ -177,8 +188,7 @@ void Training::decide_today(const RegressionRule& fitted, Rule& rule) const {
   rule.exercises_today = today.is_open().number() != 0 && right.value_today(holding) != holding;
 }
 
-Rule Training::fit(const Backend& step_back) const {
-  RegressionRule fitted = scaling_;
+Rule Training::fit(RegressionRule fitted, const Backend& step_back) const {
   fitted.weights.assign(basis_size() - (own_.right.vanilla ? 0 : 1), ByDate(dates()));
   fitted.weights[0].back() = -infinity();  // so that holding on is worth its floor, of 0
   StepBack step = {.dates = dates()};

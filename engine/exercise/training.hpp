@@ -12,14 +12,15 @@ namespace lockstep {
 
 class Training final : public RegressionTask {
  public:
-  Training(const BookedTrade& trade, const MarketData& market, const Stages& stages, Progress& progress);
+  Training(const BookedTrade& trade, const MarketData& market, const Stages& stages);
 
   const Batch& batch() const override { return plan_.batch(); }
   u32 dates() const override { return static_cast<u32>(own_.features->dates().size()); }
   u32 features() const override { return own_.features->set().stored(); }
   const Code& step_code() const override { return *step_.code; }
   u32 first_column() const override { return static_cast<u32>(step_.constants->size()); }
-  Rule fit(const Backend& step_back) const override;
+  RegressionRule scales(Progress& progress) const override;
+  Rule fit(RegressionRule fitted, const Backend& step_back) const override;
 
  private:
   // One regression, as the columns of the step back see it.
@@ -41,7 +42,7 @@ class Training final : public RegressionTask {
   Pool pool_;
   ExercisedTrade own_;
   Plan plan_;
-  RegressionRule scaling_;
+  const Stages& stages_;
   Event step_;
   std::vector<ColumnSource> columns_;  // of that
 };

@@ -94,14 +94,14 @@ void VanillaFeatures::add_own_features(const PathState& path, std::vector<Expr>&
   features.push_back(floor_of(path.growth, path.on_date));
 }
 
-ExerciseValues VanillaFeatures::exercise_values(const std::vector<Expr>& features, const RegressionRule& rule,
+ExerciseValues VanillaFeatures::exercise_values(const std::vector<Expr>& features, const DateScales& rule,
                                                 const OnDate& on_date) const {
   ExerciseValues path;
   path.unit = on_date(units_);
   path.gain = on_date(discounts_) * moneyness(option().option, features[0], option().strike);
   path.floor = features[set().scaled()];
 
-  const std::vector<Expr> u = standardised(features, rule, on_date);
+  const std::vector<Expr> u = rule.standardised(features);
   // The functions that matter most come first, since few paths are fitted with few of them.
   const Expr per_unit = 1 / path.unit;
   const Expr square = u[0] * u[0];
@@ -118,7 +118,7 @@ ExerciseValues VanillaFeatures::exercise_values(const std::vector<Expr>& feature
   add({square * u[0], fading(0.8), fading(1.5), fading(2.3), path.floor * per_unit});
   if (set().levels > 1 && market().is_rainbow()) {
     // The worth of a close second, which a polynomial misses.
-    const Expr distance = abs(features[0] - features[1]) * on_date(rule.scales[0]);
+    const Expr distance = abs(features[0] - features[1]) * rule.scales[0];
     const Expr near = max(1 - distance, 0);
     const Expr nearer = max(1 - 4.0 * distance, 0);
     add({near * near, nearer * nearer, near * near * u[0]});

@@ -23,7 +23,7 @@ class VanillaFeatures final : public Features {
   double log_ratio() const { return ratios().empty() ? 0 : log(ratios()[0]); }  // of one asset
   double european_today() const;
 
-  ExerciseValues exercise_values(const std::vector<Expr>& features, const RegressionRule& rule,
+  ExerciseValues exercise_values(const std::vector<Expr>& features, const DateScales& rule,
                                  const OnDate& on_date) const override;
 
   // For a boundary. It has no basis.

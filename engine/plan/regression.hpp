@@ -18,6 +18,11 @@ inline constexpr u32 largest_basis = 22;  // whose rows, with the target's, fit 
 
 LOCKSTEP_INLINE constexpr u32 product_count(u32 basis_size) { return basis_size * (basis_size + 3) / 2; }
 
+// Of the product of rows i and j, where j is at least i.
+LOCKSTEP_INLINE constexpr u32 product_place(u32 basis_size, u32 i, u32 j) {
+  return i * (2 * basis_size + 1 - i) / 2 + j;
+}
+
 // The argument of a step back.
 struct StepBack {
   static constexpr u32 most_numbers = 256;

@@ -3,6 +3,7 @@
 
 #include <functional>
 
+#include "engine/base/progress.hpp"
 #include "engine/plan/batch.hpp"
 #include "engine/plan/regression.hpp"
 #include "engine/program/rule.hpp"
@@ -33,9 +34,12 @@ class RegressionTask {
     return static_cast<double>(tiles() * tile_lanes) * (batch().path_cost + steps_back);
   }
 
+  // A rule with no weights yet. It walks a few paths on the CPU, so a GPU should be given its own first.
+  virtual RegressionRule scales(Progress& progress) const = 0;
+
   // step_back(step, sums) runs the code on every path, whose lasting states start as 0, and sets the sums.
   using Backend = std::function<void(const StepBack&, std::span<i64>)>;
-  virtual Rule fit(const Backend& step_back) const = 0;
+  virtual Rule fit(RegressionRule fitted, const Backend& step_back) const = 0;
 };
 
 }  // namespace lockstep

@@ -133,7 +133,7 @@ void Processors::run(std::span<const Work> work, Usage& usage) {
 
 Rule Processors::find_rule(const BookedTrade& trade, const MarketData& market, Usage& usage) {
   if (has_lattice(trade, market)) return find_boundary(trade, market, stages_, threads_, usage.progress);
-  const Training training(trade, market, stages_, usage.progress);
+  const Training training(trade, market, stages_);
   const RegressionTask& task = training;
   Rule rule;
   const auto train_there = [&](GpuBackend& gpu) { rule = gpu.train(std::array{&task}, usage.progress).front(); };
@@ -163,7 +163,7 @@ std::vector<Rule> Processors::train_together(std::span<const TradeInMarket> trad
   std::vector<std::optional<Training>> trainings(count);
   std::vector<const RegressionTask*> tasks(count);
   const auto set_up = [&](std::size_t i) {
-    tasks[i] = &trainings[i].emplace(*trades[i].trade, *trades[i].market, stages_, usage.progress);
+    tasks[i] = &trainings[i].emplace(*trades[i].trade, *trades[i].market, stages_);
   };
   threads_.for_each(count, set_up, usage.progress);
   std::vector<Rule> rules;

@@ -48,7 +48,7 @@ TEST(Nvrtc, CompilesTheKernelOfEveryKnownJob) {
       if (has_lattice(trade, book.market)) {
         rule = find_boundary(trade, book.market, scalar_stages(), alone, unwatched);
       } else {
-        const Training training(trade, book.market, scalar_stages(), unwatched);
+        const Training training(trade, book.market, scalar_stages());
         rule = train_on_cpu(training, 1, scalar_stages(), alone, unwatched);
         distinct.insert(training_source(training));
       }

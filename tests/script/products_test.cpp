@@ -202,6 +202,7 @@ TEST(Products, AFaultStandsInTheTradeOrInTheProduct) {
   EXPECT_THAT(defined("{asian: {events: []}}"), HasSubstr("built-in"));
   EXPECT_THAT(defined("{p: {parameters: {x: number}, events: [{at: 1, do: pay 1}]}}"), HasSubstr("never used"));
   EXPECT_THAT(defined("{p: {parameters: {x: numbr}, events: [{at: 1, do: pay x}]}}"), HasSubstr("expected number"));
+  EXPECT_THAT(defined("{p: {parameters: {x:\u00a01}, events: [{at: 1, do: pay x}]}}"), HasSubstr("no-break"));
 }
 
 TEST(Products, AThousandTradesShareAKernel) {
