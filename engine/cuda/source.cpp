@@ -337,7 +337,8 @@ std::string training_source(const RegressionTask& training) {
           "{}{}{} trace(const __grid_constant__ Launch launch, u64 size) {{ trace_paths<Shape>(launch, size); }}\n"
           "{} back(const __grid_constant__ StepBack step, const double* trace, double* lasting, i64* sums) {{ "
           "step_back<Step>(step, trace, lasting, sums); }}\n",
-          shape_source(training.batch()), step, kernel_head(tile_pairs), kernel_head(tile_lanes, ", 4")));
+          shape_source(training.batch(), {.is_training = true}), step, kernel_head(tile_pairs),
+          kernel_head(tile_lanes, ", 4")));
 }
 
 }  // namespace lockstep

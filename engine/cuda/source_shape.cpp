@@ -30,9 +30,10 @@ std::size_t step_instructions(const Batch& batch) {
   return instructions;
 }
 
+// The limit leaves room for an exercise rule beside a note's own events.
 u32 unrolled_steps(const Batch& batch) {
   const std::size_t instructions = step_instructions(batch);
-  if (batch.steps() == 1 || batch.step_draws > 7 || instructions > 200) return 1;
+  if (batch.steps() == 1 || batch.step_draws > 7 || instructions > 280) return 1;
   if (batch.step_draws <= 2 && instructions <= 40) return std::max(4U, generator_period(batch)) / batch.step_draws;
   return batch.generator == Generator::sobol || (batch.sweep && has_segments(batch)) ? 1 : 1 + batch.step_draws % 2;
 }
@@ -46,10 +47,11 @@ u32 header_size(const Batch& batch) { return static_cast<u32>(batch.header.size(
 
 // See staged_steps.cuh. More memory would be missed by the first-level cache, and fewer steps are not worth the
 // barriers.
-u32 staged_steps(const Batch& batch, u32 members) {
+u32 staged_steps(const Batch& batch, const KernelForm& form) {
   constexpr u32 most_doubles = 2048, most_steps = 64, longest_run = 4;
-  const u32 room = most_doubles / members;
-  if (!has_segments(batch) || header_size(batch) > room) return 0;
+  const u32 room = most_doubles / form.members;
+  const bool gains = has_segments(batch) || (form.is_training && batch.steps() >= most_steps);
+  if (!gains || header_size(batch) > room) return 0;
   return std::min((room - header_size(batch)) / batch.step_size, most_steps) / longest_run * longest_run;
 }
 
@@ -95,7 +97,7 @@ std::vector<std::pair<const char*, u32>> shape_constants(const Batch& batch, con
       {"varies", form.varied_like.has_value()},
       {"varied_like", form.varied_like.value_or(0)},
       {"header_size", header_size(batch)},
-      {"staged_steps", staged_steps(batch, form.members)},
+      {"staged_steps", staged_steps(batch, form)},
       {"unrolled_paths",
        shared_streams && batch.path_draws() == 1 ? (batch.trades.size() == 1 ? generator_period(batch) : 2) : 1},
   };

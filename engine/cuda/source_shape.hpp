@@ -11,6 +11,7 @@ struct KernelForm {
   bool is_packed = false;               // it takes an array of launches, one for each row of its grid
   u32 members = 1;                      // of a convoy, at most
   std::optional<u32> varied_like = {};  // if each moves an asset for itself, the first asset of that one's shape
+  bool is_training = false;             // it has too few threads to hide the wait for each step's numbers
 
   auto operator<=>(const KernelForm&) const = default;
 };

@@ -1,7 +1,7 @@
 // The kernels that train an exercise rule. The trace runs by tile, then date, then feature.
 #pragma once
 
-#include "engine/cuda/kernel/price.cuh"
+#include "engine/cuda/kernel/staged_steps.cuh"
 #include "engine/plan/regression.hpp"
 
 namespace lockstep {
@@ -10,13 +10,15 @@ namespace lockstep {
 template <class Shape>
 __device__ __forceinline__ void trace_paths(const Launch& launch, u64 tile_values) {
   stage_tables();
-  leave_if_stopped(launch.stop);
+  if constexpr (Shape::staged_steps == 0) leave_if_stopped(launch.stop);
   const u32 pair = blockIdx.x * blockDim.x + threadIdx.x;
   Normals<PhiloxSource<Shape>> normals = {{launch, pair, 0}};
   Sample<Shape> sample;
   sample.paths[0].trace = launch.states + pair / tile_pairs * tile_values + pair % tile_pairs;
   sample.paths[1].trace = sample.paths[0].trace + tile_pairs;
-  walk(sample, normals, launch.header, launch.step_numbers, launch.tables, launch.steps, launch.stop);
+  start_sample(sample, launch.header, nullptr, {});
+  take_steps_together(sample, normals, launch, 0, launch.steps, {});
+  close_sample(sample, launch.header, launch.step_numbers, launch.steps, {});
 }
 
 // Each of a lane's two sums is to be added to that of the lane `stride` away. This lane takes on one, and that the
