@@ -1,7 +1,7 @@
 # A variance swap on only those returns that begin inside a corridor. The strike, a vol, accrues on the same days.
 corridor_variance:
   parameters: {start: time, expiry: time, fixings: schedule, lower: number, upper: number, strike: number,
-               notional: number, annualisation: 252}
+               notional: number, annualisation: number}
   state: {last: 0, squares: 0, inside: 0, returns: 0}
   events:
     - at: start

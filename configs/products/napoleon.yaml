@@ -2,15 +2,17 @@
 napoleon:
   parameters: {start: time, expiry: time, fixings: schedule, coupon_dates: schedule, coupon: number, floor: 0,
                notional: 100}
-  state: {last: 0, worst: 1_000}
+  state: {last: 0, worst: 0, has_return: 0}
   events:
     - at: start
       do: last = spot()
     - at: fixings
       do: |
-        worst = min(worst, spot() / last - 1)
+        change = spot() / last - 1
+        if has_return then worst = min(worst, change) else worst = change end
+        has_return = 1
         last = spot()
     - at: coupon_dates
       do: |
-        pay notional * max(coupon + worst, floor)
-        worst = 1_000
+        pay notional * max(coupon + worst / has_return, floor)  # a period with no fixing fails the row
+        has_return = 0

@@ -131,9 +131,9 @@ class RootSearch {
     return slope_to(differs ? nearer : *other);
   }
 
-  // As where no path pays. Three prices that end at the target lie on a line.
+  // As where no path pays. A price that is always certain, and is met at the third trial, is taken for a line.
   bool is_on_a_plateau() {
-    if (error() != 0 || prices_.size() == 3) return false;
+    if (error() != 0 || (prices_.size() == 3 && prices_.at(start_).std_error == 0)) return false;
     const double best = best_;
     const double beyond = best + std::copysign(first_step * size_, best - *neighbour(0));
     const bool is_flat = try_term(beyond) && miss(beyond) == miss(best);

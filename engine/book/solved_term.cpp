@@ -24,7 +24,8 @@ void list_numbers(T& value, const std::string& key, Numbers& numbers) {
         },
         value);
   } else if constexpr (requires { typename T::mapped_type; }) {
-    for (auto& [name, item] : value) list_numbers(item, key == "parameters" ? name : key + '.' + name, numbers);
+    for (auto& [name, item] : value)
+      list_numbers(item, key == "parameters" ? name : fmt::format("{}.{}", key, name), numbers);
   } else if constexpr (requires { T::type; } || std::is_same_v<T, KnockIn>) {
     each_field(value, [&](const char* name, auto member) {
       list_numbers(value.*member, key.empty() ? name : key + '.' + name, numbers);

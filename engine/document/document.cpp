@@ -282,7 +282,7 @@ Document::NodeId Document::parse_csv(const std::filesystem::path& file, const Cs
 }
 
 Document::NodeId Document::copy_with(NodeId like, std::span<const NodeId> children) {
-  nodes_.push_back(Node(nodes_[like]));
+  nodes_.push_back(nodes_[like]);
   const auto made = static_cast<NodeId>(nodes_.size() - 1);
   set_children(made, children);
   return made;

@@ -29,7 +29,7 @@ std::vector<Expr> DateScales::standardised(const std::vector<Expr>& features) co
   std::vector<Expr> scaled;
   scaled.reserve(scales.size());
   for (std::size_t i = 0; i < scales.size(); ++i)
-    scaled.push_back(min(max((features[i] - centres[i]) * scales[i], -furthest), furthest));
+    scaled.push_back(min(max((features.at(i) - centres[i]) * scales[i], -furthest), furthest));
   return scaled;
 }
 

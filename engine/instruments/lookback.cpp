@@ -50,6 +50,9 @@ void check_extreme(const Lookback& terms, const Watch& watch, double side, const
           terms.expiry, sheet, [&](const PastLevel& level) { return reach(level) > certain; }, "extreme");
     return;
   }
+  if (watch.continuous && is_future(watch.start))
+    return sheet["extreme"].fail("is given, but the watch does not begin until {}",
+                                 sheet.clock().describe(watch.start));
   if (watch.past.empty()) return;
   const double given = side * *terms.extreme;
   const double rounding = 1e-4 * abs(given);  // a basket's level, or a share of `initial`, is typed to a few digits

@@ -153,6 +153,8 @@ class ScriptDefinition {
       place[given.payment ? "payment" : "payment_lag"].fail("has no use, since this event pays nothing");
     place["payment_lag"].within(static_cast<double>(given.payment_lag.value_or(0)), 0, limits::payment_lag);
     const bool moves_last = terms_.payment && !times.empty() && !is_before(times.back(), maturity_.expiry);
+    if (moves_last && given.payment)
+      place["payment"].fail("gives the payment at expiry, and so does the script's payment");
     if (times.empty() || (!given.payment && !given.payment_lag && !moves_last)) return std::nullopt;
 
     std::vector<double> payments(times.size());

@@ -35,7 +35,7 @@ std::vector<DecisiveState> decisive_states(const Payoff& payoff) {
   const ExerciseRight& right = *payoff.right;
   const double end = payoff.last_time();
   const auto last = std::ranges::partition_point(*right.dates, [&](double date) { return is_before(date, end); });
-  if (last == right.dates->begin()) return {};
+  if (last == right.dates->begin() || !is_future(last[-1])) return {};  // training adds today to the dates
 
   std::vector<bool> is_set(payoff.states->size());
   std::vector<bool> moves(is_set.size());

@@ -2,6 +2,7 @@
 #include "engine/program/right.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 namespace lockstep {
 
@@ -12,8 +13,8 @@ bool ExerciseRight::includes_today() const {
 double ExerciseRight::value_today(double holding) const { return value_with(today, holding); }
 
 double value_with(std::span<const Offer> offers, double holding) {
-  for (auto offer = offers.rbegin(); offer != offers.rend(); ++offer)
-    holding = offer->party == Party::holder ? max(offer->total, holding) : min(offer->total, holding);
+  for (const Offer& offer : std::views::reverse(offers))
+    holding = offer.party == Party::holder ? max(offer.total, holding) : min(offer.total, holding);
   return holding;
 }
 

@@ -48,6 +48,12 @@ TEST(Solve, ItSaysWhyThereIsNoSolution) {
       rows_of(one_asset_job("{type: european, option: call, strike: 100, expiry: 1, solve: {for: strike, price: 200}}"),
               {.paths = 1000})[0];
   ASSERT_EQ(row.status, Status::error);
+  EXPECT_EQ(
+      rows_of(one_asset_job("{type: touch, knock: in, paid: at_hit, upper: 130, monitoring: continuous, expiry: 1, "
+                            "solve: {for: upper, price: 1}}"),
+              {.paths = 1000})[0]
+          .status,
+      Status::error);
   EXPECT_THAT(row.faults[0].cause, testing::HasSubstr("no solution"));
   EXPECT_THAT(faults_of(one_asset_job("{type: forward, strike: 1, expiry: 1, solve: {for: expiry, price: 0}}")),
               testing::HasSubstr("this trade has strike"));

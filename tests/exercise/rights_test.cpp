@@ -223,6 +223,20 @@ TEST(Rights, ADrawnTouchCountsInTheInputs) {
                       0.02, 0.01));
 }
 
+TEST(Rights, WithOneDateLeftAPathsStateDoesNotReachTheRule) {
+  const std::string put =
+      "type: barrier, option: put, strike: 100, expiry: 0.5, knock: out, lower: 80, monitoring: continuous";
+  const std::vector<Row> rows =
+      rows_of(one_asset_job(fmt::format("{{{0}}}, {{{0}, exercise: [0.5]}}, {{{0}, exercise: [0, 0.5]}}", put)) +
+                  "\ngreeks: [delta]",
+              quick);
+  for (const std::size_t i : {1, 2}) {
+    EXPECT_TRUE(is_worth(rows[i], rows[0].price, 0.02, 0.02));
+    EXPECT_TRUE(
+        is_near(greek_of(rows[i], Greek::delta, "A"), greek_of(rows[0], Greek::delta, "A").value, 0.005, 0.002));
+  }
+}
+
 TEST(Rights, AHopelessOfferIsAsGoodAsNone) {
   const auto row_with = [](const char* statements) {
     return only_row(fmt::format(

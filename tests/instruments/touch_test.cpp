@@ -58,6 +58,12 @@ TEST(Window, ThatIsOverReadsOnlyItsOwnFixings) {
   EXPECT_EQ(no_touch(0.5, 2).status, Status::error);
 }
 
+TEST(Window, ThatHasNotBegunHasNoExtreme) {
+  EXPECT_THAT(faults_of(one_asset_job("{type: lookback, option: call, strike: 100, expiry: 1, extreme: 150, "
+                                      "monitoring: {continuous: true, start: 0.5}}")),
+              HasSubstr("does not begin"));
+}
+
 TEST(Autocallable, WithNoCallIsDigitalsLessAPut) {
   const auto above = [](double level, double time) {
     return flat.discount(time) * phi((std::log(100 / level) + flat.drift() * time) / (flat.vol * std::sqrt(time)));

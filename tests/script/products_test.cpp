@@ -165,6 +165,11 @@ TEST(Products, EachOfTheLibraryHasItsPlainValueNewAndInMidLife) {
   }
 }
 
+TEST(Products, ACouponPeriodWithNoFixingFailsItsRow) {
+  const std::string job = library_job("napoleon", "fixings: {count: 2}, coupon_dates: {count: 4}, coupon: 15%", 0);
+  EXPECT_EQ(rows_of(job, {.paths = 100})[0].status, Status::error);
+}
+
 constexpr const char* strip = R"(market: {rate: 0, assets: {A: {spot: 100, model: {type: black_scholes, vol: 0}}}}
 products:
   strip:

@@ -55,6 +55,11 @@ TEST(ScriptTerms, PaymentsAndNumbersGoByDate) {
     EXPECT_THAT(faults_of(script_job(fmt::format("events: [{{at: [1, 2], {}}}]", keys))), testing::HasSubstr(cause));
 }
 
+TEST(ScriptTerms, APaymentAtExpiryIsGivenOnce) {
+  EXPECT_THAT(faults_of(script_job("expiry: 1, payment: 2, events: [{at: 1, payment: 5, do: pay 1}]")),
+              testing::HasSubstr("so does the script's payment"));
+}
+
 TEST(ScriptTerms, AnExtremeRunsFromTheEventsPreviousTime) {
   const double untouched = flat.knock_out(90, 500, 0.5, [](double) { return 1.0; });
   EXPECT_TRUE(
