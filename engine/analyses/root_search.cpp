@@ -21,6 +21,8 @@ constexpr double largest_miss = 1;
 constexpr double least_change = 2;
 constexpr double most_change = 100;
 
+constexpr double float_step = 1e-6;  // of the target: in single precision even a certain price moves in steps
+
 constexpr double first_step = 0.05;  // of the term
 constexpr int most_secants = 8;
 constexpr int most_retreats = 12;  // from a term that the trade cannot have
@@ -44,7 +46,8 @@ class RootSearch {
     }
     if (!is_met() && !bracket()) return {std::nullopt, describe_range()};
     if (!is_met()) refine(*bracket());
-    if (!is_met() && abs(miss(best_)) > largest_miss * error()) return {std::nullopt, describe_jump(*bracket())};
+    if (!is_met() && abs(miss(best_)) > max(largest_miss * error(), float_step * abs(target_)))
+      return {std::nullopt, describe_jump(*bracket())};
     const double rate = slope();
     if (rate == 0) return {std::nullopt, "does not change the price"};
     if (is_on_a_plateau()) return {std::nullopt, describe_plateau()};

@@ -33,6 +33,8 @@ TEST(Solve, ItKeepsToTermsThatATradeCanHaveAndGetsOffAPlateau) {
   EXPECT_NEAR(root.term.value_or(Figure()).value, 1, 1e-5);
   EXPECT_NEAR(root.term.value_or(Figure()).std_error, 2e-3, 1e-4);
   EXPECT_LT(prices, 20);
+  const auto in_floats = [](double term) { return static_cast<float>(90 + term); };
+  EXPECT_NEAR(search(1, 99.1, 0, in_floats).first.term.value_or(Figure()).value, 9.1, 1e-4);
   const auto plateau = [](double term) { return std::max(60 - term, 0.0); };
   EXPECT_NEAR(search(100, 5, 0, plateau).first.term.value_or(Figure()).value, 55, 1e-9);
 }
