@@ -10,6 +10,10 @@ function(lockstep_instruction_sets list_name)
       set_source_files_properties(${file} PROPERTIES
         COMPILE_OPTIONS "-mavx512f;-mavx512dq;-mavx512vl;-mfma;-mprefer-vector-width=512;-Wno-uninitialized")
     endif()
+    if(NOT LOCKSTEP_UNITY AND file MATCHES "_avx(2|512).cpp$")
+      # All their code is inlined by force, and takes three times as long to compile if it is not optimised.
+      set_property(SOURCE ${file} APPEND PROPERTY COMPILE_OPTIONS -O3)
+    endif()
   endforeach()
   if(NOT CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
     list(FILTER ${list_name} EXCLUDE REGEX "_avx(2|512).cpp$")
