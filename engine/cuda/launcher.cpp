@@ -192,7 +192,8 @@ void Launcher::run_in_parts(std::span<const KernelWork> items, Progress& progres
   const PrivateWork own(work);
   std::vector<KernelWork> redirected(items.begin(), items.end());
   for (std::size_t i = 0; i < items.size(); ++i) redirected[i].work = own.work()[i];
-  for (std::span<const KernelWork> rest = redirected; !rest.empty(); rest = rest.subspan(fitting(rest))) {
+  for (std::span<KernelWork> rest = redirected; !rest.empty(); rest = rest.subspan(fitting(rest))) {
+    rest.front().follows = false;  // the remainder of a convoy that was cut is a convoy of its own
     run_together(rest.first(fitting(rest)), progress);
   }
   own.deliver();

@@ -110,6 +110,20 @@ TEST_F(GpuService, KeepsWithinItsMemoryLimit) {
   }
 }
 
+// A trade's bumps are a convoy whose paths are parked between segments. Each limit cuts the convoys at other places.
+TEST_F(GpuService, GivesTheSameBitsWhereverItsMemoryLimitCutsAConvoy) {
+  std::string barriers;
+  for (int expiry = 1; expiry <= 8; ++expiry) {
+    barriers += fmt::format(
+        "{{type: barrier, option: call, strike: 100, expiry: {}, knock: out, lower: 80, monitoring: {{count: 4000}}}},",
+        expiry);
+  }
+  const Job job = parse(one_asset_job(barriers) + "\ngreeks: [delta, gamma]", {.paths = 512});
+  const std::string expected = price(job).digest;
+  for (u64 mebibytes = 2; mebibytes <= 8; ++mebibytes)
+    EXPECT_EQ(Engine({.device = Device::cuda, .gpu_memory_bytes = mebibytes << 20}).price(job).digest, expected);
+}
+
 // Its launches are told to stop midway, which must leave nothing behind for the next call.
 TEST_F(GpuService, GivesTheSameBitsAfterEachKindOfLaunchIsStopped) {
   Engine engine({.device = Device::cuda});
