@@ -89,13 +89,19 @@ void define(const Autocallable& terms, TermSheet& sheet, PayoffBuilder& payoff) 
   const std::vector<double> dates = sheet.observations(sheet["observations"], terms.observations, expiry);
   if (!dates.empty() && is_before(dates.back(), expiry)) sheet["observations"].fail("must end at the expiry");
   const Range levels = sheet.is_spread() ? &Place::finite : &Place::non_negative;
+  const auto by_observation = [&](const char* key, const PerObservation& given, Range range) {
+    std::vector<double> numbers = check_each(given, dates.size(), range, sheet[key]);
+    const bool differ = std::ranges::adjacent_find(numbers, std::not_equal_to()) != numbers.end();
+    if (differ) check_order(terms.observations, key, sheet, sheet["observations"]);
+    return numbers;
+  };
   const bool autocalls = has_autocall(terms);
   std::vector<double> call_levels(dates.size(), infinity());
-  if (autocalls) call_levels = check_each(terms.autocall_level, dates.size(), levels, sheet["autocall_level"]);
+  if (autocalls) call_levels = by_observation("autocall_level", terms.autocall_level, levels);
   if (!autocalls && !terms.issuer_call && terms.first_call != 1)
     sheet["first_call"].fail("has no use without autocall_level or issuer_call");
-  const auto coupon_levels = check_each(terms.coupon_level, dates.size(), levels, sheet["coupon_level"]);
-  const auto coupons = check_each(terms.coupon, dates.size(), &Place::rate, sheet["coupon"]);
+  const auto coupon_levels = by_observation("coupon_level", terms.coupon_level, levels);
+  const auto coupons = by_observation("coupon", terms.coupon, &Place::rate);
   if (!dates.empty())
     sheet["first_call"].within(static_cast<double>(terms.first_call), 1, static_cast<double>(dates.size()));
   std::optional<Watch> watch = check_knock_in(terms, dates, expiry, sheet);

@@ -57,6 +57,14 @@ inline std::vector<double> check_each(const PerObservation& given, std::size_t c
   return list;
 }
 
+// A schedule sorts its list, which would part each time from its own entry under `key`.
+inline void check_order(const Schedule& schedule, std::string_view key, const TermSheet& sheet, const Place& place) {
+  const auto* list = std::get_if<std::vector<Time>>(&schedule);
+  if (list == nullptr || !sheet.sound()) return;
+  if (!std::ranges::is_sorted(*list, {}, [&](const Time& time) { return sheet.clock().years(time, place); }))
+    place.fail("must be in order of time, since {} goes by these times", key);
+}
+
 // Only a spread can be struck below 0. It becomes a landmark.
 inline double check_strike(double strike, const TermSheet& sheet) {
   sheet.mark_level("strike", strike);

@@ -132,17 +132,9 @@ class ScriptDefinition {
     DatedEvent& event = events_.emplace_back(DatedEvent{std::move(tokens), std::move(mentions)});
     if (!has_expired()) event.times = sheet_.observations(place_of(i)["at"], given.at, expiry());
     sheet_.mark_dates("events", event.times);
-    if (given.payment || !given.with.empty()) check_order(given.at, place_of(i)["at"]);
+    if (given.payment || !given.with.empty()) check_order(given.at, "payment or with", sheet_, place_of(i)["at"]);
     event.payments = check_payments(given, event, place_of(i));
     return event;
-  }
-
-  // A schedule sorts its list, which would part each time from its own payment and numbers.
-  void check_order(const Schedule& schedule, const Place& place) const {
-    const auto* list = std::get_if<std::vector<Time>>(&schedule);
-    if (list == nullptr || !sheet_.sound()) return;
-    if (!std::ranges::is_sorted(*list, {}, [&](const Time& time) { return sheet_.clock().years(time, place); }))
-      place.fail("must be in order of time, since payment or with goes by these times");
   }
 
   std::optional<std::vector<double>> check_payments(const Script::Event& given, const DatedEvent& event,

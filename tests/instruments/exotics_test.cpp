@@ -95,6 +95,22 @@ TEST(Autocallable, RemembersMissedCoupons) {
   EXPECT_TRUE(is_worth(note("2025-12-15: 80, 2026-06-12: 80", "initial: 110"), 104 * flat.discount(1), 0));
 }
 
+TEST(Autocallable, NumbersThatDifferByObservationNeedTheTimesInOrder) {
+  const auto job = [](std::string_view times, std::string_view keys) {
+    return one_asset_job(fmt::format(
+        "{{type: autocallable, initial: 100, notional: 100, expiry: 2, observations: {}, {}}}", times, keys));
+  };
+  for (const auto& [key, others] : {std::pair("autocall_level", "coupon: 5%, coupon_level: 80%"),
+                                    {"coupon_level", "coupon: 5%"},
+                                    {"coupon", "coupon_level: 80%"}}) {
+    const std::string differing = fmt::format("{}: [9%, 8%], {}", key, others);
+    EXPECT_THAT(faults_of(job("[2, 1]", differing)), HasSubstr(fmt::format("in order of time, since {} goes", key)));
+    EXPECT_EQ(faults_of(job("[1, 2]", differing)), "");
+  }
+  const std::string alike = "autocall_level: 1, coupon: [5%, 5%], coupon_level: 80%";
+  EXPECT_EQ(price(parse(job("[2, 1]", alike))).digest, price(parse(job("[1, 2]", alike))).digest);
+}
+
 TEST(Autocallable, OnceCalledItNeedsNoFixingsAndExpiresWhenPaid) {
   EXPECT_EQ(note("2025-12-15: 110", "initial: 110, knock_in: {level: 60%, monitoring: {every: 1D, start: -1Y}}").status,
             Status::expired);
