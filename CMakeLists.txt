@@ -33,6 +33,9 @@ include(cmake/sources.cmake)
 # For everything that includes the engine's own headers. The floating-point flags come with the generators.
 add_library(lockstep_internals INTERFACE)
 target_compile_options(lockstep_internals INTERFACE -Wall -Wextra -Werror=switch)
+# In a file that lacks numerics/lane.hpp, `abs` of a double is C's, of an int. Only clang can say so.
+target_compile_options(lockstep_internals INTERFACE
+  "$<$<COMPILE_LANG_AND_ID:CXX,Clang>:-Werror=absolute-value;-Wno-missing-braces>")
 target_link_libraries(lockstep_internals INTERFACE lockstep_rng ${lockstep_fmt} Boost::headers Threads::Threads)
 if(LOCKSTEP_HAS_CUDA)
   target_include_directories(lockstep_internals SYSTEM INTERFACE ${CUDAToolkit_INCLUDE_DIRS})

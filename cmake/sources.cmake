@@ -11,7 +11,7 @@ function(lockstep_instruction_sets list_name)
         COMPILE_OPTIONS "-mavx512f;-mavx512dq;-mavx512vl;-mfma;-mprefer-vector-width=512;-Wno-uninitialized")
     endif()
     if(NOT LOCKSTEP_UNITY AND file MATCHES "_avx(2|512).cpp$")
-      # All their code is inlined by force, and takes three times as long to compile if it is not optimised.
+      # All their code is inlined by force, and compiles faster when it is optimised.
       set_property(SOURCE ${file} APPEND PROPERTY COMPILE_OPTIONS -O3)
     endif()
   endforeach()

@@ -202,7 +202,9 @@ std::string Clock::describe(double time) const {
   const std::optional<Date> day = date(time);
   if (day) return to_string(*day);
   // It may be typed back in as the time of a fixing, so it must be right to the tolerance.
-  const auto is_whole = [&](double per_year) { return abs(time - std::round(time * per_year) / per_year) < 1e-10; };
+  const auto is_whole = [&](double per_year) {
+    return std::abs(time - std::round(time * per_year) / per_year) < 1e-10;
+  };
   if (!calendar_ && !is_whole(1e4) && is_whole(12)) return fmt::format("{}M", std::round(time * 12));
   if (!calendar_ && !is_whole(1e4) && is_whole(365)) return fmt::format("{}D", std::round(time * 365));
   return fmt::format("time {}", std::round(time * 1e10) / 1e10 + 0.0);

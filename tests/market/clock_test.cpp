@@ -31,6 +31,13 @@ TEST_F(Dates, ATenorIsClampedToTheEndOfItsMonth) {
   EXPECT_EQ(Clock().years(Tenor{2, Unit::weeks}, place), 14 / 365.0);
 }
 
+TEST(Times, AreNamedAsTheyCanBeTypedBack) {
+  EXPECT_EQ(Clock().describe(0.25), "time 0.25");
+  EXPECT_EQ(Clock().describe(-1.0 / 12), "-1M");
+  EXPECT_EQ(Clock().describe(10.0 / 365), "10D");
+  EXPECT_EQ(Clock().describe(1.0 / 7), "time 0.1428571429");
+}
+
 TEST_F(Dates, PeriodsRollToBusinessDaysButTheEndStays) {
   const auto monthly = [&](Roll roll) {
     return dates(Every{.period = Tenor{1, Unit::months}, .roll = roll}, 2026y / 4 / 5);
