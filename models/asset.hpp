@@ -43,6 +43,23 @@ LOCKSTEP_INLINE void diffuse(const AssetShape& shape, const StepData& step, Path
   });
 }
 
+template <class Step, class Path>
+concept HasRandomVol = requires(Step step, Path path) {
+  step.expected_deviation(path, nullptr);
+};
+
+// Of a driver: see models/links.hpp.
+template <u32 processes, class Real, u32 states>
+LOCKSTEP_INLINE Real expected_deviation(const AssetShape& shape, const StepData& step,
+                                        const AssetPath<Real, states>& path) {
+  Real deviation = 0.0;
+  with_step<processes, Real>(shape, step, [&]<class Step>(const Step& numbers) LOCKSTEP_INLINE_LAMBDA {
+    if constexpr (HasRandomVol<Step, AssetPath<Real, states>>)
+      deviation = numbers.expected_deviation(path, step.tables);
+  });
+  return deviation;
+}
+
 // The high word is the same in both precisions.
 LOCKSTEP_INLINE bool goes_ex_dividend(const AssetShape& shape, const StepData& step) {
   return high_word(step_at<Adjustments, double>(step.numbers + shape.adjustments_offset()).dividend) != 0;
@@ -62,14 +79,18 @@ LOCKSTEP_RARE Real less_dividend(Real log_return, Real share) {
   return log(max(exp(log_return) - share, 0.0));
 }
 
-// `shock` is the correlated normal, and own(k) is the asset's normal k >= 1.
-template <u32 processes, Preparation done = Preparation::none, class Path, class Real, class Own>
-LOCKSTEP_INLINE void advance(const AssetShape& shape, const StepData& step, Path& path, Real shock, const Own& own) {
+// `shock` is the correlated normal, and own(k) is the asset's normal k >= 1. `others` is like NoOthers.
+template <u32 processes, Preparation done = Preparation::none, class Path, class Real, class Own,
+          class Others = NoOthers<Real>>
+LOCKSTEP_INLINE void advance(const AssetShape& shape, const StepData& step, Path& path, Real shock, const Own& own,
+                             const Others& others = {}) {
   // Dividends can take a price to 0 for good. Its bridge then lies where exp gives 0, but stays finite.
   const auto on_bridge = [&] { return shape.dividends ? max(path.log_return, -800.0) : path.log_return; };
   const auto& adjustments = step_at<Adjustments, Real>(step.numbers + shape.adjustments_offset());
   path.bridge_start = on_bridge();
-  diffuse<processes, done>(shape, step, path, shock, own);
+  const double* const links = step.numbers + shape.links_offset();
+  diffuse<processes, done>(shape, step, path, shifted_shock(shape.links, links, shock, others), own);
+  add_interest(shape.links, links, path, own, others);
   if (shape.quanto) path.log_return = fma(sqrt(path.bridge_variance), adjustments.quanto, path.log_return);
   path.bridge_end = on_bridge();
   if (shape.jumps) {

@@ -37,14 +37,35 @@ LOCKSTEP_INLINE auto reverse_diffusion(u32 process, Arguments&... arguments) {
   }
 }
 
+// Undoes add_interest. A step's interest is the rise of the rate's bridge.
+template <class Real, class Own, class Held, class HeldByRate, class Sums>
+LOCKSTEP_INLINE void reverse_interest(const AssetShape& shape, Real move_bar, const Own& own, const Held& held,
+                                      const HeldByRate& held_by_rate, const Sums& sums) {
+  constexpr AssetAdjoints at = {HullWhiteStep::dimensions};
+  const auto credit = [&](u32 rate, Real interest_bar) {
+    held_by_rate(rate).add(at.bridge_end(), interest_bar);
+    held_by_rate(rate).add(at.bridge_start(), -interest_bar);
+  };
+  const Links& links = shape.links;
+  if (links.earns != 0) credit(links.earns - 1, move_bar);
+  if (links.forgoes != 0) credit(links.forgoes - 1, -move_bar);
+  for (u32 k = 0; k != links.later_rates; ++k) {
+    const u32 first = shape.links_sum() + links.loadings() + 2 * k;
+    sums.number(first, move_bar * own(later_residual(k)));
+    sums.number(first + 1, held.get(at.state(rate_excess)) * own(later_residual(k)));
+  }
+}
+
 }  // namespace detail
 
 // Returns the adjoint of `shock`. `held` has get, set and add for the path's AssetAdjoints, and `sums` is as for
-// StepAdjoints. Without `has_bridge`, nothing reads the bridge.
-template <u32 processes, class Real, u32 most_states, class Own, class Held, class Sums>
+// StepAdjoints. Without `has_bridge`, nothing reads the bridge. held_by_rate(rate) is like `held`, for a rate
+// that is yet to be undone. A path with drivers has no adjoint.
+template <u32 processes, class Real, u32 most_states, class Own, class Held, class HeldByRate, class Sums>
 LOCKSTEP_INLINE Real reverse_step(const AssetShape& shape, const StepData& step,
                                   const AssetPath<Real, most_states>& before, const AssetPath<Real, most_states>& after,
-                                  Real shock, const Own& own, bool has_bridge, const Held& held, const Sums& sums) {
+                                  Real shock, const Own& own, bool has_bridge, const Held& held,
+                                  const HeldByRate& held_by_rate, const Sums& sums) {
   const AssetAdjoints at = shape.adjoints();
   const auto take_bridge = [&](u32 which) {
     if (!has_bridge) return Real(0.0);
@@ -84,9 +105,18 @@ LOCKSTEP_INLINE Real reverse_step(const AssetShape& shape, const StepData& step,
     bar.bridge_variance = fma(bar.log_return * inverse_deviation, adjustments.quanto * 0.5, bar.bridge_variance);
   }
 
+  detail::reverse_interest(shape, bar.log_return, own, held, held_by_rate, sums);
+
   const TakenStep<Real, most_states> taken = {
-      .data = step, .before = before, .after = after, .shock = shock, .after_bar = bar, .has_bridge = has_bridge};
-  return detail::reverse_diffusion<processes>(shape.process.index, taken, bar, own, held, sums);
+      .data = step,
+      .before = before,
+      .after = after,
+      .shock = shifted_shock(shape.links, step.numbers + shape.links_offset(), shock, NoOthers<Real>()),
+      .after_bar = bar,
+      .has_bridge = has_bridge};
+  const Real shock_bar = detail::reverse_diffusion<processes>(shape.process.index, taken, bar, own, held, sums);
+  if (shape.links.is_shifted) sums.number(shape.links_sum(), shock_bar);
+  return shock_bar;
 }
 
 }  // namespace lockstep

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "models/jumps/step.hpp"
+#include "models/links.hpp"
 #include "models/process/adjoint.hpp"
 
 namespace lockstep {
@@ -54,10 +55,12 @@ struct AssetShape {
   bool dividends = false;
   bool quanto = false;    // with a vol that is random; otherwise the drift holds it
   bool moderate = false;  // the log return cannot leave the range of exp_moderate
+  Links links = {};
 
   // Shapes with the same key are the same.
   LOCKSTEP_INLINE constexpr u32 key() const {
-    return process.index << 4 | u32{jumps} << 3 | u32{dividends} << 2 | u32{quanto} << 1 | u32{moderate};
+    return links.key() << 8 | process.index << 4 | u32{jumps} << 3 | u32{dividends} << 2 | u32{quanto} << 1 |
+           u32{moderate};
   }
 
   // The log return and the process's states.
@@ -66,14 +69,15 @@ struct AssetShape {
   // The process's, of which the first is correlated with other assets, and then the jumps'.
   LOCKSTEP_INLINE constexpr u32 normals() const { return process.dimensions.normals + (jumps ? JumpStep::normals : 0); }
 
-  // A step's numbers are the process's, then a JumpStep and Adjustments if it has them.
+  // A step's numbers are the process's, then a JumpStep and Adjustments if it has them, and its links'.
   LOCKSTEP_INLINE constexpr u32 jumps_offset() const { return process.numbers; }
   LOCKSTEP_INLINE constexpr u32 adjustments_offset() const {
     return jumps_offset() + (jumps ? size_in_doubles<JumpStep> : 0);
   }
-  LOCKSTEP_INLINE constexpr u32 numbers() const {
+  LOCKSTEP_INLINE constexpr u32 links_offset() const {
     return adjustments_offset() + (dividends || quanto ? size_in_doubles<Adjustments> : 0);
   }
+  LOCKSTEP_INLINE constexpr u32 numbers() const { return links_offset() + (links.numbers() + 1) / 2 * 2; }
 
   // Whether one of them is a position in the tables, and not a double.
   LOCKSTEP_INLINE constexpr bool is_position(u32 number) const {
@@ -81,10 +85,12 @@ struct AssetShape {
            (jumps && number + 1 == adjustments_offset());
   }
 
-  // The adjoints that are summed across paths at each step: the market numbers', the quanto drift's, the dividend's.
+  // The adjoints that are summed across paths at each step: the market numbers', the quanto drift's, the dividend's,
+  // and its links'.
   LOCKSTEP_INLINE constexpr u32 quanto_sum() const { return process.dimensions.market_numbers; }
   LOCKSTEP_INLINE constexpr u32 dividend_sum() const { return quanto_sum() + u32{quanto}; }
-  LOCKSTEP_INLINE constexpr u32 sums() const { return dividend_sum() + u32{dividends}; }
+  LOCKSTEP_INLINE constexpr u32 links_sum() const { return dividend_sum() + u32{dividends}; }
+  LOCKSTEP_INLINE constexpr u32 sums() const { return links_sum() + links.numbers(); }
 
   LOCKSTEP_INLINE constexpr AssetAdjoints adjoints() const { return {process.dimensions}; }
 };

@@ -114,7 +114,8 @@ nb::tuple paths(const ProcessEngine& engine, const Job& job, OptionalText id, Te
   });
   return nb::make_tuple(found.assets, found.step_draws, to_array(std::move(found.times)),
                         to_array(std::move(found.draws)), to_array(std::move(found.prices)),
-                        to_array(std::move(found.levels)), to_array(std::move(found.values)));
+                        to_array(std::move(found.levels)), to_array(std::move(found.values)), found.random_rates,
+                        to_array(std::move(found.discounts)));
 }
 
 nb::tuple machine() {

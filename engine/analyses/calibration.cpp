@@ -6,6 +6,7 @@
 #include "engine/market/misfits.hpp"
 #include "engine/market/model_parameters.hpp"
 #include "engine/market/quote_rows.hpp"
+#include "engine/market/short_rate.hpp"
 #include "engine/market/surface.hpp"
 
 namespace lockstep {
@@ -73,6 +74,20 @@ void hash_fit(const AssetData& asset, const AssetCalibration& found, const AddBy
 
 }  // namespace
 
+std::map<std::string, std::vector<FittedRateVol>> fitted_rate_vols(const MarketData& market) {
+  std::map<std::string, std::vector<FittedRateVol>> vols;
+  Faults checked_already;
+  for (u32 currency = 0; currency < market.currencies->size(); ++currency) {
+    if (!market.currency(currency).has_random_rate) continue;
+    const AssetData& rate = market.assets[market.short_rate(currency)];
+    for (const SwaptionQuote& quote : rate.inputs->short_rate->model.swaptions) {
+      const double time = market.clock.years(quote.expiry, {checked_already, ""});
+      vols[rate.name].push_back({quote.expiry, time, rate_model_of(rate).vol_before(time)});
+    }
+  }
+  return vols;
+}
+
 AssetCalibration describe_fit(const AssetData& asset, const Asset& given, const Clock& clock) {
   const std::shared_ptr<const QuoteSheet> sheet = sheet_of(asset, clock);
   AssetInputs inputs = *asset.inputs;
@@ -128,8 +143,9 @@ MarketData calibrate_market(const Book& book, Fitting& fitting) {
   for (u32 i = 0; i < book.market.names->size(); ++i) {
     if (book.market.assets[i].awaits_fit() || is_described(book.market.assets[i])) assets.push_back(i);
   }
-  if (assets.empty())
-    throw JobError("market.assets", "no asset has quotes or a surface, so there is nothing to calibrate");
+  if (!can_be_calibrated(book.spec->market))
+    throw JobError("market.assets",
+                   "no asset has quotes or a surface, and no rate has swaptions, so there is nothing to calibrate");
   MarketData market = fitting.fitted(book.market, assets);
   for (const u32 index : assets) {
     AssetData& asset = market.assets[index];
@@ -146,6 +162,10 @@ Calibration describe_fits(const MarketData& market, const JobSpec& spec) {
       const AssetData& asset = market.assets[i++];
       if (is_described(asset))
         hash_fit(asset, calibration.assets[name] = describe_fit(asset, given, market.clock), add);
+    }
+    for (const auto& [name, vols] : calibration.rate_vols = fitted_rate_vols(market)) {
+      add(fmt::format("\n{}:{}", name.size(), name));
+      for (const FittedRateVol& fitted : vols) add(fmt::format(" {:016x}", std::bit_cast<u64>(fitted.vol)));
     }
   });
   return calibration;

@@ -10,6 +10,7 @@ namespace lockstep {
 MarketData calibrate_market(const Book& book, Fitting& fitting);
 
 // Of the assets with quotes or a surface that are fitted in the market. It has no run.
+std::map<std::string, std::vector<FittedRateVol>> fitted_rate_vols(const MarketData& market);
 Calibration describe_fits(const MarketData& market, const JobSpec& spec);
 
 // Of one of those.

@@ -18,6 +18,10 @@ class HashedFigures final : public FigureVisitor {
 
   // A count repeats a setting of the job.
   void count(const char* /*name*/, std::uint64_t /*count*/) override {}
+  void label(const char* name, const std::string& text) override {
+    text_ += fmt::format("{} {}:{}\n", name, text.size(), text);
+  }
+  void amount(const char* name, double amount) override { add(name, amount, 0); }
   void estimate(const char* name, const Figure& figure) override { add(name, figure.value, figure.std_error); }
   void greeks(std::span<const Sensitivity> greeks) override {
     for (const Sensitivity& greek : greeks)

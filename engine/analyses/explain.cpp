@@ -76,8 +76,10 @@ class Replay {
       added.time = batch.times[step];
       added.date = market_.clock.date(added.time);
       for (u32 k = 0; k < batch.step_draws; ++k) added.draws.push_back(path_.draws.at(step, k)[0]);
-      added.prices.resize(batch.asset_count());
+      added.prices.resize(trade_.priced_assets());
       added.level = trade_.read_step(path_, 0, step, added.prices.data());
+      for (u32 rate = 0; rate < batch.layout.rates; ++rate)
+        added.discounts.push_back(trade_.discount(path_, 0, step, rate));
 
       for (std::size_t which = 0; which < occurrences.size(); ++which) {
         if (!batch.is_due(batch.events[which], step)) continue;
@@ -168,8 +170,13 @@ Explanation explain_path(const Book& book, const std::optional<std::string>& id,
   if (row.status != Status::ok) return out;
   trade.check_path(path);
   out.assets = trade.asset_names();
+  out.random_rates = trade.random_rates();
+  out.currency = trade.booked().reporting.currency;
+  out.reporting_currency = book.reporting_currency();
+  out.fx_rate = trade.booked().reporting.fx_rate();
   Replay replay(trade, book.market, out);
-  for (const auto [time, amount] : payoff.owed) replay.pay(time, amount, book.market.rate.discount(time));
+  const Curve discounting = trade.booked().measure.discounting(book.market);
+  for (const auto [time, amount] : payoff.owed) replay.pay(time, amount, discounting.discount(time));
   if (payoff.status == Payoff::Status::simulated) {
     Progress unwatched;
     trade.plan(processors, unwatched);

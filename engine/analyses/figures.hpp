@@ -15,6 +15,8 @@ class FigureVisitor {
   virtual ~FigureVisitor() = default;
 
   virtual void count(const char* name, std::uint64_t count) = 0;
+  virtual void label(const char* name, const std::string& text) = 0;
+  virtual void amount(const char* name, double amount) = 0;  // the price in another unit
   virtual void estimate(const char* name, const Figure& figure) = 0;
   virtual void term(const char* name, const Figure& figure) { estimate(name, figure); }  // JSON nests it
   virtual void greeks(std::span<const Sensitivity> greeks) = 0;                          // there may be none
@@ -31,6 +33,8 @@ inline void each_figure(const Row& row, FigureVisitor&& visitor) {
   if (row.step_bias) visitor.estimate("step_bias", *row.step_bias);
   if (row.lower_bound) visitor.estimate("lower_bound", *row.lower_bound);
   if (row.solved) visitor.term("solved", *row.solved);
+  if (!row.currency.empty()) visitor.label("currency", row.currency);
+  if (row.local_price) visitor.amount("local_price", *row.local_price);
 }
 
 }  // namespace lockstep

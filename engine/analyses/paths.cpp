@@ -16,6 +16,7 @@ Paths trace_paths(const Book& book, const std::optional<std::string>& id, u64 fi
   if (count > 0) replayed.check_path(first + std::min<u64>(count, limits::paths) - 1);
   Paths out;
   out.assets = replayed.asset_names();
+  out.random_rates = replayed.random_rates();
   const auto check_size = [&](u64 each) {
     if (count * each * sizeof(double) <= limits::traced_bytes) return;
     throw JobError("count",
@@ -36,7 +37,8 @@ Paths trace_paths(const Book& book, const std::optional<std::string>& id, u64 fi
   out.times = batch.times;
   out.step_draws = batch.step_draws;
   out.draws.resize(count * steps * batch.step_draws);
-  out.prices.resize(count * steps * batch.asset_count());
+  out.prices.resize(count * steps * replayed.priced_assets());
+  out.discounts.resize(count * steps * batch.layout.rates);
   out.levels.resize(trade.level.parts.empty() ? 0 : count * steps);
   out.values.resize(count);
   // Enough to fill a walker's lanes in each replicate, unless their trace would pass 128 MiB.
@@ -52,8 +54,11 @@ Paths trace_paths(const Book& book, const std::optional<std::string>& id, u64 fi
       for (u32 step = 0; step < steps; ++step) {
         const u64 i = (done + path) * steps + step;
         for (u32 k = 0; k < batch.step_draws; ++k) out.draws[i * batch.step_draws + k] = paths.draws.at(step, k)[path];
-        const std::optional<double> level = replayed.read_step(paths, path, step, &out.prices[i * batch.asset_count()]);
+        const std::optional<double> level =
+            replayed.read_step(paths, path, step, out.prices.data() + i * replayed.priced_assets());
         if (level) out.levels[i] = *level;
+        for (u32 rate = 0; rate < batch.layout.rates; ++rate)
+          out.discounts[i * batch.layout.rates + rate] = replayed.discount(paths, path, step, rate);
       }
       progress.advance(1);
     }

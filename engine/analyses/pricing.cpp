@@ -149,11 +149,11 @@ class Pricing {
     Row& made =
         place_scenario_row(make_row(trade, valuation.book.market, valuation.values[index]), trade.position, scenario);
     if (made.status == Status::error) return;
-    if (std::string doubt = doubt_about(book_.scenarios[scenario], trade.payoff.assets, book_.market); !doubt.empty())
+    if (std::string doubt = doubt_about(book_.scenarios[scenario], trade.market_assets(), book_.market); !doubt.empty())
       made.warnings.push_back(std::move(doubt));
     LinearCombination change;
-    change.add(1, valuation.values[index]);
-    change.add(-1, base_.values[trade.position]);
+    change.add(trade.reporting.fx_rate(), valuation.values[index]);
+    change.add(-book_.trades[trade.position].reporting.fx_rate(), base_.values[trade.position]);
     made.change = {made.price - row(trade.position, 0).price, change.times(trade.quantity).std_error};
   }
 
@@ -181,6 +181,7 @@ Results price_book(const Book& book, Processors& processors, const Control& cont
     runner.save();
     throw;
   }
+  results.reporting_currency = book.reporting_currency();
   results.digest = digest(results.rows);
   results.run = runner.finish();
   return results;

@@ -23,7 +23,15 @@ ReplayedTrade::ReplayedTrade(const Book& book, const std::optional<std::string>&
 
 std::vector<std::string> ReplayedTrade::asset_names() const {
   std::vector<std::string> names;
-  for (const u32 asset : booked().payoff.assets) names.push_back(book_.market.assets[asset].name);
+  for (const u32 asset : std::span(booked().payoff.assets).first(priced_assets()))
+    names.push_back(book_.market.assets[asset].name);
+  return names;
+}
+
+std::vector<std::string> ReplayedTrade::random_rates() const {
+  std::vector<std::string> names;
+  for (const u32 rate : std::span(booked().payoff.assets).subspan(priced_assets()))
+    names.push_back(book_.market.assets[rate].name);
   return names;
 }
 
@@ -61,12 +69,12 @@ TraceRequest ReplayedTrade::request_for_steps() const {
 }
 
 double ReplayedTrade::controlled_value(const Trace& paths, u64 path) const {
-  return booked().quantity * paths.settlement.at(0, 0)[path] + 0.0;
+  return booked().scale() * paths.settlement.at(0, 0)[path] + 0.0;
 }
 
 double ReplayedTrade::value(const Trace& paths, u64 path) const {
-  if (rule_.exercises_today) return booked().quantity * exercised_value(*booked().payoff.right, rule_);
-  return is_finite(controlled_value(paths, path)) ? booked().quantity * paths.settlement.at(0, 1)[path] + 0.0 : unset;
+  if (rule_.exercises_today) return booked().scale() * exercised_value(*booked().payoff.right, rule_);
+  return is_finite(controlled_value(paths, path)) ? booked().scale() * paths.settlement.at(0, 1)[path] + 0.0 : unset;
 }
 
 std::optional<double> ReplayedTrade::weight(const Trace& paths, u64 path) const {
@@ -82,8 +90,15 @@ std::optional<double> ReplayedTrade::read_step(const Trace& paths, u64 path, u32
     if (!walked_->tilted()) return lockstep::growth(shape, log_return);
     return exp(log_return + paths.payoff_states.at(step, asset)[path]);
   };
-  for (u32 asset = 0; asset < batch().asset_count(); ++asset) prices[asset] = spot(asset) * growth(asset);
+  for (u32 asset = 0; asset < priced_assets(); ++asset) prices[asset] = spot(asset) * growth(asset);
   return booked().level.parts.empty() ? std::nullopt : booked().level.of(spot, growth).number();
+}
+
+double ReplayedTrade::discount(const Trace& paths, u64 path, u32 step, u32 rate) const {
+  const u32 asset = priced_assets() + rate;
+  const Curve& curve = book_.market.rate(book_.market.assets[booked().payoff.assets[asset]].currency);
+  return exp(-curve.integral(batch().times[step]) -
+             paths.assets.at(step, batch().layout.assets[asset].first.state)[path]);
 }
 
 }  // namespace lockstep

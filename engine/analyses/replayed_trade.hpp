@@ -16,7 +16,9 @@ class ReplayedTrade {
   ReplayedTrade(const Book& book, std::size_t index) : book_(book), index_(index) {}
 
   const BookedTrade& booked() const { return book_.trades[index_]; }
-  std::vector<std::string> asset_names() const;
+  u32 priced_assets() const { return static_cast<u32>(booked().payoff.assets.size()) - booked().measure.rates; }
+  std::vector<std::string> asset_names() const;  // of those
+  std::vector<std::string> random_rates() const;
   void check_path(u64 path) const;
 
   // For a trade that is simulated. An exercise rule is trained again, wherever the engine would do that,
@@ -37,6 +39,8 @@ class ReplayedTrade {
 
   // Writes a step's prices, and returns its level.
   std::optional<double> read_step(const Trace& paths, u64 path, u32 step, double* prices) const;
+  // From a step's end to today, in the currency of one of the random rates.
+  double discount(const Trace& paths, u64 path, u32 step, u32 rate) const;
 
  private:
   const Book& book_;

@@ -10,8 +10,10 @@ namespace lockstep {
 namespace {
 
 void set_price(Row& row, const BookedTrade& trade, double mean, double error) {
-  row.price = trade.quantity * mean + 0.0;  // never -0
-  row.std_error = abs(trade.quantity) * error;
+  row.price = trade.scale() * mean + 0.0;  // never -0
+  row.std_error = abs(trade.scale()) * error;
+  row.currency = trade.reporting.currency;
+  if (!row.currency.empty()) row.local_price = trade.quantity * mean + 0.0;
   if (!is_finite(row.price) || !is_finite(row.std_error)) row = failed_row(trade, "price times quantity overflows");
 }
 
@@ -39,11 +41,11 @@ void describe_run(Row& row, const BookedTrade& trade, const MarketData& market, 
   }
   if (trade.rounding > estimate.error / 2 && !trade.tails.is_tilted) {
     warn(fmt::format("the rounding of single precision may move the price by {:.1g}, which the error leaves out",
-                     abs(trade.quantity) * trade.rounding));
+                     abs(trade.scale()) * trade.rounding));
   }
   if (sampling.tolerance > 0 && !meets_tolerance(trade, market, estimate)) {
     warn(fmt::format("the cap of {} paths was reached before {}", row.paths,
-                     abs(trade.quantity) * estimate.error > sampling.tolerance
+                     abs(trade.scale()) * estimate.error > sampling.tolerance
                          ? "the error fell to the tolerance"
                          : "the error could be trusted to meet the tolerance"));
   }
@@ -75,7 +77,7 @@ void add_bounds(Row& row, const BookedTrade& trade, const TradeValue& trade_valu
   const Figure gap = trade_value.gap.value_or(Figure());
   const Party party = trade.payoff.right ? trade.payoff.right->party() : Party::holder;
   const double error = sqrt(trade_value.estimate.error * trade_value.estimate.error + gap.std_error * gap.std_error);
-  row.upper_bound = {row.price + sign(party) * trade.quantity * gap.value, abs(trade.quantity) * error};
+  row.upper_bound = {row.price + sign(party) * trade.scale() * gap.value, abs(trade.scale()) * error};
   if (party == Party::issuer) row.lower_bound = std::exchange(row.upper_bound, Figure{row.price, row.std_error});
 }
 
@@ -87,7 +89,11 @@ Row failed_row(const BookedTrade& trade, std::string cause) {
 
 Row start_row(const BookedTrade& trade) {
   if (!trade.faults.empty()) return {.id = trade.id, .status = Status::error, .faults = trade.faults};
-  if (trade.payoff.status == Payoff::Status::expired) return {.id = trade.id, .status = Status::expired};
+  if (trade.payoff.status == Payoff::Status::expired) {
+    Row row = {.id = trade.id, .status = Status::expired};
+    set_price(row, trade, 0, 0);
+    return row;
+  }
   Row row = {
       .id = trade.id, .paths = trade.sampling.tolerance > 0 ? 0 : trade.sampling.paths(), .warnings = trade.warnings};
   if (trade.payoff.status == Payoff::Status::certain) set_price(row, trade, trade.payoff.certain_value, 0);

@@ -5,15 +5,36 @@
 #include "numerics/float_environment.hpp"
 
 namespace lockstep {
+namespace {
+
+void move_rates(const TermStructure& move, const Clock& clock, TermStructure& rates) {
+  if (const auto* parallel = std::get_if<double>(&move)) return add_to(rates, *parallel);
+  Faults checked_already;
+  const Place nowhere(checked_already, "");
+  for (const Dated& part : std::get<1>(move)) {
+    for (Dated& pillar : std::get<1>(rates)) {
+      if (abs(clock.years(pillar.time, nowhere) - clock.years(part.time, nowhere)) <= time_tolerance)
+        pillar.value += part.value;
+    }
+  }
+}
+
+}  // namespace
 
 Shift shift_of(const Scenario& scenario, const Book& book) {
   Shift shift = {Change::scenario};
-  if (const double rate = scenario.rate.value_or(0); rate != 0)
-    shift.rate = [=](TermStructure& rates) { add_to(rates, rate); };
+  const MarketData& market = book.market;
+  const double rate = scenario.rate.value_or(0);
+  for (u32 currency = 0; currency < market.currencies->size() && rate != 0; ++currency)
+    shift.rates[currency] = [=](TermStructure& rates) { add_to(rates, rate); };
+  for (const auto& [name, move] : scenario.rates)
+    shift.rates[market.currencies->find(name).value_or(0)] = std::bind_front(move_rates, move, market.clock);
   for (const BookedTrade& trade : book.trades) {
-    for (const u32 asset : trade.payoff.assets) {
-      const double spot = move_on(scenario.spot, book.market.assets[asset].name);
-      const double vol = move_on(scenario.vol, book.market.assets[asset].name);
+    for (const FxLeg leg : trade.reporting.legs)
+      shift.reporting_spots[leg.pair] = move_on(scenario.spot, market.assets[leg.pair]);
+    for (const u32 asset : trade.market_assets()) {
+      const double spot = move_on(scenario.spot, market.assets[asset]);
+      const double vol = move_on(scenario.vol, market.assets[asset]);
       if (spot == 0 && vol == 0) continue;
       shift.assets.try_emplace(asset, [=](AssetInputs& inputs) {
         inputs.spot += inputs.spot * spot;

@@ -50,7 +50,7 @@ class Solver {
     });
     TradeValue& trade_value = values_.at(root.term->value);
     const double tolerance = given.sampling.tolerance;
-    if (tolerance > 0 && abs(trade.quantity) * trade_value.estimate.error > tolerance)
+    if (tolerance > 0 && abs(trade.scale()) * trade_value.estimate.error > tolerance)
       trade.warnings.emplace_back("the error is above the tolerance, since the paths were chosen at the starting term");
     trade_value.is_done = true;
     return trade.sampling.upper_bound ? std::nullopt : std::optional(std::move(trade_value));

@@ -44,7 +44,7 @@ void compare_steps(const Valuation& priced, std::span<const std::size_t> trades,
       difference.add(&run == &runs.front() ? 1 : -1, run.values[i]);
     }
     Row& row = *rows[trades[i]];
-    if (fault.empty()) row.step_bias = difference.times(priced.book.trades[trades[i]].quantity);
+    if (fault.empty()) row.step_bias = difference.times(priced.book.trades[trades[i]].scale());
     if (!fault.empty()) leave_out_step_bias(row, "at half the step " + fault);
   }
 }

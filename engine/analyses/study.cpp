@@ -38,8 +38,11 @@ Sample start_sample(const ReplayedTrade& replayed, const MarketData& market, u64
     today = TradeMarket(market, {trade.payoff.assets, trade.level}).level_at_spots();
   }
   const std::size_t each = std::max<std::size_t>(sample.assets.size(), 1);
-  for (u64 line = 0; line < std::min(paths, most_lines / each) * each; ++line) {
-    sample.lines.push_back({line / each, line % each, {today}});
+  sample.random_rates = replayed.random_rates();
+  sample.random_rates.resize(std::min(sample.random_rates.size(), most_assets));
+  for (u64 path = 0; path < std::min(paths, most_lines / each); ++path) {
+    for (std::size_t k = 0; k < each && replayed.priced_assets() > 0; ++k) sample.lines.push_back({path, k, {today}});
+    for (std::size_t k = 0; k < sample.random_rates.size(); ++k) sample.discounts.push_back({path, k, {1}});
   }
   return sample;
 }
@@ -53,7 +56,8 @@ Sample take_sample(const ReplayedTrade& replayed, const MarketData& market, u64 
 
   TraceRequest request = replayed.request_for_steps();
   request.has_draws = false;
-  const Trace drawn = trace(batch, {0, sample.lines.back().path + 1}, request, stages, progress);
+  const Trace drawn = trace(batch, {0, (sample.lines.empty() ? sample.discounts : sample.lines).back().path + 1},
+                            request, stages, progress);
   std::vector<double> prices(batch.asset_count());
   for (const std::size_t step : thinned(sample.steps)) {
     sample.times.push_back(batch.times[step]);
@@ -62,6 +66,8 @@ Sample take_sample(const ReplayedTrade& replayed, const MarketData& market, u64 
       const double spot = market.assets[replayed.booked().payoff.assets[line.asset]].spot;
       line.levels.push_back(level.value_or(prices[line.asset] / spot));
     }
+    for (Sample::Line& line : sample.discounts)
+      line.levels.push_back(replayed.discount(drawn, line.path, static_cast<u32>(step), static_cast<u32>(line.asset)));
   }
   return sample;
 }

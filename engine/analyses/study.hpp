@@ -21,7 +21,9 @@ struct Sample {
   std::vector<double> times;        // of the lines' points: today, and the steps or some of them
   std::vector<std::string> assets;  // without an underlying, the lines follow these, as shares of their spots
   std::vector<Line> lines;
-  std::vector<double> values;  // of many more paths than have lines; as in Explanation
+  std::vector<std::string> random_rates;
+  std::vector<Line> discounts;  // on the same paths, in the currencies of those
+  std::vector<double> values;   // of many more paths than have lines; as in Explanation
 };
 
 struct Study {

@@ -267,6 +267,16 @@ double lockstep_row_std_error(const lockstep_results* results, int64_t row) {
   return found != nullptr && found->status != Status::error ? found->std_error : no_number;
 }
 
+const char* lockstep_row_currency(const lockstep_results* results, int64_t row) {
+  const Row* found = row_of(results, row);
+  return found != nullptr ? found->currency.c_str() : nullptr;
+}
+
+double lockstep_row_local_price(const lockstep_results* results, int64_t row) {
+  const Row* found = row_of(results, row);
+  return found != nullptr && found->local_price ? *found->local_price : lockstep_row_price(results, row);
+}
+
 uint64_t lockstep_row_paths(const lockstep_results* results, int64_t row) {
   const Row* found = row_of(results, row);
   return found != nullptr ? found->paths : 0;

@@ -23,6 +23,10 @@ inline constexpr std::size_t surface_side = 500;  // expiries, and strikes
 inline constexpr std::size_t quotes = 200'000;    // of one asset, which may have as many expiries as a surface
 inline constexpr std::size_t dividends = 2000;    // of one asset
 inline constexpr std::size_t holidays = 10'000;
+inline constexpr std::size_t currencies = 250;
+inline constexpr std::size_t legs = 100;
+inline constexpr std::size_t swaption_periods = 1000;     // in all its legs
+inline constexpr std::size_t swaption_bonds = 1'000'000;  // those times its exercise dates
 inline constexpr std::size_t schedule_times = 100'000;
 inline constexpr std::size_t job_times = 200'000'000;            // in all schedules together
 inline constexpr std::size_t program_bytes = 512 * mebibyte;     // of the distinct schedules, programs and tables
@@ -38,6 +42,8 @@ inline constexpr std::uint64_t steps_per_year = 100'000;
 inline constexpr double years = 200;
 inline constexpr double vol = 5;
 inline constexpr double rate = 1;
+inline constexpr double rate_vol = 0.2;
+inline constexpr double lowest_reversion = -0.5, highest_reversion = 10;
 inline constexpr double per_year = 1000;  // kappa, and the intensity of jumps
 inline constexpr double payment_lag = 260;
 

@@ -44,6 +44,7 @@ class Bookkeeper {
   std::shared_ptr<const Book> run() {
     book_->market = check_market(spec_.market, spec_.valuation_date, job_);
     market_is_sound_ = origin_.job.empty();
+    if (spec_.reporting_currency) book_->market.currencies->find(*spec_.reporting_currency, job_["reporting_currency"]);
     check_simulation(spec_.simulation, settings({}), job_["simulation"]);
     if (origin_.job.empty()) check_overrides();
     book_->scenarios = check_scenarios(spec_.scenarios, book_->market, job_["scenarios"]);
@@ -118,6 +119,7 @@ class Bookkeeper {
 
   void compile(const Trade& trade, const Simulation& keys, BookedTrade& booked, const Place& place) {
     compiler_.compile(trade, booked, place, market_is_sound_);
+    if (market_is_sound_ && place.faults().empty()) add_reporting(booked, place);
     add_unit_slips(booked);
     if (booked.payoff.status == Payoff::Status::simulated) {
       if (booked.sampling.replicates == 1 && keys.replicates) {
@@ -127,12 +129,24 @@ class Bookkeeper {
     }
   }
 
+  void add_reporting(BookedTrade& trade, const Place& place) const {
+    const MarketData& market = book_->market;
+    const u32 own = trade.measure.currency;
+    const u32 reporting = market.currencies->find(book_->reporting_currency()).value_or(0);
+    trade.reporting.currency = market.currency(own).name;
+    const std::optional<std::vector<FxLeg>> route = market.currencies->route(own, reporting);
+    if (!route)
+      return place["currency"].fail("its price cannot be reported in {}: {}", book_->reporting_currency(),
+                                    market.currencies->no_route(own, reporting));
+    for (const FxLeg leg : *route) trade.reporting.legs.push_back({leg, market.assets[leg.pair].spot});
+  }
+
   void add_unit_slips(BookedTrade& trade) const {
     const auto add = [&](const std::vector<std::string>& slips) {
       trade.warnings.insert(trade.warnings.end(), slips.begin(), slips.end());
     };
-    add(book_->market.unit_slips);
-    for (const u32 asset : trade.payoff.assets) add(book_->market.assets[asset].unit_slips);
+    for (const u32 currency : currencies_of(trade, book_->market)) add(book_->market.currency(currency).unit_slips);
+    for (const u32 asset : trade.market_assets()) add(book_->market.assets[asset].unit_slips);
   }
 
   void warn_of_limits(BookedTrade& trade) const {
@@ -180,6 +194,8 @@ std::string limit_on(Greek greek, const BookedTrade& trade, const MarketData& ma
   if (trade.payoff.status != Payoff::Status::simulated) return "";
   if ((greek == Greek::cross_gamma || greek == Greek::inputs) && trade.payoff.assets.size() > limits::risk_assets)
     return fmt::format("it is for trades of at most {} assets", limits::risk_assets);
+  if (greek == Greek::inputs && !trade.measure.has_adjoints)
+    return "an FX pair's random vol or jumps change the measure of its paths, which the adjoints do not follow";
   const auto takes_too_many_particles = [&](u32 index) {
     const AssetData& asset = market.assets[index];
     return asset.diffusion->has_particles() && asset.inputs->sheet->smiles.size() > limits::swept_particle_expiries;

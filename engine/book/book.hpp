@@ -10,7 +10,7 @@
 
 namespace lockstep {
 
-// Only a job with quotes or a surface may have none, and it can then only be calibrated.
+// Only a job with quotes, a surface or swaptions may have none, and it can then only be calibrated.
 inline constexpr const char* no_instruments = "at least one instrument is required";
 
 // The limit that keeps a Greek from a trade, if there is one.
@@ -29,6 +29,8 @@ struct Book {
   // The same book once single precision has been tried on it: see engine/run/rounding.hpp.
   mutable std::mutex tried_mutex;
   mutable std::unique_ptr<const Book> tried;
+
+  std::string reporting_currency() const { return spec->reporting_currency.value_or(market.currency(0).name); }
 
   bool wants(Greek greek) const {
     return std::find(spec->greeks.begin(), spec->greeks.end(), greek) != spec->greeks.end();

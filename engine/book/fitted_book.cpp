@@ -21,8 +21,8 @@ MarketData fit_market(const MarketData& market, std::span<const u32> assets, con
   const auto fit_one = [&](std::size_t i) {
     const AssetData& checked = market.assets[assets[i]];
     Faults faults;
-    AssetData& asset = fitted.assets[assets[i]] = check_asset(checked.name, *checked.inputs, market.rate, market.clock,
-                                                              Place(faults, ""), {.calibrator = &calibrator});
+    AssetData& asset = fitted.assets[assets[i]] =
+        check_asset(checked.name, *checked.inputs, market, Place(faults, checked.place), {.calibrator = &calibrator});
     asset.unit_slips = checked.unit_slips;
   };
   threads.for_each(assets.size(), fit_one, progress);

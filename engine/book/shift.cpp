@@ -20,28 +20,32 @@ AssetData outlined(AssetData asset, const AssetData& from, const Shift& shift) {
   return asset;
 }
 
-// The market's clock, rate and correlations, with the rate shifted.
+// The market's clock, currencies and correlations, with the rates shifted.
 MarketData without_assets(const MarketData& from, const Shift& shift) {
   MarketData market = {.clock = from.clock,
-                       .rate_quotes = from.rate_quotes,
-                       .rate = from.rate,
-                       .unit_slips = {},
+                       .currencies = from.currencies,
+                       .curves = from.curves,
                        .faults = {},
                        .names = from.names,
                        .assets = {},
                        .correlations = from.correlations,
                        .repair_correlation = from.repair_correlation,
                        .calibrator = from.calibrator};
-  if (shift.rate) {
-    Faults faults;
-    shift.rate(market.rate_quotes);
-    market.rate = check_rates(market.rate_quotes, market.clock, Place(faults, "market.rate"));
-    if (shift.size == Change::scenario) market.faults = faults.list();
+  Faults faults;
+  for (const auto& [currency, move] : shift.rates) {
+    auto& [quotes, curve] = market.curves[currency];
+    move(quotes);
+    curve = check_rates(quotes, market.clock, Place(faults, market.currency(currency).place)["rate"]);
   }
+  if (shift.size == Change::scenario) market.faults = faults.list();
   return market;
 }
 
-// `market` has the shifted rate.
+bool moves_rates_of(const AssetData& asset, const Shift& shift) {
+  return shift.rates.contains(asset.currency) || (asset.base && shift.rates.contains(*asset.base));
+}
+
+// `market` has the shifted rates.
 std::shared_ptr<const AssetData> moved_asset(const MarketData& market, const AssetData& from, u32 index,
                                              const Shift& shift) {
   const auto make = [&] {
@@ -52,10 +56,11 @@ std::shared_ptr<const AssetData> moved_asset(const MarketData& market, const Ass
                              .change = shift.size,
                              .before = &from,
                              .keeps_fit = shift.keeps_fits || shift.size == Change::perturbation};
-    AssetData asset = check_asset(from.name, std::move(inputs), market.rate, market.clock,
-                                  Place(faults, "market.assets")[from.name], recheck);
+    AssetData asset = check_asset(from.name, std::move(inputs), market, Place(faults, from.place), recheck);
     asset.unshifted_spot = from.unshifted_spot;
-    if (shift.size == Change::scenario || asset.process.index != from.process.index) asset.faults = faults.list();
+    if (shift.size == Change::scenario || asset.process.index != from.process.index ||
+        (asset.is_rate() && !from.inputs->short_rate->model.swaptions.empty()))
+      asset.faults = faults.list();
     return outlined(std::move(asset), from, shift);
   };
   return shift.kept ? shift.kept->find(index, make) : std::make_shared<const AssetData>(make());
@@ -68,10 +73,10 @@ MarketData shifted_market(const Book& book, std::span<const std::size_t> trades,
   std::map<u32, double> horizons;
   for (const std::size_t trade : trades) {
     note_horizons(book.trades[trade], horizons);
-    for (const u32 i : book.trades[trade].payoff.assets) {
+    for (const u32 i : book.trades[trade].market_assets()) {
       if (market.assets.contains(i)) continue;
       const AssetData& old = from.assets[i];
-      const bool moves = shift.rate || shift.assets.contains(i);
+      const bool moves = moves_rates_of(old, shift) || shift.assets.contains(i);
       market.assets.add(i, moves ? AssetData(*moved_asset(market, old, i, shift)) : outlined(old, old, shift));
     }
   }
@@ -106,7 +111,7 @@ std::shared_ptr<const AssetData> ShiftedAssets::find(u32 asset, const std::funct
 }
 
 std::shared_ptr<const AssetData> shifted_asset(const MarketData& from, u32 asset, const Shift& shift) {
-  if (!shift.rate) return moved_asset(from, from.assets[asset], asset, shift);
+  if (shift.rates.empty()) return moved_asset(from, from.assets[asset], asset, shift);
   return moved_asset(without_assets(from, shift), from.assets[asset], asset, shift);
 }
 
@@ -122,6 +127,11 @@ std::unique_ptr<Book> rebook(const Book& from, std::span<const std::size_t> trad
     BookedTrade& trade = book->trades.emplace_back();
     trade.id = old.id;
     trade.quantity = old.quantity;
+    trade.reporting = old.reporting;
+    for (Reporting::Leg& leg : trade.reporting.legs) {
+      if (const auto move = shift.reporting_spots.find(leg.pair); move != shift.reporting_spots.end())
+        leg.spot += leg.spot * move->second;
+    }
     trade.sampling = old.sampling;
     trade.location = old.location;
     trade.position = old.position;
@@ -133,7 +143,7 @@ std::unique_ptr<Book> rebook(const Book& from, std::span<const std::size_t> trad
                                  ? old.kept.grid_market
                                  : &from.market;
     std::vector<Fault> causes = market.faults;
-    for (const u32 asset : old.payoff.assets)
+    for (const u32 asset : old.market_assets())
       causes.insert(causes.end(), market.assets[asset].faults.begin(), market.assets[asset].faults.end());
     Faults faults;
     const Place place(faults, trade_place(old.position));

@@ -29,12 +29,13 @@ struct Shift {
   };
 
   Change size = Change::bump;
-  std::map<u32, std::function<void(AssetInputs&)>> assets = {};  // by position in the market
-  std::function<void(TermStructure&)> rate = {};
+  std::map<u32, std::function<void(AssetInputs&)>> assets = {};   // by position in the market
+  std::map<u32, std::function<void(TermStructure&)>> rates = {};  // by currency
   std::optional<Pair> correlation = {};
-  bool splits_ties = false;                  // see TieWidths::kink; a perturbation always does
-  bool keeps_fits = false;                   // see Recheck; likewise
-  std::shared_ptr<ShiftedAssets> kept = {};  // if there is one, the shift is only ever of one market
+  bool splits_ties = false;                    // see TieWidths::kink; a perturbation always does
+  bool keeps_fits = false;                     // see Recheck; likewise
+  std::shared_ptr<ShiftedAssets> kept = {};    // if there is one, the shift is only ever of one market
+  std::map<u32, double> reporting_spots = {};  // relative moves, by pair; Greeks allow for these themselves
 };
 
 // One that the shift moves, as `rebook` would have it.

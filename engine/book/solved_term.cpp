@@ -26,7 +26,9 @@ void list_numbers(T& value, const std::string& key, Numbers& numbers) {
   } else if constexpr (requires { typename T::mapped_type; }) {
     for (auto& [name, item] : value)
       list_numbers(item, key == "parameters" ? name : fmt::format("{}.{}", key, name), numbers);
-  } else if constexpr (requires { T::type; } || std::is_same_v<T, KnockIn>) {
+  } else if constexpr (std::is_same_v<T, std::vector<Leg>>) {
+    for (std::size_t i = 0; i < value.size(); ++i) list_numbers(value[i], fmt::format("{}[{}]", key, i), numbers);
+  } else if constexpr (requires { T::type; } || std::is_same_v<T, KnockIn> || std::is_same_v<T, Leg>) {
     each_field(value, [&](const char* name, auto member) {
       list_numbers(value.*member, key.empty() ? name : key + '.' + name, numbers);
     });

@@ -37,6 +37,17 @@ std::string ask_for(std::span<const MissingFixing> missing, const Payoff& payoff
   return fmt::format("{}", fmt::join(requests, "; it also "));
 }
 
+Observed observed_in(const Terms& terms, const MarketData& market) {
+  const auto of_one = [&](const auto& held) {
+    if constexpr (requires { observed_by(held, market); }) {
+      return observed_by(held, market);
+    } else {
+      return Observed();
+    }
+  };
+  return std::visit(of_one, terms);
+}
+
 // A price with no variance may stay exactly at a level, where the rounding of logs would decide.
 void compare_logs_where_random(BookedTrade& trade, const MarketData& market, Pool& pool) {
   std::vector<bool>& are_random = trade.kept.random_events;
@@ -45,7 +56,7 @@ void compare_logs_where_random(BookedTrade& trade, const MarketData& market, Poo
     const auto has_variance = [&](u32 asset) {
       return market.assets[asset].diffusion->variance((*event.times)[event.first]) > 0;
     };
-    if (i == are_random.size()) are_random.push_back(std::ranges::all_of(trade.payoff.assets, has_variance));
+    if (i == are_random.size()) are_random.push_back(std::ranges::all_of(trade.observed_assets(), has_variance));
     if (are_random[i] && !trade.sampling.is_single) compare_logs(event, pool);
   }
 }
@@ -66,33 +77,43 @@ void TradeCompiler::compile(const Trade& trade, BookedTrade& booked, const Place
 void TradeCompiler::compile_as_given(const Trade& trade, BookedTrade& booked, const Place& place,
                                      bool market_is_sound) {
   const MarketData& market = book_.market;
-  const auto* script = std::get_if<Script>(&trade.terms);
-  const TradeUnderlying underlying =
-      check_underlying(trade, script != nullptr ? observed_by(*script, market) : Observed(), market, place);
+  const TradeUnderlying underlying = check_underlying(trade, observed_in(trade.terms, market), market, place);
+  booked.measure = underlying.measure;
+  // Controls, lattices and hedges take each asset's distribution from its own data.
+  const bool is_plain = !booked.measure.is_linked && underlying.level.is_plain();
   const auto start = std::visit([](const auto& terms) { return start_of(terms); }, trade.terms);
   TermSheet sheet(place, schedules_, {market, underlying}, booked, start, market_is_sound);
-  PayoffBuilder builder(book_.pool, underlying.assets, underlying.level);
-  if (booked.sampling.control_variate)
+  if (trade.conversion && !underlying.has_foreign_price)
+    sheet.warn(place["conversion"], "has no effect, since every price that it reads is in its own currency");
+  PayoffBuilder builder(book_.pool, underlying.paths, underlying.level);
+  if (const std::optional<ShortRate> rate = sheet.short_rate(sheet.currency())) builder.discount_with(*rate);
+  builder.correlate_with([&](u32 a, u32 b) {
+    return a == b ? 1 : market.correlations.between(underlying.paths[a], underlying.paths[b]).value_or(0);
+  });
+  if (booked.sampling.control_variate && is_plain)
     builder.control_with([&] { return make_control(sheet, market_cache_, builder); });
   const auto define_one = [&](const auto& terms) {
     define(terms, sheet, builder);
-    sheet.mark([&](Landmarks& marks) {
-      if (const std::optional<Time> expiry = terms.expiry)
-        marks.add_dates("expiry", {market.clock.years(*expiry, place)});
-    });
+    if constexpr (requires { terms.expiry; }) {
+      sheet.mark([&](Landmarks& marks) {
+        if (const std::optional<Time> expiry = terms.expiry)
+          marks.add_dates("expiry", {market.clock.years(*expiry, place)});
+      });
+    }
   };
   std::visit(define_one, trade.terms);
 
   booked.warnings.insert(booked.warnings.end(), sheet.warnings().begin(), sheet.warnings().end());
   Payoff& payoff = booked.payoff = std::move(builder).finish();
-  payoff.is_scripted = script != nullptr;
+  payoff.is_scripted = std::holds_alternative<Script>(trade.terms);
   if (payoff.status == Payoff::Status::expired) return;
   if (payoff.is_scripted) recognise_vanilla(payoff, underlying.level, book_.pool);
+  if (payoff.right && !is_plain) payoff.right->vanilla.reset();
 
   const auto asset = [&](u32 i) -> const AssetData& { return market.assets[payoff.assets[i]]; };
   const History history = [&](u32 i, double time, bool is_start) { return asset(i).observation(time, is_start); };
   const std::vector<MissingFixing> missing =
-      season(payoff, history, market.rate, book_.pool, booked.kept.ties, booked.kept.offer_taken);
+      season(payoff, history, sheet.discounting(), book_.pool, booked.kept.ties, booked.kept.offer_taken);
   if (!missing.empty()) {
     place.fail("{}", ask_for(missing, payoff, market));
   } else if (payoff.status == Payoff::Status::simulated) {

@@ -22,7 +22,7 @@ class TradeCompiler {
   void check_tails(BookedTrade& booked, const Place& place) const;
 
   Book& book_;
-  Schedules schedules_{book_.market.clock};
+  Schedules schedules_{book_.market};
   MarketCache market_cache_{book_.market, book_.pool};
 };
 

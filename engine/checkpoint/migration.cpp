@@ -17,7 +17,7 @@ class TermsReview {
 
   template <class AnyTerms>
   bool has_changed(const AnyTerms& terms) {
-    expiry_ = terms.expiry;
+    if constexpr (requires { terms.expiry; }) expiry_ = terms.expiry;
     start_ = start_of(terms);
     return differs(terms);
   }

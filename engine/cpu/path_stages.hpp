@@ -21,12 +21,33 @@ struct PathStages {
     }
   }
 
+  struct Others {
+    LinkedRows rows;
+    u64 lanes, first;
+
+    LOCKSTEP_INLINE Real interest(u32 rate) const {
+      const double* const own = rows.rates[rate] + first;
+      return load<Real>(own + bridge_end_row * lanes) - load<Real>(own + bridge_start_row * lanes);
+    }
+    LOCKSTEP_INLINE Real deviation(u32 driver) const { return load<Real>(rows.deviations + driver * lanes + first); }
+  };
+
+  static void expect_deviations(const AssetShape& shape, const StepData& step, const double* rows, double* deviations,
+                                u32 lanes) {
+    for (u64 i = 0; i < lanes; i += width) {
+      AssetPath<Real, Processes::most_states> path = {};
+      for (u32 k = 0; k < shape.states(); ++k) path[k] = load<Real>(rows + u64{log_return_row + k} * lanes + i);
+      store(deviations + i, expected_deviation<Processes::all>(shape, step, path));
+    }
+  }
+
   // Each process has a loop of its own, and a leaner one for the usual asset, which only diffuses.
   template <u32 process = 0>
   static void advance(const ForwardStep& task) {
     const AssetShape& shape = task.shape;
     if (shape.process.index == process) {
-      if (shape.jumps || shape.dividends || shape.quanto || task.keeps_bridge) return advance_as<process, false>(task);
+      if (shape.jumps || shape.dividends || shape.quanto || shape.links.key() != 0 || task.keeps_bridge)
+        return advance_as<process, false>(task);
       return advance_as<process, true>(task);
     }
     if constexpr (process + 1 < Processes::size) advance<process + 1>(task);
@@ -38,6 +59,7 @@ struct PathStages {
     const ForwardStep task = given_task;  // so that the compiler sees that no store changes it
     AssetShape shape = only_diffuses ? AssetShape() : task.shape;
     shape.process = ProcessShape::of<Processes, process>();
+    if (process != rate_process) shape.links.later_rates = 0;
     const u64 lanes = task.lanes;
     for (u64 i = 0; i < lanes; i += width) {
       const auto row = [&](u64 which) { return task.rows + which * lanes + i; };
@@ -45,7 +67,8 @@ struct PathStages {
       LOCKSTEP_UNROLL
       for (u32 k = 0; k <= states; ++k) path[k] = load<Real>(row(log_return_row + k));
       const auto normal = [&](u64 k) { return load<Real>(task.own + k * lanes + i); };
-      lockstep::advance<1U << process>(shape, task.step, path, load<Real>(task.shocks + i), normal);
+      lockstep::advance<1U << process>(shape, task.step, path, load<Real>(task.shocks + i), normal,
+                                       Others{task.others, lanes, i});
       LOCKSTEP_UNROLL
       for (u32 k = 0; k <= states; ++k) store(row(log_return_row + k), path[k]);
       if (only_diffuses || !task.keeps_bridge) continue;

@@ -31,6 +31,7 @@ inline constexpr WalkStages walk_stages_for = {
     .split_sobol = DrawStages<Real>::split_sobol,
     .fill = PathStages<Real>::fill,
     .correlate = PathStages<Real>::correlate,
+    .expect_deviations = PathStages<Real>::expect_deviations,
     .advance = PathStages<Real>::template advance<>,
     .clear_outside = PathStages<Real>::clear_outside,
     .interpret = ProgramStage<Real>::interpret,

@@ -137,6 +137,12 @@ struct CellAddition {
   }
 };
 
+// The rows of each of a path's rates, and a row for each of its drivers' deviations. See models/links.hpp.
+struct LinkedRows {
+  const double* const* rates;
+  const double* deviations;
+};
+
 // One asset's step forward.
 struct ForwardStep {
   const AssetShape& shape;
@@ -146,6 +152,7 @@ struct ForwardStep {
   const double* own;  // the asset's normals
   bool keeps_bridge;
   u32 lanes;
+  LinkedRows others = {};
 };
 
 // One asset's step back.
@@ -157,7 +164,8 @@ struct ReverseStep {
   const double* shocks;
   const double* own;
   bool has_bridge;
-  double* adjoints;  // a row for each of its AssetAdjoints
+  double* adjoints;       // a row for each of its AssetAdjoints
+  double* rate_adjoints;  // likewise of the first rate, which the others' follow
   double* shock_adjoints;
   Bins sums;              // the first of the asset's
   i64* cells;             // the first of the tables'
@@ -201,6 +209,8 @@ struct WalkStages {
 
   void (*fill)(double* row, double given, u32 lanes);
   void (*correlate)(const double* factor, u32 asset, const double* const* independent, double* shocks, u32 lanes);
+  void (*expect_deviations)(const AssetShape& shape, const StepData& step, const double* rows, double* deviations,
+                            u32 lanes);
   void (*advance)(const ForwardStep& task);
   void (*clear_outside)(const double* row, const double* range, double* flags, u32 lanes);  // a low and a high end
   void (*interpret)(const Frame& frame, const Invocation& invocation);

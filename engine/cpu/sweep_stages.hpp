@@ -134,9 +134,13 @@ struct SweepStagesFor {
       }
       after.bridge_variance = at(task.after, bridge_variance_row);
       const auto own = [&](u64 k) { return at(task.own, k); };
+      const auto held_by_rate = [&](u64 rate) {
+        return RowAdjoints{task.rate_adjoints + rate * AssetAdjoints{HullWhiteStep::dimensions}.size() * lanes + i,
+                           lanes};
+      };
       store(task.shock_adjoints + i,
             reverse_step<1U << process>(shape, task.step, before, after, at(task.shocks, 0), own, task.has_bridge,
-                                        RowAdjoints{task.adjoints + i, lanes}, RowSums{task, i}));
+                                        RowAdjoints{task.adjoints + i, lanes}, held_by_rate, RowSums{task, i}));
     }
   }
 

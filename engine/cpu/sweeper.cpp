@@ -232,6 +232,7 @@ class Sweeper final : public Walker {
            .own = independent_[asset],
            .has_bridge = layout_.has_bridge,
            .adjoints = registers_[layout_.asset_adjoints(first)],
+           .rate_adjoints = registers_[layout_.asset_adjoints(batch_.layout.first_rate())],
            .shock_adjoints = shock_adjoints_[0],
            .sums = bins(layout_.step_row(step) + first.sum),
            .cells = bins(sweep_.first_cells[asset]).row,

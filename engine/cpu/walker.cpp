@@ -29,6 +29,7 @@ Walker::Walker(const Batch& batch, const Stages& stages, std::unique_ptr<NormalS
       normals_(buffered_steps_ * batch.step_draws + 3, lanes_),
       mirrored_(batch.sample_paths == 2 ? buffered_steps_ * batch.step_draws : 0, width_),
       shocks_(1, width_),
+      deviations_(batch.layout.drivers.size(), width_),
       assets_(first_row(batch.layout.total), width_),
       states_(std::size_t{batch.lane_samples()} * batch.states, width_),
       sums_(2, lanes_),
@@ -79,7 +80,6 @@ void Walker::next_normals() {
   --steps_drawn_;
 }
 
-// Given the independent normals up to its own.
 const double* Walker::shocks_of(u32 asset) {
   if (asset == 0) return independent_[0];
   walk_.correlate(&batch_.header[batch_.correlation_offset()], asset, independent_.data(), shocks_[0], width_);
@@ -87,15 +87,25 @@ const double* Walker::shocks_of(u32 asset) {
 }
 
 void Walker::advance_assets(u32 step) {
-  for (const auto& [shape, first] : batch_.layout.assets) {
-    const double* const own = independent_[first.asset] = step_normals_ + std::size_t{first.normal} * width_;
+  const StateLayout& layout = batch_.layout;
+  for (const auto& [shape, first] : layout.assets)
+    independent_[first.asset] = step_normals_ + std::size_t{first.normal} * width_;
+  double* deviations = deviations_[0];
+  for (const u32 driver : layout.drivers) {
+    walk_.expect_deviations(layout.assets[driver].shape, batch_.step_of(driver, step), asset_rows_[driver],
+                            std::exchange(deviations, deviations + width_), width_);
+  }
+  const u32 first_rate = layout.first_rate().asset;
+  for (u32 turn = 0; turn < layout.total.asset; ++turn) {
+    const auto& [shape, first] = layout.assets[asset_in_turn(turn, layout.total.asset, layout.rates)];
     walk_.advance({.shape = shape,
                    .step = batch_.step_of(first.asset, step),
                    .rows = asset_rows_[first.asset],
                    .shocks = shocks_of(first.asset),
-                   .own = own,
-                   .keeps_bridge = keep_bridge_,
-                   .lanes = width_});
+                   .own = independent_[first.asset],
+                   .keeps_bridge = keep_bridge_ || first.asset >= first_rate,
+                   .lanes = width_,
+                   .others = {asset_rows_.data() + first_rate, deviations_[0]}});
     grown_[first.asset] = false;
   }
   frame_.draws = step_normals_ + std::size_t{batch_.layout.total.normal} * width_;

@@ -97,7 +97,7 @@ std::vector<Convoy> convoys_of(std::span<const Work* const> work, u32 most) {
   if (most > 1 && work.size() > 1 && !batch.asset_digests.empty()) {
     const std::vector<u32> draws = number_draws(work);
     std::vector<Convoy> best = gathered(work, draws, std::vector<std::optional<u32>>(work.size()), most);
-    if (!is_wide(batch)) {
+    if (!is_wide(batch) && !batch.layout.is_linked()) {
       std::vector<Convoy> varying = gathered(work, draws, varied_assets(work, draws), most);
       if (cost_of(varying) < worthwhile_share * cost_of(best)) best = std::move(varying);
     }

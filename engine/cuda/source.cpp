@@ -160,9 +160,12 @@ std::string initialiser(const AssetOffsets& at) {
 }
 
 std::string initialiser(const AssetShape& shape) {
+  const auto& [earns, forgoes, is_shifted, drivers, later_rates] = shape.links;
   return fmt::format(
-      "{{.process = ProcessShape::of<Processes, {}>(), .jumps = {}, .dividends = {}, .quanto = {}, .moderate = {}}}",
-      shape.process.index, shape.jumps, shape.dividends, shape.quanto, shape.moderate);
+      "{{.process = ProcessShape::of<Processes, {}>(), .jumps = {}, .dividends = {}, .quanto = {}, .moderate = {}, "
+      ".links = {{{}, {}, {}, {}, {}}}}}",
+      shape.process.index, shape.jumps, shape.dividends, shape.quanto, shape.moderate, earns, forgoes, is_shifted,
+      drivers, later_rates);
 }
 
 std::string initialiser(const SweepLayout& at) {
@@ -254,6 +257,13 @@ std::string asset_function(const Batch& batch) {
   return text + "  }\n";
 }
 
+std::string driver_function(const Batch& batch) {
+  std::string text = "  static LOCKSTEP_INLINE constexpr u32 driver([[maybe_unused]] u32 k) { return ";
+  for (std::size_t k = 0; k < batch.layout.drivers.size(); ++k)
+    text += fmt::format("k == {} ? {} : ", k, batch.layout.drivers[k]);
+  return text + "0; }\n";
+}
+
 }  // namespace
 
 std::string shape_key(const Batch& batch) {
@@ -261,6 +271,7 @@ std::string shape_key(const Batch& batch) {
   key.add(batch.generator, batch.is_single, batch.events.size(), batch.settlements.size());
   for (const auto& [name, value] : shape_constants(batch, {})) key.add(value);
   for (const AssetLayout& asset : batch.layout.assets) key.add(asset.shape.key());
+  key.add_all(batch.layout.drivers);
   key.add_all(batch.counts);
   key.add_all(batch.ending_states);
   key.add(batch.first_range);
@@ -280,7 +291,7 @@ std::string shape_source(const Batch& batch, const KernelForm& form) {
   std::string text = fmt::format("struct Shape {{\n  using Real = {};\n", batch.is_single ? "Single" : "double");
   for (const auto& [name, value] : shape_constants(batch, form))
     text += fmt::format("  static constexpr u32 {} = {};\n", name, value);
-  return text + asset_function(batch) + grow_function(batch) + events_function(batch, false) +
+  return text + asset_function(batch) + driver_function(batch) + grow_function(batch) + events_function(batch, false) +
          events_function(batch, true) + settle_function(batch) + outcomes_function(batch) +
          (has_segments(batch) ? segments_functions(batch) : "") + (batch.sweep ? sweep_members(batch) : "") + "};\n";
 }

@@ -62,6 +62,9 @@ std::vector<std::pair<const char*, u32>> shape_constants(const Batch& batch, con
   const auto is_local = [](const AssetLayout& asset) { return asset.shape.process.dimensions.is_local; };
   return {
       {"assets", batch.asset_count()},
+      {"rates", batch.layout.rates},
+      {"drivers", static_cast<u32>(batch.layout.drivers.size())},
+      {"is_linked", batch.layout.is_linked()},
       {"sample_paths", batch.sample_paths},
       {"bridge_slots", batch.bridge.slots},
       {"padded", batch.generator == Generator::sobol && batch.path_draws() > sobol_dimensions},

@@ -28,7 +28,7 @@ ExercisedTrade::ExercisedTrade(const BookedTrade& given, const MarketData& marke
     : trade(given),
       booked(given.payoff),
       right(*booked.right),
-      underlying{booked.assets, given.level},
+      underlying{booked.assets, given.level, given.measure},
       view(rule_market != nullptr ? *rule_market : market, underlying) {
   std::vector<double> ratios = spot_ratios(given, market, rule_market);
   const std::size_t steps = TimeGrid(given, market).steps_after_today();

@@ -86,8 +86,8 @@ std::vector<Expr> Features::observe(const PathState& path) const {
     const auto leads = [&](Expr a, Expr b) { return level.kind == Kind::best_of ? a > b : a < b; };
     const auto [first, second] =
         level.kind == Kind::best_of ? std::pair(Op::max, Op::min) : std::pair(Op::min, Op::max);
-    for (const auto [asset, value] : holdings) {
-      Expr rest = value * growth(asset);
+    for (auto part = level.parts.begin(); const auto [asset, value] : holdings) {
+      Expr rest = value * part++->product(growth);
       chosen_variance =
           features.empty() ? variance(asset) : select(leads(rest, features[0]), variance(asset), chosen_variance);
       for (Expr& held : features) rest = Expr::of(second, std::exchange(held, Expr::of(first, held, rest)), rest);

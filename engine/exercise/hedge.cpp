@@ -41,7 +41,7 @@ void Hedge::set_ratios(const BookedTrade& trade, const BoundaryRule* boundary) {
   for (const Holding& holding : holdings_) size += abs(holding.value);
   const double whole = level_deviation(market_, *trade.correlation, expiry) * (is_lognormal_ ? 1 : size);
 
-  const Curve& rate = market_.market().rate;
+  const Curve rate = market_.discounting();
   for (std::size_t i = 0; i < times_.size(); ++i) {
     const double time = max(times_[i], 0.0);
     double growth = 1e-100;

@@ -3,6 +3,7 @@
 
 #include "engine/plan/regression.hpp"
 #include "engine/program/replay.hpp"
+#include "models/hull_white/step.hpp"
 
 namespace lockstep {
 
@@ -15,12 +16,18 @@ void PayoffFeatures::add_own_features(const PathState& path, std::vector<Expr>& 
     };
     features.push_back(value_of(payoff().events[formula->event], formula->instruction, input));
   }
-  for (const u32 asset : set().assets) features.push_back(path.growth(asset));
+  for (const u32 asset : set().assets)
+    features.push_back(market().asset(asset).is_rate() ? path.model_state({asset, rate_excess}) : path.growth(asset));
   for (const DecisiveState& decisive : set().states) features.push_back(path.payoff_state(decisive.state));
   const Expr paid = path.payoff_state(right().paid);
   features.push_back(right().least ? path.payoff_state(*right().least) - paid
                                    : paid - path.payoff_state(*right().most));
+  // The interest that a path has earned so far scales all that is at stake, and must not sway a decision.
+  const std::optional<Expr> account =
+      set().has_numeraire ? std::optional(path.growth(payoff().numeraire->asset)) : std::nullopt;
+  if (account) features.back() *= *account;
   if (right().is_two_sided()) features.push_back(path.payoff_state(*right().most) - paid);
+  if (account) features.push_back(*account);
 }
 
 ExerciseValues PayoffFeatures::exercise_values(const std::vector<Expr>& features, const DateScales& rule,
@@ -31,6 +38,11 @@ ExerciseValues PayoffFeatures::exercise_values(const std::vector<Expr>& features
   if (right().is_two_sided()) path.call = features[seen.scaled()];
   path.floor = rule.floor;
   path.unit = rule.unit;
+  if (seen.has_numeraire) {
+    const Expr discount = 1 / features[seen.scaled() + seen.unscaled - 1];
+    path.gain *= discount;
+    path.unit *= discount;
+  }
 
   std::vector<Expr> u = rule.standardised(features);
   const Expr gain = u.back();
@@ -49,7 +61,7 @@ ExerciseValues PayoffFeatures::exercise_values(const std::vector<Expr>& features
   };
 
   // The functions that matter most come first, since the last are left out.
-  std::vector<Expr>& basis = path.basis = {1, level, level * level, gain};
+  std::vector<Expr>& basis = path.basis = {1, level, level * level, seen.fits_gain ? gain : level * level * level};
   const auto add = [&](std::initializer_list<Expr> more) { basis.insert(basis.end(), more); };
   for (const Expr& other : others) add({other});
   add({above(0), above(-0.75), above(0.75)});
@@ -59,7 +71,8 @@ ExerciseValues PayoffFeatures::exercise_values(const std::vector<Expr>& features
     add({near * near});
   }
   for (std::size_t i = 0; i < others.size(); ++i) add({others[i] * (is_stepped(i) ? above(0) : others[i])});
-  add({above(-1.25), above(-0.375), above(0.375), above(1.5), gain * gain, gain * level});
+  add({above(-1.25), above(-0.375), above(0.375), above(1.5)});
+  if (seen.fits_gain) add({gain * gain, gain * level});
   for (std::size_t i = 0; i < others.size(); ++i) {
     add({others[i] * (level * level)});
     for (std::size_t k = 0; k < i; ++k) add({others[i] * others[k]});

@@ -12,14 +12,14 @@ constexpr double most_jumps = 10;
 constexpr std::size_t most_legs = 8;
 
 // A European option on something whose log has independent steps. The functions take the time.
-struct Leg {
+struct Component {
   std::function<Expr(Moment&)> log_return;
   std::function<double(double)> log_forward;  // to the expiry, less the log return
   std::function<double(double)> variance;     // that is still to come
   std::optional<Jumps> jumps;
 };
 
-Leg leg_of(Holding holding, const VanillaFeatures& features) {
+Component component_of(Holding holding, const VanillaFeatures& features) {
   const AssetData& asset = features.market().asset(holding.asset);
   const double expiry = features.dates().back();
   return {[=](Moment& now) { return now.log_return(holding.asset); },
@@ -28,7 +28,7 @@ Leg leg_of(Holding holding, const VanillaFeatures& features) {
           asset.jumps};
 }
 
-Leg leg_of(const GeometricBasket& basket, double expiry) {
+Component component_of(const GeometricBasket& basket, double expiry) {
   const auto rest = [=, whole = basket.moments({{expiry, 1}})](double time) {
     const GeometricBasket::Moments gone = time > 0 ? basket.moments({{time, 1}}) : GeometricBasket::Moments();
     return GeometricBasket::Moments{whole.mean - gone.mean, max(whole.variance - gone.variance, 0.0)};
@@ -44,34 +44,37 @@ std::vector<double> on_dates(const VanillaFeatures& features, const std::functio
   return values;
 }
 
-StoppedControl sum_of(const std::vector<Leg>& legs, const VanillaFeatures& features) {
+StoppedControl sum_of(const std::vector<Component>& components, const VanillaFeatures& features) {
   const VanillaOption& option = features.option();
   const double expiry = features.dates().back();
   const auto gather = [=](const auto& of_time, const auto& log_return) {
     std::vector<Expr> kept;
-    for (const Leg& leg : legs) {
-      kept.insert(kept.end(), {log_return(leg) + of_time(leg.log_forward), of_time(leg.variance)});
-      if (leg.jumps) kept.push_back(of_time([&](double time) { return leg.jumps->intensity * (expiry - time); }));
+    for (const Component& component : components) {
+      kept.insert(kept.end(), {log_return(component) + of_time(component.log_forward), of_time(component.variance)});
+      if (component.jumps)
+        kept.push_back(of_time([&](double time) { return component.jumps->intensity * (expiry - time); }));
     }
     return kept;
   };
   const auto value = [=](const std::vector<Expr>& kept) {
     Expr sum = 0;
     auto next = kept.begin();
-    for (const Leg& leg : legs) {
+    for (const Component& component : components) {
       const Expr forward = exp(*next++);
       const Expr variance = *next++;
-      sum += leg.jumps ? black_with_jumps(forward, option.strike, variance, sign(option.option), *next++,
-                                          leg.jumps->intensity * expiry, leg.jumps->mean, leg.jumps->vol)
-                       : black(forward, option.strike, variance, sign(option.option));
+      sum += component.jumps
+                 ? black_with_jumps(forward, option.strike, variance, sign(option.option), *next++,
+                                    component.jumps->intensity * expiry, component.jumps->mean, component.jumps->vol)
+                 : black(forward, option.strike, variance, sign(option.option));
     }
     return sum;
   };
   const auto observe = [=, &features](Moment& now) {
     return gather([&](const auto& function) { return now.each(on_dates(features, function)); },
-                  [&](const Leg& leg) { return leg.log_return(now); });
+                  [&](const Component& component) { return component.log_return(now); });
   };
-  const auto today = gather([](const auto& function) { return Expr(function(0)); }, [](const Leg&) { return Expr(0); });
+  const auto today =
+      gather([](const auto& function) { return Expr(function(0)); }, [](const Component&) { return Expr(0); });
   return {observe, value, *value(today).number()};
 }
 
@@ -105,7 +108,7 @@ std::optional<StoppedControl> forward(const VanillaFeatures& features, PayoffBui
 }  // namespace
 
 StoppedControl european_control(const VanillaFeatures& features) {
-  return sum_of({leg_of(holdings_of(features.market())[0], features)}, features);
+  return sum_of({component_of(holdings_of(features.market())[0], features)}, features);
 }
 
 std::optional<StoppedControl> make_stopped_control(const VanillaFeatures& features,
@@ -125,11 +128,11 @@ std::optional<StoppedControl> make_stopped_control(const VanillaFeatures& featur
   if (!std::all_of(holdings.begin(), holdings.end(), is_plain) || (!is_basket && holdings.size() > most_legs)) {
     return forward(features, payoff);
   }
-  if (is_basket) return sum_of({leg_of(GeometricBasket(market, correlation), expiry)}, features);
-  std::vector<Leg> legs;
-  legs.reserve(holdings.size());
-  for (const Holding& holding : holdings) legs.push_back(leg_of(holding, features));
-  return sum_of(legs, features);
+  if (is_basket) return sum_of({component_of(GeometricBasket(market, correlation), expiry)}, features);
+  std::vector<Component> components;
+  components.reserve(holdings.size());
+  for (const Holding& holding : holdings) components.push_back(component_of(holding, features));
+  return sum_of(components, features);
 }
 
 }  // namespace lockstep

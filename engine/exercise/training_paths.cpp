@@ -58,7 +58,8 @@ Payoff unstopped_program(ExercisedTrade& own) {
     for (u32 i = 1; i < own.features->set().scaled(); ++i) now.output(0);
     now.output(-infinity());
     if (right.is_two_sided()) now.output(infinity());
-    now.output(-side * settled_value(own.booked.settlement, own.view.market().rate, now));
+    if (own.features->set().has_numeraire) now.output(1);
+    now.output(-side * settled_value(own.booked.settlement, own.view.discounting(), now));
   });
   Payoff program = std::move(payoff).finish();
   program.outcome.reset();

@@ -29,8 +29,8 @@ double level_deviation(const TradeMarket& market, const std::vector<double>& cor
 VanillaFeatures::VanillaFeatures(const Payoff& payoff, const TradeMarket& market,
                                  const std::vector<double>& correlation, std::vector<double> ratios, std::size_t steps)
     : Features(payoff, market, std::move(ratios), steps), level_(market.level_at_spots()) {
-  discounts_ = by_date(
-      [&](double, std::size_t i) { return option().size * market.market().rate.discount((*option().payments)[i]); });
+  const Curve rate = market.discounting();
+  discounts_ = by_date([&](double, std::size_t i) { return option().size * rate.discount((*option().payments)[i]); });
   double size = max(abs(option().strike), 1e-100);
   for (const Holding& holding : holdings_of(market)) size = max(size, max(abs(holding.value), abs(level_)));
   units_ = by_date([&](double, std::size_t i) { return size * discounts_[i]; });

@@ -46,8 +46,8 @@ double time_step(const BookedTrade& trade, const MarketData& market) {
 }
 
 BumpSizes::BumpSizes(const BookedTrade& trade, const MarketData& market, const PayoffProfile& profile)
-    : trade_(trade), market_(market), profile_(profile) {
-  const auto assets = static_cast<u32>(trade.payoff.assets.size());
+    : trade_(trade), market_(market), profile_(profile), assets_(trade.market_assets()) {
+  const auto assets = static_cast<u32>(assets_.size());
   for (u32 asset = 0; asset < assets; ++asset) spreads_.push_back(spread(asset));
   for (u32 asset = 0; asset < assets; ++asset) narrownesses_.push_back(narrowness(asset));
 }
@@ -64,8 +64,10 @@ double BumpSizes::spread(u32 asset) const {
 // What the payoff compares may vary far less than the asset does, like a spread of assets that move together. This is
 // the share of the asset's own spread that is left, up to 1.
 double BumpSizes::narrowness(u32 asset) const {
-  const std::size_t size = spreads_.size();
-  if (size == 1 || trade_.correlation == nullptr || spreads_[asset] == 0) return 1;
+  const std::size_t size = trade_.payoff.assets.size();
+  if (trade_.measure.observed <= 1 || asset >= trade_.measure.observed || trade_.correlation == nullptr ||
+      spreads_[asset] == 0)
+    return 1;
   const std::vector<double>& factor = *trade_.correlation;
   std::vector<double> exposures(size);
   double share = 1;
@@ -76,7 +78,7 @@ double BumpSizes::narrowness(u32 asset) const {
     for (const auto [other, value] : holdings_of({market_, underlying})) exposures[other] = value * spreads_[other];
     if (exposures[asset] != 0) share = deviation_of_sum(exposures, factor) / abs(exposures[asset]);
   } else {
-    for (u32 other = 0; other < size; ++other) {
+    for (u32 other = 0; other < trade_.measure.observed; ++other) {
       const double correlation =
           market_.correlations.between(trade_.payoff.assets[asset], trade_.payoff.assets[other]).value_or(0);
       const double ratio = spreads_[other] / spreads_[asset];
@@ -101,8 +103,9 @@ double BumpSizes::spot(u32 asset, double deviations) const {
   }
   deviations *= share;
   const double spread = spreads_[asset] * narrownesses_[asset];
-  const double step =
-      spread > 0 ? std::clamp(deviations * spread, 1e-7, profile_.has_steps ? deviations / 2 : deviations) : 1e-5;
+  const double step = spread > 0
+                          ? std::clamp(deviations * spread, 1e-7, profile_.has_steps ? deviations / 2 : deviations)
+                          : (data(asset).base ? 1e-3 : 1e-5);
   return coarse(min(step, largest_spot_bump()));
 }
 
@@ -122,7 +125,9 @@ double BumpSizes::vol(u32 asset, double lowest, double highest) const {
 
 double BumpSizes::rate() const {
   double least = infinity();
-  for (const double spread : spreads_) least = min(least, spread);
+  const std::size_t observed = trade_.measure.observed;
+  for (const double spread : std::span(spreads_).first(observed > 0 ? observed : spreads_.size()))
+    least = min(least, spread);
   const double last = max(trade_.payoff.settlement.times->front(), 1e-3);
   return coarse(std::clamp(min(drift_step * least, 0.01) / last, 1e-6, 0.005));
 }
@@ -130,8 +135,9 @@ double BumpSizes::rate() const {
 bool BumpSizes::may_be_singular() const {
   const Payoff& payoff = trade_.payoff;
   if (payoff.is_at_a_kink || (payoff.is_at_a_level && payoff.events.empty())) return true;
-  return payoff.status == Payoff::Status::simulated &&
-         (std::ranges::min(spreads_) == 0 || std::ranges::min(narrownesses_) == least_narrowness);
+  return payoff.status == Payoff::Status::simulated && trade_.measure.observed > 0 &&
+         (std::ranges::min(std::span(spreads_).first(trade_.measure.observed)) == 0 ||
+          std::ranges::min(narrownesses_) == least_narrowness);
 }
 
 }  // namespace lockstep

@@ -13,7 +13,7 @@ double coarse(double size);
 double time_step(const BookedTrade& trade, const MarketData& market);
 double particle_delay(const BookedTrade& trade);  // likewise for the start of a leverage function's particles
 
-// Assets are positions among the trade's.
+// Assets are positions among BookedTrade::market_assets.
 class BumpSizes {
  public:
   BumpSizes(const BookedTrade& trade, const MarketData& market, const PayoffProfile& profile);
@@ -31,7 +31,7 @@ class BumpSizes {
   bool may_be_singular() const;
 
  private:
-  const AssetData& data(u32 asset) const { return market_.assets[trade_.payoff.assets[asset]]; }
+  const AssetData& data(u32 asset) const { return market_.assets[assets_[asset]]; }
   double spread(u32 asset) const;
   double narrowness(u32 asset) const;
   double largest_spot_bump() const;
@@ -40,6 +40,7 @@ class BumpSizes {
   const BookedTrade& trade_;
   const MarketData& market_;
   const PayoffProfile& profile_;
+  std::vector<u32> assets_;
   std::vector<double> spreads_, narrownesses_;
 };
 

@@ -7,6 +7,7 @@
 #include "engine/greeks/bump_sizes.hpp"
 #include "engine/greeks/inputs.hpp"
 #include "engine/greeks/linear_combination.hpp"
+#include "engine/greeks/risk_spots.hpp"
 #include "engine/greeks/vol_ladder.hpp"
 
 namespace lockstep {
@@ -33,8 +34,8 @@ std::vector<std::pair<double, double>> slope_points(bool is_two_sided) {
 
 class Differences {
  public:
-  // is_wanted(greek, trade) says which of those that the job asks for.
-  Differences(const GreekTrades& greek_trades, std::function<bool(Greek, std::size_t)> is_wanted)
+  // is_wanted(trade, whether a sweep should give it) says which of the Greeks that the job asks for.
+  Differences(const GreekTrades& greek_trades, std::function<bool(std::size_t, bool)> is_wanted)
       : greek_trades_(greek_trades), book_(greek_trades.book()), is_wanted_(std::move(is_wanted)) {
     for (trade_ = 0; trade_ < greek_trades.size(); ++trade_) plan();
   }
@@ -104,7 +105,8 @@ class Differences {
   };
 
   const BookedTrade& trade() const { return book_.trades[trade_]; }
-  u32 in_market(u32 position) const { return trade().payoff.assets[position]; }
+  u32 in_market(u32 position) const { return assets_[position]; }
+  const std::string& name_of(const RiskSpot& spot) const { return (*book_.market.names)[spot.asset]; }
   const AssetData& asset(u32 position) const { return book_.market.assets[in_market(position)]; }
 
   void start(Greek greek, std::string input) { wanted_.push_back({trade_, greek, std::move(input)}); }
@@ -116,12 +118,18 @@ class Differences {
         {variant.trades.size() - 1, wanted_.size() - 1, wanted_.back().differences.size() - 1, weight});
   }
 
-  void add_spots(double weight, std::initializer_list<std::pair<u32, double>> sizes, bool splits_ties = false) {
+  // What a bump of the spots holds as it is.
+  enum class Held { nothing, ties, fits };
+
+  void add_spots(double weight, std::initializer_list<std::pair<RiskSpot, double>> sizes, Held held = Held::nothing) {
+    const bool splits_ties = held != Held::nothing && trade().payoff.is_at_a_kink;
+    const std::string input = std::string(held == Held::fits ? "held_" : "") + (splits_ties ? "tied_spot" : "spot");
     std::vector<Move> moves;
-    Shift shift = {.splits_ties = splits_ties};
-    for (const auto& [position, size] : sizes) {
-      moves.push_back({splits_ties ? "tied_spot" : "spot", asset(position).name, size});
-      shift.assets[in_market(position)] = [size = size](Asset& quotes) { quotes.spot *= 1 + size; };
+    Shift shift = {.splits_ties = splits_ties, .keeps_fits = held == Held::fits};
+    for (const auto& [spot, size] : sizes) {
+      moves.push_back({input, name_of(spot), size});
+      shift.assets[spot.asset] = [size = size](Asset& quotes) { quotes.spot *= 1 + size; };
+      weight *= spot.conversion_growth(size);
     }
     add(weight, moves, shift);
   }
@@ -146,37 +154,50 @@ class Differences {
     plan_scaled(0.5, 1.0);
   }
 
-  void plan_delta(u32 i, const BumpSizes& sizes) {
-    plan_by_spots(Greek::delta, asset(i).name, sizes.is_extrapolated(i), sizes, [&](double scale, double share) {
+  // Of `factor` times the derivative by a spot. One that only converts the price needs no bump.
+  void plan_delta(Greek greek, std::string input, const RiskSpot& spot, const BumpSizes& sizes, double factor = 1) {
+    if (!spot.position || factor == 0) {
+      start(greek, std::move(input));
+      if (factor * spot.power != 0) add(factor * spot.power / spot.spot);
+      return;
+    }
+    const u32 i = *spot.position;
+    plan_by_spots(greek, std::move(input), sizes.is_extrapolated(i), sizes, [&](double scale, double share) {
       const double step = scale * sizes.delta(i);
-      for (const double side : {1, -1})
-        add_spots(share * side / (2 * step * asset(i).spot), {{i, side * step}}, trade().payoff.is_at_a_kink);
+      for (const double side : {1, -1}) {
+        add_spots(factor * share * side / (2 * step * spot.spot), {{spot, side * step}},
+                  greek == Greek::inputs ? Held::fits : Held::ties);
+      }
     });
   }
 
-  void plan_gamma(u32 i, const BumpSizes& sizes) {
-    plan_by_spots(Greek::gamma, asset(i).name, sizes.is_extrapolated(i), sizes, [&](double scale, double share) {
+  void plan_gamma(const RiskSpot& spot, const BumpSizes& sizes) {
+    if (!spot.position) return plan_delta(Greek::gamma, name_of(spot), spot, sizes, (spot.power - 1) / spot.spot);
+    const u32 i = *spot.position;
+    plan_by_spots(Greek::gamma, name_of(spot), sizes.is_extrapolated(i), sizes, [&](double scale, double share) {
       const double step = scale * sizes.gamma(i);
-      const double weight = share / (step * asset(i).spot) / (step * asset(i).spot);
+      const double weight = share / (step * spot.spot) / (step * spot.spot);
       add(-2 * weight);
-      for (const double side : {1, -1}) add_spots(weight, {{i, side * step}});
+      for (const double side : {1, -1}) add_spots(weight, {{spot, side * step}});
     });
   }
 
-  void plan_cross_gamma(u32 a, u32 b, const BumpSizes& sizes) {
-    const bool is_extrapolated = sizes.is_extrapolated(a) && sizes.is_extrapolated(b);
-    plan_by_spots(Greek::cross_gamma, asset(a).name + ',' + asset(b).name, is_extrapolated, sizes,
-                  [&](double scale, double share) {
-                    const double step_a = scale * sizes.gamma(a);
-                    const double step_b = scale * sizes.gamma(b);
-                    const double weight = share / (2 * step_a * asset(a).spot * step_b * asset(b).spot);
-                    add(2 * weight);
-                    for (const double side : {1, -1}) {
-                      add_spots(weight, {{a, side * step_a}, {b, side * step_b}});
-                      add_spots(-weight, {{a, side * step_a}});
-                      add_spots(-weight, {{b, side * step_b}});
-                    }
-                  });
+  void plan_cross_gamma(const RiskSpot& a, const RiskSpot& b, const BumpSizes& sizes) {
+    const std::string input = name_of(a) + ',' + name_of(b);
+    if (!b.position) return plan_delta(Greek::cross_gamma, input, a, sizes, b.power / b.spot);
+    if (!a.position) return plan_delta(Greek::cross_gamma, input, b, sizes, a.power / a.spot);
+    const bool is_extrapolated = sizes.is_extrapolated(*a.position) && sizes.is_extrapolated(*b.position);
+    plan_by_spots(Greek::cross_gamma, input, is_extrapolated, sizes, [&](double scale, double share) {
+      const double step_a = scale * sizes.gamma(*a.position);
+      const double step_b = scale * sizes.gamma(*b.position);
+      const double weight = share / (2 * step_a * a.spot * step_b * b.spot);
+      add(2 * weight);
+      for (const double side : {1, -1}) {
+        add_spots(weight, {{a, side * step_a}, {b, side * step_b}});
+        add_spots(-weight, {{a, side * step_a}});
+        add_spots(-weight, {{b, side * step_b}});
+      }
+    });
   }
 
   const VolLadder& ladder_of(u32 i) {
@@ -221,16 +242,20 @@ class Differences {
     }
   }
 
-  void plan_rho(const BumpSizes& sizes) {
-    start(Greek::rho, "");
-    add_slope({"rate", "", sizes.rate()}, true,
-              [](double move) { return Shift{.rate = [=](TermStructure& rates) { add_to(rates, move); }}; });
+  void plan_rho(u32 currency, const BumpSizes& sizes) {
+    const std::string& name = book_.market.currency(currency).name;
+    start(Greek::rho, name);
+    add_slope({"rate", name, sizes.rate()}, true, [=](double move) {
+      return Shift{.rates = {{currency, [=](TermStructure& rates) { add_to(rates, move); }}}};
+    });
   }
 
   // The paths lose time, and what is not paid today earns the short rate.
   void plan_theta() {
     start(Greek::theta, "");
-    const double rate = book_.market.rate.integral(time_tolerance) / time_tolerance;
+    const double rate = trade().measure.discounting(book_.market).today();
+    if (const double carry = trade().payoff.foreign_carry; carry != 0)
+      wanted_.back().differences[0].sum.add(1, carry, 0, {});
     for (const auto [time, amount] : trade().payoff.owed)
       wanted_.back().differences[0].sum.add(-rate, is_future(time) ? 0 : amount, 0, {});
     if (trade().payoff.status != Payoff::Status::simulated) return add(rate);
@@ -259,22 +284,30 @@ class Differences {
 
   void plan() {
     const BumpSizes sizes(trade(), book_.market, greek_trades_.profile_of(trade_));
-    const auto assets = static_cast<u32>(trade().payoff.assets.size());
-    const auto wants = [&](Greek greek) { return book_.wants(greek, trade()) && is_wanted_(greek, trade_); };
-    const auto for_assets = [&](Greek greek, const auto& plan_one) {
-      for (u32 i = 0; i < assets && wants(greek); ++i) plan_one(i);
+    assets_ = trade().market_assets();
+    const std::vector<RiskSpot> spots = risk_spots(trade(), book_.market);
+    const auto wants = [&](Greek greek, bool can_be_swept = true) {
+      return book_.wants(greek, trade()) && is_wanted_(trade_, can_be_swept && greek_trades_.is_swept(greek, trade_));
     };
-    for_assets(Greek::delta, [&](u32 i) { plan_delta(i, sizes); });
-    for_assets(Greek::gamma, [&](u32 i) { plan_gamma(i, sizes); });
-    for_assets(Greek::cross_gamma, [&](u32 a) {
-      for (u32 b = a + 1; b < assets; ++b) plan_cross_gamma(a, b, sizes);
-    });
-    for_assets(Greek::vega, [&](u32 i) { plan_vega(i, sizes); });
-    for_assets(Greek::vega_by_expiry, [&](u32 i) { plan_vega_by_expiry(i, sizes); });
-    if (wants(Greek::rho)) plan_rho(sizes);
+    for (const RiskSpot& spot : spots) {
+      if (wants(Greek::delta, spot.can_be_swept())) plan_delta(Greek::delta, name_of(spot), spot, sizes);
+    }
+    for (std::size_t a = 0; a < spots.size() && wants(Greek::gamma); ++a) plan_gamma(spots[a], sizes);
+    for (std::size_t a = 0; a < spots.size() && wants(Greek::cross_gamma); ++a) {
+      for (std::size_t b = a + 1; b < spots.size(); ++b) plan_cross_gamma(spots[a], spots[b], sizes);
+    }
+    for (u32 i = 0; i < assets_.size() && wants(Greek::vega); ++i) plan_vega(i, sizes);
+    for (u32 i = 0; i < assets_.size() && wants(Greek::vega_by_expiry); ++i) plan_vega_by_expiry(i, sizes);
+    for (const u32 currency : currencies_of(trade(), book_.market)) {
+      if (wants(Greek::rho)) plan_rho(currency, sizes);
+    }
     if (wants(Greek::theta)) plan_theta();
-    if (trade().payoff.status == Payoff::Status::simulated)
-      for_assets(Greek::inputs, [&](u32 i) { plan_bumped_inputs(i); });
+    if (!wants(Greek::inputs)) return;
+    for (const RiskSpot& spot : spots) {
+      if (spot.power != 0) plan_delta(Greek::inputs, spot_place(name_of(spot)), spot, sizes);
+    }
+    const bool has_paths = trade().payoff.status == Payoff::Status::simulated;
+    for (u32 i = 0; i < trade().payoff.assets.size() && has_paths; ++i) plan_bumped_inputs(i);
   }
 
   // While a GPU runs one wave, the threads plan the next and book the one after that.
@@ -326,7 +359,7 @@ class Differences {
   void add_to_row(const Wanted& wanted) const {
     Row& row = greek_trades_.row_of(wanted.trade);
     const std::vector<Difference>& differences = wanted.differences;
-    const Figure figure = differences[0].sum.times(book_.trades[wanted.trade].quantity);
+    const Figure figure = differences[0].sum.times(book_.trades[wanted.trade].scale());
     InputPartials* const partials = wanted.greek == Greek::inputs ? greek_trades_.partials_of(wanted.trade) : nullptr;
     std::string cause;
     if (!wanted.fault.empty() || !is_finite(figure.value + figure.std_error)) {
@@ -346,8 +379,9 @@ class Differences {
 
   const GreekTrades& greek_trades_;
   const Book& book_;
-  std::function<bool(Greek, std::size_t)> is_wanted_;
-  std::size_t trade_ = 0;  // that is being planned
+  std::function<bool(std::size_t, bool)> is_wanted_;
+  std::size_t trade_ = 0;    // that is being planned
+  std::vector<u32> assets_;  // its market assets
   std::vector<Wanted> wanted_;
   std::map<std::vector<Move>, Variant> variants_;
   std::map<u32, VolLadder> ladders_;  // by asset
@@ -356,19 +390,18 @@ class Differences {
 }  // namespace
 
 void add_bumped_greeks(const GreekTrades& greek_trades, Runner& runner) {
-  const auto is_bumped = [&](Greek greek, std::size_t trade) { return !greek_trades.is_swept(greek, trade); };
-  Differences(greek_trades, is_bumped).run(runner);
+  Differences(greek_trades, [](std::size_t, bool is_swept) { return !is_swept; }).run(runner);
 }
 
 void bump_in_place_of_sweeps(const GreekTrades& greek_trades, std::span<const std::size_t> trades, Runner& runner) {
-  const auto is_missing = [&](Greek greek, std::size_t trade) {
-    return greek_trades.is_swept(greek, trade) && std::ranges::binary_search(trades, trade);
+  const auto is_missing = [&](std::size_t trade, bool is_swept) {
+    return is_swept && std::ranges::binary_search(trades, trade);
   };
   if (!trades.empty()) Differences(greek_trades, is_missing).run(runner);
 }
 
 std::size_t bump_count(const Book& book, const BookedTrade& trade) {
-  const std::size_t assets = trade.payoff.assets.size();
+  const std::size_t assets = trade.payoff.assets.size() + trade.measure.drift_pairs.size();
   constexpr std::size_t usual_expiries = 8;
   const auto times = [&](Greek greek, std::size_t count) { return book.wants(greek, trade) ? count : 0; };
   return times(Greek::delta, 2 * assets) + times(Greek::vega, 2 * assets) + times(Greek::rho, 2) +

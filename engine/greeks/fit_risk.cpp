@@ -27,7 +27,8 @@ class InputTotals {
 class FitResponse {
  public:
   FitResponse(const MarketData& market, u32 index, const InParallel& in_parallel)
-      : asset_(market.assets[index]), fit_(*asset_.fit), index_(index), inputs_(rate_inputs(market)) {
+      : asset_(market.assets[index]), fit_(*asset_.fit), index_(index), inputs_(rate_inputs(market, asset_.currency)) {
+    if (asset_.base) std::ranges::move(rate_inputs(market, *asset_.base), std::back_inserter(inputs_));
     const std::string place = "market.assets." + asset_.name + '.';
     for (const std::string& key : asset_.inputs->fitted_keys)
       fitted_places_.push_back(fmt::format("{}model.{}", place, key));
@@ -100,7 +101,7 @@ class FitResponse {
 void add_to_row(const BookedTrade& trade, const InputPartials& partials,
                 const std::map<u32, std::optional<FitResponse>>& responses, Row& row) {
   std::vector<const FitResponse*> own;
-  for (const u32 asset : trade.payoff.assets) {
+  for (const u32 asset : trade.market_assets()) {
     if (const auto found = responses.find(asset); found != responses.end()) own.push_back(&found->second.value());
   }
   InputTotals totals;
@@ -111,7 +112,7 @@ void add_to_row(const BookedTrade& trade, const InputPartials& partials,
   for (const FitResponse* response : own) response->add_terms(partials, totals);
   std::vector<Sensitivity> inputs;
   for (const auto& [place, total] : totals.totals()) {
-    const Figure figure = total.times(trade.quantity);
+    const Figure figure = total.times(trade.scale());
     if (!is_finite(figure.value + figure.std_error))
       return void(row.warnings.emplace_back("inputs is left out, since the quotes do not settle the fit"));
     inputs.push_back({Greek::inputs, place, figure.value, figure.std_error});
@@ -129,7 +130,7 @@ void add_inputs_through_fits(const GreekTrades& greek_trades, Runner& runner) {
     if (const InputPartials* partials = greek_trades.partials_of(i); partials == nullptr || !partials->is_whole)
       continue;
     trades.push_back(i);
-    for (const u32 asset : book.trades[i].payoff.assets) {
+    for (const u32 asset : book.trades[i].market_assets()) {
       if (book.market.assets[asset].fit) responses[asset];
     }
   }

@@ -113,7 +113,10 @@ void GreekTrades::find_missing_rules(Runner& runner) {
 // a random vol may have heavy tails.
 bool GreekTrades::is_swept(Greek greek, std::size_t trade) const {
   if (!greek_trades_[trade].sweeps_first_order || !book_->wants(greek)) return false;
-  const auto is_lognormal = [&](u32 asset) { return book_->market.assets[asset].is_lognormal(); };
+  const auto is_lognormal = [&](u32 asset) {
+    const AssetData& data = book_->market.assets[asset];
+    return data.is_lognormal() || data.is_rate();
+  };
   return greek == Greek::delta || greek == Greek::rho ||
          (greek == Greek::vega && std::ranges::all_of(book_->trades[trade].payoff.assets, is_lognormal));
 }

@@ -8,6 +8,7 @@ namespace {
 
 // Of a quote's usual size. Set-up is smooth and all but exact, so one side does.
 constexpr double step_share = 1e-7;
+constexpr double usual_rate_vol = 0.1;
 
 // visit(place, quote, its usual size, its role)
 using Visit = std::function<void(const std::string&, double&, double, NumberRole)>;
@@ -16,10 +17,20 @@ void each_input(TermStructure& quotes, const std::string& place, const Visit& vi
   each_quote(quotes, place, [&](const std::string& own_place, double& quote) { visit(own_place, quote, 1, {}); });
 }
 
+void each_rate_model_input(HullWhite& model, const std::string& place, const Visit& visit) {
+  visit(place + ".reversion", model.reversion, 1, {});
+  if (model.swaptions.empty())
+    each_quote(model.vol, place + ".vol",
+               [&](const std::string& own_place, double& vol) { visit(own_place, vol, usual_rate_vol, {}); });
+  for (std::size_t i = 0; i < model.swaptions.size(); ++i)
+    visit(fmt::format("{}.swaptions[{}]", place, i), model.swaptions[i].vol, usual_rate_vol, {});
+}
+
 void each_asset_input(AssetInputs& asset, const std::string& place, const Visit& visit) {
+  if (asset.short_rate) return each_rate_model_input(asset.short_rate->model, place, visit);
   const double spot = asset.spot;
   visit(place + ".spot", asset.spot, spot, {});
-  if (asset.implied_yields.empty()) each_input(asset.dividend_yield, place + ".dividend_yield", visit);
+  if (asset.implied_yields.empty() && !asset.pair) each_input(asset.dividend_yield, place + ".dividend_yield", visit);
   for (Dated& yield : asset.implied_yields)
     visit(place + ".implied_yield." + to_string(yield.time), yield.value, 1, {});
   for (Dated& dividend : asset.dividends) {
@@ -42,22 +53,23 @@ Visit perturbing(std::size_t turn, double step) {
 
 }  // namespace
 
-std::vector<Input> rate_inputs(const MarketData& market) {
+std::vector<Input> rate_inputs(const MarketData& market, u32 currency) {
   std::vector<Input> inputs;
-  TermStructure rates = market.rate_quotes;
-  each_input(rates, "market.rate", [&](const std::string& place, double&, double, NumberRole) {
-    const auto perturbation = [turn = inputs.size()](TermStructure& quotes) {
-      each_input(quotes, "", perturbing(turn, step_share));
-    };
-    inputs.push_back({place, step_share, {.size = Change::perturbation, .rate = perturbation}});
-  });
+  TermStructure rates = market.curves[currency].quotes;
+  each_input(
+      rates, market.currency(currency).place + ".rate", [&](const std::string& place, double&, double, NumberRole) {
+        const auto perturbation = [turn = inputs.size()](TermStructure& quotes) {
+          each_input(quotes, "", perturbing(turn, step_share));
+        };
+        inputs.push_back({place, step_share, {.size = Change::perturbation, .rates = {{currency, perturbation}}}});
+      });
   return inputs;
 }
 
 std::vector<Input> asset_inputs(const MarketData& market, u32 asset) {
   std::vector<Input> inputs;
   AssetInputs copy = *market.assets[asset].inputs;
-  each_asset_input(copy, "market.assets." + market.assets[asset].name,
+  each_asset_input(copy, market.assets[asset].place,
                    [&](const std::string& place, double&, double size, NumberRole role) {
                      const double step = step_share * size;
                      const auto perturbation = [turn = inputs.size(), step](AssetInputs& quotes) {
@@ -68,22 +80,24 @@ std::vector<Input> asset_inputs(const MarketData& market, u32 asset) {
                                        .perturbation = {Change::perturbation, {{asset, perturbation}}},
                                        .asset = asset,
                                        .role = role,
-                                       .is_always_listed = inputs.empty()});
+                                       .is_always_listed = inputs.empty() && !copy.short_rate});
                    });
   return inputs;
 }
 
-Input first_order_input(Greek greek, const MarketData& market, u32 asset) {
+Input first_order_input(Greek greek, const MarketData& market, u32 which) {
   Input input = {.place = "", .step = step_share, .perturbation = {Change::perturbation}};
   input.greek = greek;
   input.is_always_listed = true;
   if (greek == Greek::rho) {
-    input.perturbation.rate = [](TermStructure& rates) { add_to(rates, step_share); };
+    input.place = market.currency(which).name;
+    input.perturbation.rates[which] = [](TermStructure& rates) { add_to(rates, step_share); };
     return input;
   }
-  input.place = market.assets[asset].name;
-  input.step *= greek == Greek::delta ? market.assets[asset].spot : 1;
-  input.perturbation.assets[asset] = [greek, step = input.step](AssetInputs& inputs) {
+  const AssetData& asset = market.assets[which];
+  input.place = asset.name;
+  input.step *= greek == Greek::delta ? asset.spot : (asset.is_rate() ? usual_rate_vol : 1);
+  input.perturbation.assets[which] = [greek, step = input.step](AssetInputs& inputs) {
     if (greek == Greek::delta) inputs.spot += step;
     if (greek == Greek::vega) each_vol(inputs, [&](double& vol, const Time*) { vol += step; });
   };

@@ -16,10 +16,13 @@ struct Input {
 };
 
 // Each in the order of the job's keys.
-std::vector<Input> rate_inputs(const MarketData& market);
+std::vector<Input> rate_inputs(const MarketData& market, u32 currency);
 std::vector<Input> asset_inputs(const MarketData& market, u32 asset);
 Input correlation_input(const MarketData& market, u32 first, u32 second);
-Input first_order_input(Greek greek, const MarketData& market, u32 asset);  // delta, vega or rho
+Input first_order_input(Greek greek, const MarketData& market,
+                        u32 which);  // delta or vega by an asset, or rho by a currency
+
+inline std::string spot_place(const std::string& asset) { return "market.assets." + asset + ".spot"; }
 
 // One that a path has no usable derivative by, so that it is bumped instead.
 struct BumpedInput {

@@ -16,6 +16,10 @@ std::vector<Input> MarketInputs::with_memory(std::vector<Input> inputs) {
   return inputs;
 }
 
+const std::vector<Input>& MarketInputs::rates(u32 currency) {
+  return once(rates_, currency, [&] { return with_memory(rate_inputs(market_, currency)); });
+}
+
 const std::vector<Input>& MarketInputs::of_asset(u32 asset) {
   return once(assets_, asset, [&] { return with_memory(asset_inputs(market_, asset)); });
 }
@@ -25,8 +29,8 @@ const Input& MarketInputs::correlation(u32 first, u32 second) {
               [&] { return correlation_input(market_, first, second); });
 }
 
-const Input& MarketInputs::first_order(Greek greek, u32 asset) {
-  return once(first_orders_, {greek, asset}, [&] { return first_order_input(greek, market_, asset); });
+const Input& MarketInputs::first_order(Greek greek, u32 which) {
+  return once(first_orders_, {greek, which}, [&] { return first_order_input(greek, market_, which); });
 }
 
 const TableSlopes* MarketInputs::table_slopes(u32 asset, const InParallel& in_parallel) {

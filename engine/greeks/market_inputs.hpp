@@ -8,12 +8,12 @@ namespace lockstep {
 // Any thread may use it. What it returns lasts as long as it does.
 class MarketInputs {
  public:
-  explicit MarketInputs(const MarketData& market) : market_(market), rates_(with_memory(rate_inputs(market))) {}
+  explicit MarketInputs(const MarketData& market) : market_(market) {}
 
-  const std::vector<Input>& rates() const { return rates_; }
+  const std::vector<Input>& rates(u32 currency);
   const std::vector<Input>& of_asset(u32 asset);
   const Input& correlation(u32 first, u32 second);
-  const Input& first_order(Greek greek, u32 asset = 0);
+  const Input& first_order(Greek greek, u32 which);  // see first_order_input
   const TableSlopes* table_slopes(u32 asset, const InParallel& in_parallel);
 
  private:
@@ -24,8 +24,7 @@ class MarketInputs {
   const MarketData& market_;
   std::atomic<std::int64_t> bytes_left_ = limits::perturbed_bytes;
   std::mutex mutex_;
-  std::vector<Input> rates_;
-  std::map<u32, std::vector<Input>> assets_;
+  std::map<u32, std::vector<Input>> rates_, assets_;
   std::map<std::string, Input> correlations_;  // by place
   std::map<std::pair<Greek, u32>, Input> first_orders_;
   std::map<u32, std::unique_ptr<TableSlopes>> slopes_;

@@ -25,6 +25,8 @@ void place_sums(const AssetLayout& asset, std::vector<u32>& numbers) {
   if (shape.quanto) numbers[first.sum + shape.quanto_sum()] = adjustments + in_doubles(offsetof(Adjustments, quanto));
   if (shape.dividends)
     numbers[first.sum + shape.dividend_sum()] = adjustments + in_doubles(offsetof(Adjustments, dividend));
+  for (u32 i = 0; i < shape.links.numbers(); ++i)
+    numbers[first.sum + shape.links_sum() + i] = first.number + shape.links_offset() + i;
 }
 
 }  // namespace

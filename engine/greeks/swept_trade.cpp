@@ -2,6 +2,7 @@
 // the fit of smiles and correlation factors need no derivative code of their own.
 #include "engine/greeks/swept_trade.hpp"
 
+#include "engine/greeks/risk_spots.hpp"
 #include "engine/run/walked_trade.hpp"
 
 namespace lockstep {
@@ -51,25 +52,31 @@ void SweptTrade::plan_paths() {
 }
 
 void SweptTrade::list_first_order() {
-  for (const Greek greek : {Greek::delta, Greek::vega}) {
-    for (const u32 asset : trade().payoff.assets) {
-      if (greek_trades_.is_swept(greek, index_)) inputs_.push_back(&market_inputs_.first_order(greek, asset));
-    }
+  const auto add = [&](Greek greek, u32 which) {
+    if (greek_trades_.is_swept(greek, index_)) inputs_.push_back(&market_inputs_.first_order(greek, which));
+  };
+  for (const RiskSpot& spot : risk_spots(trade(), book_->market)) {
+    if (spot.can_be_swept()) add(Greek::delta, spot.asset);
   }
-  if (greek_trades_.is_swept(Greek::rho, index_)) inputs_.push_back(&market_inputs_.first_order(Greek::rho));
+  for (const u32 asset : trade().market_assets()) add(Greek::vega, asset);
+  for (const u32 currency : currencies_of(trade(), book_->market)) add(Greek::rho, currency);
 }
 
 void SweptTrade::list_inputs() {
-  for (const Input& input : market_inputs_.rates()) inputs_.push_back(&input);
+  for (const u32 currency : currencies_of(trade(), book_->market)) {
+    for (const Input& input : market_inputs_.rates(currency)) inputs_.push_back(&input);
+  }
   const Payoff& payoff = trade().payoff;
   if (payoff.is_at_a_level && payoff.events.empty()) {
     warnings_.emplace_back("inputs leaves out the spots, since the value may have a step at them");
     return;
   }
-  for (const u32 asset : payoff.assets) {
+  for (const u32 asset : trade().market_assets()) {
+    const AssetData& data = greek_trades_.book().market.assets[asset];
     std::vector<BumpedInput> bumped;
-    if (plan_) bumped = bumped_inputs(greek_trades_.book().market.assets[asset], payoff.last_time());
+    if (plan_) bumped = bumped_inputs(data, payoff.last_time());
     for (const Input& input : market_inputs_.of_asset(asset)) {
+      if (trade().reporting.power_of(asset) != 0 && input.place == spot_place(data.name)) continue;  // it is bumped
       if (std::ranges::find(bumped, input.place, &BumpedInput::place) == bumped.end()) inputs_.push_back(&input);
     }
   }
@@ -82,6 +89,10 @@ void SweptTrade::list_inputs() {
     for (std::size_t j = 0; j < i; ++j) {
       const Input* input = &market_inputs_.correlation(payoff.assets[j], payoff.assets[i]);
       if (input != inputs_.back()) inputs_.push_back(input);  // one number may be that of all pairs
+    }
+    for (const FxLeg leg : trade().measure.route_of(book_->market.assets[payoff.assets[i]], book_->market)) {
+      if (position_of(leg.pair) == payoff.assets.size())
+        inputs_.push_back(&market_inputs_.correlation(leg.pair, payoff.assets[i]));
     }
   }
 }
@@ -117,7 +128,7 @@ u32 SweptTrade::position_of(u32 asset) const {
 void SweptTrade::keep(std::size_t input, const std::optional<LinearCombination>& derivative) {
   const Input& own = *inputs_[input];
   if (!derivative && !own.is_always_listed) return;
-  const Figure figure = derivative.value_or(LinearCombination()).times(trade().quantity);
+  const Figure figure = derivative.value_or(LinearCombination()).times(trade().scale());
   found_[input] = {own.greek, own.place, figure.value, figure.std_error};
   if (derivative && !partials_.empty()) partials_[input] = *derivative;
 }

@@ -21,11 +21,15 @@ void ScriptExtremes::add(std::size_t event, u32 asset, int side, std::optional<d
   extremes_[{event, asset, side}] = {so_far, first, times.back()};
   if (is_future(first)) return;
 
-  const AssetData& data = sheet.asset(asset);
+  const Level::Part part = sheet.underlying().level.price(asset);
+  const double at_first = sheet.price_seen(part, first).value_or(-side * infinity());
   std::vector<double> fixed;
-  for (const auto [time, price] : data.fixings) {
+  for (const TimedValue fixing : sheet.asset(part.asset).fixings) {
+    const double time = fixing.time;
+    const std::optional<double> price = sheet.price_seen(part, time);
+    if (!price) continue;
     if (!is_before(time, first) && !is_before(min(times.back(), 0.0), time)) fixed.push_back(time);
-    const bool is_beyond = side * price > side * data.observed(first).value_or(-side * infinity());
+    const bool is_beyond = side * *price > side * at_first;
     if (!start && is_before(time, first) && is_beyond) in_doubt_ = min(in_doubt_.value_or(time), time);
   }
   payoff.on(std::move(fixed), [&](Moment& now) { now[so_far] = further(side, now[so_far], now.price(asset)); });

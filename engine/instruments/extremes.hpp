@@ -8,7 +8,7 @@ namespace lockstep {
 // `side` is 1 for the highest and -1 for the lowest.
 inline Expr further(double side, Expr a, Expr b) { return side > 0 ? max(a, b) : min(a, b); }
 
-// In a continuous event: the log return at the extreme of the step.
+// In a continuous event: the log return at the extreme of the step. Here and below, an asset is as for Level::price.
 Expr extreme_of_step(Moment& now, u32 asset, double side);
 
 // The extremes that a script's events read, each since that event's previous time.

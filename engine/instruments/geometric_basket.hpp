@@ -18,11 +18,12 @@ inline std::vector<Holding> holdings_of(const TradeMarket& sheet) {
   const Level& level = sheet.underlying().level;
   std::vector<Level::Part> parts = level.parts;
   for (u32 asset = 0; level.parts.empty() && asset < sheet.underlying().assets.size(); ++asset)
-    parts.push_back({asset});
+    parts.push_back(level.price(asset));
   std::vector<Holding> holdings;
   holdings.reserve(parts.size());
   for (const Level::Part& part : parts) {
-    holdings.push_back({part.asset, level.scale(part, sheet.asset(part.asset).spot).number().value_or(0)});
+    const Expr spot = part.product([&](u32 asset) { return sheet.asset(asset).spot; });
+    holdings.push_back({part.asset, level.scale(part, spot).number().value_or(0)});
   }
   return holdings;
 }

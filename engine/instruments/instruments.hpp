@@ -24,6 +24,11 @@ void read_keys(Fields& fields, Bermudan& terms);
 void read_keys(Fields& fields, American& terms);
 void read_keys(Fields& fields, Touch& terms);
 void read_keys(Fields& fields, Forward& terms);
+void read_keys(Fields& fields, Leg& leg);
+void read_keys(Fields& fields, Swap& terms);
+template <Option side>
+void read_keys(Fields& fields, CapOrFloor<side>& terms);
+void read_keys(Fields& fields, Swaption& terms);
 
 void define(const European& terms, TermSheet& sheet, PayoffBuilder& payoff);
 void define(const Digital& terms, TermSheet& sheet, PayoffBuilder& payoff);
@@ -39,9 +44,23 @@ void define(const Bermudan& terms, TermSheet& sheet, PayoffBuilder& payoff);
 void define(const American& terms, TermSheet& sheet, PayoffBuilder& payoff);
 void define(const Touch& terms, TermSheet& sheet, PayoffBuilder& payoff);
 void define(const Forward& terms, TermSheet& sheet, PayoffBuilder& payoff);
+void define(const Swap& terms, TermSheet& sheet, PayoffBuilder& payoff);
+template <Option side>
+void define(const CapOrFloor<side>& terms, TermSheet& sheet, PayoffBuilder& payoff);
+void define(const Swaption& terms, TermSheet& sheet, PayoffBuilder& payoff);
 
 void read(const Value& value, Script::Parameter& parameter);  // a number, true or false, or else a time
+void read_times(const Value& value, Schedule& times);         // a schedule, or one time
+
+// Any other instrument reads its underlying alone.
 Observed observed_by(const Script& terms, const MarketData& market);
+Observed observed_by(const std::vector<Leg>& legs, const MarketData& market);
+Observed observed_by(const Swap& terms, const MarketData& market);
+inline Observed observed_by(const Swaption& terms, const MarketData& market) { return observed_by(terms.legs, market); }
+template <Option side>
+Observed observed_by(const CapOrFloor<side>& /*terms*/, const MarketData& /*market*/) {
+  return {.underlying = false, .legs = {std::nullopt}};
+}
 
 // One number for each of `count` times, which the message calls `times`.
 inline std::vector<double> check_each(const PerObservation& given, std::size_t count, Range range, const Place& place,

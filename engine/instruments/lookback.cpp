@@ -27,9 +27,11 @@ Variable watch_extreme(const Watch& watch, double side, std::optional<double> so
   if (!watch.continuous || !is_future(watch.end)) return extreme;
 
   const Variable log_return = payoff.variable(0);
-  payoff.continuously(
-      watch.end, [&](Moment& now) { now[log_return] = further(side, now[log_return], extreme_of_step(now, 0, side)); });
-  if (is_future(watch.start)) payoff.on({watch.start}, [&](Moment& now) { now[log_return] = now.log_return(0); });
+  payoff.continuously(watch.end, [&](Moment& now) {
+    now[log_return] = further(side, now[log_return], extreme_of_step(now, Level::underlying, side));
+  });
+  if (is_future(watch.start))
+    payoff.on({watch.start}, [&](Moment& now) { now[log_return] = now.log_growth(Level::underlying); });
   payoff.on({watch.end},
             [&](Moment& now) { now[extreme] = further(side, now[extreme], now.level_at(now[log_return])); });
   return extreme;

@@ -77,7 +77,7 @@ Watch watch_continuously(const Continuous& window, double expiry, bool past_is_k
                  .ends_early = is_before(end, expiry),
                  .lacks_start = lacks_start};
   if (!sheet.sound()) return watch;
-  watch.has_gaps = sheet.asset(0).jumps || sheet.asset(0).pays_cash_by(end);
+  watch.has_gaps = sheet.any_asset([&](const AssetData& asset) { return asset.jumps || asset.pays_cash_by(end); });
   if (is_past(start)) watch.past = past_levels(sheet, start, end);
   if (past_is_known) return watch;
   for (const PastLevel& level : std::exchange(watch.past, {})) watch.times.push_back(level.time);

@@ -10,7 +10,7 @@ namespace lockstep {
 PastLevel past_level(double time, const TradeMarket& market) {
   if (const std::optional<double> level = market.level_seen(time)) return {time, *level, *level};
   const Level& level = market.underlying().level;
-  if (level.kind != Level::Kind::best_of && level.kind != Level::Kind::worst_of) return {time, -infinity(), infinity()};
+  if (!market.is_rainbow() || !level.is_plain()) return {time, -infinity(), infinity()};
   const auto with_missing = [&](double missing) {
     const auto price = [&](u32 asset) { return market.asset(asset).observed(time).value_or(missing); };
     return *level.of(price, [](u32) { return 1.0; }).number();
@@ -27,6 +27,10 @@ std::vector<PastLevel> past_levels(const TradeMarket& market, double first, doub
     }
     merge(times, own);
   }
+  // An FX rate has fixings on days when a price that it converts has none.
+  const Level& level = market.underlying().level;
+  if (level.kind == Level::Kind::single && !level.is_plain())
+    std::erase_if(times, [&](double time) { return !market.level_seen(time); });
   std::vector<PastLevel> levels;
   levels.reserve(times.size());
   for (const double time : times) levels.push_back(past_level(time, market));

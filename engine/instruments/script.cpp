@@ -25,19 +25,7 @@ void check_name(const std::string& name, const Place& place) {
   if (is_reserved(word)) place.fail("is a word of the script language; choose another name");
 }
 
-// The end that a schedule gives itself, or the last time of a list.
-std::optional<Time> own_end(const Schedule& schedule) {
-  const auto end_of = []<class Form>(const Form& form) -> std::optional<Time> {
-    if constexpr (std::is_same_v<Form, std::vector<Time>>) {
-      return form.empty() ? std::nullopt : std::optional(form.back());
-    } else {
-      return form.end;
-    }
-  };
-  return std::visit(end_of, schedule);
-}
-
-// A parameter that names an asset stands for that name in quotes.
+// A parameter that names an asset or a currency stands for that name in quotes.
 std::vector<Token> tokens_of(const Script::Event& event, const Script& terms) {
   std::vector<Token> tokens = tokenise(event.statements);
   for (const auto& [name, value] : terms.parameters) {
@@ -120,7 +108,7 @@ class ScriptDefinition {
       if (state_.contains(name)) place.fail("is under state too; choose another name");
       if (const auto* number = std::get_if<double>(&value)) parameters_.emplace(name, place.finite(*number));
       if (const auto* time = std::get_if<Time>(&value)) parameters_.emplace(name, sheet_.clock().years(*time, place));
-      if (const auto* asset = std::get_if<std::string>(&value)) sheet_.market().find(*asset, place);
+      if (const auto* asset = std::get_if<std::string>(&value)) sheet_.market().find_asset_or_rate(*asset, place);
     }
   }
 
@@ -181,8 +169,7 @@ class ScriptDefinition {
 
   std::optional<u32> asset_of(const PriceMention& price) const {
     const TradeUnderlying& underlying = sheet_.underlying();
-    if (!price.asset)
-      return underlying.level.parts.empty() ? std::nullopt : std::optional(underlying.level.parts[0].asset);
+    if (!price.asset) return underlying.level.parts.empty() ? std::nullopt : std::optional(underlying.level.single());
     const std::optional<u32> asset = sheet_.market().find(*price.asset);
     return asset ? std::optional(underlying.position(*asset)) : std::nullopt;
   }
@@ -211,6 +198,7 @@ class ScriptDefinition {
                            .terms = parameters_,
                            .extreme = [&](u32 asset, int side) { return extremes_.read(i, asset, side, now); },
                            .payments = dated.payments,
+                           .has_expired = has_expired(),
                            .operations_left = operations_left_,
                            .sheet = sheet_,
                            .place = place_of(i)["do"],
@@ -272,10 +260,16 @@ class ScriptDefinition {
 }  // namespace
 
 Observed observed_by(const Script& terms, const MarketData& market) {
-  Observed observed = {false, {}};
+  Observed observed = {.underlying = false};
   if (!is_within_limits(terms)) return observed;
   for (const Script::Event& event : terms.events) {
-    for (const PriceMention& price : mentions_in(tokens_of(event, terms)).prices) {
+    const Mentions mentions = mentions_in(tokens_of(event, terms));
+    for (const auto& [base, quote] : mentions.fx_rates) {
+      const std::optional<u32> from = market.currencies->find(base);
+      const std::optional<u32> to = market.currencies->find(quote);
+      if (from && to) observed.fx.emplace_back(*from, *to);
+    }
+    for (const PriceMention& price : mentions.prices) {
       observed.underlying = observed.underlying || !price.asset;
       if (const std::optional<u32> asset = price.asset ? market.find(*price.asset) : std::nullopt)
         observed.assets.push_back(*asset);

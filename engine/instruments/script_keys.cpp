@@ -3,13 +3,10 @@
 #include "engine/instruments/instruments.hpp"
 
 namespace lockstep {
-namespace {
 
 void read_times(const Value& value, Schedule& times) {
   value.kind() == Value::Kind::text ? read(value, times.emplace<std::vector<Time>>(1)[0]) : read(value, times);
 }
-
-}  // namespace
 
 void read(const Value& value, Script::Parameter& parameter) {
   const bool is_text = value.kind() == Value::Kind::text;

@@ -5,8 +5,35 @@
 
 #include "engine/market/model_parameters.hpp"
 #include "engine/market/parity.hpp"
+#include "engine/market/short_rate.hpp"
 
 namespace lockstep {
+namespace {
+
+void check_pair(const Asset& asset, const Currencies& currencies, const Place& place, AssetData& data) {
+  data.base = currencies.find(asset.pair->base, place["pair"][0]).value_or(0);
+  data.currency = currencies.find(asset.pair->quote, place["pair"][1]).value_or(0);
+  if (asset.pair->base == asset.pair->quote) place["pair"].fail("needs two different currencies");
+  const auto* yield = std::get_if<double>(&asset.dividend_yield);
+  const auto refuse = [&](bool is_given, const Place& key) {
+    if (is_given) key.fail("is not for a currency pair, whose forwards come from its two currencies' rates");
+  };
+  refuse(yield == nullptr || *yield != 0, place["dividend_yield"]);
+  refuse(!asset.dividends.empty(), place["dividends"]);
+  refuse(asset.quanto.has_value(), place["quanto"]);
+  refuse(asset.quotes && asset.quotes->forwards == Quotes::Forwards::parity, place["quotes"]["forwards"]);
+  if (asset.currency && asset.currency != asset.pair->quote)
+    place["currency"].fail("a pair is priced in its second currency, {}", in_quotes(asset.pair->quote));
+}
+
+void check_currency(const Asset& asset, const Currencies& currencies, const Place& place, AssetData& data) {
+  if (asset.pair) return check_pair(asset, currencies, place, data);
+  if (!asset.currency) return;
+  data.currency = currencies.find(*asset.currency, place["currency"]).value_or(0);
+  if (asset.quanto) place["quanto"].fail("cannot be given beside currency; give the trade conversion: quanto");
+}
+
+}  // namespace
 
 std::optional<Observation> AssetData::observation(double time, bool is_start) const {
   const auto found =
@@ -26,16 +53,20 @@ std::vector<TimedValue> AssetData::deflated_dividends() const {
   return shares;
 }
 
-AssetData check_asset(const std::string& name, AssetInputs inputs, const Curve& rate, const Clock& clock,
-                      const Place& place, const Recheck& recheck) {
+AssetData check_asset(const std::string& name, AssetInputs inputs, const MarketData& market, const Place& place,
+                      const Recheck& recheck) {
+  if (inputs.short_rate) return check_short_rate(std::move(inputs), market, place);
+  const Clock& clock = market.clock;
   AssetData data;
   const auto kept = std::make_shared<AssetInputs>(std::move(inputs));
   AssetInputs& asset = *kept;
   data.inputs = kept;
   data.name = name;
+  data.place = place.path();
   data.spot = data.unshifted_spot = place["spot"].positive(asset.spot);
-  data.rate = rate;
-  data.yield = check_rates(asset.dividend_yield, clock, place["dividend_yield"]);
+  check_currency(asset, *market.currencies, place, data);
+  data.rate = market.rate(data.currency);
+  data.yield = data.base ? market.rate(*data.base) : check_rates(asset.dividend_yield, clock, place["dividend_yield"]);
   if (!asset.implied_yields.empty()) data.yield = implied_yield_curve(asset.implied_yields, clock, place);
   if (asset.quanto) {
     const Place quanto = place["quanto"];

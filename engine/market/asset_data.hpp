@@ -39,14 +39,18 @@ struct Misfit {
 
 struct AssetFit;
 class Calibrator;
+struct MarketData;
 
 struct AssetData {
   std::string name;
+  std::string place;                          // of its keys in the job
   std::shared_ptr<const AssetInputs> inputs;  // that it was made from
   double spot = 0;
-  double unshifted_spot = 0;  // the job's own
-  Curve rate;                 // of its own currency
-  Curve yield;
+  double unshifted_spot = 0;          // the job's own
+  u32 currency = 0;                   // of its price
+  std::optional<u32> base;            // of a currency pair
+  Curve rate;                         // of its own currency
+  Curve yield;                        // of a pair, the rate of its base
   double quanto = 0;                  // its drift gains this times its vol
   std::vector<TimedValue> fixings;    // in order of time
   std::vector<TimedValue> dividends;  // likewise; those after today
@@ -94,10 +98,11 @@ struct AssetData {
   }
   bool is_random() const { return total_variance(limits::years) > 0; }
   bool is_lognormal() const { return diffusion->lognormal_variance() != nullptr; }  // between its jumps
-  bool has_random_variance() const { return process.dimensions.states > 0; }
+  bool is_rate() const { return inputs->short_rate.has_value(); }
+  bool has_random_variance() const { return process.dimensions.states > 0 && !is_rate(); }
   bool has_random_quanto_drift() const { return quanto != 0 && !is_lognormal(); }
 
-  // Without AssetShape::moderate, which depends on the steps.
+  // Without AssetShape::moderate and its links, which depend on the trade.
   AssetShape shape() const {
     return {.process = process,
             .jumps = jumps.has_value(),
@@ -126,7 +131,8 @@ struct Recheck {
   bool keeps_fit = false;             // its parameters and its local vol stay, whatever becomes of the quotes
 };
 
-AssetData check_asset(const std::string& name, AssetInputs inputs, const Curve& rate, const Clock& clock,
-                      const Place& place, const Recheck& recheck = {});
+// Of the market, it needs only the clock, the currencies and their curves.
+AssetData check_asset(const std::string& name, AssetInputs inputs, const MarketData& market, const Place& place,
+                      const Recheck& recheck = {});
 
 }  // namespace lockstep

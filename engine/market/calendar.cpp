@@ -24,6 +24,11 @@ Calendar::Calendar(year_month_day today, std::vector<Day> holidays)
   std::sort(holidays_.begin(), holidays_.end());
 }
 
+void Calendar::add_holidays_of(const Calendar& other) {
+  const auto added = holidays_.insert(holidays_.end(), other.holidays_.begin(), other.holidays_.end());
+  std::inplace_merge(holidays_.begin(), added, holidays_.end());
+}
+
 Day Calendar::nearest_day(double time) const { return today_ + days(std::llround(time * days_per_year)); }
 
 bool Calendar::is_business_day(Day day) const {

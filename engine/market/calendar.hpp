@@ -26,6 +26,8 @@ class Calendar {
   double time(Day day) const { return static_cast<double>((day - today_).count()) / days_per_year; }
   Day nearest_day(double time) const;
 
+  void add_holidays_of(const Calendar& other);
+
   bool is_business_day(Day day) const;
   Day following(Day day) const;
   Day preceding(Day day) const;

@@ -49,6 +49,17 @@ std::optional<Time> own_start(const Schedule& schedule) {
   return every != nullptr ? every->start : std::nullopt;
 }
 
+std::optional<Time> own_end(const Schedule& schedule) {
+  const auto end_of = []<class Form>(const Form& form) -> std::optional<Time> {
+    if constexpr (std::is_same_v<Form, std::vector<Time>>) {
+      return form.empty() ? std::nullopt : std::optional(form.back());
+    } else {
+      return form.end;
+    }
+  };
+  return std::visit(end_of, schedule);
+}
+
 double Clock::after(double start, const Tenor& tenor, std::int64_t periods, Roll roll, bool end_of_month) const {
   if (!calendar_) return start + plain_years(tenor, periods);
   const Day from = calendar_->nearest_day(start);

@@ -13,6 +13,7 @@ std::string shown_time(const Time& time);
 
 // The start that a schedule gives itself. A list has none.
 std::optional<Time> own_start(const Schedule& schedule);
+std::optional<Time> own_end(const Schedule& schedule);  // or the last time of a list
 
 bool is_every_day(const Schedule& schedule);  // {every: 1D}
 
@@ -23,6 +24,7 @@ class Clock {
   explicit Clock(Calendar calendar) : calendar_(std::move(calendar)) {}
 
   bool has_dates() const { return calendar_.has_value(); }
+  const std::optional<Calendar>& calendar() const { return calendar_; }
 
   double years(const Time& time, const Place& place) const;
 
@@ -30,6 +32,7 @@ class Clock {
   std::vector<double> times(const Schedule& schedule, double start, std::optional<double> default_end,
                             const Place& place) const;
 
+  double after(double start, const Tenor& tenor, std::int64_t periods, Roll roll, bool end_of_month = false) const;
   double after_business_days(double time, int days) const;
   // These need dates.
   int business_days(double after, double until) const;
@@ -47,7 +50,6 @@ class Clock {
   std::vector<double> listed(const std::vector<Time>& list, const Place& place) const;
   std::vector<double> periodic(const Every& every, double start, double end, const Place& place) const;
   bool keeps_month_ends(const Every& every, double start, double end, const Place& place) const;
-  double after(double start, const Tenor& tenor, std::int64_t periods, Roll roll, bool end_of_month = false) const;
 
   std::optional<Calendar> calendar_;
 };

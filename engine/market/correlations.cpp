@@ -15,11 +15,12 @@ constexpr double tolerance = 1e-12;
 Correlations::Correlations(const Correlation& given, const MarketData& market, const Place& place) {
   if (const auto* number = std::get_if<double>(&given)) {
     all_ = place.within(*number, -1, 1);
+    for (u32 asset = 0; asset < market.names->size(); ++asset) is_covered_->push_back(!market.assets[asset].base);
   } else if (const auto* pairs = std::get_if<std::vector<CorrelationPair>>(&given)) {
     for (std::size_t i = 0; i < pairs->size() && !place.faults().full(); ++i) {
       const Place at = place[i];
-      const std::optional<u32> first = market.find((*pairs)[i].first, at[0]);
-      const std::optional<u32> second = market.find((*pairs)[i].second, at[1]);
+      const std::optional<u32> first = market.find_asset_or_rate((*pairs)[i].first, at[0]);
+      const std::optional<u32> second = market.find_asset_or_rate((*pairs)[i].second, at[1]);
       const std::string fault =
           first && second ? add(*first, *second, {(*pairs)[i].value, static_cast<u32>(i), 2}) : "";
       if (!fault.empty()) at[2].fail("{}", fault);
@@ -27,7 +28,7 @@ Correlations::Correlations(const Correlation& given, const MarketData& market, c
   } else {
     const auto& [names, matrix] = std::get<CorrelationMatrix>(given);
     is_matrix_ = true;
-    const std::vector<u32> assets = market.find_all(names, place["assets"]);
+    const std::vector<u32> assets = market.find_all(names, place["assets"], &MarketData::find_asset_or_rate);
     if (matrix.size() != names.size()) {
       place["matrix"].fail("needs a row for each of the {} assets, and has {}", names.size(), matrix.size());
     }
@@ -62,10 +63,20 @@ std::string Correlations::add(u32 a, u32 b, Entry given) {
 }
 
 std::optional<double> Correlations::between(u32 a, u32 b) const {
-  if (all_) return *all_ + shift_.second;
+  const auto is_covered = [&](u32 asset) { return asset < is_covered_->size() && (*is_covered_)[asset]; };
+  if (all_ && is_covered(a) && is_covered(b)) return *all_ + shift_.second;
   const auto found = pairs_->find(key(a, b));
   if (found == pairs_->end()) return std::nullopt;
   return found->first == shift_.first ? found->second.value + shift_.second : found->second.value;
+}
+
+std::string Correlations::no_entry(const AssetData& a, const AssetData& b) const {
+  const auto named = [](const AssetData& own) { return own.is_rate() ? "the short rate of " + own.name : own.name; };
+  if (b.is_rate() && b.name == CurrencyData::unnamed_rate)
+    return fmt::format(
+        "market.correlation needs an entry for {} and the rate, which goes by the name in market.currency", a.name);
+  return fmt::format("market.correlation has no entry for {} and {}{}", named(a), named(b),
+                     all_ ? "; one number covers no FX pair or rate, so list the pairs" : "");
 }
 
 std::string Correlations::place_of(u32 a, u32 b) const {

@@ -10,6 +10,7 @@
 
 namespace lockstep {
 
+struct AssetData;
 struct MarketData;
 
 class Correlations {
@@ -21,6 +22,7 @@ class Correlations {
 
   // Of two different assets, by position in the market.
   std::optional<double> between(u32 a, u32 b) const;
+  std::string no_entry(const AssetData& a, const AssetData& b) const;  // the cause of a fault
 
   // Where the job gives that, from `correlation` on.
   std::string place_of(u32 a, u32 b) const;
@@ -40,6 +42,7 @@ class Correlations {
   std::string add(u32 a, u32 b, Entry given);
 
   std::optional<double> all_;
+  std::shared_ptr<std::vector<bool>> is_covered_ = std::make_shared<std::vector<bool>>();  // by that, for each asset
   bool is_matrix_ = false;
   std::shared_ptr<std::unordered_map<u64, Entry>> pairs_ =
       std::make_shared<std::unordered_map<u64, Entry>>();  // copies share them

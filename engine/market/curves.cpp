@@ -11,13 +11,9 @@ namespace {
 Curve check_curve(const TermStructure& quotes, Range range, const Clock& clock, const Place& place) {
   const auto average = [&](double quote) { return range == &Place::vol ? quote * quote : quote; };
   if (const auto* flat = std::get_if<double>(&quotes)) return Curve(average((place.*range)(*flat)));
-  const auto& dated = std::get<std::vector<Dated>>(quotes);
-  if (dated.empty()) place.fail("a curve needs at least one pillar");
   std::vector<Curve::Pillar> pillars;
-  for (const auto& [time, quote] : check_dated(dated, range, clock, place)) {
-    if (!is_future(time)) place.fail("pillars must lie after today, and {} does not", clock.describe(time));
+  for (const auto& [time, quote] : check_pillars(std::get<std::vector<Dated>>(quotes), range, clock, place))
     pillars.push_back({time, average(quote)});
-  }
   return pillars.empty() ? Curve() : Curve(std::move(pillars));
 }
 
@@ -36,6 +32,16 @@ std::vector<TimedValue> check_dated(const std::vector<Dated>& dated, Range range
     if (!is_before(values[i - 1].time, values[i].time)) place.fail("{} is given twice", clock.describe(values[i].time));
   }
   return values;
+}
+
+std::vector<TimedValue> check_pillars(const std::vector<Dated>& dated, Range range, const Clock& clock,
+                                      const Place& place) {
+  if (dated.empty()) place.fail("a curve needs at least one pillar");
+  std::vector<TimedValue> pillars = check_dated(dated, range, clock, place);
+  for (const auto [time, value] : pillars) {
+    if (!is_future(time)) place.fail("pillars must lie after today, and {} does not", clock.describe(time));
+  }
+  return pillars;
 }
 
 Curve check_rates(const TermStructure& rates, const Clock& clock, const Place& place) {

@@ -13,6 +13,10 @@ using Range = double (Place::*)(double) const;
 std::vector<TimedValue> check_dated(const std::vector<Dated>& dated, Range range, const Clock& clock,
                                     const Place& place);
 
+// Likewise, for at least one, all after today.
+std::vector<TimedValue> check_pillars(const std::vector<Dated>& dated, Range range, const Clock& clock,
+                                      const Place& place);
+
 Curve check_rates(const TermStructure& rates, const Clock& clock, const Place& place);
 
 // The curve holds the squares of the vols.

@@ -165,6 +165,11 @@ bool has_local_vol(const Model& model) {
   return std::visit(is_local, model);
 }
 
+bool has_random_vol(const Model& model) {
+  return std::visit([](const auto& keys) { return !std::is_same_v<decltype(diffusion_of(keys)), const BlackScholes&>; },
+                    model);
+}
+
 bool is_fitted_to_quotes(const AssetInputs& inputs) {
   return inputs.sheet && (!inputs.fitted_keys.empty() || has_local_vol(inputs.model));
 }
@@ -217,6 +222,13 @@ double& model_number(Model& model, std::string_view key) {
 }
 
 void each_vol(AssetInputs& inputs, const std::function<void(double&, const Time*)>& visit) {
+  if (inputs.short_rate) {
+    HullWhite& model = inputs.short_rate->model;
+    for (SwaptionQuote& quote : model.swaptions) visit(quote.vol, &quote.expiry);
+    if (model.swaptions.empty())
+      each_number(model.vol, [&](double& vol, const auto&, const Time* time) { visit(vol, time); });
+    return;
+  }
   if (is_fitted_to_quotes(inputs)) {
     double* vol = inputs.vols.data();
     for (const QuotedSmile& smile : inputs.sheet->smiles) {

@@ -12,7 +12,7 @@ const char* key_of(Axis::Moves moves);  // in a job
 std::vector<Scenario> check_scenarios(const std::vector<Scenario>& given, const MarketData& market, const Place& place);
 
 // 0 for an asset that is not moved.
-double move_on(const std::optional<ByAsset>& move, const std::string& asset);
+double move_on(const std::optional<ByAsset>& move, const AssetData& asset);
 
 // A warning if a move of the rate or of one of the assets is so large that it may be in percent. Otherwise empty.
 std::string doubt_about(const Scenario& scenario, std::span<const u32> assets, const MarketData& market);

@@ -68,6 +68,7 @@ Json totals_data(const PricedBook& priced) {
     data[std::string(to_string(status))] = std::ranges::count_if(
         priced.book.trades, [&](const BookedTrade& trade) { return priced.base(trade.position).status == status; });
   }
+  data["currency"] = priced.results.reporting_currency;
   const std::vector<Total> all = totals(priced.results.rows);
   data["price"] = {all.front().price.value, all.front().price.most_error};
   for (const Total& total : std::span(all).subspan(1)) {

@@ -37,6 +37,10 @@ Json paths_data(const Sample& sample, const Landmarks& landmarks) {
     paths["lines"].push_back(
         {{"path", path}, {"asset", asset}, {"value", sample.values[path]}, {"levels", coordinates(levels)}});
   }
+  for (const auto& [path, rate, levels] : sample.discounts)
+    paths["discounts"].push_back(
+        {{"path", path}, {"asset", rate}, {"value", sample.values[path]}, {"levels", coordinates(levels)}});
+  if (!sample.discounts.empty()) paths["random_rates"] = sample.random_rates;
   for (const auto& [name, is_barrier, values, times] : landmarks.levels) {
     paths["levels"].push_back({{"name", name},
                                {"is_barrier", is_barrier},

@@ -77,6 +77,16 @@ Json fit_data(const AssetData& asset, const AssetCalibration& fit) {
           {"smiles", std::move(smiles)}};
 }
 
+Json rate_fits_data(const MarketData& market) {
+  Json list = Json::array();
+  for (const auto& [currency, vols] : fitted_rate_vols(market)) {
+    Json rows = Json::array();
+    for (const FittedRateVol& fitted : vols) rows.push_back({shown_time(fitted.expiry), fitted.vol});
+    list.push_back({currency, std::move(rows)});
+  }
+  return list;
+}
+
 }  // namespace
 
 Json fits_data(const MarketData& market, const JobSpec& spec, bool with_surfaces) {
@@ -87,7 +97,7 @@ Json fits_data(const MarketData& market, const JobSpec& spec, bool with_surfaces
     if (!asset.fit && (!with_surfaces || asset.diffusion->surface() == nullptr)) continue;
     if (++count <= charted_fits) list.push_back(fit_data(asset, describe_fit(asset, given, market.clock)));
   }
-  return {{"count", count}, {"list", std::move(list)}};
+  return {{"count", count}, {"list", std::move(list)}, {"rates", rate_fits_data(market)}};
 }
 
 }  // namespace lockstep

@@ -16,6 +16,20 @@ Json move_data(const ByAsset& move) {
   return {{"count", std::get<1>(move).size()}, {"list", std::move(list)}};
 }
 
+// By currency, or by that and a pillar.
+ByAsset rate_moves_of(const Scenario& scenario) {
+  std::map<std::string, double> moves;
+  for (const auto& [name, move] : scenario.rates) {
+    if (const auto* parallel = std::get_if<double>(&move)) {
+      moves[name] = *parallel;
+      continue;
+    }
+    for (const Dated& pillar : std::get<1>(move))
+      moves[(name.empty() ? "" : name + ' ') + shown_time(pillar.time)] = pillar.value;
+  }
+  return moves;
+}
+
 }  // namespace
 
 Json scenarios_data(const Book& book) {
@@ -25,6 +39,7 @@ Json scenarios_data(const Book& book) {
     if (scenario.spot) item["moves"]["spot"] = move_data(*scenario.spot);
     if (scenario.vol) item["moves"]["vol"] = move_data(*scenario.vol);
     if (scenario.rate) item["moves"]["rate"] = *scenario.rate;
+    if (!scenario.rates.empty()) item["moves"]["rate"] = move_data(rate_moves_of(scenario));
     for (const Axis& axis : scenario.grid) {
       Json points = Json::array();
       for (const ByAsset& point : axis.points) points.push_back(move_data(point));

@@ -24,17 +24,19 @@ std::string type_of(const Terms& terms) {
       terms);
 }
 
-std::string underlying_of(const BookedTrade& trade, const MarketData& market) {
+std::string underlying_of(const Trade& given, const BookedTrade& trade, const MarketData& market) {
+  if (const auto* pair = given.underlying ? std::get_if<CurrencyPair>(&*given.underlying) : nullptr)
+    return pair->base + '/' + pair->quote;
   std::vector<std::string> names;
-  names.reserve(trade.payoff.assets.size());
-  for (const u32 asset : trade.payoff.assets) names.push_back(market.assets[asset].name);
+  names.reserve(trade.measure.observed);
+  for (const u32 asset : trade.observed_assets()) names.push_back(market.assets[asset].name);
   if (const std::size_t count = names.size(); count > named_assets) {
     names.resize(named_assets - 1);
     names.push_back(fmt::format("and {} more", count - names.size()));
   }
   constexpr std::array kinds = {"", "basket of ", "best of ", "worst of "};
   // A script may read more assets than its underlying has.
-  const bool is_whole = trade.level.parts.size() == trade.payoff.assets.size();
+  const bool is_whole = trade.level.parts.size() == trade.measure.observed || given.conversion;
   return fmt::format("{}{}", is_whole ? kinds.at(static_cast<std::size_t>(trade.level.kind)) : "",
                      fmt::join(names, ", "));
 }
@@ -46,6 +48,14 @@ class PageFigures final : public FigureVisitor {
 
   // Counts are shown with the sampling.
   void count(const char* /*name*/, std::uint64_t /*count*/) override {}
+
+  void label(const char* name, const std::string& text) override {
+    if (line_ != nullptr) (*line_)[name] = text;
+  }
+
+  void amount(const char* name, double amount) override {
+    if (line_ != nullptr) (*line_)[name] = amount;
+  }
 
   void estimate(const char* name, const Figure& figure) override {
     if (line_ != nullptr) (*line_)[name] = {figure.value, figure.std_error};
@@ -85,7 +95,7 @@ Json line_of(const PricedBook& priced, std::size_t position) {
   // What was read of a faulty trade may be only the defaults.
   if (trade.faults.empty()) {
     line["type"] = type_of(priced.book.spec->instruments[position].terms);
-    line["on"] = underlying_of(trade, priced.book.market);
+    line["on"] = underlying_of(priced.book.spec->instruments[position], trade, priced.book.market);
     line["quantity"] = trade.quantity;
   }
   if (row.status == Status::error) {

@@ -4,6 +4,7 @@
 #include <cstring>
 #include <map>
 
+#include "engine/plan/links.hpp"
 #include "models/asset.hpp"
 #include "numerics/triangle.hpp"
 #include "rng/box_muller.hpp"
@@ -88,14 +89,16 @@ void write_dynamics(const PathSpec& paths, const MarketData& market, bool may_sh
                                .tables = &tables};
     asset.diffusion->write_steps(writer);
     if (shape.jumps)
-      write_jumps(*asset.jumps, edges, paths.jump_timings, tables, {numbers + shape.jumps_offset(), batch.step_size});
+      write_jumps(jumps_of(first.asset, paths, market), edges, paths.jump_timings, tables,
+                  {numbers + shape.jumps_offset(), batch.step_size});
     if (shape.dividends || shape.quanto)
       write_adjustments(asset, edges, {numbers + shape.adjustments_offset(), batch.step_size});
 
-    shape.moderate = !shape.jumps && !shape.dividends && !shape.quanto &&
+    shape.moderate = !shape.jumps && !shape.dividends && !shape.quanto && shape.links.key() == 0 &&
                      asset.diffusion->largest_log_return(writer, largest_shock(paths, first.asset)) < largest_moderate;
     batch.tables.push_back(std::move(tables).finish());
   }
+  write_links(paths, market, batch);
   batch.header.insert(batch.header.end(), starts.begin(), starts.end());
   batch.header.insert(batch.header.end(), paths.correlation->begin(), paths.correlation->end());
 }

@@ -34,6 +34,11 @@ Key draws_key(const Book& book, std::size_t index, const RunOptions& options, st
   key.add(sampling.samples, sampling.replicates, sampling.sample_paths, sampling.seed, sampling.tolerance,
           sampling.generator, sampling.is_single, trade.payoff.draws);
   key.add_all(trade.payoff.assets);
+  key.add(trade.measure.currency);
+  if (const std::optional<Curve>& spread = trade.measure.funding_spread) {
+    key.add(spread->today(), spread->pillars().size());
+    for (const auto [time, average] : spread->pillars()) key.add(time, average);
+  }
   return key;
 }
 

@@ -14,6 +14,7 @@ PathSpec paths_of(const BookedTrade& trade, const MarketData& market, double ela
   const Sampling& sampling = trade.sampling;
   return {.assets = trade.payoff.assets,
           .correlation = trade.correlation,
+          .measure = trade.measure,
           .own_draws = trade.payoff.draws,
           .times = std::move(times),
           .edges = std::move(edges),

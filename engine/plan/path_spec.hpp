@@ -22,7 +22,8 @@ struct DrawSpec {
 struct PathSpec {
   std::vector<u32> assets;  // positions in the market
   Series correlation;       // their factor
-  u32 own_draws;            // the payoffs', in each step
+  Measure measure;
+  u32 own_draws;  // the payoffs', in each step
 
   std::vector<double> times;  // the end of each step
   std::vector<double> edges;  // see StepWriter

@@ -5,6 +5,7 @@
 
 #include "engine/plan/cost.hpp"
 #include "engine/plan/dynamics.hpp"
+#include "engine/plan/links.hpp"
 #include "engine/plan/precision.hpp"
 #include "engine/plan/segments.hpp"
 #include "engine/plan/streamlining.hpp"
@@ -142,7 +143,7 @@ Plan::Plan(const PathSpec& paths, const MarketData& market, std::span<const Fami
   const Payoff& first = *families.front().front().payoff;
   batch_.times = paths.times;
   batch_.restarts = paths.restarts;
-  for (const u32 asset : paths.assets) batch_.layout.add(market.assets[asset].shape());
+  batch_.layout = lay_out_assets(paths, market);
   batch_.own_draws = paths.own_draws;
   batch_.pairs_draws = paths.pairs_draws;
   batch_.step_draws = (batch_.layout.total.normal + paths.own_draws) * (paths.pairs_draws ? 2 : 1);
@@ -158,7 +159,7 @@ Plan::Plan(const PathSpec& paths, const MarketData& market, std::span<const Fami
   if (!outputs.is_traced) families = lean.emplace(families, paths, market, is_sweep, batch_).families();
   place_families(families, batch_);
   write_dynamics(paths, market, !is_sweep, batch_);  // a sweep has sums for all that its tables hold
-  write_families(families, market.rate, paths.edges, batch_);
+  write_families(families, paths.measure.discounting(market), paths.edges, batch_);
   if (lean && !lean->ending().empty()) place_segments(lean->ending(), batch_);
   if (lean && !is_sweep && outputs.has_company) set_digests(batch_);
   if (is_sweep) attach_sweep(lean ? lean->unfolded() : first, market, outputs.sweep_unit, batch_);

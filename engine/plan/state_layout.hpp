@@ -12,7 +12,14 @@ struct StateLayout {
   std::vector<AssetLayout> assets;
   AssetOffsets total;
 
+  // See models/links.hpp.
+  u32 rates = 0;             // the last so many of `assets`
+  std::vector<u32> drivers;  // positions among those
+
   void add(const AssetShape& shape) { total = assets.emplace_back(AssetLayout{shape, total}).after(1).first; }
+
+  const AssetOffsets& first_rate() const { return rates == 0 ? total : assets[total.asset - rates].first; }
+  bool is_linked() const { return rates != 0 || !drivers.empty(); }  // so that no asset can move by itself
 
   // Of any one asset, like most(&AssetShape::normals).
   u32 most(u32 (AssetShape::*size)() const) const {

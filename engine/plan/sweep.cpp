@@ -43,9 +43,8 @@ void attach_sweep(const Payoff& payoff, const MarketData& market, double unit, B
   for (const auto& [shape, first] : batch.layout.assets) {
     market.assets[payoff.assets[first.asset]].diffusion->write_slopes(batch.times,
                                                                       {batch.slopes.data() + first.slope, total.slope});
-    layout.has_bridge = layout.has_bridge || shape.quanto;
+    layout.has_bridge = layout.has_bridge || shape.quanto || batch.layout.rates > 0;
   }
-  // An event has at most a discount for each of its payments, and the interest.
   for (const Event& event : payoff.events) {
     const auto is_given = [](const Column& column) { return column.kind == Column::Kind::given; };
     layout.event_columns = std::max(

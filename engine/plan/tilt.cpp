@@ -182,7 +182,7 @@ void read_shifted(Event& old, ShiftStates states, Pool& pool) {
 }  // namespace
 
 TiltedTrade::TiltedTrade(const BookedTrade& booked, const MarketData& given, double elapsed) : trade(booked) {
-  market.rate = given.rate;
+  market.curves = given.curves;
   for (const u32 asset : trade.payoff.assets) market.assets.add(asset, given.assets[asset]).dividends.clear();
   trade.sampling.is_single = false;
   const std::size_t own_events = trade.payoff.events.size();

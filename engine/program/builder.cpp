@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "models/common/merge_times.hpp"
+#include "models/hull_white/step.hpp"
 
 namespace lockstep {
 
@@ -15,16 +16,24 @@ Expr& Moment::operator[](Variable variable) {
 }
 
 Expr Moment::price(u32 asset) {
-  const Expr spot = scale({asset});
-  return spot * recorder_.input(Op::growth, asset);
+  const Level::Part part = builder_.level_.price(asset);
+  const Expr spot = scale(part);
+  return spot * of_each(Op::growth, part);
 }
 
-Expr Moment::scale(const Level::Part& part) {
-  return builder_.level_.scale(part, recorder_.input(Op::spot, part.asset));
+Expr Moment::price_at(u32 asset, Expr log_return) { return scale(builder_.level_.price(asset)) * exp(log_return); }
+
+Expr Moment::log_growth(u32 asset) { return of_each(Op::log_return, builder_.level_.price(asset)); }
+
+Expr Moment::of_each(Op op, const Price& price) {
+  const auto input = [&](u32 asset) { return recorder_.input(op, asset); };
+  return op == Op::spot || op == Op::growth ? price.product(input) : price.sum(input);
 }
+
+Expr Moment::scale(const Level::Part& part) { return builder_.level_.scale(part, of_each(Op::spot, part)); }
 
 Expr Moment::level_at_spot() {
-  return builder_.level_.of([&](u32 asset) { return recorder_.input(Op::current_spot, asset); }, [](u32) { return 1; });
+  return builder_.level_.of([&](u32 asset) { return current_spot(asset); }, [](u32) { return 1; });
 }
 
 Expr Moment::level() {
@@ -55,8 +64,61 @@ Expr Moment::ordinal(std::size_t times) {
   return each(std::move(numbers));
 }
 
-// Every program sees the numeraire through this. Rates are the same on all paths, so it is a column.
-Expr Moment::observe_discount(Series times) { return column({Column::Kind::discount, times}); }
+std::optional<std::vector<double>> Moment::known_values(Expr value) {
+  return recorder_.known_values(value, times_.size(), [&](u32 which, std::size_t i) -> std::optional<double> {
+    const Column& own = columns_[which];
+    if (own.kind == Column::Kind::time) return times_[i];
+    return own.kind == Column::Kind::given && i < own.values->size() ? std::optional((*own.values)[i]) : std::nullopt;
+  });
+}
+
+// See models/hull_white/step.hpp.
+Expr Moment::log_bond_surprise(const ShortRate& rate, Series maturities) {
+  columns_.push_back({Column::Kind::bond_exposure, maturities, rate.reversion});
+  const Expr exposure = recorder_.input(Op::column, static_cast<u32>(columns_.size() - 1));
+  const Expr convexity = exposure * Expr::literal(0.5);
+  const Expr variance = model_state({rate.asset, rate_variance});
+  const Expr excess = model_state({rate.asset, rate_excess});
+  const Expr yield = excess + convexity * variance;
+  return -exposure * yield;
+}
+
+Expr Moment::bond_surprise(const ShortRate& rate, std::vector<double> maturities) {
+  return exp(log_bond_surprise(rate, builder_.pool_.keep(std::move(maturities))));
+}
+
+// The path's discount over today's curve's. A settlement sees no rates, so the last event keeps this for it.
+Expr Moment::discount_surprise(Series times) {
+  if (const auto found = discount_surprises_.find(times); found != discount_surprises_.end()) return found->second;
+  const ShortRate& rate = *builder_.payoff_.numeraire;
+  Expr surprise = 1;
+  if (!is_settlement_) {
+    // A continuous event has one time, and runs before that too.
+    const bool is_deferred = times != nullptr && (times_.size() == 1 || !std::ranges::equal(*times, times_));
+    const Expr interest = log_return(rate.asset);
+    surprise = exp(is_deferred ? log_bond_surprise(rate, times) - interest : -interest);
+  } else if (const double last = builder_.last_time(); is_future(last)) {
+    const Variable kept = builder_.variable(1);
+    const double payment = time_of_payment(times, 0, times_.front());
+    const Series deferred = is_before(last, payment) ? builder_.pool_.keep(std::vector{payment}) : nullptr;
+    builder_.on({last}, [&](Moment& now) { now[kept] = now.discount_surprise(deferred); });
+    surprise = (*this)[kept];
+  }
+  return discount_surprises_.emplace(times, surprise).first->second;
+}
+
+// Every program sees the numeraire through this.
+Expr Moment::observe_discount(Series times) {
+  const Expr on_curve = column({Column::Kind::discount, times});
+  return builder_.payoff_.numeraire ? on_curve * discount_surprise(times) : on_curve;
+}
+
+Expr Moment::interest() {
+  const Expr on_curve = column({Column::Kind::interest});
+  if (!builder_.payoff_.numeraire) return on_curve;
+  const Expr end = recorder_.input(Op::bridge_end, builder_.payoff_.numeraire->asset);
+  return on_curve + (end - recorder_.input(Op::bridge_start, builder_.payoff_.numeraire->asset));
+}
 
 Expr Moment::discount(std::vector<double> times) { return observe_discount(builder_.pool_.keep(std::move(times))); }
 
@@ -104,19 +166,44 @@ void Moment::require(Expr condition, const std::string& cause) {
   fault = select(fault, fault, select(condition, 0, static_cast<int>(causes.size())));
 }
 
-u32 Moment::level_asset() const { return builder_.level_.parts.front().asset; }
+// The variance of a product's log over the step, and its skew. Each factor moves by its regression on the product.
+Pair<Expr> Moment::joint_variance(const Price& price) {
+  std::vector<FxFactor> factors = price.rates;
+  factors.push_back({price.asset, price.is_inverse});
+  std::vector<Expr> deviations;
+  for (const auto [asset, is_inverse] : factors) {
+    const Expr deviation = sqrt(recorder_.input(Op::bridge_variance, asset));
+    deviations.push_back(is_inverse ? -deviation : deviation);
+  }
+  Expr variance = 0;
+  Expr skew = 0;
+  for (std::size_t i = 0; i < factors.size(); ++i) {
+    Expr along = deviations[i];  // the product's deviation, as far as it goes with this factor's shock
+    for (std::size_t j = 0; j < factors.size(); ++j) {
+      if (j != i) along += each_of_market({builder_.correlation_(factors[i].asset, factors[j].asset)}) * deviations[j];
+    }
+    variance += deviations[i] * along;
+    const Expr own_skew = recorder_.input(Op::bridge_skew, factors[i].asset);
+    const Expr weight = along * along;
+    skew += (factors[i].is_inverse ? -own_skew : own_skew) * weight;
+  }
+  const Expr has_variance = variance > 0;
+  return {max(variance, 0), has_variance && skew / variance};
+}
 
 Moment::Bridge Moment::bridge(u32 asset) {
-  return {.start = recorder_.input(Op::bridge_start, asset),
-          .end = recorder_.input(Op::bridge_end, asset),
-          .variance = recorder_.input(Op::bridge_variance, asset),
-          .skew = recorder_.input(Op::bridge_skew, asset),
-          .after = recorder_.input(Op::log_return, asset)};
+  const Level::Part price = builder_.level_.price(asset);
+  const Expr start = of_each(Op::bridge_start, price);
+  const Expr end = of_each(Op::bridge_end, price);
+  const auto [variance, skew] = price.rates.empty() ? Pair<Expr>{recorder_.input(Op::bridge_variance, price.asset),
+                                                                 of_each(Op::bridge_skew, price)}
+                                                    : joint_variance(price);
+  return {.start = start, .end = end, .variance = variance, .skew = skew, .after = of_each(Op::log_return, price)};
 }
 
 Expr Moment::log_return_at(double level) {
   const Level::Part& part = builder_.level_.parts.front();
-  return log(level / builder_.level_.scale(part, 1.0)) - recorder_.input(Op::log_spot, part.asset);
+  return log(level / builder_.level_.scale(part, 1.0)) - of_each(Op::log_spot, part);
 }
 
 Expr Moment::level_at(Expr log_return) { return scale(builder_.level_.parts.front()) * exp(log_return); }
@@ -149,7 +236,7 @@ Variable PayoffBuilder::variable(double initial) {
 
 void PayoffBuilder::on(std::vector<double> times, const Body& body) {
   if (times.empty()) return;
-  Moment moment(*this, times.size());
+  Moment moment(*this, times);
   body(moment);
   if (moment.may_end_) merge(offer_times_, times);
   payoff_.events.push_back(moment.finish(std::move(times)));
@@ -187,7 +274,7 @@ void PayoffBuilder::continuously(double end, const Body& body) {
 
 void PayoffBuilder::settle(double payment, const Body& body) {
   const std::optional<ControlVariate> control = make_control_ ? make_control_() : std::nullopt;
-  Moment end(*this, 1);
+  Moment end(*this, {&payment, 1});
   end.is_settlement_ = true;
   if (paid_) end.settled_ = end[*paid_];
   body(end);

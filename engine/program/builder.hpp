@@ -23,8 +23,11 @@ class Moment {
 
   Expr level();
   Expr level_at_spot();  // today, whatever the fixings
+  // These three are of Level::price.
   Expr price(u32 asset);
-  Expr price_at(u32 asset, Expr log_return) { return scale({asset}) * exp(log_return); }
+  Expr price_at(u32 asset, Expr log_return);
+  Expr log_growth(u32 asset);
+  Expr current_spot(u32 asset) { return recorder_.input(Op::current_spot, asset); }            // whatever the fixings
   Expr unscaled_price(u32 asset) { return recorder_.input(Op::spot, asset) * growth(asset); }  // not over `initial`
   Expr log_return(u32 asset) { return recorder_.input(Op::log_return, asset); }
   Expr growth(u32 asset) { return recorder_.input(Op::growth, asset); }
@@ -34,11 +37,17 @@ class Moment {
   Expr each(std::vector<double> values);            // one for each of the event's times
   Expr each_of_market(std::vector<double> values);  // likewise, where they move with the market
 
+  std::span<const double> times() const { return times_; }
+  // For each of those, if it is made of numbers, `time` and `each` alone.
+  std::optional<std::vector<double>> known_values(Expr value);
+
   Expr ordinal(std::size_t times);  // 1 at the first of them
   // What a payment is worth today on this path, for each unit: one at the event's time, or at one of `times` for each.
   Expr discount() { return observe_discount(nullptr); }
   Expr discount(std::vector<double> times);
-  Expr discount_to(double time) { return discount(std::vector(occurrences_, time)); }
+  Expr discount_to(double time) { return discount(std::vector(times_.size(), time)); }
+  // The price of a zero bond with one of `maturities` for each time, over its forward price on today's curve.
+  Expr bond_surprise(const ShortRate& rate, std::vector<double> maturities);
 
   void output(Expr value) { recorder_.output(value); }  // see Code::outputs
 
@@ -63,20 +72,22 @@ class Moment {
     // Its mean on the way to a point this far above the middle of the ends, and back.
     Expr variance_towards(Expr height) const { return max(variance + skew * 0.5 * height, variance * 0.1); }
   };
-  Bridge bridge() { return bridge(level_asset()); }
-  Bridge bridge(u32 asset);
+  Bridge bridge(u32 asset = Level::underlying);  // of Level::price
   Expr log_return_at(double level);
   Expr level_at(Expr log_return);
-  Expr interest() { return column({Column::Kind::interest}); }
-  Expr draw();  // a normal that nothing else uses
+  Expr interest();  // on the step
+  Expr draw();      // a normal that nothing else uses
 
   std::size_t size() const { return recorder_.size(); }  // in instructions
 
  private:
   friend class PayoffBuilder;
-  Moment(PayoffBuilder& builder, std::size_t occurrences) : builder_(builder), occurrences_(occurrences) {}
+  Moment(PayoffBuilder& builder, std::span<const double> times) : builder_(builder), times_(times) {}
 
-  u32 level_asset() const;
+  Expr of_each(Op op, const Price& price);
+  Pair<Expr> joint_variance(const Price& price);
+  Expr log_bond_surprise(const ShortRate& rate, Series maturities);
+  Expr discount_surprise(Series times);
   Expr column(Column column);
   Expr new_column(Column::Kind kind, std::vector<double> values);
   Expr scale(const Level::Part& part);
@@ -85,12 +96,13 @@ class Moment {
   Event finish(std::vector<double> times);
 
   PayoffBuilder& builder_;
-  std::size_t occurrences_;
+  std::span<const double> times_;
   Recorder recorder_;
   std::map<u32, Expr> variables_;
   std::vector<Column> columns_;
   std::vector<Series> payment_times_;
   std::optional<Expr> level_;
+  std::map<Series, Expr> discount_surprises_;
   bool is_settlement_ = false;
   bool may_end_ = false;
   std::optional<Expr> settled_;
@@ -121,6 +133,10 @@ class PayoffBuilder {
   // Adds variables and events to a payoff that is finished.
   PayoffBuilder(Pool& pool, Payoff payoff, const Level& level);
 
+  // These two come before any event. Assets are the payoff's own.
+  void discount_with(const ShortRate& numeraire) { payoff_.numeraire = numeraire; }
+  void correlate_with(std::function<double(u32, u32)> correlation) { correlation_ = std::move(correlation); }
+
   Variable variable(double initial);
   void on(std::vector<double> times, const Body& body);
   Variable level_on(double time);
@@ -148,6 +164,7 @@ class PayoffBuilder {
   void give_right(Party party);
   void mark_vanilla(Option option, double strike, std::vector<double> payments);  // see VanillaOption
 
+  void add_foreign_carry(double amount) { payoff_.foreign_carry += amount; }
   void mark_joint_extremes() { payoff_.needs_steps = true; }
 
   // The trade can end before its last date. Once it is certain to pay nothing more, it has expired.
@@ -163,6 +180,7 @@ class PayoffBuilder {
   const Level& level_;
   Payoff payoff_;
   std::function<std::optional<ControlVariate>()> make_control_;
+  std::function<double(u32, u32)> correlation_;
   std::optional<ControlProxy> control_proxy_;
   std::vector<double> states_;
   std::vector<double> offer_times_;

@@ -5,6 +5,8 @@
 #include <bit>
 #include <map>
 
+#include "engine/program/replay.hpp"
+
 namespace lockstep {
 
 double compute(Op op, double a, double b, double c) {
@@ -79,6 +81,22 @@ void Recorder::control(Expr control, Expr plain_value) {
 void Recorder::settle(Expr value, std::optional<Expr> fault) {
   code_.value = position(value);
   if (fault) code_.fault = position(*fault);
+}
+
+std::optional<std::vector<double>> Recorder::known_values(
+    Expr value, std::size_t times, const std::function<std::optional<double>(u32, std::size_t)>& column) {
+  const u32 root = position(value);
+  std::vector<double> values(times);
+  bool is_known = true;
+  for (std::size_t i = 0; i < times && is_known; ++i) {
+    const auto input = [&](Op op, u32 which) {
+      const std::optional<double> given = op == Op::column ? column(which, i) : std::nullopt;
+      is_known = is_known && given;
+      return given.value_or(0);
+    };
+    values[i] = *value_of({.code = &code_, .constants = &constants_, .columns = {}}, root, input).number();
+  }
+  return is_known ? std::optional(std::move(values)) : std::nullopt;
 }
 
 // The instructions whose results outlast the code.

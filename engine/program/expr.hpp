@@ -1,6 +1,7 @@
 // Arithmetic that records instructions instead of computing, so that an instrument reads like its term sheet.
 #pragma once
 
+#include <functional>
 #include <optional>
 
 #include "engine/program/payoff.hpp"
@@ -101,6 +102,10 @@ class Recorder {
   Code finish();
   const std::vector<double>& constants() const { return constants_; }
   std::size_t size() const { return code_.instructions.size(); }
+
+  // For each of so many times, given column(which, time), unless it needs any other input than numbers and those.
+  std::optional<std::vector<double>> known_values(Expr value, std::size_t times,
+                                                  const std::function<std::optional<double>(u32, std::size_t)>& column);
 
  private:
   u32 append(Op op, u32 a, u32 b = 0, u32 c = 0);

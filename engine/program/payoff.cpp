@@ -1,6 +1,8 @@
 // The values of an event's columns, and the events that close a payoff.
 #include "engine/program/payoff.hpp"
 
+#include "models/hull_white/exposure.hpp"
+
 namespace lockstep {
 
 double Column::at(std::size_t occurrence, double start, double time, const Curve& rate) const {
@@ -10,6 +12,7 @@ double Column::at(std::size_t occurrence, double start, double time, const Curve
     case Kind::time: return time;
     case Kind::interest: return rate.integral(start, time);
     case Kind::control_weight: return 0;
+    case Kind::bond_exposure: return bond_exposure(reversion, max((*values)[occurrence] - time, 0.0));
     case Kind::discount: break;
   }
   const double paid = time_of_payment(values, occurrence, time);

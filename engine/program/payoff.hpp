@@ -58,10 +58,12 @@ struct Column {
     time,
     interest,        // rate times time, over the step that ends at the event
     control_weight,  // 0, until a pilot run has set it
+    bond_exposure,   // of bonds that mature at the times in `values`, to a short rate with this `reversion`
   };
 
   Kind kind;
   Series values = nullptr;
+  double reversion = 0;
 
   // For the step from `start` to `time`. A payment before today is gone, so its discount factor is 0.
   double at(std::size_t occurrence, double start, double time, const Curve& rate) const;
@@ -84,6 +86,12 @@ struct Outcome {
   Series times;
 };
 
+// One of a payoff's assets that is a currency's random rate.
+struct ShortRate {
+  u32 asset;
+  double reversion;
+};
+
 struct Payoff {
   enum class Status { expired, certain, simulated };
 
@@ -92,8 +100,10 @@ struct Payoff {
   bool is_scripted = false;      // if not, its value must be linear in the truth of each comparison
   std::vector<TimedValue> owed;  // payments to come whose amounts are known today
   double certain_value = 0;
-  double certain_fault = 0;    // see Code::fault
-  std::vector<u32> assets;     // positions in the market, ascending; the program numbers them from 0
+  double foreign_carry = 0;  // what that gains in a year, as time passes, from rates other than its own currency's
+  double certain_fault = 0;  // see Code::fault
+  std::vector<u32> assets;   // positions in the market, as Measure orders them; the program numbers them from 0
+  std::optional<ShortRate> numeraire;  // the rate of its payments' currency, if that is random
   double level_distance = 1;   // the least relative move of the spots that would change what a comparison today finds
   bool is_at_a_level = false;  // a comparison today is a tie
   bool is_at_a_kink = false;   // so is a min or a max that the value depends on

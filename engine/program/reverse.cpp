@@ -12,7 +12,7 @@ namespace {
 
 bool is_from_market(const Column& column) {
   return column.kind == Column::Kind::market || column.kind == Column::Kind::discount ||
-         column.kind == Column::Kind::interest;
+         column.kind == Column::Kind::interest || column.kind == Column::Kind::bond_exposure;
 }
 
 // Whether each instruction has a derivative by anything in the market.

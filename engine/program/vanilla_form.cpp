@@ -75,7 +75,8 @@ MaybeLine line_paid(const Event& event) {
 
 void recognise_vanilla(Payoff& payoff, const Level& level, Pool& pool) {
   if (!payoff.right || payoff.right->most || payoff.right->fault) return;
-  if (payoff.assets.size() != 1 || level.parts.size() != 1 || level.kind != Level::Kind::single) return;
+  if (payoff.assets.size() != 1 || level.parts.size() != 1 || level.kind != Level::Kind::single || !level.is_plain())
+    return;
   const MaybeLine first = line_paid(payoff.events.front());
   if (!first || !(first->offset / first->slope < 0) || !is_finite(first->offset / first->slope)) return;
 

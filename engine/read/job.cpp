@@ -16,6 +16,8 @@ namespace lockstep {
 
 template <>
 constexpr auto keywords<Simd> = std::array{"auto", "scalar", "avx2", "avx512", "neon"};
+template <>
+constexpr auto keywords<Conversion> = std::array{"quanto", "composite"};
 
 void read_keys(Fields& fields, Simulation& simulation) {
   fields.optional("paths", simulation.paths);
@@ -42,10 +44,12 @@ void read(const Value& value, Underlying& underlying) {
   const Value* basket = fields.find("basket");
   const Value* best = fields.find("best_of");
   const Value* worst = fields.find("worst_of");
+  const Value* fx = fields.find("fx");
   fields.finish();
-  if (int{basket != nullptr} + int{best != nullptr} + int{worst != nullptr} != 1) {
-    return value.fail("needs exactly one of basket, best_of and worst_of");
+  if (int{basket != nullptr} + int{best != nullptr} + int{worst != nullptr} + int{fx != nullptr} != 1) {
+    return value.fail("needs exactly one of basket, best_of, worst_of and fx");
   }
+  if (fx != nullptr) read(*fx, underlying.emplace<CurrencyPair>());
   if (basket != nullptr) read(*basket, underlying.emplace<Basket>().weights);
   if (best != nullptr) read(*best, underlying.emplace<BestOf>().assets);
   if (worst != nullptr) read(*worst, underlying.emplace<WorstOf>().assets);
@@ -67,6 +71,9 @@ void read_trade(const Value& value, Products& products, Trade& trade) {
   fields.optional("simulation", trade.simulation);
   fields.optional("initial", trade.initial);
   fields.optional("solve", trade.solve);
+  fields.optional("currency", trade.currency);
+  fields.optional("conversion", trade.conversion);
+  fields.optional("funding_spread", trade.funding_spread);
   if (!products.read_terms(value, fields, trade)) fields.typed(trade.terms, products.names());
   fields.finish();
 }
@@ -121,6 +128,7 @@ Job read_document(Document& document, Document::NodeId root, const Simulation& o
   JobSpec spec;
   fields.optional("valuation_date", spec.valuation_date);
   if (const Value* market = fields.find_required("market")) read_market(document, *market, spec.market);
+  fields.optional("reporting_currency", spec.reporting_currency);
   fields.optional("simulation", spec.simulation);
   Products products(document);
   if (const Value* given = fields.find("products")) products.add(*given);

@@ -2,6 +2,7 @@
 #include "engine/read/market.hpp"
 
 #include "engine/document/spelling.hpp"
+#include "engine/market/day_count.hpp"
 #include "engine/read/quotes.hpp"
 #include "models/model_keys.hpp"
 
@@ -84,6 +85,13 @@ void read_keys(Fields& fields, Quanto& quanto) {
   fields.required("correlation", quanto.correlation);
 }
 
+void read(const Value& value, CurrencyPair& pair) {
+  if (value.kind() != Value::Kind::list || value.size() != 2)
+    return value.fail("expected two currencies, like [EUR, USD] for so many USD for one EUR");
+  read(value[0], pair.base);
+  read(value[1], pair.quote);
+}
+
 void read_keys(Fields& fields, Asset& asset) {
   fields.required("spot", asset.spot);
   fields.optional("dividend_yield", asset.dividend_yield);
@@ -100,6 +108,8 @@ void read_keys(Fields& fields, Asset& asset) {
     if (asset.spot > 5) refuse_shares(*dividends);
   }
   fields.optional("quanto", asset.quanto);
+  fields.optional("currency", asset.currency);
+  fields.optional("pair", asset.pair);
 }
 
 void read(const Value& value, CorrelationPair& pair) {
@@ -124,10 +134,45 @@ void read(const Value& value, Correlation& correlation) {
   read(value, correlation.emplace<double>());
 }
 
+void read(const Value& value, Tenor& tenor) {
+  Time time = Tenor();
+  read(value, time);
+  if (const auto* given = std::get_if<Tenor>(&time.value)) return void(tenor = *given);
+  value.fail("expected a tenor, like 5Y or 6M");
+}
+
+void read_keys(Fields& fields, SwaptionQuote& quote) {
+  fields.required("expiry", quote.expiry);
+  fields.required("tenor", quote.tenor);
+  fields.required("vol", quote.vol);
+  fields.optional("strike", quote.strike);
+  fields.optional("every", quote.every);
+  fields.optional("day_count", quote.day_count);
+}
+
+void read_keys(Fields& fields, HullWhite& model) {
+  if (const Value* type = fields.find_required("type")) read_keyword(*type, {HullWhite::type});
+  fields.required("reversion", model.reversion);
+  fields.optional("vol", model.vol);
+  fields.optional("swaptions", model.swaptions);
+}
+
+// A Market has these too, for its own currency.
+template <class Keys>
+void read_currency(Fields& fields, Keys& currency) {
+  fields.required("rate", currency.rate);
+  fields.optional("holidays", currency.holidays);
+  fields.optional("rate_model", currency.rate_model);
+  fields.optional("rate_fixings", currency.rate_fixings);
+}
+
+void read_keys(Fields& fields, Currency& currency) { read_currency(fields, currency); }
+
 void read_keys(Fields& fields, Market& market) {
-  fields.required("rate", market.rate);
-  fields.required("assets", market.assets);
-  fields.optional("holidays", market.holidays);
+  read_currency(fields, market);
+  fields.optional("assets", market.assets);
+  fields.optional("currency", market.currency);
+  fields.optional("currencies", market.currencies);
   fields.optional("correlation", market.correlation);
   fields.optional("repair_correlation", market.repair_correlation);
 }

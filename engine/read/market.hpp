@@ -5,6 +5,7 @@
 
 namespace lockstep {
 
+void read(const Value& value, CurrencyPair& pair);
 void read_keys(Fields& fields, Market& market);
 
 }  // namespace lockstep

@@ -10,8 +10,9 @@ namespace lockstep {
 namespace {
 
 constexpr std::array<std::string_view, 5> parameter_kinds = {"number", "time", "schedule", "numbers", "asset"};
-constexpr std::array<std::string_view, 7> trade_keys = {"type",       "id",      "underlying", "quantity",
-                                                        "simulation", "initial", "solve"};
+constexpr std::array<std::string_view, 10> trade_keys = {
+    "type",    "id",    "underlying", "quantity",   "simulation",
+    "initial", "solve", "currency",   "conversion", "funding_spread"};
 constexpr std::array<std::string_view, 3> time_keys = {"start", "expiry",
                                                        "payment"};  // that a trade may give its script
 

@@ -1,6 +1,7 @@
 // The keys of a scenario.
 #include "engine/read/risk.hpp"
 
+#include "engine/document/spelling.hpp"
 #include "engine/market/market_data.hpp"
 
 namespace lockstep {
@@ -13,11 +14,24 @@ constexpr auto keywords<Axis::Moves> = std::array{"spot", "vol", "rate"};
 
 std::string_view to_string(Greek greek) { return keywords<Greek>.at(static_cast<std::size_t>(greek)); }
 
+namespace {
+
+// One number, a map by currency, or a map by pillar of the market's own curve.
+void read_rate_moves(const Value& value, Scenario& scenario) {
+  if (value.kind() != Value::Kind::map) return read(value, scenario.rate);
+  const std::vector<Entry> entries = value.entries(Value::Keys::names);
+  const bool is_by_pillar =
+      std::ranges::all_of(entries, [](const Entry& entry) { return parse_time(entry.name).fault.empty(); });
+  is_by_pillar ? read(value, scenario.rates[""]) : read(value, scenario.rates);
+}
+
+}  // namespace
+
 void read_keys(Fields& fields, Scenario& scenario) {
   fields.required("name", scenario.name);
   fields.optional("spot", scenario.spot);
   fields.optional("vol", scenario.vol);
-  fields.optional("rate", scenario.rate);
+  if (const Value* rate = fields.find("rate")) read_rate_moves(*rate, scenario);
   const Value* grid = fields.find("grid");
   if (grid == nullptr) return;
   for (const Entry& entry : grid->entries(Value::Keys::keywords)) {

@@ -8,7 +8,7 @@ bool is_random(const BookedTrade& trade, const MarketData& market) {
 }
 
 bool meets_tolerance(const BookedTrade& trade, const MarketData& market, const Estimate& estimate) {
-  const double tolerance = trade.sampling.tolerance / abs(trade.quantity);
+  const double tolerance = trade.sampling.tolerance / abs(trade.scale());
   if (trade.sampling.tolerance == 0 || estimate.error > tolerance) return false;
   if (!is_random(trade, market)) return true;
   // The error of a few replicates is noisy, and a run that stopped at its first low one would understate it.

@@ -16,7 +16,8 @@ using Kind = Token::Kind;
 
 constexpr std::array keywords = {"if", "then", "else", "end", "pay", "and", "or", "not", "time"};
 constexpr std::array reserved_functions = {"min", "max", "abs", "exp", "log", "sqrt", "pow", "spot"};
-constexpr std::array other_functions = {"floor", "normal_cdf", "lowest", "highest"};  // a variable may have such a name
+// A variable may have such a name.
+constexpr std::array other_functions = {"floor", "normal_cdf", "lowest", "highest", "fx", "discount"};
 
 template <class Words>
 bool is_among(const Token& word, const Words& words) {
@@ -285,7 +286,7 @@ class Parser {
       fail(name, "unknown function {}{}", name.describe(), suggestion(name.text, known));
     }
     expect("(");
-    const Expr result = side ? checks_.sound(price(name, *side)) : call(name);
+    const Expr result = side ? checks_.sound(price(name, *side)) : (name.is("fx") ? fx_rate() : call(name));
     expect(")");
     return result;
   }
@@ -329,8 +330,52 @@ class Parser {
       fail(function, "with an underlying of several assets, {0} needs the name of one, like {0}(\"{1}\")",
            function.text, event_.sheet.asset(level.parts.front().asset).name);
     }
-    const auto& [asset, weight] = level.parts.front();
-    return weight ? event_.extreme(asset, side) * *weight : event_.extreme(asset, side);
+    const std::optional<double>& weight = level.parts.front().weight;
+    const Expr extreme = event_.extreme(level.single(), side);
+    return weight ? extreme * *weight : extreme;
+  }
+
+  u32 currency() {
+    if (next_->kind != Kind::quoted) expected("a currency in quotes, as in fx(\"EUR\", \"USD\")");
+    const Currencies& currencies = *event_.sheet.market().currencies;
+    const std::optional<u32> found = currencies.find(next_->text);
+    if (!found) fail(*next_, "{}", currencies.unknown(next_->text));
+    ++next_;
+    return *found;
+  }
+
+  Expr fx_rate() {
+    const u32 base = currency();
+    expect(",");
+    const std::optional<Price> rate = event_.sheet.underlying().fx(base, currency(), event_.sheet.market());
+    return rate ? checks_.sound(rate->product([&](u32 pair) { return now_.unscaled_price(pair); })) : 1;
+  }
+
+  // The price at the event's time of a zero bond in the trade's currency.
+  Expr zero_bond(const Token& name, Expr maturity) {
+    if (event_.has_expired || !event_.sheet.sound()) return now_.time();
+    const std::optional<std::vector<double>> maturities = now_.known_values(maturity);
+    if (!maturities)
+      fail(name, "discount needs a time that is known today: one made of numbers, time, parameters and with");
+    const std::span<const double> times = now_.times();
+    if (is_past(times.front()))
+      fail(name,
+           "discount has no past; give this event only its times from today on, and put what it has fixed under state");
+    const Curve& curve = event_.sheet.market().rate(event_.sheet.currency());
+    std::vector<double> forwards(times.size());
+    for (std::size_t i = 0; i < times.size(); ++i) {
+      if (!((*maturities)[i] <= limits::years))
+        fail(name, "discount takes years from today, at most {}", limits::years);
+      forwards[i] = curve.discount(times[i], max((*maturities)[i], times[i]));
+    }
+    Expr bond = now_.each_of_market(std::move(forwards));
+    if (const std::optional<ShortRate> rate = event_.sheet.short_rate(event_.sheet.currency()))
+      bond *= now_.bond_surprise(*rate, *maturities);
+    const auto is_in_time = [](double end, double time) { return !is_before(end, time); };
+    const Expr is_defined =
+        std::ranges::equal(*maturities, times, is_in_time) ? 1 : maturity > now_.time() - time_tolerance;
+    return checked(name, {bond, is_defined},
+                   "discounts to a time before its own; discount takes years from today, like time + 0.5");
   }
 
   Expr call(const Token& name) {
@@ -353,6 +398,7 @@ class Parser {
     if (name.is("pow")) return checked(name, power(x, arguments[1]), "takes a power that is undefined");
     if (name.is("log")) return checked(name, logarithm(x), "takes the log of a number at or below 0");
     if (name.is("sqrt")) return checked(name, square_root(x), "takes the square root of a negative number");
+    if (name.is("discount")) return zero_bond(name, x);
     if (name.is("floor")) return round_down(x);
     if (name.is("normal_cdf")) return normal_cdf(x);
     return name.is("abs") ? abs(x) : exp(x);

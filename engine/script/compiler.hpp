@@ -13,6 +13,7 @@ struct ScriptEvent {
   std::map<std::string_view, Expr> terms;            // the parameters and the numbers under `with`, which it cannot set
   std::function<Expr(u32 asset, int side)> extreme;  // see PriceMention
   std::optional<std::vector<double>> payments;       // for each of its times, if they are not those times
+  bool has_expired;                                  // so that it has no times, and only its text is checked
   std::size_t operations_left;
   const TermSheet& sheet;
   Place place;       // of its text

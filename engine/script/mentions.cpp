@@ -20,6 +20,9 @@ Mentions mentions_in(const std::vector<Token>& tokens) {
     found.words.insert(token->text);
     if (const std::optional<Party> party = party_with_right(token)) found.rights.insert(*party);
     found.pays = found.pays || token->is("pay") || !found.rights.empty();
+    if (token->is("fx") && token[1].is("(") && token[2].kind == Token::Kind::quoted && token[3].is(",") &&
+        token[4].kind == Token::Kind::quoted)
+      found.fx_rates.emplace(token[2].text, token[4].text);
     const std::optional<int> side = side_of_price(token);
     if (side && token[2].is(")")) found.prices.insert({std::nullopt, *side});
     if (side && token[2].kind == Token::Kind::quoted) found.prices.insert({token[2].text, *side});

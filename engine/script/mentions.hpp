@@ -20,6 +20,7 @@ struct PriceMention {
 // These are views of the statements' text.
 struct Mentions {
   std::set<PriceMention> prices;
+  std::set<std::pair<std::string_view, std::string_view>> fx_rates;
   std::set<std::string_view> words;
   std::set<Party> rights;
   bool pays = false;  // or may

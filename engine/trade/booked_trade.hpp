@@ -5,6 +5,7 @@
 #include "engine/program/level.hpp"
 #include "engine/program/seasoning.hpp"
 #include "engine/trade/landmarks.hpp"
+#include "engine/trade/measure.hpp"
 #include "engine/trade/sampling.hpp"
 #include "lockstep/results.hpp"
 
@@ -41,11 +42,34 @@ struct KeptChoices {
   std::vector<bool> random_events = {};
 };
 
+// From a trade's currency to that of the results, at today's spots.
+struct Reporting {
+  struct Leg : FxLeg {
+    double spot;
+  };
+
+  std::string currency = {};  // the name of the first, if it has one
+  std::vector<Leg> legs = {};
+
+  double fx_rate() const {
+    double rate = 1;
+    for (const Leg& leg : legs) rate = leg.is_inverse ? rate / leg.spot : rate * leg.spot;
+    return rate;
+  }
+  // Of a pair's spot in that rate: 1, -1 or 0.
+  double power_of(u32 pair) const {
+    const auto found = std::ranges::find(legs, pair, &FxLeg::pair);
+    return found != legs.end() ? found->power() : 0;
+  }
+};
+
 struct BookedTrade {
   std::string id;
   double quantity = 1;
   Sampling sampling = {};
   Level level;
+  Measure measure;
+  Reporting reporting;
   Payoff payoff;
   Tails tails;
   Series correlation = nullptr;  // the factor of its assets, if it is simulated
@@ -60,25 +84,54 @@ struct BookedTrade {
   StepForm step_form = StepForm::usual;
   Landmarks* landmarks = nullptr;  // if they are wanted, where its instrument is to record them
 
+  // From the value of one unit in its own currency to the row's.
+  double scale() const { return quantity * reporting.fx_rate(); }
+
+  std::span<const u32> observed_assets() const { return std::span(payoff.assets).first(measure.observed); }
+  // All whose data its paths need: its payoff's, and then its drift pairs.
+  std::vector<u32> market_assets() const {
+    std::vector<u32> all = payoff.assets;
+    all.insert(all.end(), measure.drift_pairs.begin(), measure.drift_pairs.end());
+    return all;
+  }
+
   // Its id, unless that only counts its position.
   std::string given_id() const { return id == std::to_string(position + 1) ? "" : id; }
   Fault fault(std::string cause) const { return {trade_place(position), std::move(cause), location, given_id()}; }
 };
 
+// That of the payments and those of some assets, in order.
+inline std::vector<u32> currencies_of(u32 currency, std::span<const u32> assets, const MarketData& market) {
+  std::vector<u32> all = {currency};
+  if (market.currencies->size() == 1) return all;
+  for (const u32 asset : assets) {
+    all.push_back(market.assets[asset].currency);
+    if (const std::optional<u32>& base = market.assets[asset].base) all.push_back(*base);
+  }
+  std::ranges::sort(all);
+  all.erase(std::unique(all.begin(), all.end()), all.end());
+  return all;
+}
+
+// Those whose curves its value may depend on. A pair's curves move its vol if that is fitted.
+inline std::vector<u32> currencies_of(const BookedTrade& trade, const MarketData& market) {
+  return currencies_of(trade.measure.currency, trade.market_assets(), market);
+}
+
 inline bool has_fit(const BookedTrade& trade, const MarketData& market) {
-  return std::ranges::any_of(trade.payoff.assets, [&](u32 asset) { return market.assets[asset].fit != nullptr; });
+  return std::ranges::any_of(trade.market_assets(), [&](u32 asset) { return market.assets[asset].fit != nullptr; });
 }
 
 // It is then compiled again once an engine has fitted its assets.
 inline bool awaits_fit(const BookedTrade& trade, const MarketData& market) {
-  return std::ranges::any_of(trade.payoff.assets, [&](u32 asset) { return market.assets[asset].awaits_fit(); });
+  return std::ranges::any_of(trade.market_assets(), [&](u32 asset) { return market.assets[asset].awaits_fit(); });
 }
 
 // Notes the last time at which it simulates each of its assets, where that is later than the one there.
 inline void note_horizons(const BookedTrade& trade, std::map<u32, double>& horizons) {
   if (!trade.faults.empty() || trade.payoff.status == Payoff::Status::expired) return;
   const double end = trade.payoff.status == Payoff::Status::simulated ? trade.payoff.last_time() : 0;
-  for (const u32 asset : trade.payoff.assets) horizons[asset] = max(horizons[asset], end);
+  for (const u32 asset : trade.market_assets()) horizons[asset] = max(horizons[asset], end);
 }
 
 }  // namespace lockstep

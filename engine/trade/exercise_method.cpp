@@ -30,6 +30,11 @@ FeatureSet::FeatureSet(const Payoff& payoff, const TradeMarket& market)
       unscaled(payoff.right->vanilla || payoff.right->is_two_sided() ? 1 : 0) {
   if (payoff.right->vanilla) return;
   has_gain = true;
+  has_numeraire = payoff.numeraire.has_value();
+  unscaled += u32{has_numeraire};
+  // Where the gain is a smooth function of the other features, a fit may weigh it in any way. A bump of the curves,
+  // which moves it alone, would then change the rule.
+  fits_gain = levels > 0 || (payoff.is_scripted && !market.asset(0).is_rate());
   if (levels == 0) formula = widest_formula(payoff);
   const std::vector<Level::Part>& parts = market.underlying().level.parts;
   for (u32 asset = 0; asset < payoff.assets.size(); ++asset) {

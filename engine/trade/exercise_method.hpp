@@ -22,9 +22,11 @@ struct FeatureSet {
   std::vector<u32> assets = {};            // that are no part of the underlying
   std::vector<DecisiveState> states = {};  // of the payoff
   bool has_gain = false;                   // from the offer to the right's party
+  bool fits_gain = false;                  // it is among the basis functions
 
-  u32 unscaled = 0;        // a call's or a put's floor, or the issuer's offer where both have a right
-  std::size_t unseen = 0;  // assets and states for which there is no room
+  u32 unscaled = 0;            // a call's or a put's floor, or the issuer's offer where both have a right
+  bool has_numeraire = false;  // the last of those is the bank account, where that is random
+  std::size_t unseen = 0;      // assets and states for which there is no room
 
   u32 scaled() const;
   u32 stored() const { return scaled() + unscaled + 1; }  // in training, with the account: see Training

@@ -19,10 +19,7 @@ MarketCache::Factor MarketCache::make_factor(const std::vector<u32>& assets) {
   for (std::size_t i = 0; i < size; ++i) {
     for (std::size_t j = 0; j < i; ++j) {
       const std::optional<double> value = market.correlations.between(assets[i], assets[j]);
-      if (!value) {
-        return {nullptr, fmt::format("market.correlation has no entry for {} and {}", market.assets[assets[j]].name,
-                                     market.assets[assets[i]].name)};
-      }
+      if (!value) return {nullptr, market.correlations.no_entry(market.assets[assets[j]], market.assets[assets[i]])};
       matrix[i * size + j] = matrix[j * size + i] = *value;
     }
   }
@@ -40,13 +37,14 @@ MarketCache::Factor MarketCache::make_factor(const std::vector<u32>& assets) {
 
 void MarketCache::provide(BookedTrade& trade, const Place& place) {
   const std::vector<u32>& assets = trade.payoff.assets;
+  if (trade.measure.is_linked) check_links(assets, trade.measure, market_, place);
   const auto& [rows, note] = factor(assets);
   if (rows == nullptr) return place["underlying"].fail("{}", note);
   trade.correlation = rows;
   if (!note.empty()) trade.warnings.push_back(note);
 
   const double end = trade.payoff.last_time();
-  for (const u32 index : assets) {
+  for (const u32 index : trade.market_assets()) {
     AssetData& asset = market_.assets[index];
     std::ranges::copy(asset.warnings, std::back_inserter(trade.warnings));
     if (asset.process.dimensions.has_table && place.faults().empty()) {

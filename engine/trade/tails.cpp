@@ -28,12 +28,14 @@ double value_at(const BookedTrade& trade, const MarketData& market, const std::v
   const Payoff& payoff = trade.payoff;
   std::vector<double> states = *payoff.states;
   std::vector<double> results;
+  const Curve discounting = trade.measure.discounting(market);
   const auto run = [&](const Event& event, std::size_t occurrence) {
     const double time = (*event.times)[occurrence];
     const auto input = [&](Op op, u32 which) -> double {
       if (op == Op::literal || op == Op::draw) return op == Op::literal ? literal_value(which) : 0;
       if (op == Op::constant || op == Op::state) return op == Op::state ? states[which] : (*event.constants)[which];
-      if (op == Op::column) return event.columns[which].at(occurrence, time, time, market.rate);
+      if (op == Op::column) return event.columns[which].at(occurrence, time, time, discounting);
+      if (op == Op::model_state) return 0;
       const AssetData& asset = market.assets[payoff.assets[which]];
       const double log_return = asset.forward_growth(0, time) + offsets[which] * shape(time);
       switch (op) {
@@ -113,8 +115,8 @@ bool is_out_of_reach(double variance, u64 paths) {
 bool can_tilt(const BookedTrade& trade, const MarketData& market) {
   const Payoff& payoff = trade.payoff;
   const auto is_lognormal = [&](u32 asset) { return market.assets[asset].is_lognormal(); };
-  return !payoff.right && !payoff.outcome && std::ranges::all_of(payoff.assets, is_lognormal) &&
-         TimeGrid(trade, market).is_knots_alone();
+  return !payoff.right && !payoff.outcome && !trade.measure.is_linked &&
+         std::ranges::all_of(payoff.assets, is_lognormal) && TimeGrid(trade, market).is_knots_alone();
 }
 
 class TailSearch {
@@ -123,7 +125,11 @@ class TailSearch {
       : trade_(trade), market_(market), size_(trade.payoff.assets.size()), end_(trade.payoff.last_time()) {}
 
   std::vector<Powers> run() {
-    const bool may_be_steeper = is_nonlinear(trade_.payoff);
+    // A discount or an inverse grows as its asset falls.
+    const bool has_products = trade_.measure.is_linked || !trade_.level.is_plain();
+    bool has_any_weight = false;
+    for (std::size_t i = 0; i < size_ && has_products; ++i) has_any_weight = has_any_weight || is_heavy(along(i, 1));
+    const bool may_be_steeper = is_nonlinear(trade_.payoff) || has_any_weight;
     bool has_heavy_asset = false;
     bool grows_alone = false;
     for (std::size_t i = 0; i < size_; ++i) {

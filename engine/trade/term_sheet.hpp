@@ -26,10 +26,21 @@ class TermSheet : public TradeMarket {
  public:
   TermSheet(Place place, Schedules& schedules, const TradeMarket& market, const BookedTrade& trade,
             const std::optional<Time>& start, bool has_market)
-      : TradeMarket(market), place_(std::move(place)), schedules_(schedules), trade_(trade), has_market_(has_market) {
+      : TradeMarket(market),
+        place_(std::move(place)),
+        schedules_(schedules),
+        clock_(schedules.clock(calendar_currencies())),
+        trade_(trade),
+        has_market_(has_market) {
     if (start) start_ = clock().years(*start, place_["start"]);
   }
 
+  const Clock& clock() const { return clock_; }  // with the holidays of its own currency and its assets'
+  u32 currency() const { return underlying().measure.currency; }
+  std::optional<Price> fx_from(u32 other) const { return underlying().fx(other, currency(), market()); }
+  std::optional<ShortRate> short_rate(u32 of) const { return underlying().short_rate(of, market()); }
+
+  const Place& place() const { return place_; }
   Place operator[](std::string_view key) const { return place_[key]; }
   const Sampling& sampling() const { return trade_.sampling; }
   std::optional<double> start() const { return start_; }
@@ -108,11 +119,16 @@ class TermSheet : public TradeMarket {
 
   // The times of a schedule that may not go past `expiry`.
   std::vector<double> observations(const Place& place, const Schedule& schedule, std::optional<double> expiry) {
-    std::vector<double> times = schedules_.times(schedule, start_.value_or(0), expiry, place);
+    std::vector<double> times = schedules_.times(clock(), schedule, start_.value_or(0), expiry, place);
     if (!times.empty() && expiry && is_before(*expiry, times.back())) {
       place.fail("{} is after the expiry", clock().describe(times.back()));
     }
     return times;
+  }
+
+  // Those of a leg, on its own currency's business days.
+  std::vector<double> leg_times(const Place& place, const Schedule& schedule, u32 leg_currency) {
+    return schedules_.times(market().currency(leg_currency).clock, schedule, start_.value_or(0), std::nullopt, place);
   }
 
   // The ends of periods, of which the first runs from the start.
@@ -125,15 +141,18 @@ class TermSheet : public TradeMarket {
     return times;
   }
 
- private:
   void warn(const Place& place, const std::string& text) const {
     const std::string& path = place.path();
     if (warnings_.size() < limits::trade_faults)
       warnings_.push_back(path.substr(place_.path().size() + 1) + ' ' + text);
   }
 
+ private:
+  std::vector<u32> calendar_currencies() const { return currencies_of(currency(), underlying().assets, market()); }
+
   Place place_;
   Schedules& schedules_;
+  const Clock& clock_;
   const BookedTrade& trade_;
   std::optional<double> start_;
   bool has_market_;

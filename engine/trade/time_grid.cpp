@@ -29,11 +29,11 @@ TimeGrid::TimeGrid(const BookedTrade& trade, const MarketData& given) {
   const auto add_pillars = [&](const Curve& curve) {
     if (continuous) merge_before_end(knots_, curve.pillars(), &Curve::Pillar::time);
   };
-  add_pillars(market.rate);
+  if (continuous) add_pillars(trade.measure.discounting(market));
   const GridRequest request = {.steps_per_year = static_cast<double>(trade.sampling.steps_per_year),
                                .end = end(),
                                .is_continuous = continuous,
-                               .has_several_assets = payoff.assets.size() > 1};
+                               .has_several_assets = payoff.assets.size() > 1 || !trade.measure.drift_pairs.empty()};
   double density = payoff.needs_steps && continuous ? request.steps_per_year : 0;
   for (const u32 index : payoff.assets) {
     const AssetData& asset = market.assets[index];
@@ -44,6 +44,7 @@ TimeGrid::TimeGrid(const BookedTrade& trade, const MarketData& given) {
     density = max(density, steps_per_year(asset, request));
     has_pairs_ = has_pairs_ || (continuous && asset.jumps);
   }
+  for (const u32 pair : trade.measure.drift_pairs) market.assets[pair].diffusion->add_knots(request, knots_);
   if (continuous && trade.tails.is_tilted) add_tilt_times(market.assets[payoff.assets.front()]);
   if (density == 0) return;
   const auto start_of = [&](std::size_t gap) { return gap == 0 ? 0 : knots_[gap - 1]; };

@@ -14,6 +14,7 @@ class TradeMarket {
   const Clock& clock() const { return market_.clock; }
   const MarketData& market() const { return market_; }
   const TradeUnderlying& underlying() const { return underlying_; }
+  Curve discounting() const { return underlying_.measure.discounting(market_); }
   const AssetData& asset(u32 position) const { return market_.assets[underlying_.assets[position]]; }
   bool single_asset() const { return underlying_.level.kind == Level::Kind::single; }
 
@@ -35,19 +36,26 @@ class TradeMarket {
     return *underlying_.level.of([&](u32 position) { return asset(position).spot; }, [](u32) { return 1.0; }).number();
   }
 
-  // The level at a time up to today, unless a fixing is missing.
+  // These are at a time up to today, unless a fixing is missing.
   std::optional<double> level_seen(double time) const {
-    bool is_known = true;
-    const auto price = [&](u32 position) {
-      const std::optional<double> seen = asset(position).observed(time);
-      is_known = is_known && seen;
-      return seen.value_or(0);
-    };
-    const Expr level = underlying_.level.of(price, [](u32) { return 1.0; });
-    return is_known ? level.number() : std::nullopt;
+    return seen(time, [&](const auto& fixing) { return underlying_.level.of(fixing, [](u32) { return 1.0; }); });
+  }
+  std::optional<double> price_seen(const Price& price, double time) const {
+    return seen(time, [&](const auto& fixing) { return price.product(fixing); });
   }
 
  private:
+  template <class Formula>
+  std::optional<double> seen(double time, const Formula& formula) const {
+    bool is_known = true;
+    const Expr value = formula([&](u32 position) {
+      const std::optional<double> fixing = asset(position).observed(time);
+      is_known = is_known && fixing;
+      return fixing.value_or(0);
+    });
+    return is_known ? value.number() : std::nullopt;
+  }
+
   const MarketData& market_;
   const TradeUnderlying& underlying_;
 };

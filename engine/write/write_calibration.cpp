@@ -128,7 +128,11 @@ Json model_json(const Model& model) {
 
 std::string to_json(const Calibration& calibration) {
   Json json = {{"version", format_version}, {"numerics", numerics_version}, {"digest", calibration.digest}};
+  json["assets"] = Json::object();
   for (const auto& [name, asset] : calibration.assets) json["assets"][name] = asset_json(asset);
+  for (const auto& [currency, vols] : calibration.rate_vols) {
+    for (const FittedRateVol& fitted : vols) json["rate_vols"][currency][to_string(fitted.expiry)] = fitted.vol;
+  }
   json["run"] = run_json(calibration.run);
   return json_text(json) + '\n';
 }
@@ -149,6 +153,11 @@ std::string to_csv(const Calibration& calibration) {
       text += '\n';
     }
   }
+  for (const auto& [currency, vols] : calibration.rate_vols) {
+    for (std::size_t row = 0; row < vols.size(); ++row)
+      text += fmt::format("{},{},{},,,hull_white,,{},,,,,\n", csv_text(currency), row,
+                          csv_text(to_string(vols[row].expiry)), vols[row].vol);
+  }
   return text;
 }
 
@@ -160,6 +169,13 @@ std::string to_table(const Calibration& calibration) {
                     model_text(model_json(asset.parameters)), vol_points(asset.rms_error), vol_points(asset.max_error));
     if (asset.inside_spread) text += fmt::format("; {:.1f}% inside their spreads", 100 * *asset.inside_spread);
     text += "\n\n" + expiries_table(asset) + '\n' + notes_on(asset);
+  }
+  for (const auto& [currency, vols] : calibration.rate_vols) {
+    std::vector<TableLine> lines = {{"up to", "vol, bp"}};
+    for (const FittedRateVol& fitted : vols)
+      lines.push_back({shown_time(fitted.expiry), fmt::format("{:.2f}", 1e4 * fitted.vol)});
+    text += fmt::format("{}: hull_white, which meets each swaption exactly\n\n{}\n", printable(currency),
+                        text_table(lines));
   }
   const Run& run = calibration.run;
   if (!run.gpu_failure.empty()) text += fmt::format("warning: {}\n\n", printable(run.gpu_failure));

@@ -22,6 +22,12 @@ class CsvFigures final : public FigureVisitor {
   void count(const char* name, std::uint64_t count) override {
     add_(name, [&] { return std::to_string(count); });
   }
+  void label(const char* name, const std::string& text) override {
+    add_(name, [&] { return csv_text(text); });
+  }
+  void amount(const char* name, double amount) override {
+    add_(name, [&] { return fmt::to_string(amount); });
+  }
   void estimate(const char* name, const Figure& figure) override { add_estimate(name, figure); }
   void greeks(std::span<const Sensitivity> greeks) override {
     for (const auto& [greek, input, value, std_error] : greeks) {

@@ -18,10 +18,12 @@ std::vector<std::string> when(const Dated& item) {
 std::string steps_table(const Explanation& explanation) {
   std::vector<std::vector<std::string>> cells = {{"time", "date"}};
   cells[0].insert(cells[0].end(), explanation.assets.begin(), explanation.assets.end());
+  for (const std::string& currency : explanation.random_rates) cells[0].push_back("discount " + currency);
   cells[0].insert(cells[0].end(), {"level", "draws"});
   for (const Explanation::Step& step : explanation.steps) {
     std::vector<std::string>& row = cells.emplace_back(when(step));
     for (const double price : step.prices) row.push_back(number(price));
+    for (const double discount : step.discounts) row.push_back(number(discount));
     row.push_back(step.level ? number(*step.level) : "");
     row.push_back(fmt::format("{:7.4f}", fmt::join(step.draws, " ")));
   }
@@ -45,6 +47,7 @@ std::string decisions_table(const Explanation& explanation) {
 
 std::string cash_table(const Explanation& explanation) {
   std::vector<std::vector<std::string>> cells = {{"paid at", "date", "amount", "discount", "present value"}};
+  if (!explanation.currency.empty()) cells[0][2] += ' ' + explanation.currency;
   for (const Explanation::CashFlow& flow : explanation.cash_flows) {
     std::vector<std::string>& row = cells.emplace_back(when(flow));
     row.insert(row.end(), {number(flow.amount), number(flow.discount), number(flow.amount * flow.discount)});
@@ -57,6 +60,11 @@ std::string cash_table(const Explanation& explanation) {
 std::string to_table(const Explanation& explanation) {
   std::string outcome = explanation.status == Status::ok ? fmt::format("value {}", explanation.value)
                                                          : std::string(to_string(explanation.status));
+  if (explanation.status == Status::ok && !explanation.currency.empty()) {
+    outcome += ' ' + printable(explanation.reporting_currency);
+    if (explanation.currency != explanation.reporting_currency)
+      outcome += fmt::format(", at {} for one {}", explanation.fx_rate, printable(explanation.currency));
+  }
   if (explanation.weight) outcome += fmt::format(", with its weight of {}", *explanation.weight);
   if (explanation.control_adjustment)
     outcome += fmt::format(", and its control adds {}", *explanation.control_adjustment);
@@ -79,11 +87,18 @@ std::string to_json(const Explanation& explanation) {
     if (explanation.control_adjustment) whole["control_adjustment"] = *explanation.control_adjustment;
   }
   whole["assets"] = explanation.assets;
+  if (!explanation.currency.empty()) {
+    whole.update(Json{{"currency", explanation.currency},
+                      {"reporting_currency", explanation.reporting_currency},
+                      {"fx_rate", explanation.fx_rate}});
+  }
+  if (!explanation.random_rates.empty()) whole["random_rates"] = explanation.random_rates;
   whole["steps"] = Json::array();
   whole["cash_flows"] = Json::array();
   for (const Explanation::Step& step : explanation.steps) {
     Json item = dated(step, {{"draws", step.draws}, {"prices", step.prices}});
     if (step.level) item["level"] = *step.level;
+    if (!step.discounts.empty()) item["discounts"] = step.discounts;
     whole["steps"].push_back(std::move(item));
   }
   for (const Explanation::CashFlow& flow : explanation.cash_flows) {

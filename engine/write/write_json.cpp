@@ -14,6 +14,8 @@ class JsonFigures final : public FigureVisitor {
   explicit JsonFigures(Json& row) : row_(row) {}
 
   void count(const char* name, std::uint64_t count) override { row_[name] = count; }
+  void label(const char* name, const std::string& text) override { row_[name] = text; }
+  void amount(const char* name, double amount) override { row_[name] = amount; }
   void estimate(const char* name, const Figure& figure) override {
     row_[name] = figure.value;
     row_[std::string(name) + "_std_error"] = figure.std_error;
@@ -57,11 +59,13 @@ Json run_json(const Run& run) {
 }
 
 void write_json(const Results& results, const TextSink& sink) {
-  const std::string frame = json_text({{"version", format_version},
-                                       {"numerics", numerics_version},
-                                       {"digest", results.digest},
-                                       {"results", Json::array()},
-                                       {"run", run_json(results.run)}});
+  Json whole = {{"version", format_version},
+                {"numerics", numerics_version},
+                {"digest", results.digest},
+                {"results", Json::array()}};
+  if (!results.reporting_currency.empty()) whole["reporting_currency"] = results.reporting_currency;
+  whole["run"] = run_json(results.run);
+  const std::string frame = json_text(whole);
   const std::size_t rows_at = frame.find("[]") + 1;
   sink(frame.substr(0, rows_at));
   std::string before = "\n";

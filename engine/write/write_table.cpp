@@ -22,10 +22,25 @@ std::string name_of(const Row& row) {
   return printable(row.scenario == "base" ? row.id : row.id + " in " + row.scenario);
 }
 
-void list_prices(const std::vector<Row>& rows, bool has_scenarios, const AddLine& add) {
-  add(has_scenarios ? TableLine{"id", "scenario", "price", "std error", "95% interval", "paths", "change", "std error"}
-                    : TableLine{"id", "price", "std error", "95% interval", "paths"});
-  for (const Row& row : rows) {
+std::string in_currency(const std::string& text, const std::string& currency) {
+  return currency.empty() ? text : text + ' ' + currency;
+}
+
+std::string local_price_of(const Row& row) {
+  const double local = row.local_price.value_or(0);
+  return in_currency(to_error(local, row.price != 0 ? row.std_error * std::abs(local / row.price) : 0), row.currency);
+}
+
+void list_prices(const Results& results, bool has_scenarios, const AddLine& add) {
+  const std::string& currency = results.reporting_currency;
+  const auto is_foreign = [&](const Row& row) { return row.status == Status::ok && row.currency != currency; };
+  const bool has_foreign = std::ranges::any_of(results.rows, is_foreign);
+  TableLine head = {"id", in_currency("price", currency), "std error", "95% interval", "paths"};
+  if (has_foreign) head.emplace_back("local price");
+  if (has_scenarios) head.insert(head.begin() + 1, "scenario");
+  if (has_scenarios) head.insert(head.end(), {"change", "std error"});
+  add(head);
+  for (const Row& row : results.rows) {
     TableLine line = {row.id};
     if (has_scenarios) line.push_back(row.scenario);
     const auto number = [&](double x) { return to_error(x, row.std_error); };
@@ -34,6 +49,7 @@ void list_prices(const std::vector<Row>& rows, bool has_scenarios, const AddLine
                   {number(row.price), number(row.std_error),
                    fmt::format("{} to {}", number(row.price - row.margin()), number(row.price + row.margin())),
                    std::to_string(row.paths)});
+      if (has_foreign) line.push_back(is_foreign(row) ? local_price_of(row) : "");
     } else {
       line.emplace_back(to_string(row.status));
     }
@@ -53,8 +69,9 @@ void list_greeks(const std::vector<Row>& rows, const AddLine& add) {
 }
 
 // They take the decimals of the least certain row.
-std::string totals_table(const std::vector<Row>& rows, bool has_scenarios) {
-  std::vector<TableLine> cells = {{"scenario", "total"}};
+std::string totals_table(const Results& results, bool has_scenarios) {
+  const std::vector<Row>& rows = results.rows;
+  std::vector<TableLine> cells = {{"scenario", in_currency("total", results.reporting_currency)}};
   if (has_scenarios) cells[0].emplace_back("change");
   for (const auto& [name, price, change, error, failed] : totals(rows)) {
     std::vector<std::string>& line = cells.emplace_back(std::vector{std::string(name), to_error(price.value, error)});
@@ -116,14 +133,14 @@ std::string to_string(const Run& run) {
 void write_table(const Results& results, const TextSink& sink) {
   const std::vector<Row>& rows = results.rows;
   const bool has_scenarios = std::ranges::any_of(rows, [](const Row& row) { return row.scenario != "base"; });
-  write_text_table([&](const AddLine& add) { list_prices(rows, has_scenarios, add); }, sink);
+  write_text_table([&](const AddLine& add) { list_prices(results, has_scenarios, add); }, sink);
   sink("\n");
   if (std::ranges::any_of(rows, [](const Row& row) { return !row.greeks.empty(); })) {
     write_text_table([&](const AddLine& add) { list_greeks(rows, add); }, sink);
     sink("\n");
   }
   write_notes(results, sink);
-  sink(fmt::format("{}digest {}\n{:.3f} s on {}\n", totals_table(rows, has_scenarios), results.digest,
+  sink(fmt::format("{}digest {}\n{:.3f} s on {}\n", totals_table(results, has_scenarios), results.digest,
                    results.run.seconds, to_string(results.run)));
 }
 

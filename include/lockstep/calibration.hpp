@@ -41,10 +41,18 @@ struct AssetCalibration {
   std::vector<std::string> warnings = {};
 };
 
+// The vol of a short rate up to a swaption's expiry, at which the model meets that quote exactly.
+struct FittedRateVol {
+  Time expiry = {};
+  double time = 0;
+  double vol = 0;
+};
+
 struct Calibration {
   std::map<std::string, AssetCalibration> assets;  // those with quotes or a surface
   std::string digest = {};                         // SHA-256 of their numbers and of any leverage, in hexadecimal
   Run run = {};
+  std::map<std::string, std::vector<FittedRateVol>> rate_vols = {};  // by currency, in the order of its swaptions
 };
 
 struct CalibrationReport {

@@ -12,16 +12,17 @@ namespace lockstep {
 struct Explanation {
   struct Step {
     double time = 0;
-    std::optional<Date> date;     // if the time falls on one
-    std::vector<double> draws;    // independent normals: each asset's, then the payoff's own
-    std::vector<double> prices;   // of each asset
-    std::optional<double> level;  // of the underlying, if the trade has one
+    std::optional<Date> date;            // if the time falls on one
+    std::vector<double> draws;           // independent normals: each asset's, then the payoff's own
+    std::vector<double> prices;          // of each asset
+    std::optional<double> level;         // of the underlying, if the trade has one
+    std::vector<double> discounts = {};  // from this time to today on this path, in each of `random_rates`
   };
 
   struct CashFlow {
     double time = 0;
     std::optional<Date> date;
-    double amount = 0;  // for the trade's whole quantity
+    double amount = 0;  // for the trade's whole quantity, in its own currency
     double discount = 1;
   };
 
@@ -45,7 +46,11 @@ struct Explanation {
   std::vector<CashFlow> cash_flows = {};
   std::optional<double> control_adjustment = {};  // with a control variate, the price is the mean of value plus this
   std::vector<Decision> decisions = {};           // up to the exercise
-  std::optional<double> weight = {};  // under importance sampling; `value` includes it, and the cash flows do not
+  std::optional<double> weight = {};    // under importance sampling; `value` includes it, and the cash flows do not
+  std::string currency = {};            // of the cash flows, where the market names one
+  std::string reporting_currency = {};  // of `value`
+  double fx_rate = 1;                   // today's, from the first to the second
+  std::vector<std::string> random_rates = {};  // the currencies whose rates are simulated
 };
 
 // Many paths of one trade. The arrays run by path, then step, then asset or draw.
@@ -56,6 +61,8 @@ struct Paths {
   std::vector<double> draws, prices;
   std::vector<double> levels;  // none for a script without an underlying
   std::vector<double> values;  // as in Explanation; NaN where the payoff is undefined
+  std::vector<std::string> random_rates = {};
+  std::vector<double> discounts = {};  // by path, then step, then random rate
 };
 
 }  // namespace lockstep

@@ -214,7 +214,50 @@ struct Forward {
   std::optional<Time> start = {};
 };
 
+struct Overnight {};
+
+// Interest on a notional, paid at the end of each period.
+struct Leg {
+  enum class Exchange { none, start_and_end, end };
+  double notional = unset;  // above 0, it receives the interest
+  std::variant<double, Floating, Overnight> rate = unset;
+  Schedule periods = {};                     // their ends
+  std::optional<std::string> currency = {};  // the trade's, if not given
+  double spread = 0;
+  DayCount day_count = DayCount::actual_365;
+  Exchange exchange = Exchange::none;  // of the notional
+};
+
+struct Swap {
+  static constexpr std::string_view type = "swap";
+  std::vector<Leg> legs = {};
+  std::optional<Time> start = {};
+};
+
+// A call or a put on each period's floating rate.
+template <Option side>
+struct CapOrFloor {
+  static constexpr std::string_view type = side == Option::call ? "cap" : "floor";
+  double notional = unset;
+  double strike = unset;
+  Schedule periods = {};
+  DayCount day_count = DayCount::actual_365;
+  std::optional<Time> start = {};
+};
+
+using Cap = CapOrFloor<Option::call>;
+using Floor = CapOrFloor<Option::put>;
+
+struct Swaption {
+  static constexpr std::string_view type = "swaption";
+  enum class Settlement { physical, cash };
+  std::vector<Leg> legs = {};
+  Schedule exercise = {};
+  Settlement settlement = Settlement::physical;
+  std::optional<Time> start = {};
+};
+
 using Terms = std::variant<European, Digital, Asian, Barrier, Lookback, ForwardStart, Cliquet, VarianceSwap,
-                           Autocallable, Script, Bermudan, American, Touch, Forward>;
+                           Autocallable, Script, Bermudan, American, Touch, Forward, Swap, Cap, Floor, Swaption>;
 
 }  // namespace lockstep

@@ -42,8 +42,8 @@ struct WorstOf {
   std::vector<std::string> assets = {};
 };
 
-// A string is the name of one asset.
-using Underlying = std::variant<std::string, Basket, BestOf, WorstOf>;
+// A string is the name of one asset. A pair may be any inverse or cross of the market's.
+using Underlying = std::variant<std::string, Basket, BestOf, WorstOf, CurrencyPair>;
 
 // What each price is first divided by: one number for all assets, or one for each.
 using Initial = ByAsset;
@@ -54,6 +54,9 @@ struct Solve {
   double price = unset;  // of the trade's whole quantity
 };
 
+// How a trade reads a price that is not in its own currency: as the same number, or converted on that day.
+enum class Conversion { quanto, composite };
+
 struct Trade {
   std::optional<std::string> id = {};  // its position from 1, if not given
   Terms terms = {};
@@ -62,6 +65,9 @@ struct Trade {
   Simulation simulation = {};
   std::optional<Initial> initial = {};
   std::optional<Solve> solve = {};
+  std::optional<std::string> currency = {};  // of its payments; that of its assets, if not given
+  std::optional<Conversion> conversion = {};
+  std::optional<TermStructure> funding_spread = {};  // added to the rate, for discounting alone
 };
 
 struct JobSpec {
@@ -71,6 +77,7 @@ struct JobSpec {
   std::vector<Trade> instruments = {};
   std::vector<Greek> greeks = {};
   std::vector<Scenario> scenarios = {};
+  std::optional<std::string> reporting_currency = {};  // the market's, if not given
 };
 
 struct Book;

@@ -84,11 +84,16 @@ struct Fit {
   std::optional<std::vector<std::string>> parameters = {};
 };
 
-// For an asset in another currency than the payments. FX is the pay currency for one unit of the asset's.
+// For an asset whose currency the market does not have. FX is the pay currency for one unit of the asset's.
 struct Quanto {
   TermStructure rate = unset;  // of the asset's own currency
   double fx_vol = unset;
   double correlation = unset;
+};
+
+// Its price is so many of `quote` for one of `base`.
+struct CurrencyPair {
+  std::string base = {}, quote = {};
 };
 
 struct Asset {
@@ -99,7 +104,9 @@ struct Asset {
   std::vector<Dated> dividends = {};  // cash amounts by ex-date
   std::optional<Quanto> quanto = {};
   std::optional<Quotes> quotes = {};
-  std::optional<Fit> fit = {};  // a job file has it among the model's keys
+  std::optional<Fit> fit = {};               // a job file has it among the model's keys
+  std::optional<std::string> currency = {};  // the market's, if not given
+  std::optional<CurrencyPair> pair = {};     // in place of a currency and a yield
 };
 
 struct CorrelationPair {
@@ -112,8 +119,33 @@ struct CorrelationMatrix {
   std::vector<std::vector<double>> matrix = {};
 };
 
-// A number stands for every pair.
+// A number stands for any two assets that are not currency pairs. A currency's name stands for its short rate.
 using Correlation = std::variant<double, std::vector<CorrelationPair>, CorrelationMatrix>;
+
+// A European swaption on a swap that starts at its expiry.
+struct SwaptionQuote {
+  Time expiry = {};
+  Tenor tenor = {};                       // of the swap
+  double vol = unset;                     // normal: 0.01 is 100 basis points a year
+  std::optional<double> strike = {};      // at the money, if not given
+  Tenor every = {1, Tenor::Unit::years};  // between the fixed leg's payments
+  DayCount day_count = DayCount::actual_365;
+};
+
+// A Gaussian short rate that keeps today's curve. It has a `vol`, or else `swaptions` to fit one to.
+struct HullWhite {
+  static constexpr std::string_view type = "hull_white";
+  double reversion = unset;
+  TermStructure vol = unset;  // pillars give the vol up to each time
+  std::vector<SwaptionQuote> swaptions = {};
+};
+
+struct Currency {
+  TermStructure rate = unset;  // continuously compounded
+  std::vector<Date> holidays = {};
+  std::optional<HullWhite> rate_model = {};
+  std::vector<Dated> rate_fixings = {};  // simple rates, by the day from which they ran
+};
 
 struct Market {
   TermStructure rate = unset;  // continuously compounded
@@ -121,6 +153,10 @@ struct Market {
   std::vector<Date> holidays = {};
   std::optional<Correlation> correlation = {};
   bool repair_correlation = false;
+  std::optional<std::string> currency = {};         // that `rate`, `holidays` and the last two belong to
+  std::map<std::string, Currency> currencies = {};  // the others
+  std::optional<HullWhite> rate_model = {};
+  std::vector<Dated> rate_fixings = {};
 };
 
 }  // namespace lockstep

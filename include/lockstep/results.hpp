@@ -35,8 +35,7 @@ struct Chance {
 
 struct Sensitivity {
   Greek greek = Greek::delta;
-  std::string input;  // an asset, it and an expiry or another asset after a comma, or a place in the job; empty for rho
-                      // and theta
+  std::string input;  // an asset or a currency, it and an expiry or another asset after a comma, or a place in the job
   double value = 0;
   double std_error = 0;
 };
@@ -45,7 +44,7 @@ struct Row {
   std::string id;
   std::string scenario = "base";
   Status status = Status::ok;
-  double price = 0;  // of the trade's whole quantity
+  double price = 0;  // of the trade's whole quantity, in the reporting currency
   double std_error = 0;
   std::uint64_t paths = 0;
   std::vector<std::string> warnings = {};
@@ -58,6 +57,8 @@ struct Row {
   std::optional<Figure> step_bias = {};    // the price, less that at half the time step
   std::optional<Figure> lower_bound = {};  // for an issuer's right; `upper_bound` is then the price
   std::optional<Figure> solved = {};       // the term that gives the wanted price
+  std::string currency = {};               // of its payments, where the market names one
+  std::optional<double> local_price = {};  // in that; its error is the same share of it as the price's
 
   // Half the width of the 95% interval, by Student's t where the error comes from replicates.
   double margin() const;
@@ -81,6 +82,7 @@ struct Results {
   std::vector<Row> rows;    // in the job's order, each trade's base row first
   std::string digest = {};  // SHA-256 of the rows' ids and numbers, in hexadecimal
   Run run = {};
+  std::string reporting_currency = {};  // where the market names one
 };
 
 struct Report {

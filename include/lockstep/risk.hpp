@@ -7,13 +7,15 @@
 #include <variant>
 #include <vector>
 
+#include "lockstep/market.hpp"
+
 namespace lockstep {
 
 enum class Greek { delta, gamma, cross_gamma, vega, rho, theta, inputs, vega_by_expiry };
 
 std::string_view to_string(Greek greek);
 
-// One number for all assets, or one for each that is named.
+// One number for all assets, or one for each that is named. In a scenario, one number leaves currency pairs alone.
 using ByAsset = std::variant<double, std::map<std::string, double>>;
 
 struct Axis {
@@ -28,6 +30,8 @@ struct Scenario {
   std::optional<ByAsset> vol = {};   // added
   std::optional<double> rate = {};   // likewise
   std::vector<Axis> grid = {};       // the last runs fastest
+  // In place of `rate`: added to the curves of these currencies, or to some of their pillars. "" is the market's own.
+  std::map<std::string, TermStructure> rates = {};
 };
 
 }  // namespace lockstep

@@ -52,6 +52,9 @@ struct Every {
 
 using Schedule = std::variant<std::vector<Time>, Count, Every>;
 
+// How much of a year's interest a period earns.
+enum class DayCount { actual_365, actual_360, thirty_360, thirty_e_360, actual_actual };
+
 // A quantity that belongs to a time: a curve's pillar, a dividend or a fixing.
 struct Dated {
   Time time = {};

@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "models/common/times.hpp"
 #include "numerics/exp.hpp"
 
 namespace lockstep {
@@ -50,6 +51,15 @@ class Curve {
   }
 
   double discount(double time) const { return exp(-integral(time)); }
+  double discount(double start, double end) const { return exp(-integral(start, end)); }
+  double today() const { return integral(time_tolerance) / time_tolerance; }
+
+  Curve plus(const Curve& other) const {
+    std::vector<Pillar> both;
+    std::ranges::set_union(pillars_, other.pillars_, std::back_inserter(both), {}, &Pillar::time, &Pillar::time);
+    for (auto& [time, average] : both) average = (integral(time) + other.integral(time)) / time;
+    return both.empty() ? Curve(first_ + other.first_) : Curve(std::move(both));
+  }
 
  private:
   double first_;

@@ -102,6 +102,11 @@ struct alignas(step_alignment<Number>) BasicHestonStep {
     return abs(fma(surprise, sigma, at.m));
   }
 
+  template <class Path>
+  LOCKSTEP_INLINE auto expected_deviation(const Path& path, const double* /*tables*/) const {
+    return sqrt(integral(path.states[0] + mean(path.states[0])));
+  }
+
   // How the step's variance changes with the log return.
   LOCKSTEP_INLINE auto skew() const { return 2.0 * integral.slope * rho * sigma; }
 

@@ -33,6 +33,13 @@ inline double jump_tail_variance(const Jumps& jumps, double power, double time) 
   return lognormal_tail_variance([&](double order) { return jump_cumulant(jumps, order, time); }, power);
 }
 
+// Those of a currency pair, under the measure of its base currency.
+inline Jumps seen_from_base(const Jumps& jumps) {
+  const double variance = jumps.vol * jumps.vol;
+  return {
+      .intensity = jumps.intensity * exp(jumps.mean + variance / 2), .mean = jumps.mean + variance, .vol = jumps.vol};
+}
+
 inline double least_jump_steps_per_year(const Jumps& jumps) { return jumps.intensity / JumpStep::most_expected; }
 
 // Only a bridge needs steps: it would see a jump too late.

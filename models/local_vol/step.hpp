@@ -33,6 +33,11 @@ struct alignas(step_alignment<Number>) BasicLocalVolStep {
     return {.u = u, .slope = slope, .vol = vol, .deviation = vol * root_time, .twice_curvature = vol * slope * bend};
   }
 
+  template <class Path>
+  LOCKSTEP_INLINE auto expected_deviation(const Path& path, const double* tables) const {
+    return at(path.log_return, tables).deviation;
+  }
+
   template <class Path, class Real, class Own>
   LOCKSTEP_INLINE void advance(Path& path, Real shock, const Own& own, const double* tables) const {
     look_up(path, tables);

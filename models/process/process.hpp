@@ -9,8 +9,9 @@
 // `advance` moves an AssetPath over the step, and sets its bridge_variance and bridge_skew. `shock` is the normal that
 // is correlated with other assets, and own(k) is the process's normal k >= 1. A local process also gives `advance` as
 // its two halves, look_up(path, tables) and advance_looked_up(path, shock, own), so that a GPU can wait for all its
-// assets' tables at once. Between them, may_be_rare(path) says whether the second half may branch. NVRTC compiles these
-// headers, so they include no standard one.
+// assets' tables at once. Between them, may_be_rare(path) says whether the second half may branch. A process whose vol
+// is random has expected_deviation(path, tables): that of the coming step's log return, by which a currency pair moves
+// other shocks. NVRTC compiles these headers, so they include no standard one.
 #pragma once
 
 #include "numerics/single.hpp"

@@ -32,19 +32,23 @@ struct alignas(step_alignment<Number>) BasicRoughBergomiStep {
 
   Factor factors[dimensions.states];
 
-  template <class Path, class Real, class Own>
-  LOCKSTEP_INLINE void advance(Path& path, Real shock, const Own& own, const double* /*tables*/) const {
-    const Real z = fma(shock, rho, own(1) * rho_complement);
-    Real log_vol = path.states[0] + compensator;
+  // A vol below the floor is as good as 0. The compensator leaves none that is far above its forward value.
+  template <class Path>
+  LOCKSTEP_INLINE auto expected_deviation(const Path& path, const double* /*tables*/) const {
+    auto log_vol = path.states[0] + compensator;
     LOCKSTEP_UNROLL
-    for (u32 k = 0; k < dimensions.states; ++k) {
-      if (k > 0) log_vol = log_vol + path.states[k];
-      path.states[k] = fma(z, factors[k].loading, path.states[k] * factors[k].decay);
-    }
-    path.states[0] = fma(own(2), residual_loading, path.states[0]);
+    for (u32 k = 1; k < dimensions.states; ++k) log_vol = log_vol + path.states[k];
+    return exp_moderate(max(log_vol, -40.0)) * forward_deviation;
+  }
 
-    // A vol below the floor is as good as 0. The compensator leaves none that is far above its forward value.
-    const Real deviation = exp_moderate(max(log_vol, -40.0)) * forward_deviation;
+  template <class Path, class Real, class Own>
+  LOCKSTEP_INLINE void advance(Path& path, Real shock, const Own& own, const double* tables) const {
+    const Real deviation = expected_deviation(path, tables);
+    const Real z = fma(shock, rho, own(1) * rho_complement);
+    LOCKSTEP_UNROLL
+    for (u32 k = 0; k < dimensions.states; ++k)
+      path.states[k] = fma(z, factors[k].loading, path.states[k] * factors[k].decay);
+    path.states[0] = fma(own(2), residual_loading, path.states[0]);
     path.log_return = path.log_return + fma(deviation, fma(deviation, -0.5, shock), carry);
     path.bridge_variance = deviation * deviation;
     path.bridge_skew = 0.0;

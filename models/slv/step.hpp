@@ -38,6 +38,11 @@ struct alignas(step_alignment<Number>) BasicSlvStep {
     return read_table<Real>(tables + table, fma(log_return, scale, offset));
   }
 
+  template <class Path>
+  LOCKSTEP_INLINE auto expected_deviation(const Path& path, const double* tables) const {
+    return leverage_at(path.log_return, tables).value * heston.expected_deviation(path, tables);
+  }
+
   template <class Path, class Real, class Own>
   LOCKSTEP_INLINE void advance(Path& path, Real shock, const Own& own, const double* tables) const {
     look_up(path, tables);

@@ -57,6 +57,7 @@ class Calibration(Mapping[str, Fit]):
     def __init__(self, json_text: str, table: str) -> None:
         whole = json.loads(json_text)
         self.assets = {name: Fit(fields) for name, fields in whole["assets"].items()}
+        self.rate_vols: dict[str, dict[str, float]] = whole.get("rate_vols", {})  # by currency, then expiry
         self.digest: str = whole["digest"]
         self.run = Run(whole["run"])
         self._json, self._table = json_text, table

@@ -58,7 +58,7 @@ class Engine:
         return Results(*self._engine().price(read, _poller(progress, cancel), checkpoint))
 
     def calibrate(self, job: Job | Source, *, cancel: Event | None = None) -> Calibration:
-        """Fits each asset that has quotes or a surface, and prices nothing. A job with none raises JobError."""
+        """Fits all quotes, surfaces and swaptions, and prices nothing. A job with none raises JobError."""
         return Calibration(*self._engine().calibrate(native_job(job), _poller(None, cancel)))
 
     def explain(self, job: Job | Source, id: str | None = None, *, path: int = 0) -> Explanation:
@@ -77,7 +77,7 @@ class Engine:
         cancel: Event | None = None,
     ) -> Paths:
         """Replays `count` paths from `first` on, as arrays. A faulty trade raises JobError."""
-        assets, step_draws, times, draws, prices, levels, values = self._engine().paths(
+        assets, step_draws, times, draws, prices, levels, values, random_rates, discounts = self._engine().paths(
             native_job(job),
             optional_text(id, "id"),
             argument_text(first, "first"),
@@ -92,6 +92,8 @@ class Engine:
             prices=prices.reshape(*shape, len(assets)),
             levels=levels.reshape(shape) if levels.size == len(values) * len(times) else None,
             values=values,
+            random_rates=tuple(random_rates),
+            discounts=discounts.reshape(*shape, len(random_rates)),
         )
 
     def _engine(self) -> _native.Engine:

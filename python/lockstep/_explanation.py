@@ -22,10 +22,11 @@ class Step(Record):
     draws: list[float]  # independent normals: each asset's, then the payoff's own
     prices: list[float]  # of each asset
     level: float | None = None  # of the underlying, if the trade has one
+    discounts: Sequence[float] = ()  # from this time to today on this path, in each of the random rates
 
 
 class CashFlow(Record):
-    """A payment on one path, for the trade's whole quantity."""
+    """A payment on one path, for the trade's whole quantity and in its own currency."""
 
     time: float
     date: datetime.date | None = None
@@ -44,6 +45,10 @@ class Explanation(Record):
     control_adjustment: float | None = None  # with a control variate, the price is the mean of value plus this
     weight: float | None = None  # under importance sampling; value includes it, and the cash flows do not
     message: str = ""  # why the status is "error"
+    currency: str = ""  # of the cash flows, where the market names one
+    reporting_currency: str = ""  # of the value
+    fx_rate: float = 1.0  # today's, from the first to the second
+    random_rates: Sequence[str] = ()  # the currencies whose rates are simulated
     assets: list[str]
     steps: list[Step]
     cash_flows: list[CashFlow]
@@ -74,3 +79,5 @@ class Paths:
     prices: NDArray[np.float64]  # [path, step, asset]
     levels: NDArray[np.float64] | None  # [path, step], of the underlying; None for a script without one
     values: NDArray[np.float64]  # [path]: discounted payoffs, NaN where undefined
+    random_rates: tuple[str, ...]  # the currencies whose rates are simulated
+    discounts: NDArray[np.float64]  # [path, step, random rate]: from the step's end to today

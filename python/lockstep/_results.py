@@ -68,6 +68,8 @@ class Row(Record):
     lower_bound_std_error: float | None = None
     solved: float | None = None  # the term that gives the price that the trade's solve asks for
     solved_std_error: float | None = None
+    currency: str | None = None  # of its payments, where the market names one
+    local_price: float | None = None  # in that; price is in the reporting currency
     warnings: list[str]
     message: str  # why the status is "error"
 
@@ -97,6 +99,7 @@ class Results(Sequence[Row]):
         whole = json.loads(priced.json())
         self.rows = tuple(Row(fields, faults.get(i, ())) for i, fields in enumerate(whole["results"]))
         self.digest: str = whole["digest"]
+        self.reporting_currency: str | None = whole.get("reporting_currency")
         self.numerics: int = whole["numerics"]
         self.run = Run(whole["run"])
 

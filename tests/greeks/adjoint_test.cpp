@@ -45,7 +45,7 @@ std::map<std::string, std::vector<double>> perturbed_slopes(const Job& job) {
   };
   const MarketData& market = greek_trades.book().market;
   const std::vector<u32>& assets = book.trades[0].payoff.assets;
-  std::vector<Input> inputs = rate_inputs(market);
+  std::vector<Input> inputs = rate_inputs(market, 0);
   for (const u32 asset : assets) std::ranges::copy(asset_inputs(market, asset), std::back_inserter(inputs));
   for (const u32 asset : assets) {
     for (const BumpedInput& bumped : bumped_inputs(market.assets[asset], 1))
@@ -64,7 +64,7 @@ std::map<std::string, std::vector<double>> perturbed_slopes(const Job& job) {
         };
       };
       for (auto& [asset, perturbation] : shift.assets) perturbation = repeated(perturbation);
-      if (shift.rate) shift.rate = repeated(shift.rate);
+      for (auto& [currency, perturbation] : shift.rates) perturbation = repeated(perturbation);
       if (shift.correlation) shift.correlation->amount *= count;
       const double after = value(shift);
       slopes[input.place].push_back((after - std::exchange(before, after)) / input.step);

@@ -54,7 +54,7 @@ class Programs : public testing::Test {
   PayoffBuilder builder() { return {pool, {0}, level}; }
 
   Pool pool;
-  Level level = {.kind = Level::Kind::single, .parts = {{0}}, .initials = {}};
+  Level level = {.kind = Level::Kind::single, .parts = {{{0}}}, .initials = {}};
   Curve rate{0.05};
 };
 

@@ -63,6 +63,7 @@ struct Path {
   Asset assets[Shape::assets];
   Asset varied[Shape::members];  // each follower's own copy of one of them, if Shape::varies
   Real growths[Shape::assets];   // only those that Shape::grow sets
+  Real deviations[Shape::drivers + 1];
   Real draws[Shape::own_draws + 1];
   Real states[Shape::members][Shape::states];
   double* trace;  // where an event's next output goes
@@ -70,6 +71,13 @@ struct Path {
   // In a sweep, the next step's part of the tape. The lanes of a chunk take turns.
   float* floats;
   double* doubles;
+
+  // For the assets' links: see models/links.hpp.
+  LOCKSTEP_INLINE Real interest(u32 rate) const {
+    const Asset& own = assets[Shape::rates == 0 ? 0 : Shape::assets - Shape::rates + rate];
+    return own.bridge_end - own.bridge_start;
+  }
+  LOCKSTEP_INLINE Real deviation(u32 driver) const { return deviations[driver]; }
 
   LOCKSTEP_INLINE void tape(u32 index, Real value) const {
     if constexpr (Shape::is_taped) floats[index * chunk_lanes] = static_cast<float>(value);

@@ -54,8 +54,8 @@ LOCKSTEP_INLINE void move_assets(Sample<Shape>& sample, const AssetSteps<Shape>&
       if (index == 0 || index == members.varied_asset) varied_normals[k] = k == 0 ? shock : own[k];
     }
     sample.each([&](Path<Shape>& path, auto sign) {
-      advance<Shape::processes, done>(asset.shape, steps.of(asset), path.assets[index], sign(shock),
-                                      [&](u32 k) { return sign(own[k]); });
+      advance<Shape::processes, done>(
+          asset.shape, steps.of(asset), path.assets[index], sign(shock), [&](u32 k) { return sign(own[k]); }, path);
       LOCKSTEP_UNROLL
       for (u32 k = 0; k < Shape::most_normals; ++k) {
         if (k < asset.shape.normals()) path.tape(asset.first.normal + k, sign(own[k]));
@@ -65,12 +65,68 @@ LOCKSTEP_INLINE void move_assets(Sample<Shape>& sample, const AssetSteps<Shape>&
   }
   members.each_follower<Shape>([&](u32 which, u64 offset) {
     sample.each([&](Path<Shape>& path, auto sign) {
-      advance<Shape::processes, done>(Shape::asset(Shape::varied_like).shape, steps.of_follower(offset),
-                                      path.varied[which], sign(varied_normals[0]),
-                                      [&](u32 k) { return sign(varied_normals[k]); });
+      advance<Shape::processes, done>(
+          Shape::asset(Shape::varied_like).shape, steps.of_follower(offset), path.varied[which],
+          sign(varied_normals[0]), [&](u32 k) { return sign(varied_normals[k]); }, path);
     });
   });
 }
+
+// Likewise for assets with rates or drivers, which have no followers. The normals are all there already.
+template <Preparation done, class Shape>
+LOCKSTEP_INLINE void move_linked_assets(Sample<Shape>& sample, const AssetSteps<Shape>& steps, const double* header,
+                                        const typename Shape::Real* normals) {
+  using Real = typename Shape::Real;
+  Real independent[Shape::assets];
+  LOCKSTEP_UNROLL_BY(Shape::unrolled_assets)
+  for (u32 index = 0; index < Shape::assets; ++index) independent[index] = normals[Shape::asset(index).first.normal];
+  sample.each([&](Path<Shape>& path, auto) {
+    LOCKSTEP_UNROLL
+    for (u32 k = 0; k != Shape::drivers; ++k) {
+      const AssetLayout driver = Shape::asset(Shape::driver(k));
+      path.deviations[k] =
+          expected_deviation<Shape::processes>(driver.shape, steps.of(driver), path.assets[driver.first.asset]);
+    }
+  });
+  LOCKSTEP_UNROLL_BY(Shape::unrolled_assets)
+  for (u32 turn = 0; turn < Shape::assets; ++turn) {
+    const u32 index = asset_in_turn(turn, Shape::assets, Shape::rates);
+    const AssetLayout asset = Shape::asset(index);
+    const auto shock = correlate<Real>(header + Shape::correlation, index, [&](u32 i) { return independent[i]; });
+    sample.each([&](Path<Shape>& path, auto sign) {
+      const auto own = [&](u32 k) { return sign(normals[asset.first.normal + k]); };
+      advance<Shape::processes, done>(asset.shape, steps.of(asset), path.assets[index], sign(shock), own, path);
+      LOCKSTEP_UNROLL
+      for (u32 k = 0; k < Shape::most_normals; ++k) {
+        if (k < asset.shape.normals()) path.tape(asset.first.normal + k, own(k));
+      }
+      path.tape_states(asset);
+    });
+  }
+}
+
+// The assets' normals of one step, drawn before any is used.
+template <class Shape>
+struct DrawnNormals {
+  static constexpr u32 size = Shape::step_draws / (1 + Shape::pairs_draws) - Shape::own_draws;
+
+  typename Shape::Real drawn[size];
+
+  template <class StepNormals>
+  LOCKSTEP_INLINE explicit DrawnNormals(StepNormals& normals) {
+    LOCKSTEP_UNROLL_BY(Shape::unrolled_assets == Shape::assets ? size : 1)
+    for (auto& normal : drawn) normal = normals.next();
+  }
+
+  template <Preparation done>
+  LOCKSTEP_INLINE void move(Sample<Shape>& sample, const AssetSteps<Shape>& steps, const double* header) const {
+    if constexpr (Shape::is_linked) {
+      move_linked_assets<done>(sample, steps, header, drawn);
+    } else {
+      move_assets<done>(sample, steps, header, [&](u32 index) { return drawn[index]; });
+    }
+  }
+};
 
 // The tables are read while the normals are drawn. One branch then covers all that is rare, so the assets' arithmetic
 // can be interleaved.
@@ -80,18 +136,15 @@ LOCKSTEP_INLINE void look_up_and_move(Sample<Shape>& sample, const AssetSteps<Sh
   using Asset = typename Path<Shape>::Asset;
   steps.each(sample, [](const AssetShape& shape, const StepData& step, Asset& path)
                          LOCKSTEP_INLINE_LAMBDA { look_up<Shape::processes>(shape, step, path); });
-  typename Shape::Real drawn[Shape::step_draws / (1 + Shape::pairs_draws) - Shape::own_draws];
-  LOCKSTEP_UNROLL
-  for (auto& normal : drawn) normal = normals.next();
+  const DrawnNormals<Shape> drawn(normals);
   bool is_rare = false;
   steps.each(sample, [&](const AssetShape& shape, const StepData& step, const Asset& path)
                          LOCKSTEP_INLINE_LAMBDA { is_rare |= may_be_rare<Shape::processes>(shape, step, path); });
 #if defined(__CUDA_ARCH__)
   is_rare = __any_sync(__activemask(), is_rare) != 0;  // so that a warp runs one branch
 #endif
-  const auto normal = [&](u32 index) { return drawn[index]; };
-  if (is_rare) return move_assets<Preparation::looked_up>(sample, steps, header, normal);
-  move_assets<Preparation::ordinary>(sample, steps, header, normal);
+  if (is_rare) return drawn.template move<Preparation::looked_up>(sample, steps, header);
+  drawn.template move<Preparation::ordinary>(sample, steps, header);
 }
 
 // The normals of one step that draws for two halves: see Batch::pairs_draws.
@@ -127,6 +180,8 @@ LOCKSTEP_INLINE void take_step_on(Sample<Shape>& sample, StepNormals& normals, c
   const AssetSteps<Shape> steps = {step_numbers, tables, members};
   if constexpr (Shape::looks_up) {
     look_up_and_move(sample, steps, header, normals);
+  } else if constexpr (Shape::is_linked) {
+    DrawnNormals<Shape>(normals).template move<Preparation::none>(sample, steps, header);
   } else {
     move_assets<Preparation::none>(sample, steps, header,
                                    [&](u32 /*index*/) LOCKSTEP_INLINE_LAMBDA { return normals.next(); });

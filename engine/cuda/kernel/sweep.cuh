@@ -45,12 +45,15 @@ __device__ __forceinline__ void step_back(const Launch& launch, const double* he
       if (k > 0 || asset.shape.process.dimensions.is_local) before[index][k] = earlier(place);
       path.assets[index][k] = layout.has_bridge ? earlier(place) : taped(place);
     });
-    // The tape has no bridges, so the step is taken again.
-    if (layout.has_bridge) {
-      advance<Shape::processes>(asset.shape, {step_numbers + asset.first.number, launch.tables}, path.assets[index],
-                                shock(index), own_normals(asset));
-    }
   });
+  // The tape has no bridges, so the step is taken again.
+  LOCKSTEP_UNROLL_BY(Shape::unrolled_assets)
+  for (u32 turn = 0; layout.has_bridge && turn < Shape::assets; ++turn) {
+    const u32 index = asset_in_turn(turn, Shape::assets, Shape::rates);
+    const AssetLayout asset = Shape::asset(index);
+    advance<Shape::processes>(asset.shape, {step_numbers + asset.first.number, launch.tables}, path.assets[index],
+                              shock(index), own_normals(asset), path);
+  }
   LOCKSTEP_UNROLL
   for (u32 k = 0; k != Shape::own_draws; ++k) path.draws[k] = taped(Shape::step_draws - Shape::own_draws + k);
 
@@ -66,14 +69,18 @@ __device__ __forceinline__ void step_back(const Launch& launch, const double* he
   path.doubles -= layout.step_doubles * chunk_lanes;
   Shape::events_back(path, registers, header, step_numbers, sums);
 
+  const auto held_by = [&](u32 index) {
+    return RegisterAdjoints{registers + layout.asset_adjoints(Shape::asset(index).first)};
+  };
+  const auto held_by_rate = [&](u32 rate) { return held_by(Shape::assets - Shape::rates + rate); };
   each_asset([&](u32 index, const AssetLayout& asset) {
     sums.row = first_sum + asset.first.sum * sweep_bins;
     const StepData data = {.numbers = step_numbers + asset.first.number,
                            .tables = launch.tables,
                            .slopes = launch.slopes + u64{step} * layout.assets.slope + asset.first.slope};
-    const double shock_bar = reverse_step<Shape::processes>(
-        asset.shape, data, before[index], path.assets[index], shock(index), own_normals(asset), layout.has_bridge,
-        RegisterAdjoints{registers + layout.asset_adjoints(asset.first)}, sums);
+    const double shock_bar =
+        reverse_step<Shape::processes>(asset.shape, data, before[index], path.assets[index], shock(index),
+                                       own_normals(asset), layout.has_bridge, held_by(index), held_by_rate, sums);
     for (u32 other = 0; index > 0 && other <= index; ++other) {
       double& loading_bar = registers[layout.loading(index, other)];
       loading_bar = fma(shock_bar, independent[other], loading_bar);

@@ -128,13 +128,17 @@ function fitPanels(fit, showsWarnings) {
 
 // A pricing report has the warnings on the rows that they concern.
 function fitsSection() {
-  const { count, list } = data.fits;
+  const { count, list, rates } = data.fits;
+  const volText = ([expiry, vol]) => `${significant(1e4 * vol, 4)} bp up to ${expiry}`;
   return (
-    count > 0 &&
+    count + rates.length > 0 &&
     section(
       "fits",
       "Fits to quotes",
       list.map((fit) => fitPanels(fit, !data.totals)),
+      rates.map(([currency, vols]) =>
+        note(`The Hull-White vol of ${currency} meets each of its swaptions: ${vols.map(volText).join(", ")}.`),
+      ),
       note(count > list.length && `These are the first ${list.length} of ${whole(count)} assets.`),
     )
   );

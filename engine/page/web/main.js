@@ -10,7 +10,7 @@ function totalsTiles() {
     isPriced
       ? tile(
           isBook ? "Total value" : "Value",
-          toError(total, bound),
+          present([toError(total, bound), totals.currency]).join(" "),
           errorNote,
           totals.error > 0 && failedText(totals.error),
         )

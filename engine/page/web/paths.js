@@ -143,3 +143,32 @@ function pathsChart({ id, type, on, price, risk, charts: { paths } }, isWide) {
     ),
   );
 }
+
+function discountsChart({ id, charts: { paths } }) {
+  const { times, dates, discounts, random_rates: currencies } = paths;
+  const draw = (frame) => [
+    drawDates(dates, frame),
+    discounts.map(({ path, asset, levels }) =>
+      svg(
+        "polyline",
+        { class: `path ${assetColours[asset]}`, points: frame.points(times.map((time, i) => [time, levels[i]])) },
+        tip(`path ${path} of ${id}: discount ${significant(levels.at(-1), 6)} in ${currencies[asset]}`),
+      ),
+    ),
+  ];
+  const plan = {
+    title: "Discount on each path",
+    x: timeAxis([...times, ...dates.map((kind) => kind.times.at(-1))]),
+    y: linearAxis("value today of 1", extent(discounts.flatMap((line) => line.levels))),
+    height: 300,
+    top: 8 + dates.length * laneHeight,
+    right: 8 + 0.92 * glyphWidth * Math.max(2, ...dates.map(({ name }) => name.length)),
+    draw,
+  };
+  return chart(
+    "discounts",
+    plan,
+    legend(currencies.map((name, i) => [assetColours[i], name])),
+    note(`Each of the first ${counted(discounts.at(-1).path + 1, "path")} discounts at its own short rate.`),
+  );
+}

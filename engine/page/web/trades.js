@@ -6,6 +6,11 @@ const cardList = html("div");
 const valueText = (trade) =>
   ({ ok: withError(trade.price, trade.error), expired: "expired", error: "failed" })[trade.status];
 
+const isForeign = (trade) => trade.status === "ok" && (trade.currency ?? "") !== data.totals.currency;
+
+const localText = ({ price, error, local_price: local, currency }) =>
+  `${toError(local, price === 0 ? 0 : Math.abs((error * local) / price))} ${currency}`;
+
 function whyNoCharts(trade) {
   if (trade.status === "expired") return "Its last payment is past.";
   if (trade.status !== "ok" || trade.charts) return false;
@@ -21,6 +26,7 @@ function cardContent(trade) {
     trade.status === "ok" &&
     definitions("terms", [
       ["Quantity", significant(trade.quantity, 12)],
+      isForeign(trade) && ["Local value", localText(trade)],
       trade.error > 0 && ["95% interval", interval(trade)],
       trade.solved && ["Solved term", withError(...trade.solved)],
       trade.lower_bound && ["Lower bound", withError(...trade.lower_bound)],
@@ -30,7 +36,9 @@ function cardContent(trade) {
       trade.sampling && ["Sampling", samplingText(trade.sampling)],
     ]);
   const panels = present([
-    charts && [convergenceChart(trade), charts.payoff && payoffChart(trade), pathsChart(trade, !risk?.exercise)],
+    charts && [convergenceChart(trade), charts.payoff && payoffChart(trade)],
+    charts?.paths.lines.length > 0 && pathsChart(trade, !risk?.exercise && !charts.paths.discounts),
+    charts?.paths.discounts && discountsChart(trade),
     risk?.exercise && exerciseChart(trade),
     risk?.greeks && greeksPanels(risk.greeks, false),
     risk?.scenarios && scenarioPanels(risk.scenarios, false),
@@ -101,6 +109,7 @@ function tradeColumns() {
       undefined,
       ifPriced((trade) => errorText(trade.error)),
     ),
+    data.trades.some(isForeign) && field("Local value", "currency", "minor", (trade) => isForeign(trade) && localText(trade)),
     { title: "95% interval", kind: "minor", cell: (trade) => trade.error > 0 && interval(trade) },
     ...Object.entries({ solved: "Solved term", lower_bound: "Lower bound", upper_bound: "Upper bound" }).map(
       ([key, title]) =>

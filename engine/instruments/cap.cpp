@@ -1,0 +1,58 @@
+// Calls or puts on each period's floating rate, which is set at its start and paid at its end.
+#include "engine/instruments/legs.hpp"
+#include "engine/market/day_count.hpp"
+
+namespace lockstep {
+
+template <Option side>
+void read_keys(Fields& fields, CapOrFloor<side>& terms) {
+  fields.required("notional", terms.notional);
+  fields.required("strike", terms.strike);
+  fields.required("periods", terms.periods);
+  fields.optional("day_count", terms.day_count);
+  fields.optional("start", terms.start);
+}
+
+template <Option side>
+void define(const CapOrFloor<side>& terms, TermSheet& sheet, PayoffBuilder& payoff) {
+  const double notional = sheet["notional"].finite(terms.notional);
+  const double strike = check_coupon(terms.strike, sheet, sheet["strike"]);
+  const u32 currency = sheet.currency();
+  const std::vector<Period> periods =
+      check_periods(terms.periods, terms.day_count, currency, true, sheet, sheet.place());
+  if (!sheet.sound() || periods.empty()) return;
+
+  std::vector<double> starts;
+  std::vector<double> ends;
+  std::vector<double> forwards;  // of the bonds that mature at those ends
+  std::vector<double> strikes;   // as what 1 grows to
+  for (const Period& period : periods) {
+    if (const std::optional<double> fixed = fixed_interest(period, currency, sheet, sheet.place())) {
+      payoff.on({0}, [&](Moment& now) {
+        now.pay(notional * max(sign(side) * (*fixed - strike * period.accrual), 0.0), {period.end});
+      });
+      continue;
+    }
+    starts.push_back(period.start);
+    ends.push_back(period.end);
+    forwards.push_back(sheet.market().rate(currency).discount(period.start, period.end));
+    strikes.push_back(1 + strike * period.accrual);
+  }
+  if (!sheet.sound()) return;
+  sheet.mark_dates("fixings", starts);
+  const std::optional<ShortRate> rate = sheet.short_rate(currency);
+  payoff.on(starts, [&](Moment& now) {
+    Expr bond = now.each_of_market(forwards);
+    if (rate) bond *= now.bond_surprise(*rate, ends);
+    const Expr excess = 1 / bond - now.each(strikes);
+    now.pay(notional * max(side == Option::call ? excess : -excess, 0), ends);
+  });
+  payoff.settle(periods.back().end, [](Moment&) {});
+}
+
+template void read_keys(Fields&, Cap&);
+template void read_keys(Fields&, Floor&);
+template void define(const Cap&, TermSheet&, PayoffBuilder&);
+template void define(const Floor&, TermSheet&, PayoffBuilder&);
+
+}  // namespace lockstep
