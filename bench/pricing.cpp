@@ -80,6 +80,8 @@ const bool registered = [] {
       {"note_flat", file("bench/jobs/note_flat.yaml"), 3 * 756, 16, 22},
       {"note_autocalled", file("bench/jobs/note_flat.yaml"), 3 * 756, 16, 20},
       {"note_callable", file("bench/jobs/note_callable.yaml"), 3 * 756, 16, 20},
+      {"note_rates", file("bench/jobs/note_rates.yaml"), 3 * 756, 16, 22},
+      {"bermudan_swaption", file("bench/jobs/bermudan_swaption.yaml"), 9, 20, 20},
       {"note_local", file("bench/jobs/note_local.yaml"), 3 * 756, 16, 22},
   };
   for (const Case& item : cases) {

@@ -194,8 +194,7 @@ std::string limit_on(Greek greek, const BookedTrade& trade, const MarketData& ma
   if (trade.payoff.status != Payoff::Status::simulated) return "";
   if ((greek == Greek::cross_gamma || greek == Greek::inputs) && trade.payoff.assets.size() > limits::risk_assets)
     return fmt::format("it is for trades of at most {} assets", limits::risk_assets);
-  if (greek == Greek::inputs && !trade.measure.has_adjoints)
-    return "an FX pair's random vol or jumps change the measure of its paths, which the adjoints do not follow";
+  if (greek == Greek::inputs && trade.measure.adjoints_fault != nullptr) return trade.measure.adjoints_fault;
   const auto takes_too_many_particles = [&](u32 index) {
     const AssetData& asset = market.assets[index];
     return asset.diffusion->has_particles() && asset.inputs->sheet->smiles.size() > limits::swept_particle_expiries;

@@ -165,6 +165,14 @@ bool has_local_vol(const Model& model) {
   return std::visit(is_local, model);
 }
 
+bool needs_particles(const Model& model) {
+  return std::visit(
+      [](const auto& keys) {
+        return process_of<std::remove_cvref_t<decltype(diffusion_of(keys))>>() == leveraged_process;
+      },
+      model);
+}
+
 bool has_random_vol(const Model& model) {
   return std::visit([](const auto& keys) { return !std::is_same_v<decltype(diffusion_of(keys)), const BlackScholes&>; },
                     model);

@@ -12,6 +12,7 @@ void check_model(AssetInputs& inputs, bool has_quotes, const Clock& clock, const
 
 // Whether its vol depends on the price, so that it is fitted to any quotes as a function.
 bool has_local_vol(const Model& model);
+bool needs_particles(const Model& model);
 bool has_random_vol(const Model& model);              // a local one too
 bool is_fitted_to_quotes(const AssetInputs& inputs);  // in any part
 const Surface* surface_of(const Model& model);        // or null

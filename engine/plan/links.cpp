@@ -103,14 +103,15 @@ StateLayout lay_out_assets(const PathSpec& paths, const MarketData& market) {
     }
   }
   const auto rate_of = [&](std::optional<u32> currency) -> u32 {
-    if (!currency || !market.currency(*currency).has_random_rate) return 0;
+    if (!currency) return 0;
     return 1 + place_among(paths.assets, market.short_rate(*currency)) - (count - layout.rates);
   };
   for (u32 asset = 0; asset < count; ++asset) {
     const AssetData& data = market.assets[paths.assets[asset]];
+    const auto [earned, forgone] = random_currencies(data, market);
     AssetShape shape = data.shape();
-    shape.links = {.earns = rate_of(earned_currency(data)),
-                   .forgoes = rate_of(data.base),
+    shape.links = {.earns = rate_of(earned),
+                   .forgoes = rate_of(forgone),
                    .is_shifted = is_shifted[asset],
                    .drivers = is_driven[asset] ? static_cast<u32>(layout.drivers.size()) : 0,
                    .later_rates = data.is_rate() ? count - 1 - asset : 0};

@@ -3,6 +3,7 @@
 
 #include "engine/market/asset_fit.hpp"
 #include "engine/trade/fit_quality.hpp"
+#include "engine/trade/quotes_under_rates.hpp"
 #include "models/common/correlation.hpp"
 
 namespace lockstep {
@@ -47,9 +48,11 @@ void MarketCache::provide(BookedTrade& trade, const Place& place) {
   for (const u32 index : trade.market_assets()) {
     AssetData& asset = market_.assets[index];
     std::ranges::copy(asset.warnings, std::back_inserter(trade.warnings));
+    if (trade.measure.is_linked) allow_for_rates(index, market_, place);
     if (asset.process.dimensions.has_table && place.faults().empty()) {
       if (bytes_ > limits::program_bytes) return place.fail("its local-vol tables are past the job's limit");
       bytes_ += extend_tables(asset, max(end, asset.horizon));
+      if (!trade.kept.has_tails) check_excess_variance(asset, end, place);  // a bump may pass the limit
     }
     if (asset.fit) judge_fit(asset, trade, place);
   }

@@ -9,6 +9,9 @@
 namespace lockstep {
 namespace {
 
+constexpr const char* driver_fault = "adjoints do not follow a change of currency by an FX pair's random vol or jumps";
+constexpr const char* correction_fault = "adjoints do not follow a local vol's correction for random rates";
+
 class Closure {
  public:
   Closure(const std::vector<u32>& observed, const MarketData& market, const Place& place, Measure& measure)
@@ -20,8 +23,10 @@ class Closure {
   }
 
   void add_asset(const AssetData& asset) {
-    for (const std::optional<u32>& currency : {earned_currency(asset), asset.base}) {
-      if (currency) add_rate(*currency);
+    for (const std::optional<u32>& currency : random_currencies(asset, market_)) {
+      if (!currency) continue;
+      add_rate(*currency);
+      if (has_local_vol(asset.inputs->model)) measure_.adjoints_fault = correction_fault;
     }
     add_route(asset.currency);
   }
@@ -34,9 +39,9 @@ class Closure {
     if (std::max(rates_.size(), drivers_) > most_links)
       place_.fail("a trade may need at most {0} random rates, and {0} currency pairs with random vols", most_links);
     for (const u32 asset : observed_) {
-      if (market_.assets[asset].jumps && measure_.inverts(asset, market_)) measure_.has_adjoints = false;
+      if (market_.assets[asset].jumps && measure_.inverts(asset, market_)) measure_.adjoints_fault = driver_fault;
     }
-    measure_.has_adjoints = measure_.has_adjoints && drivers_ == 0;
+    if (drivers_ > 0) measure_.adjoints_fault = driver_fault;
     measure_.is_linked = !rates_.empty() || !shifting_.empty();
     measure_.rates = static_cast<u32>(rates_.size());
     assets.insert(assets.end(), unobserved_.begin(), unobserved_.end());
@@ -66,22 +71,14 @@ class Closure {
   std::size_t drivers_ = 0;
 };
 
-// Its fit, or Dupire's formula, takes all of the quoted variance to be the asset's own.
-void check_quotes_hold(const AssetData& asset, const MarketData& market, const Place& place) {
-  if (!has_local_vol(asset.inputs->model) && !asset.inputs->fit) return;
-  for (const std::optional<u32>& currency : {earned_currency(asset), asset.base}) {
-    if (!currency || !market.currency(*currency).has_random_rate) continue;
-    place.fail(
-        "{0} is fitted to its quotes with known rates, and would not reprice them under the random rates of "
-        "{1}.rate_model (hull_white); give {0} a model with no local vol and no fit, or leave that key out",
-        asset.name, market.currency(*currency).place);
-  }
-}
-
 }  // namespace
 
-std::optional<u32> earned_currency(const AssetData& asset) {
-  return asset.is_rate() || asset.inputs->quanto ? std::nullopt : std::optional(asset.currency);
+std::array<std::optional<u32>, 2> random_currencies(const AssetData& asset, const MarketData& market) {
+  const auto if_random = [&](std::optional<u32> currency) {
+    return currency && market.currency(*currency).has_random_rate ? currency : std::nullopt;
+  };
+  const bool earns = !asset.is_rate() && !asset.inputs->quanto;
+  return {if_random(earns ? std::optional(asset.currency) : std::nullopt), if_random(asset.base)};
 }
 
 bool is_driver(const AssetData& pair) { return has_random_vol(pair.inputs->model); }
@@ -96,9 +93,7 @@ void complete_measure(const std::vector<u32>& currencies, const MarketData& mark
 }
 
 void check_links(const std::vector<u32>& assets, const Measure& measure, const MarketData& market, const Place& place) {
-  for (const u32 pair : measure.drift_pairs) check_quotes_hold(market.assets[pair], market, place);
   for (const u32 asset : assets) {
-    check_quotes_hold(market.assets[asset], market, place);
     for (const FxLeg leg : measure.route_of(market.assets[asset], market)) {
       if (leg.pair != asset && !market.correlations.between(asset, leg.pair))
         place["underlying"].fail("{}", market.correlations.no_entry(market.assets[asset], market.assets[leg.pair]));

@@ -13,8 +13,8 @@ struct Measure {
   u32 observed = 0, rates = 0;  // of its assets
   // Pairs that only shift other shocks, and by amounts that are known today, so that they need no paths.
   std::vector<u32> drift_pairs = {};
-  bool is_linked = false;    // it has a rate or a shift, so that an asset's own data does not give its distribution
-  bool has_adjoints = true;  // it has no driver, and no pair whose jumps are seen from its base
+  bool is_linked = false;  // it has a rate or a shift, so that an asset's own data does not give its distribution
+  const char* adjoints_fault = nullptr;  // why its paths have none
 
   Curve discounting(const MarketData& market) const {
     return funding_spread ? market.rate(currency).plus(*funding_spread) : market.rate(currency);
@@ -37,12 +37,13 @@ struct Measure {
 void complete_measure(const std::vector<u32>& currencies, const MarketData& market, const Place& place,
                       std::vector<u32>& assets, Measure& measure);
 
-// The currency whose rate an asset earns. One with a `quanto` has a rate of its own.
-std::optional<u32> earned_currency(const AssetData& asset);
+// The one whose rate an asset earns and the one whose rate it forgoes, where those are random. An asset with a `quanto`
+// has a rate of its own.
+std::array<std::optional<u32>, 2> random_currencies(const AssetData& asset, const MarketData& market);
 
 bool is_driver(const AssetData& pair);  // if it is on a route
 
-// Refuses paths that lack a correlation for a shift, or that would miss an asset's quotes.
+// Refuses paths that lack a correlation for a shift.
 void check_links(const std::vector<u32>& assets, const Measure& measure, const MarketData& market, const Place& place);
 
 }  // namespace lockstep

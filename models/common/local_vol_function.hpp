@@ -27,6 +27,7 @@ struct VolSlice {
   double low = 0;                // the y of the first node, where y is the log of the deflated price
   double scale = 0, offset = 0;  // from y to the position among the cells
   double roughness = 0;          // see LocalVolTable; from today to its end
+  double excess_variance = 0;    // see RateCorrection; the most up to its end
 };
 
 class LocalVolFunction {

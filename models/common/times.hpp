@@ -15,6 +15,8 @@ inline bool is_future(double time) { return is_before(0, time); }
 
 struct TimedValue {
   double time, value;
+
+  bool operator==(const TimedValue&) const = default;
 };
 
 // A price, and whether it moves with the spot, as a fixing does not.

@@ -36,6 +36,9 @@ class LocalVolModel final : public DiffusionOf<LocalVolModel, LocalVol, LocalVol
     return {.local_vols = table.vols_at(time, deflated_prices)};
   }
 
+  void allow_for(const AssetRates& rates) override { table.allow_for(rates); }
+  double excess_variance(double end) const override { return table.slices()[table.slice_at(end)].excess_variance; }
+
   // It has one of these two.
   std::shared_ptr<const FittedVol> fitted;
   std::shared_ptr<const DupireVol> dupire;

@@ -18,8 +18,23 @@ void place_nodes(const LocalVolFunction& function, VolSlice& slice) {
   slice.offset = 0.5 - slice.low * slice.scale;
 }
 
+// The correction grows with time, so a slice lasts no longer than this.
+double longest_corrected(double start) { return 0.125 + start / 32; }
+
+void advance_correction(const std::vector<double>& node_vols, VolSlice& slice, RateCorrection& correction) {
+  std::vector<double> vols;
+  for (const double z : correction.grid()) {
+    const double position = std::clamp((z - slice.low) * slice.scale, 0.0, TableNode::count - 1.000001);
+    const auto left = static_cast<std::size_t>(position);
+    vols.push_back(node_vols[left] + (position - static_cast<double>(left)) * (node_vols[left + 1] - node_vols[left]));
+  }
+  correction.advance(slice.end, vols);
+  slice.excess_variance = correction.excess_variance();
+}
+
 // Appends the cells, and sets the slice's own roughness.
-void tabulate(const LocalVolFunction& function, VolSlice& slice, std::vector<double>& cells) {
+void tabulate(const LocalVolFunction& function, const std::optional<RateCorrection>& correction, VolSlice& slice,
+              std::vector<double>& cells) {
   double weight = 0;
   double weights = 0;
   double left = 0;
@@ -29,6 +44,7 @@ void tabulate(const LocalVolFunction& function, VolSlice& slice, std::vector<dou
       const TableNode node(slice, i);
       const LocalVolFunction::Reading reading = function.at(slice, node.moneyness);
       right = node.vol(reading.vol);
+      if (correction) right *= correction->ratio_at(slice.low + i / slice.scale);
       weight = reading.density;
     }
     const auto [level, slope] = cell_between(i == 0 ? right : left, right, i);
@@ -69,6 +85,13 @@ void LocalVolTable::outline_on(const LocalVolTable& other) {
   if (!other.slices_.empty()) extend(other.slices_.back().end);
 }
 
+void LocalVolTable::allow_for(const AssetRates& rates) {
+  if (correction_ && correction_->rates() == rates) return;
+  correction_.emplace(rates, sqrt(function_->variance_clock(1)));
+  slices_.clear();
+  cells_.reset();
+}
+
 std::size_t LocalVolTable::extend(double time) {
   const std::vector<double>& expiries = function_->expiries;
   const std::vector<TimedValue>& dividends = function_->dividends;
@@ -80,6 +103,7 @@ std::size_t LocalVolTable::extend(double time) {
     const double span_start = expiry == expiries.begin() ? 0 : expiry[-1];
     double end =
         start + max(quoted ? (*expiry - span_start) / function_->slices_per_span() : start / 4, 2 * time_tolerance);
+    if (correction_) end = min(end, start + longest_corrected(start));
     if (quoted && !is_before(end, *expiry)) end = *expiry;
     const auto dividend =
         std::ranges::partition_point(dividends, [&](TimedValue other) { return !is_before(start, other.time); });
@@ -108,8 +132,15 @@ void LocalVolTable::fill(std::size_t first) {
   const auto cells = cells_.use_count() == 1 ? std::const_pointer_cast<Cells>(cells_)
                                              : std::make_shared<Cells>(cells_ ? *cells_ : Cells());
   for (std::size_t i = first; i < slices_.size(); ++i) {
-    tabulate(*function_, slices_[i], *cells);
-    if (i > 0) slices_[i].roughness += slices_[i - 1].roughness;
+    VolSlice& slice = slices_[i];
+    if (correction_) advance_correction(node_vols(slice), slice, *correction_);
+    tabulate(*function_, correction_, slice, *cells);
+    const double paid =
+        deflated_forward(function_->dividends, slice.start) - deflated_forward(function_->dividends, slice.end);
+    if (correction_ && paid > 0) correction_->pay_dividend(paid);
+    if (i == 0) continue;
+    slice.roughness += slices_[i - 1].roughness;
+    slice.excess_variance = max(slice.excess_variance, slices_[i - 1].excess_variance);
   }
   cells_ = cells;
 }

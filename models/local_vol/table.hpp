@@ -2,6 +2,7 @@
 #pragma once
 
 #include "models/common/local_vol_function.hpp"
+#include "models/local_vol/rate_correction.hpp"
 #include "models/local_vol/step.hpp"
 #include "models/process/diffusion.hpp"
 
@@ -40,7 +41,11 @@ class LocalVolTable {
   // It takes as many slices as that table has, with the same nodes and no cells. That table must outlive it.
   void outline_on(const LocalVolTable& other);
 
-  // Makes the slices up to `time` that are not there yet, and returns their number. Each depends on the function alone.
+  // Its cells then allow for these, and it drops any slices that did not.
+  void allow_for(const AssetRates& rates);
+
+  // Makes the slices up to `time` that are not there yet, and returns their number. Each depends on the function and
+  // rates alone.
   std::size_t extend(double time);
 
   // Gives cells to the slices from `first` on, which have none.
@@ -67,6 +72,7 @@ class LocalVolTable {
   std::shared_ptr<const LocalVolFunction> function_;
   SharedValues cells_;
   std::vector<VolSlice> slices_;
+  std::optional<RateCorrection> correction_;  // at the end of the last slice with cells
   const LocalVolTable* mesh_ = nullptr;
 };
 

@@ -10,6 +10,7 @@
 #include "models/common/curve.hpp"
 #include "models/common/fitted_vol.hpp"
 #include "models/common/implied_surface.hpp"
+#include "models/process/asset_rates.hpp"
 #include "models/process/chain_rule.hpp"
 #include "models/process/particle_task.hpp"
 #include "models/process/step_writer.hpp"
@@ -153,6 +154,11 @@ class Diffusion {
   virtual std::unique_ptr<TableSlopes> table_slopes(const InParallel& /*in_parallel*/) const { return nullptr; }
   // At a time that its tables reach.
   virtual VolChart chart(double /*time*/, std::span<const double> /*deflated_prices*/) const { return {}; }
+
+  // A local vol, which must meet its quotes under random rates. The first comes before its tables are extended. The
+  // second is by how much it then misses them up to `end`, in variance times time.
+  virtual void allow_for(const AssetRates& /*rates*/) {}
+  virtual double excess_variance(double /*end*/) const { return 0; }
 
   // A model whose tables come from particles, which start CheckedQuotes::delay from today.
   virtual bool has_particles() const { return false; }

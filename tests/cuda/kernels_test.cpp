@@ -26,11 +26,11 @@ TEST(Nvrtc, CompilesTheKernelOfEveryKnownJob) {
     for (const Plan& plan : plans_of(known.job)) distinct.insert(kernel_source(plan.batch()));
     const Book& book = fitted_book(known.job);
     for (const BookedTrade& trade : book.trades) {
-      if (book.wants(Greek::inputs) && !trade.payoff.right && !known.name.ends_with("mt19937")) {
+      if (book.wants(Greek::inputs, trade) && !trade.payoff.right && !known.name.ends_with("mt19937")) {
         PathSpec paths = paths_of(trade, book.market);
         paths.draws.is_single = paths.suits_single = false;  // as for any Greek
         const Plan bumped(paths, book.market, {&trade.payoff}, {.is_binned = true, .is_traced = false});
-        if (&trade == &book.trades.front())
+        if (&trade == &book.trades.front() && !bumped.batch().layout.is_linked())
           distinct.insert(kernel_source(
               bumped.batch(), {.is_packed = true, .members = most_members(bumped.batch()), .varied_like = 0}));
         distinct.insert(

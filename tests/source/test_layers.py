@@ -47,10 +47,14 @@ def test_a_folder_includes_only_those_before_it():
 
 
 def test_only_the_list_includes_a_models_folder():
-    """Jumps are no diffusion: they may follow any. Stochastic local vol is made of the two models in its name."""
+    """Jumps and the short rate are no asset's model: they go with any. Stochastic local vol is made of two others."""
     from_outside = [(f, h) for f, h in INCLUDES if layer_of(h) == MODEL_FOLDER and h.parent != f.parent]
     parts = {("slv", "heston"), ("slv", "local_vol")}
-    others = [f for f, h in from_outside if h.parent.name != "jumps" and (f.parent.name, h.parent.name) not in parts]
+    others = [
+        f
+        for f, h in from_outside
+        if h.parent.name not in ("jumps", "hull_white") and (f.parent.name, h.parent.name) not in parts
+    ]
     assert {file.as_posix() for file in others} == {"models/list.hpp"}
 
 
@@ -65,9 +69,9 @@ def without_fits(file):
 
 
 def test_the_engine_names_no_model_but_to_migrate_checkpoints():
-    """A stand-in for a model that cannot be made is Black-Scholes, and the report lays out a surface's quotes."""
+    """A stand-in for an asset's model is Black-Scholes, a rate has one model, and the report lays out a surface."""
     steps = re.search(r"ProcessList<(.*?)>;", (ROOT / "models/list.hpp").read_text(), re.DOTALL)
-    names = set(re.findall(r"(\w+)Step", steps[1])) - {"BlackScholes"}
+    names = set(re.findall(r"(\w+)Step", steps[1])) - {"BlackScholes", "HullWhite"}
     assert "Heston" in names
     naming = {
         file.relative_to(ROOT).as_posix()
