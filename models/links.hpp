@@ -37,6 +37,12 @@ LOCKSTEP_INLINE constexpr u32 asset_in_turn(u32 turn, u32 assets, u32 rates) {
 // The residual normal of a later rate, counted from a rate's own first normal.
 LOCKSTEP_INLINE constexpr u32 later_residual(u32 later_rate) { return 3 + 2 * later_rate; }
 
+// Of a rate, over the step that it has just taken.
+template <class Path>
+LOCKSTEP_INLINE auto interest_of(const Path& rate) {
+  return rate.bridge_end - rate.bridge_start;
+}
+
 // What a step reads of the others: interest(rate from 0) over this step, and deviation(driver). This is for no links.
 template <class Real>
 struct NoOthers {

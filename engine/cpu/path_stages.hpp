@@ -25,10 +25,7 @@ struct PathStages {
     LinkedRows rows;
     u64 lanes, first;
 
-    LOCKSTEP_INLINE Real interest(u32 rate) const {
-      const double* const own = rows.rates[rate] + first;
-      return load<Real>(own + bridge_end_row * lanes) - load<Real>(own + bridge_start_row * lanes);
-    }
+    LOCKSTEP_INLINE Real interest(u32 rate) const { return load<Real>(rows.interests + rate * lanes + first); }
     LOCKSTEP_INLINE Real deviation(u32 driver) const { return load<Real>(rows.deviations + driver * lanes + first); }
   };
 
@@ -41,23 +38,32 @@ struct PathStages {
     }
   }
 
-  // Each process has a loop of its own, and a leaner one for the usual asset, which only diffuses.
+  // What a loop does besides the diffusion.
+  enum class Extras { none, interest, all };
+
+  // Each process has a loop of its own, and a leaner one for the usual asset, which only diffuses. One without states
+  // is so cheap that it has a third, for an asset that also earns a rate.
   template <u32 process = 0>
   static void advance(const ForwardStep& task) {
     const AssetShape& shape = task.shape;
     if (shape.process.index == process) {
-      if (shape.jumps || shape.dividends || shape.quanto || shape.links.key() != 0 || task.keeps_bridge)
-        return advance_as<process, false>(task);
-      return advance_as<process, true>(task);
+      const bool is_plain = !shape.jumps && !shape.dividends && !shape.quanto && !task.keeps_bridge;
+      if (is_plain && shape.links.key() == 0) return advance_as<process, Extras::none>(task);
+      if constexpr (Processes::At<process>::dimensions.states == 0) {
+        if (is_plain && shape.links.key() == Links{.earns = 1}.key())
+          return advance_as<process, Extras::interest>(task);
+      }
+      return advance_as<process, Extras::all>(task);
     }
     if constexpr (process + 1 < Processes::size) advance<process + 1>(task);
   }
 
-  template <u32 process, bool only_diffuses>
+  template <u32 process, Extras extras>
   [[gnu::noinline]] static void advance_as(const ForwardStep& given_task) {
     constexpr u32 states = Processes::At<process>::dimensions.states;
     const ForwardStep task = given_task;  // so that the compiler sees that no store changes it
-    AssetShape shape = only_diffuses ? AssetShape() : task.shape;
+    AssetShape shape =
+        extras == Extras::all ? task.shape : AssetShape{.process = {}, .links = {.earns = extras == Extras::interest}};
     shape.process = ProcessShape::of<Processes, process>();
     if (process != rate_process) shape.links.later_rates = 0;
     const u64 lanes = task.lanes;
@@ -71,7 +77,8 @@ struct PathStages {
                                        Others{task.others, lanes, i});
       LOCKSTEP_UNROLL
       for (u32 k = 0; k <= states; ++k) store(row(log_return_row + k), path[k]);
-      if (only_diffuses || !task.keeps_bridge) continue;
+      if (process == rate_process) store(task.interest + i, interest_of(path));
+      if (extras != Extras::all || !task.keeps_bridge) continue;
       store(row(bridge_start_row), path.bridge_start);
       store(row(bridge_end_row), path.bridge_end);
       store(row(bridge_variance_row), path.bridge_variance);

@@ -137,9 +137,9 @@ struct CellAddition {
   }
 };
 
-// The rows of each of a path's rates, and a row for each of its drivers' deviations. See models/links.hpp.
+// A row for each rate's interest over the step, and one for each driver's deviation. See models/links.hpp.
 struct LinkedRows {
-  const double* const* rates;
+  const double* interests;
   const double* deviations;
 };
 
@@ -153,6 +153,7 @@ struct ForwardStep {
   bool keeps_bridge;
   u32 lanes;
   LinkedRows others = {};
+  double* interest = nullptr;  // where a rate leaves its own
 };
 
 // One asset's step back.

@@ -29,6 +29,7 @@ Walker::Walker(const Batch& batch, const Stages& stages, std::unique_ptr<NormalS
       normals_(buffered_steps_ * batch.step_draws + 3, lanes_),
       mirrored_(batch.sample_paths == 2 ? buffered_steps_ * batch.step_draws : 0, width_),
       shocks_(1, width_),
+      interests_(batch.layout.rates, width_),
       deviations_(batch.layout.drivers.size(), width_),
       assets_(first_row(batch.layout.total), width_),
       states_(std::size_t{batch.lane_samples()} * batch.states, width_),
@@ -95,7 +96,6 @@ void Walker::advance_assets(u32 step) {
     walk_.expect_deviations(layout.assets[driver].shape, batch_.step_of(driver, step), asset_rows_[driver],
                             std::exchange(deviations, deviations + width_), width_);
   }
-  const u32 first_rate = layout.first_rate().asset;
   for (u32 turn = 0; turn < layout.total.asset; ++turn) {
     const auto& [shape, first] = layout.assets[asset_in_turn(turn, layout.total.asset, layout.rates)];
     walk_.advance({.shape = shape,
@@ -103,9 +103,10 @@ void Walker::advance_assets(u32 step) {
                    .rows = asset_rows_[first.asset],
                    .shocks = shocks_of(first.asset),
                    .own = independent_[first.asset],
-                   .keeps_bridge = keep_bridge_ || first.asset >= first_rate,
+                   .keeps_bridge = keep_bridge_,
                    .lanes = width_,
-                   .others = {asset_rows_.data() + first_rate, deviations_[0]}});
+                   .others = {interests_[0], deviations_[0]},
+                   .interest = interests_[0] + std::size_t{std::min(turn, layout.rates)} * width_});
     grown_[first.asset] = false;
   }
   frame_.draws = step_normals_ + std::size_t{batch_.layout.total.normal} * width_;

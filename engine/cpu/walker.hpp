@@ -90,7 +90,7 @@ class Walker {
   u32 width_;  // of a row: the paths of all lanes or, after a segment, of those that go on
   u32 buffered_steps_;
   bool keep_bridge_ = false;
-  Rows normals_, mirrored_, shocks_, deviations_, assets_, states_, sums_;
+  Rows normals_, mirrored_, shocks_, interests_, deviations_, assets_, states_, sums_;
   Interpreter interpreter_;
   Survivors survivors_;
   Rows set_aside_;  // the assets' and payoffs' states of each path, as it ended

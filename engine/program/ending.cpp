@@ -79,6 +79,9 @@ class Proof {
       Known value =
           operand_count(op) == 0 ? input(op, operands[0], event) : result(op, operand(0), operand(1), operand(2));
       if (value.identity == Instruction::none) value.identity = next_identity_++;
+      // A random rate whose discount could overflow is refused for its tails.
+      value.is_finite =
+          value.is_finite || std::ranges::count(event.code->payments, values_.size(), &Code::Payment::discount) != 0;
       values_.push_back(value);
       if (stores != Instruction::none) states_[stores] = value;
     }

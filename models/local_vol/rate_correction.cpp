@@ -68,17 +68,28 @@ void RateCorrection::add_sources(double length, std::span<const double> vols) {
       for (std::size_t i = 0; i < size; ++i) rest[a][b] -= means[a][i] * means[b][i] * chances_[i];
     }
   }
+  // The forgone rate's drift falls by its covariance with the price, which differs from one z to another.
+  const auto with_price = [&](std::size_t a, std::size_t i) {
+    return given_.rates[a].correlation * rate_vols[a] * vols[i] * sqrt(ratios_[i]);
+  };
+  for (std::size_t a = 0; a < 2; ++a) {
+    const double mean = mean_of(means[a]);
+    double with_drift = 0;
+    for (std::size_t i = 0; i < size; ++i) with_drift += (means[a][i] - mean) * with_price(1, i) * chances_[i];
+    covariances_[a][1] -= length * with_drift;
+    covariances_[1][a] -= length * with_drift;
+  }
   for (std::size_t a = 0; a < 2; ++a) {
     Row& moments = moments_[a];
     const double decay = exp(-models_[a].reversion() * length);
     const double span = bond_exposure(models_[a].reversion(), length);
     for (double& moment : moments) moment *= decay;
     for (std::size_t i = 1; i + 1 < size; ++i) {
-      const double with_price = given_.rates[a].correlation * rate_vols[a] * vols[i] * sqrt(ratios_[i]);
+      const double with_move = with_price(a, i);
       const double with_earned = means[a][i] * means[0][i] + rest[a][0];
       const double with_forgone = means[a][i] * means[1][i] + rest[a][1];
-      moments[i] += span * chances_[i] * (whole[a][a] - with_earned - (a == 1 ? with_price : 0));
-      const double carried = span * chances_[i] * (with_price + with_earned - with_forgone) / (2 * widths_[i]);
+      moments[i] += span * chances_[i] * (whole[a][a] - with_earned - (a == 1 ? with_move : 0));
+      const double carried = span * chances_[i] * (with_move + with_earned - with_forgone) / (2 * widths_[i]);
       moments[i + 1] += carried;
       moments[i - 1] -= carried;
     }

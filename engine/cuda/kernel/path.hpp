@@ -74,8 +74,7 @@ struct Path {
 
   // For the assets' links: see models/links.hpp.
   LOCKSTEP_INLINE Real interest(u32 rate) const {
-    const Asset& own = assets[Shape::rates == 0 ? 0 : Shape::assets - Shape::rates + rate];
-    return own.bridge_end - own.bridge_start;
+    return interest_of(assets[Shape::rates == 0 ? 0 : Shape::assets - Shape::rates + rate]);
   }
   LOCKSTEP_INLINE Real deviation(u32 driver) const { return deviations[driver]; }
 
