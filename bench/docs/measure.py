@@ -13,7 +13,7 @@ from typing import Any
 from figures import KERNELS
 
 # Ratios between these are the headline, so they take turns, and the median of five runs counts.
-RACED = "asian|asian_mt19937|asian_philox_single|european|heston|note_flat|note_local"
+RACED = "asian|asian_mt19937|asian_philox_single|european|heston|note_flat|note_local|note_rates"
 HEADLINE = rf"^({RACED})/(gpu/|one_core(_avx2)?/|peer_(curand|boost_mt))"
 # Each of these has a process to itself, since it reports the peak of memory.
 ALONE = ["^book/", "^stocks/", "^desk/.*/prices", "^desk/.*/bumps", "^desk/.*/inputs"]

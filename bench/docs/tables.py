@@ -102,6 +102,24 @@ def rights(f: Figures) -> Rows:
 
 
 @table
+def rates(f: Figures) -> Rows:
+    def both(name: str) -> tuple[float, float]:
+        return f(f"{name}/gpu", "ms"), f(f"{name}/one_core", "ms")
+
+    yield "Job", "GPU, ms", "One core, ms"
+    yield "A ten-year Bermudan swaption, with training", *both("bermudan_swaption")
+    yield "The note with known rates", *both("note_flat")
+    yield "The same under random rates", *both("note_rates")
+
+    def extra_normals(where: str) -> float:
+        note, walked = f"note_flat/{where}", 0.56
+        steps = f(note) * f(note, "ms") / 1000  # of three assets, to which the rate adds two normals
+        return 1000 * walked * steps * 2 / 3 / f(f"normals/{where}/mrg32k3a", "numbers")
+
+    yield "Drawing its extra normals alone", extra_normals("gpu"), extra_normals("one_core")
+
+
+@table
 def waits(f: Figures) -> Rows:
     def worst(where: str) -> float:
         return max((f(name, "worst_ms") for name in f.names("cancel/") if name.endswith(where)), default=math.nan)
