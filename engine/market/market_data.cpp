@@ -86,7 +86,7 @@ std::string MarketData::unknown_asset(std::string_view name) const {
 
 std::optional<u32> MarketData::find(std::string_view name, const Place& place) const {
   const std::optional<u32> asset = find(name);
-  if (!asset) place.fail("{}", unknown_asset(name));
+  if (!asset && !may_have_unread_assets) place.fail("{}", unknown_asset(name));
   return asset;
 }
 
@@ -128,6 +128,7 @@ MarketData check_market(const Market& market, std::optional<Date> valuation_date
   const std::shared_ptr<Currencies> currencies = check_currencies(market, valuation_date, place, data.curves);
   data.currencies = currencies;
   data.clock = data.currency(0).clock;
+  data.may_have_unread_assets = market.assets.empty() && !job.faults().empty();
   std::vector<std::string> names;
   for (const auto& [name, asset] : market.assets) {
     const auto position = static_cast<u32>(names.size());

@@ -111,7 +111,7 @@ class UnderlyingChecks {
       level = std::visit([&](const auto& form) { return check_form(form, market_, place); }, *trade_.underlying);
     } else if (market_.names->size() == 1 && observed_.underlying) {
       level.parts = {{{0}}};
-    } else if (observed_.underlying) {
+    } else if (observed_.underlying && !market_.may_have_unread_assets) {
       place.fail("{}", market_.names->empty() ? "market.assets has none for this trade to read"
                                               : "is required where the market has several assets");
     }

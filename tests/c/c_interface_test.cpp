@@ -126,6 +126,20 @@ TEST_F(CInterface, GivesTheResultsOfTheCppInterface) {
   EXPECT_EQ(lockstep_numerics_version(), numerics_version);
 }
 
+TEST_F(CInterface, GivesARowsOwnCurrency) {
+  ASSERT_EQ(read(R"(market:
+  currency: USD
+  rate: 3%
+  currencies: {EUR: {rate: 0}}
+  assets: {EURUSD: {pair: [EUR, USD], spot: 1.25, model: {type: black_scholes, vol: 10%}}}
+instruments: [{type: swap, legs: [{currency: EUR, notional: 100, rate: 2%, periods: [1, 2]}]}])"),
+            LOCKSTEP_OK);
+  ASSERT_EQ(price(), LOCKSTEP_OK);
+  EXPECT_STREQ(lockstep_row_currency(results, 0), "EUR");
+  EXPECT_NEAR(lockstep_row_local_price(results, 0), 4, 1e-13);
+  EXPECT_NEAR(lockstep_row_price(results, 0), 5, 1e-13);
+}
+
 TEST_F(CInterface, AFaultyTradeFailsOnlyItsRow) {
   ASSERT_EQ(read(book), LOCKSTEP_OK);
   ASSERT_EQ(price(), LOCKSTEP_OK);

@@ -61,9 +61,10 @@ def test_every_example_has_its_prices_and_charts_and_fits_a_phone(browser, name)
     browser.each(".trade", "e.open = true")
     browser.settle()
     assert browser.run("document.documentElement.scrollWidth") <= 375
-    for chart in ("convergence", "payoff", "paths"):
-        ticks = browser.each(f"figure.{chart}", "['.x-tick', '.y-tick'].map((kind) => e.querySelectorAll(kind).length)")
-        assert len(ticks) == len(rows) and min(map(min, ticks)) >= 2
+    simulated = [row for row in rows if row["id"] != "cross-currency"]
+    for chart in (".convergence", ".payoff", ".discounts" if name == "hull_white" else ".paths"):
+        ticks = browser.each(f"figure{chart}", "['.x-tick', '.y-tick'].map((kind) => e.querySelectorAll(kind).length)")
+        assert len(ticks) == len(simulated) and min(map(min, ticks)) >= 2
     assert not re.search("NaN|undefined|null|Infinity", browser.run("document.querySelector('main').innerHTML"))
 
 
@@ -132,6 +133,14 @@ def test_a_solved_note_shows_its_term_and_both_bounds(browser):
     show(browser, job_of([note | {"simulation": {"upper_bound": True, "training_paths": 512}}]))
     as_if_printing(browser)
     assert all(title in browser.texts(".trade")[0] for title in ("Solved term", "Lower bound", "Upper bound"))
+
+
+def test_a_foreign_trade_shows_its_local_value_and_the_book_its_currency(browser):
+    rows = show(browser, CONFIGS / "currencies.yaml", "--paths", 2048)
+    value, currency = browser.cells("#results")[0][6].split()
+    assert currency == "EUR" and shows(value, rows[0]["local_price"], rows[0]["std_error"])
+    assert browser.cells("#results")[1][6] == ""
+    assert re.search(r"Total value\s*[\d.]+ USD", browser.texts("main")[0])
 
 
 def test_odd_rows_say_what_they_are(browser):

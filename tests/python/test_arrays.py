@@ -30,6 +30,15 @@ def test_paths_agree_with_an_explanation_on_several_assets(root):
     assert paths.values[2] == explained.value
 
 
+def test_paths_discount_at_their_own_rates(root):
+    job = lockstep.Job(root / "configs/hull_white.yaml")
+    paths, explained = lockstep.paths(job, "call", count=50), lockstep.explain(job, "call", path=7)
+    assert paths.random_rates == tuple(explained.random_rates) == ("USD",)
+    assert paths.discounts[7].tolist() == [step.discounts for step in explained.steps]
+    payoffs = np.maximum(paths.levels[:, -1] - 130, 0)
+    np.testing.assert_allclose(paths.values, paths.discounts[:, -1, 0] * payoffs, rtol=1e-12, atol=1e-12)
+
+
 def test_an_array_holds_the_engines_memory_after_the_rest_is_gone(job):
     values = lockstep.paths(job, "avg", count=1000).values
     gc.collect()

@@ -34,6 +34,13 @@ def test_fitted_parameters_go_back_into_a_job(job, tmp_path):
     assert prices == {lockstep.price(job)["call"].price}
 
 
+def test_a_rate_has_a_vol_for_each_swaption(root, command):
+    file = root / "configs" / "hull_white.yaml"
+    vols = lockstep.calibrate(file).rate_vols["USD"]
+    assert list(vols) == ["1Y", "3Y", "5Y", "9Y"]
+    assert f"{1e4 * vols['9Y']:.2f}" in command("calibrate", file)
+
+
 def test_a_job_with_nothing_to_fit_is_refused(job):
     with pytest.raises(lockstep.JobError, match="quotes"):
         lockstep.calibrate(job)

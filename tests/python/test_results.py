@@ -75,6 +75,15 @@ def test_json_csv_and_the_frame_have_the_same_figures():
         assert chances == [(chance.time, chance.probability) for chance in row.exercise]
 
 
+def test_a_foreign_row_has_its_local_price(root):
+    results = lockstep.price(root / "configs/currencies.yaml", paths=1024)
+    row = results["in-euros"]
+    assert (results.reporting_currency, row.currency) == ("USD", "EUR")
+    assert row.price == pytest.approx(1.1 * row.local_price, rel=1e-14)
+    for frame in (results.to_pandas(), pd.read_csv(io.StringIO(results.to_csv()), float_precision="round_trip")):
+        assert (frame.currency[0], frame.local_price[0]) == (row.currency, row.local_price)
+
+
 def test_a_product_is_solved_and_bounded():
     events = [{"at": [0.5], "do": "pay coupon; issuer may pay 100"}, {"at": [1], "do": "pay coupon + spot()"}]
     spec = {
