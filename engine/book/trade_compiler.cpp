@@ -12,6 +12,7 @@
 #include "engine/trade/exercise_method.hpp"
 #include "engine/trade/tails.hpp"
 #include "engine/trade/time_grid.hpp"
+#include "models/common/correlation.hpp"
 
 namespace lockstep {
 namespace {
@@ -84,11 +85,12 @@ void TradeCompiler::compile_as_given(const Trade& trade, BookedTrade& booked, co
   const auto start = std::visit([](const auto& terms) { return start_of(terms); }, trade.terms);
   TermSheet sheet(place, schedules_, {market, underlying}, booked, start, market_is_sound);
   if (trade.conversion && !underlying.has_foreign_price)
-    sheet.warn(place["conversion"], "has no effect, since every price that it reads is in its own currency");
+    sheet.warn(place["conversion"], "has no effect, since it reads no asset's price in another currency");
   PayoffBuilder builder(book_.pool, underlying.paths, underlying.level);
   if (const std::optional<ShortRate> rate = sheet.short_rate(sheet.currency())) builder.discount_with(*rate);
   builder.correlate_with([&](u32 a, u32 b) {
-    return a == b ? 1 : market.correlations.between(underlying.paths[a], underlying.paths[b]).value_or(0);
+    const Series factor = market_cache_.correlation(underlying.paths);
+    return factor != nullptr ? correlation_between(a, b, *factor) : 0;  // without one, the trade fails below
   });
   if (booked.sampling.control_variate && is_plain)
     builder.control_with([&] { return make_control(sheet, market_cache_, builder); });

@@ -6,6 +6,7 @@
 #include "engine/program/smoothing.hpp"
 #include "engine/script/tokens.hpp"
 #include "engine/trade/term_sheet.hpp"
+#include "engine/trade/time_grid.hpp"
 
 namespace lockstep {
 namespace {
@@ -110,6 +111,14 @@ bool has_other_smoothing(const BookedTrade& trade, const MarketData& market) {
   return has_steps || trade.payoff.is_at_a_kink || std::ranges::any_of(trade.payoff.assets, is_at_zero);
 }
 
+// Its theta moved the steps, and not their discounts.
+bool pays_between_knots(const BookedTrade& trade, const MarketData& market) {
+  const auto pays_at_any_time = [](const Event& event) {
+    return event.continuous && std::ranges::count(event.columns, Column::Kind::discount, &Column::kind) > 0;
+  };
+  return std::ranges::any_of(trade.payoff.events, pays_at_any_time) && !TimeGrid(trade, market).is_knots_alone();
+}
+
 }  // namespace
 
 Migration::Migration(const Book& job, Format1Records& unclaimed)
@@ -143,7 +152,7 @@ Migration::Change Migration::change_of(const BookedTrade& trade) const {
       std::visit([&](const auto& held) { return TermsReview(market.clock).has_changed(held); }, terms)) {
     return Change::price;
   }
-  if (has_other_smoothing(trade, market)) return Change::smoothing;
+  if (has_other_smoothing(trade, market) || pays_between_knots(trade, market)) return Change::smoothing;
   const bool has_peak =
       for_any_asset([&](const AssetData& asset) { return asset.diffusion->peak_width(payoff.last_time()) < 0.71; });
   const bool compares_today =

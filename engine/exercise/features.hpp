@@ -29,9 +29,11 @@ struct ExerciseValues {
   Expr european = 0;              // where that is exact
   Expr unit = 1;                  // of the regression's target
   std::vector<Expr> basis;
+  bool fits_any_offer = false;  // even one that is not worth taking
 
   Expr could_pay() const { return gain > floor + 1e-12 * unit; }
   Expr is_open() const { return call ? could_pay() || finite(*call) : could_pay(); }  // to a decision
+  Expr is_fitted() const { return fits_any_offer ? is_open() || finite(gain) : is_open(); }
   Expr base() const { return call ? 0 : gain; }
 
   // The regression's estimate: holding on less the base, in units.

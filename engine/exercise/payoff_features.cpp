@@ -38,6 +38,8 @@ ExerciseValues PayoffFeatures::exercise_values(const std::vector<Expr>& features
   if (right().is_two_sided()) path.call = features[seen.scaled()];
   path.floor = rule.floor;
   path.unit = rule.unit;
+  // A bump of the curves makes other paths worth exercising, so the fit must hold on those too.
+  path.fits_any_offer = !seen.fits_gain;
   if (seen.has_numeraire) {
     const Expr discount = 1 / features[seen.scaled() + seen.unscaled - 1];
     path.gain *= discount;

@@ -130,7 +130,7 @@ void Training::record_step() {
 
     const Expr holding = now[carried] + earlier_account;
     const Expr target = (holding - earlier.base()) * per_unit;
-    const Expr weight = (own_.right.vanilla ? earlier.is_open() : earlier.is_open() && finite(target)) && 1 / divisor;
+    const Expr weight = (own_.right.vanilla ? earlier.is_open() : earlier.is_fitted() && finite(target)) && 1 / divisor;
     for (const Expr& function : earlier.basis) now.output(weight && weight * function);
     if (!own_.right.vanilla) {
       const Expr has_offer = earlier.call ? finite(earlier.gain) || finite(*earlier.call) : finite(earlier.gain);

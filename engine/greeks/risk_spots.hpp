@@ -29,6 +29,7 @@ inline std::vector<RiskSpot> risk_spots(const BookedTrade& trade, const MarketDa
   for (const Reporting::Leg& leg : trade.reporting.legs) {
     if (std::ranges::count(assets, leg.pair) == 0) spots.push_back({leg.pair, leg.spot, std::nullopt, leg.power()});
   }
+  std::ranges::sort(spots, {}, &RiskSpot::asset);  // so that a cross gamma has one name in all trades
   return spots;
 }
 

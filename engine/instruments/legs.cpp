@@ -89,6 +89,16 @@ double check_coupon(double rate, const TermSheet& sheet, const Place& place) {
   return place.rate(rate);
 }
 
+void doubt_known_rate(u32 currency, const TermSheet& sheet, const Place& place) {
+  const CurrencyData& data = sheet.market().currency(currency);
+  if (data.has_random_rate) return;
+  sheet.warn(
+      place,
+      fmt::format(
+          "is judged on today's curve, since there is no vol in {}.rate_model: the option has only its intrinsic value",
+          data.place));
+}
+
 std::vector<DatedLeg> check_legs(const std::vector<Leg>& legs, TermSheet& sheet) {
   if (legs.empty() || legs.size() > limits::legs) sheet["legs"].fail("needs from 1 to {} legs", limits::legs);
   std::vector<DatedLeg> dated;

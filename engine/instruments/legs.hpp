@@ -21,6 +21,9 @@ std::optional<double> fixed_interest(const Period& period, u32 currency, const T
 // A share of 1 a year.
 double check_coupon(double rate, const TermSheet& sheet, const Place& place);
 
+// For an option on this currency's rate.
+void doubt_known_rate(u32 currency, const TermSheet& sheet, const Place& place);
+
 struct DatedLeg {
   const Leg* terms;
   u32 currency;

@@ -10,10 +10,13 @@ namespace lockstep {
 PastLevel past_level(double time, const TradeMarket& market) {
   if (const std::optional<double> level = market.level_seen(time)) return {time, *level, *level};
   const Level& level = market.underlying().level;
-  if (!market.is_rainbow() || !level.is_plain()) return {time, -infinity(), infinity()};
+  if (!market.is_rainbow()) return {time, -infinity(), infinity()};
   const auto with_missing = [&](double missing) {
-    const auto price = [&](u32 asset) { return market.asset(asset).observed(time).value_or(missing); };
-    return *level.of(price, [](u32) { return 1.0; }).number();
+    std::vector<double> prices;
+    prices.reserve(level.parts.size());
+    for (const Level::Part& part : level.parts)
+      prices.push_back(*level.scale(part, market.price_seen(part, time).value_or(missing)).number());
+    return level.kind == Level::Kind::best_of ? std::ranges::max(prices) : std::ranges::min(prices);
   };
   return {time, with_missing(0), with_missing(infinity())};
 }
@@ -29,8 +32,11 @@ std::vector<PastLevel> past_levels(const TradeMarket& market, double first, doub
   }
   // An FX rate has fixings on days when a price that it converts has none.
   const Level& level = market.underlying().level;
-  if (level.kind == Level::Kind::single && !level.is_plain())
-    std::erase_if(times, [&](double time) { return !market.level_seen(time); });
+  const auto shows_no_price = [&](double time) {
+    return std::ranges::none_of(level.parts,
+                                [&](const Price& part) { return market.price_seen(part, time).has_value(); });
+  };
+  if (!level.is_plain()) std::erase_if(times, shows_no_price);
   std::vector<PastLevel> levels;
   levels.reserve(times.size());
   for (const double time : times) levels.push_back(past_level(time, market));

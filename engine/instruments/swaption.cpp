@@ -22,13 +22,16 @@ using Bonds = std::map<double, double, bool (*)(double, double)>;
 
 // A floating coupon is the notional at the period's start, less the notional at its end. A funding spread discounts
 // both up to that end.
-void add_bonds(const DatedLeg& leg, double date, const Curve& spread, Bonds& bonds) {
+void add_bonds(const DatedLeg& leg, double date, const Curve& spread, const TermSheet& sheet, Bonds& bonds) {
   const auto first =
       std::ranges::partition_point(leg.periods, [&](const Period& period) { return is_before(period.start, date); });
   if (first == leg.periods.end()) return;
-  for (const auto [start, end, accrual] : std::span(first, leg.periods.end())) {
+  for (const Period& period : std::span(first, leg.periods.end())) {
+    const auto [start, end, accrual] = period;
     const double notional = leg.terms->notional * spread.discount(date, end);
-    if (leg.floats()) {
+    if (leg.floats() && !is_future(start)) {
+      bonds[end] += notional * expected_interest(leg, period, sheet);  // which may have been fixed today
+    } else if (leg.floats()) {
       bonds[start] += notional;
       bonds[end] -= notional;
     }
@@ -46,7 +49,7 @@ class EnteredLegs {
     for (std::size_t i = 0; i < dates.size(); ++i) {
       Bonds bonds(is_before);
       for (const DatedLeg& leg : legs) {
-        if (leg.currency == currency) add_bonds(leg, dates[i], spread, bonds);
+        if (leg.currency == currency) add_bonds(leg, dates[i], spread, sheet, bonds);
       }
       std::size_t next = 0;
       for (const auto& [maturity, amount] : bonds) {
@@ -119,6 +122,7 @@ void define(const Swaption& terms, TermSheet& sheet, PayoffBuilder& payoff) {
   const Curve spread = is_physical ? sheet.underlying().measure.funding_spread.value_or(Curve()) : Curve();
   std::map<u32, EnteredLegs> parts;
   for (const DatedLeg& leg : legs) parts.try_emplace(leg.currency, legs, leg.currency, dates, spread, sheet);
+  if (parts.size() == 1 && is_future(dates.back())) doubt_known_rate(parts.begin()->first, sheet, sheet["exercise"]);
   if (dates.size() > 1) payoff.give_right(Party::holder);
   payoff.on(dates, [&](Moment& now) {
     Expr swap = 0;

@@ -1,9 +1,8 @@
 // The shifts of the shocks, and the joint residuals of several rates.
 #include "engine/plan/links.hpp"
 
-#include <numeric>
-
 #include "engine/market/short_rate.hpp"
+#include "models/common/correlation.hpp"
 
 namespace lockstep {
 namespace {
@@ -19,11 +18,8 @@ std::vector<FxLeg> route_at(u32 asset, const PathSpec& paths, const MarketData& 
 // From the factor where it has both, since that may be of a repaired matrix.
 double correlation_with(u32 asset, u32 pair, const PathSpec& paths, const MarketData& market) {
   const u32 other = place_among(paths.assets, pair);
-  if (other == asset) return 1;
   if (other == paths.assets.size()) return market.correlations.between(paths.assets[asset], pair).value();
-  const double* const first = paths.correlation->data() + triangle_row(asset);
-  return std::inner_product(first, first + std::min(asset, other) + 1, paths.correlation->data() + triangle_row(other),
-                            0.0);
+  return correlation_between(asset, other, *paths.correlation);
 }
 
 void write_shifts(const AssetLayout& asset, const PathSpec& paths, const MarketData& market, Batch& batch) {

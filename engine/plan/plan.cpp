@@ -51,12 +51,11 @@ void write_event(const Event& event, Batch::PlacedEvent& placed, const Curve& ra
   batch.header.insert(batch.header.end(), event.constants->begin(), event.constants->end());
   std::size_t occurrence = event.first;
   for (u32 step = 0; step < batch.steps() && occurrence < event.times->size(); ++step) {
-    const double time = event.continuous ? batch.times[step] : (*event.times)[occurrence];
-    if (is_before(batch.times[step], time)) continue;
+    const double time = event.continuous ? edges[step + 1] : (*event.times)[occurrence];
+    if (!event.continuous && is_before(batch.times[step], time)) continue;
     double* columns = batch.step_numbers.data() + std::size_t{step} * batch.step_size + placed.columns;
     if (placed.cadence == Cadence::flagged) columns[-1] = 1;
-    const double start = edges[step] - (edges[step + 1] - batch.times[step]);
-    for (const Column& column : event.columns) *columns++ = column.at(occurrence, start, time, rate);
+    for (const Column& column : event.columns) *columns++ = column.at(occurrence, edges[step], time, rate);
     if (!event.continuous) ++occurrence;
   }
 }

@@ -16,7 +16,8 @@ double Column::at(std::size_t occurrence, double start, double time, const Curve
     case Kind::discount: break;
   }
   const double paid = time_of_payment(values, occurrence, time);
-  return is_past(paid) ? 0 : rate.discount(paid);
+  const bool ends_a_step = start < time;  // which is still to come, even if theta has moved it before today
+  return is_past(paid) && !ends_a_step ? 0 : rate.discount(paid);
 }
 
 std::size_t Payoff::first_closing_event() const {

@@ -21,6 +21,7 @@ struct Tails {
   std::vector<Powers> heavy = {};      // the products of powers that it grows like
   bool is_tilted = false;              // its paths are drawn towards those
   double of_realised_variance = 0;     // if it grows with that, the variance of a lognormal with as heavy a tail
+  double of_bonds = 0;                 // likewise of the zero bonds that it reads
 };
 
 // For step_bias, a trade runs twice on the same Brownian paths.

@@ -43,6 +43,7 @@ void MarketCache::provide(BookedTrade& trade, const Place& place) {
   if (rows == nullptr) return place["underlying"].fail("{}", note);
   trade.correlation = rows;
   if (!note.empty()) trade.warnings.push_back(note);
+  if (!note.empty() && !trade.kept.has_tails) check_repair(trade, market_, place);
 
   const double end = trade.payoff.last_time();
   for (const u32 index : trade.market_assets()) {

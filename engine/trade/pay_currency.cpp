@@ -26,21 +26,41 @@ u32 only_currency(const Observed& observed, const std::vector<u32>& priced, cons
   return *all.begin();
 }
 
+// A script that reads a currency's FX rate makes its own conversions.
+void check_conversion(const Trade& trade, u32 currency, const Observed& observed, const std::vector<u32>& priced,
+                      const MarketData& market, const Place& place) {
+  const auto is_unconverted = [&](u32 own) {
+    return own != currency && std::ranges::none_of(observed.fx, [&](const auto& rate) {
+             return rate.first != rate.second && (rate.first == own || rate.second == own);
+           });
+  };
+  if (const auto foreign = std::ranges::find_if(priced, is_unconverted); foreign != priced.end() && !trade.conversion) {
+    place.fail(
+        "is required, since it pays in {0} on a price in {1}: quanto pays one {0} for each {1}, and composite converts "
+        "the price at each day's FX rate",
+        market.currency(currency).name, market.currency(*foreign).name);
+  }
+  const auto is_foreign = [&](std::optional<u32> leg) { return leg.value_or(currency) != currency; };
+  if (trade.conversion == Conversion::quanto && std::ranges::any_of(observed.legs, is_foreign))
+    place.fail("cannot be quanto, since each leg is paid in its own currency");
+  if (trade.conversion == Conversion::composite && std::ranges::none_of(priced, is_foreign) &&
+      std::ranges::any_of(observed.fx, is_foreign, &std::pair<u32, u32>::second))
+    place.fail(
+        "composite converts only assets' prices, and not what fx() gives; multiply by the FX rate in the script");
+}
+
 }  // namespace
 
 u32 check_pay_currency(const Trade& trade, const Observed& observed, const std::vector<u32>& priced,
                        const MarketData& market, const Place& place) {
-  if (!trade.currency)
-    return observed.legs.empty() ? only_currency(observed, priced, market, place) : currency_of_legs(observed.legs);
-  const std::optional<u32> currency = market.currencies->find(*trade.currency, place["currency"]);
-  const auto foreign = std::ranges::find_if(priced, [&](u32 own) { return own != currency; });
-  // A script that reads FX rates makes its own conversions.
-  if (currency && foreign != priced.end() && !trade.conversion && observed.fx.empty()) {
-    place["conversion"].fail(
-        "is required, since it pays in {0} on a price in {1}: quanto pays one {0} for each {1}, and composite converts "
-        "the price at each day's FX rate",
-        *trade.currency, market.currency(*foreign).name);
+  std::optional<u32> currency;
+  if (trade.currency) {
+    currency = market.currencies->find(*trade.currency, place["currency"]);
+  } else {
+    currency = observed.legs.empty() ? only_currency(observed, priced, market, place) : currency_of_legs(observed.legs);
   }
+  if (currency && !place.faults().covers(place["currency"].path()))
+    check_conversion(trade, *currency, observed, priced, market, place["conversion"]);
   return currency.value_or(0);
 }
 

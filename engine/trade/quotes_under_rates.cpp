@@ -3,11 +3,13 @@
 
 #include "engine/market/model_parameters.hpp"
 #include "engine/market/short_rate.hpp"
+#include "models/common/correlation.hpp"
 
 namespace lockstep {
 namespace {
 
-constexpr double largest_miss = 0.001;  // in implied vol
+constexpr double largest_miss = 0.001;   // in implied vol
+constexpr double largest_repair = 0.01;  // which moves a ten-year vol by about half of that
 
 }  // namespace
 
@@ -33,6 +35,24 @@ void allow_for_rates(u32 asset, MarketData& market, const Place& place) {
   if (currencies[0] && currencies[1])
     own.correlation = correlation(market.short_rate(*currencies[0]), market.short_rate(*currencies[1]));
   data.diffusion->allow_for(own);
+}
+
+void check_repair(const BookedTrade& trade, const MarketData& market, const Place& place) {
+  const std::vector<u32>& assets = trade.payoff.assets;
+  for (std::size_t i = 0; i < assets.size(); ++i) {
+    const AssetData& asset = market.assets[assets[i]];
+    if (asset.is_rate() || !has_local_vol(asset.inputs->model)) continue;
+    for (const std::optional<u32>& currency : random_currencies(asset, market)) {
+      if (!currency) continue;
+      const u32 rate = market.short_rate(*currency);
+      const double used = correlation_between(i, std::ranges::find(assets, rate) - assets.begin(), *trade.correlation);
+      if (abs(used - market.correlations.between(assets[i], rate).value_or(0)) <= largest_repair) continue;
+      place["underlying"].fail(
+          "repair_correlation moves the entry for {0} and the short rate of {1} to {2}, at which the local vol of "
+          "{0} would not reprice its quotes; mend the matrix",
+          asset.name, market.currency(*currency).name, std::round(100 * used) / 100);
+    }
+  }
 }
 
 void check_excess_variance(const AssetData& asset, double end, const Place& place) {

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "engine/market/short_rate.hpp"
 #include "engine/program/rewriting.hpp"
 #include "engine/trade/time_grid.hpp"
 #include "models/common/correlation.hpp"
@@ -257,6 +258,22 @@ double realised_variance_tail(const BookedTrade& trade, const MarketData& market
   return heaviest;
 }
 
+double bond_tail(const BookedTrade& trade, const MarketData& market) {
+  double heaviest = 0;
+  for (const u32 rate : std::span(trade.payoff.assets).last(trade.measure.rates)) {
+    const HullWhiteModel& model = rate_model_of(market.assets[rate]);
+    for (const Event& event : trade.payoff.events) {
+      for (const Column& column : event.columns) {
+        if (column.kind != Column::Kind::bond_exposure || column.reversion != model.reversion()) continue;
+        if (model.bond_variance(event.times->back(), std::ranges::max(*column.values)) <= heavy_variance) continue;
+        for (std::size_t i = event.first; i < event.times->size(); ++i)
+          heaviest = max(heaviest, model.bond_variance((*event.times)[i], (*column.values)[i]));
+      }
+    }
+  }
+  return heaviest;
+}
+
 std::string rare_paths_fault(const char* what_grows, double variance, bool is_within_reach) {
   return fmt::format(
       "cannot be estimated: the payoff grows with {} whose log has a tail like that of a variance of {}, so its value "
@@ -285,7 +302,8 @@ std::vector<double> stops_of(const BookedTrade& trade, const MarketData& market,
 
 Tails find_tails(const BookedTrade& trade, const MarketData& market) {
   Tails tails = {.heavy = TailSearch(trade, market).run(),
-                 .of_realised_variance = realised_variance_tail(trade, market)};
+                 .of_realised_variance = realised_variance_tail(trade, market),
+                 .of_bonds = bond_tail(trade, market)};
   tails.is_tilted = !tails.heavy.empty() && tails.heavy.size() * trade.payoff.assets.size() <= most_tilt_terms &&
                     can_tilt(trade, market);
   return tails;
@@ -302,9 +320,12 @@ std::string tail_fault(const BookedTrade& trade, const MarketData& market, const
                               diffusion <= largest_variance && !is_out_of_reach(untilted, limits::paths));
     }
   }
-  const double realised = trade.tails.of_realised_variance;
-  if (!is_out_of_reach(realised, trade.sampling.paths())) return "";
-  return rare_paths_fault("a realised variance", realised, !is_out_of_reach(realised, limits::paths));
+  for (const auto& [what_grows, variance] : {std::pair("a realised variance", trade.tails.of_realised_variance),
+                                             std::pair("a bond", trade.tails.of_bonds)}) {
+    if (is_out_of_reach(variance, trade.sampling.paths()))
+      return rare_paths_fault(what_grows, variance, !is_out_of_reach(variance, limits::paths));
+  }
+  return "";
 }
 
 double value_past_forwards(const BookedTrade& trade, const MarketData& market) {

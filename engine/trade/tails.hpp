@@ -2,7 +2,8 @@
 //
 // If a payoff grows like a product of prices whose log has the variance V, its value lies about the root of V standard
 // deviations out. Past V = 4 the paths are tilted that way (see tilt.hpp). Where they cannot be, the row fails unless
-// it has enough paths to get there. So does one that grows with a realised variance whose own tail is that heavy.
+// it has enough paths to get there. So does one that grows with a realised variance whose own tail is that heavy, or
+// that reads such a bond.
 #pragma once
 
 #include "engine/program/rule.hpp"

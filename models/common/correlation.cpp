@@ -74,6 +74,13 @@ double deviation_of_sum(const std::vector<double>& exposures, const std::vector<
   return std::sqrt(variance);
 }
 
+double correlation_between(std::size_t a, std::size_t b, const std::vector<double>& factor) {
+  if (a == b) return 1;
+  double sum = 0;
+  for (std::size_t k = 0; k <= std::min(a, b); ++k) sum += factor[triangle_row(a) + k] * factor[triangle_row(b) + k];
+  return sum;
+}
+
 // One over the length of that column of the factor's inverse.
 double deviation_given_others(std::size_t index, std::size_t size, const std::vector<double>& factor) {
   std::vector<double> column(size);

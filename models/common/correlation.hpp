@@ -18,7 +18,10 @@ CorrelationFactor factor_correlation(const std::vector<double>& matrix, std::siz
 // CorrelationFactor::rows.
 double deviation_of_sum(const std::vector<double>& exposures, const std::vector<double>& factor);
 
-// That of one of them, given all the others.
+// The entry of the matrix that was factored, which may be a repaired one.
+double correlation_between(std::size_t a, std::size_t b, const std::vector<double>& factor);
+
+// The standard deviation of one of them, given all the others.
 double deviation_given_others(std::size_t index, std::size_t size, const std::vector<double>& factor);
 
 }  // namespace lockstep

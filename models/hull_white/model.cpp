@@ -45,9 +45,9 @@ double HullWhiteModel::vol_before(double time) const {
   return std::partition_point(vols_.begin(), vols_.end() - 1, has_ended)->value;
 }
 
-double HullWhiteModel::variance(double time) const {
+double HullWhiteModel::bond_variance(double time, double maturity) const {
   const auto squared_exposure = [&](double now) {
-    const double exposure = bond_exposure(reversion_, time - now);
+    const double exposure = bond_exposure(reversion_, maturity - now);
     return exposure * exposure;
   };
   double sum = 0;

@@ -20,7 +20,9 @@ class HullWhiteModel final : public Diffusion {
   std::span<const TimedValue> vols() const { return vols_; }
   double vol_before(double time) const;
 
-  double variance(double time) const override;
+  // Of the log of a bond's discounted price at `time`. The bank account has that of one that matures then.
+  double bond_variance(double time, double maturity) const;
+  double variance(double time) const override { return bond_variance(time, time); }
 
   double steps_per_year(const GridRequest& request) const override;
   void add_knots(const GridRequest& request, std::vector<double>& knots) const override;

@@ -119,6 +119,42 @@ TEST(CurrencyRisk, ThetaStartsTheRateLater) {
   EXPECT_TRUE(is_near(greek_of(rows[1], Greek::theta), 3 * std::exp(-0.66), 2e-3));
 }
 
+// Rates without vol take no steps, and the least vol takes many.
+TEST(CurrencyRisk, ThetaOfAPaymentAtTheHitDoesNotDependOnTheSteps) {
+  const auto theta = [](std::string_view vol) {
+    const std::string job = fmt::format(
+        "market: {{currency: USD, rate: 5%, rate_model: {{type: hull_white, reversion: 0, vol: {}}}, correlation: [[A, "
+        "USD, 0]], assets: {{A: {{spot: 1.25, model: {{type: black_scholes, vol: 15%}}}}}}}}\ngreeks: theta\n"
+        "instruments: [{{type: touch, knock: in, upper: 1.4, monitoring: continuous, expiry: 3, paid: at_hit}}]",
+        vol);
+    return greek_of(rows_of(job, {.paths = 1 << 15, .generator = Generator::sobol})[0], Greek::theta);
+  };
+  EXPECT_TRUE(is_near(theta("1e-6"), theta("0").value, 0.01));
+}
+
+TEST(CurrencyRisk, ACrossGammaHasOneNameInAllTrades) {
+  const std::string call = "type: european, option: call, strike: 100, expiry: 1, underlying: S";
+  const std::vector<Row> rows = rows_of(
+      "market: {currency: USD, rate: 4%, currencies: {EUR: {rate: 2%}}, correlation: [[S, FX, 0.3]], assets: {"
+      "FX: {pair: [EUR, USD], spot: 1.1, model: {type: black_scholes, vol: 10%}}, "
+      "S: {currency: EUR, spot: 100, model: {type: black_scholes, vol: 20%}}}}\ngreeks: cross_gamma\ninstruments: [{" +
+          call + "}, {" + call + ", currency: USD, conversion: composite}]",
+      {.paths = 1024});
+  for (const Row& row : rows) EXPECT_EQ(row.greeks.at(0).input, "FX,S");
+}
+
+// Few training paths are in the money on the first date, and a bump of the curve puts many more there.
+TEST(CurrencyRisk, RhoOfABermudanThatIsAboutToBeExercisedIsTheSweeps) {
+  const std::string periods = "periods: {every: 3M, start: 0.008, end: 1.758}";
+  const Row row = rows_of(
+      "market: {rate: 4%, rate_model: {type: hull_white, reversion: 3%, vol: 1%}}\ngreeks: [rho, inputs]\n"
+      "instruments: [{type: swaption, exercise: [0.008, 0.258, 0.508, 0.758, 1.008, 1.258, 1.508], legs: [{notional: "
+      "100, rate: floating, " +
+          periods + "}, {notional: -100, rate: 4.05%, " + periods + "}]}]",
+      {.paths = 1 << 15, .seed = 2, .training_paths = 1 << 15})[0];
+  EXPECT_NEAR(greek_of(row, Greek::rho).value, greek_of(row, Greek::inputs, "market.rate").value, 1);
+}
+
 TEST(CurrencyRisk, ScenariosMoveOneCurrencyOrPillarAndLeavePairsAlone) {
   const std::vector<Row> rows =
       rows_of(std::string(two_currencies) +

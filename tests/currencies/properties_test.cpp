@@ -174,8 +174,10 @@ TEST(Currencies, ALocalVolRepricesItsQuotesUnderRandomRates) {
   }
   const auto job = [&](std::string_view keys, double rate_vol = 0.01) {
     return fmt::format(
-        "market: {{currency: USD, rate: 3%, rate_model: {{type: hull_white, reversion: 3%, vol: {}}}, currencies: {{EUR: "
-        "{{rate: 0, rate_model: {{type: hull_white, reversion: 0, vol: 0.6%}}}}}}, correlation: [[A, USD, 0.3], [A, EUR, -0.2], "
+        "market: {{currency: USD, rate: 3%, rate_model: {{type: hull_white, reversion: 3%, vol: {}}}, currencies: "
+        "{{EUR: "
+        "{{rate: 0, rate_model: {{type: hull_white, reversion: 0, vol: 0.6%}}}}}}, correlation: [[A, USD, 0.3], [A, "
+        "EUR, -0.2], "
         "[USD, EUR, 0.4]], assets: {{A: {{spot: 100, quotes: [{}], {}}}}}}}\ninstruments: [{}]\n",
         rate_vol, fmt::join(quotes, ", "), keys, fmt::join(trades, ", "));
   };
@@ -191,7 +193,8 @@ TEST(Currencies, ALocalVolRepricesItsQuotesUnderRandomRates) {
   const auto refusal = [&](const std::string& text) { return rows_of(text, simulation)[0].faults.at(0).cause; };
   EXPECT_THAT(refusal(job("model: {type: local_vol}", 0.03)), testing::HasSubstr("more variance than is quoted"));
   EXPECT_THAT(refusal(job("model: {type: black_scholes, fit: all}")), testing::HasSubstr("would not reprice"));
-  EXPECT_THAT(refusal(job("model: {type: slv, v0: 0.04, kappa: 2, theta: 0.04, sigma: 0.5, rho: 0}")), testing::HasSubstr("would not reprice"));
+  EXPECT_THAT(refusal(job("model: {type: slv, v0: 0.04, kappa: 2, theta: 0.04, sigma: 0.5, rho: 0}")),
+              testing::HasSubstr("would not reprice"));
 }
 
 TEST(Currencies, ACrossIsWatchedContinuouslyLikeOnePair) {
@@ -212,6 +215,23 @@ TEST(Currencies, ACrossIsWatchedContinuouslyLikeOnePair) {
       fmt::format("{}assets: {{X: {}}}}}", trades, pair("EUR, JPY", 160, std::sqrt(0.01 + 0.0144 - 2 * 0.4 * 0.012))),
       sobol);
   for (std::size_t i = 0; i < 3; ++i) EXPECT_TRUE(agree(crossed[i], direct[i], 0.01 * direct[i].price));
+}
+
+// The nearest valid matrix has 0.5, 0.5 and -0.5.
+TEST(Currencies, ARepairedCorrelationAlsoServesTheBridge) {
+  const auto touch = [](double entry) {
+    const std::string model = "spot: 1, model: {type: black_scholes, vol: 20%}";
+    return rows_of(fmt::format(
+                       "market: {{currency: USD, rate: 0, currencies: {{EUR: {{rate: 0}}, JPY: {{rate: 0}}}}, "
+                       "repair_correlation: true, correlation: [[S, X, {0}], [S, Y, {0}], [X, Y, -{0}]], assets: {{"
+                       "S: {{currency: JPY, {1}}}, X: {{pair: [JPY, EUR], {1}}}, Y: {{pair: [EUR, USD], {1}}}}}}}\n"
+                       "instruments: [{{type: touch, knock: in, upper: 1.3, monitoring: continuous, expiry: 1, paid: "
+                       "at_expiry, underlying: S, currency: USD, conversion: composite}}]",
+                       entry, model),
+                   {.paths = 4096})[0]
+        .price;
+  };
+  EXPECT_NEAR(touch(0.9), touch(0.5), 1e-4);
 }
 
 TEST(Currencies, ARowDoesNotDependOnOtherCurrenciesOrTrades) {

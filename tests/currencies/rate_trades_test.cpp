@@ -152,6 +152,17 @@ TEST(Swaption, ABermudanLiesBetweenItsBoundsAndAScriptAgrees) {
   EXPECT_TRUE(is_worth(rows[1], value, 2e-3));
 }
 
+TEST(Swaption, ExercisedTodayTakesTodaysFixing) {
+  const std::string legs =
+      "legs: [{notional: 100, rate: floating, periods: [1]}, {notional: -100, rate: 5%, periods: [1]}]";
+  const std::vector<Row> rows =
+      rows_of("market: {rate: 0, rate_fixings: {0: 10%}}\ninstruments: [{type: swaption, exercise: 0, " + legs +
+              "}, {type: cap, notional: 1, strike: 0, periods: [1, 2]}]");
+  EXPECT_NEAR(rows[0].price, 5, 1e-12);
+  EXPECT_TRUE(rows[0].warnings.empty());
+  EXPECT_THAT(rows[1].warnings, testing::Contains(testing::HasSubstr("only its intrinsic value")));
+}
+
 TEST(Swaption, AFittedVolMeetsItsQuotesAndHasRiskToThemAlone) {
   const std::string market =
       "rate: 3%, rate_model: {type: hull_white, reversion: -2%, swaptions: [{expiry: 4, tenor: 2Y, vol: 90bp, strike: "
