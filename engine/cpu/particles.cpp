@@ -38,12 +38,12 @@ class ParticleShare {
       stages.doubles.draw_philox(0, first_particle_stream + (first_tile_ + tile) * particle_tile, 2 * step, normals_[0],
                                  2, {nullptr, particle_tile});
       stages.mirror(normals_[0], mirrored_[0], 2, particle_tile);
+      const double* const normals = mirrored_[0];
       // Without a bridge, the stage touches no row before the log return's.
       stages.doubles.advance({.shape = shape,
                               .step = data,
                               .rows = rows_[2 * tile],
-                              .shocks = mirrored_[0],
-                              .own = mirrored_[0],
+                              .normals = {&normals},
                               .keeps_bridge = false,
                               .lanes = particle_lanes});
       const double* const log_returns = rows_[log_return_row + 2 * tile];

@@ -14,11 +14,16 @@ struct PathStages {
     for (u32 i = 0; i < lanes; i += width) store(row + i, given<Real>(value));
   }
 
-  static void correlate(const double* factor, u32 asset, const double* const* independent, double* shocks, u32 lanes) {
-    for (u32 i = 0; i < lanes; i += width) {
-      const auto normal = [&](u32 other) { return load<Real>(independent[other] + i); };
-      store(shocks + i, lockstep::correlate<Real>(factor, asset, normal));
-    }
+  LOCKSTEP_INLINE static Real shock(const AssetNormals& normals, u64 first) {
+    const auto normal = [&](u32 other) { return load<Real>(normals.of_assets[other] + first); };
+    return lockstep::correlate<Real>(normals.factor, normals.asset, normal);
+  }
+
+  static const double* correlate(const AssetNormals& given_normals, u32 lanes) {
+    const AssetNormals normals = given_normals;
+    if (normals.asset == 0) return normals.of_assets[0];
+    for (u32 i = 0; i < lanes; i += width) store(normals.room + i, shock(normals, i));
+    return normals.room;
   }
 
   struct Others {
@@ -67,14 +72,18 @@ struct PathStages {
     shape.process = ProcessShape::of<Processes, process>();
     if (process != rate_process) shape.links.later_rates = 0;
     const u64 lanes = task.lanes;
+    // A light step has registers to spare for its shock. Any other is faster with that in a loop of its own.
+    constexpr bool is_light = process == rate_process || (states == 0 && !Processes::At<process>::dimensions.has_table);
+    const double* const shocks = is_light ? nullptr : correlate(task.normals, task.lanes);
+    const double* const own = task.normals.of_assets[task.normals.asset];
     for (u64 i = 0; i < lanes; i += width) {
       const auto row = [&](u64 which) { return task.rows + which * lanes + i; };
       AssetPath<Real, states> path;
       LOCKSTEP_UNROLL
       for (u32 k = 0; k <= states; ++k) path[k] = load<Real>(row(log_return_row + k));
-      const auto normal = [&](u64 k) { return load<Real>(task.own + k * lanes + i); };
-      lockstep::advance<1U << process>(shape, task.step, path, load<Real>(task.shocks + i), normal,
-                                       Others{task.others, lanes, i});
+      const auto normal = [&](u64 k) { return load<Real>(own + k * lanes + i); };
+      const Real own_shock = is_light ? shock(task.normals, i) : load<Real>(shocks + i);
+      lockstep::advance<1U << process>(shape, task.step, path, own_shock, normal, Others{task.others, lanes, i});
       LOCKSTEP_UNROLL
       for (u32 k = 0; k <= states; ++k) store(row(log_return_row + k), path[k]);
       if (process == rate_process) store(task.interest + i, interest_of(path));

@@ -143,13 +143,20 @@ struct LinkedRows {
   const double* deviations;
 };
 
+// The independent normals of a step, as one asset takes them.
+struct AssetNormals {
+  const double* const* of_assets;  // each one's rows
+  const double* factor = nullptr;  // of their correlation
+  u32 asset = 0;
+  double* room = nullptr;  // a row for its shocks, which the first asset does not need
+};
+
 // One asset's step forward.
 struct ForwardStep {
   const AssetShape& shape;
   StepData step;
   double* rows;  // the asset's
-  const double* shocks;
-  const double* own;  // the asset's normals
+  AssetNormals normals;
   bool keeps_bridge;
   u32 lanes;
   LinkedRows others = {};
@@ -209,7 +216,7 @@ struct WalkStages {
   void (*split_sobol)(const SobolRun& run, const BridgeSplit& split, u32 draw, double* slots);
 
   void (*fill)(double* row, double given, u32 lanes);
-  void (*correlate)(const double* factor, u32 asset, const double* const* independent, double* shocks, u32 lanes);
+  const double* (*correlate)(const AssetNormals& normals, u32 lanes);  // gives the row of shocks
   void (*expect_deviations)(const AssetShape& shape, const StepData& step, const double* rows, double* deviations,
                             u32 lanes);
   void (*advance)(const ForwardStep& task);

@@ -228,7 +228,7 @@ class Sweeper final : public Walker {
            .step = {batch_.step_of(asset, step).numbers, batch_.tables[asset].data(), slopes + first.slope},
            .before = before_[0],
            .after = asset_rows_[first.asset],
-           .shocks = shocks_of(asset),
+           .shocks = walk_.correlate(normals_of(asset), width_),
            .own = independent_[asset],
            .has_bridge = layout_.has_bridge,
            .adjoints = registers_[layout_.asset_adjoints(first)],

@@ -81,12 +81,6 @@ void Walker::next_normals() {
   --steps_drawn_;
 }
 
-const double* Walker::shocks_of(u32 asset) {
-  if (asset == 0) return independent_[0];
-  walk_.correlate(&batch_.header[batch_.correlation_offset()], asset, independent_.data(), shocks_[0], width_);
-  return shocks_[0];
-}
-
 void Walker::advance_assets(u32 step) {
   const StateLayout& layout = batch_.layout;
   for (const auto& [shape, first] : layout.assets)
@@ -101,8 +95,7 @@ void Walker::advance_assets(u32 step) {
     walk_.advance({.shape = shape,
                    .step = batch_.step_of(first.asset, step),
                    .rows = asset_rows_[first.asset],
-                   .shocks = shocks_of(first.asset),
-                   .own = independent_[first.asset],
+                   .normals = normals_of(first.asset),
                    .keeps_bridge = keep_bridge_,
                    .lanes = width_,
                    .others = {interests_[0], deviations_[0]},

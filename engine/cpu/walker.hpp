@@ -72,7 +72,9 @@ class Walker {
   bool end_segment(u32 segment);
   void bring_back();
 
-  const double* shocks_of(u32 asset);
+  AssetNormals normals_of(u32 asset) {
+    return {independent_.data(), batch_.header.data() + batch_.correlation_offset(), asset, shocks_[0]};
+  }
   void count_outcomes(u32 round, u32 valid, i64* counters);
   void pair_normals(double* rows) const;  // of one step: see Batch::pairs_draws
   void next_normals();
