@@ -21,17 +21,23 @@ Items<Item> items_of(const std::vector<Item>& items) {
 }  // namespace
 
 Routine::Routine(const Code& code, const WalkStages& stages, Form form) : code_(&code) {
-  const Runs runs = cut_into_passes(form);
+  std::vector<u32> body;
+  const Runs runs = cut_into_passes(form, body);
   place_results(runs);
   first_row_ = preamble_.size() * stages.width;
-  for (const std::vector<u32>& run : runs) passes_.push_back({run.front()});
-  if (std::ranges::any_of(runs, [](const std::vector<u32>& run) { return run.size() > 1; })) compile(runs, stages);
+  passes_.reserve(runs.size());
+  for (const std::span<const u32> run : runs) passes_.push_back({run.front()});
+  if (std::ranges::any_of(runs, [](std::span<const u32> run) { return run.size() > 1; })) compile(runs, stages);
 }
 
-Routine::Runs Routine::cut_into_passes(Form form) {
+Routine::Runs Routine::cut_into_passes(Form form, std::vector<u32>& body) {
+  const std::size_t size = code_->instructions.size();
   Runs runs;
+  runs.reserve(size);
+  body.reserve(size);
+  preamble_.reserve(size);
   bool may_join = false;
-  for (u32 i = 0; i < code_->instructions.size(); ++i) {
+  for (u32 i = 0; i < size; ++i) {
     const Instruction& instruction = code_->instructions[i];
     const bool is_input = operand_count(instruction.op) == 0;
     const auto is_uniform = [&](u32 operand) { return is_uniform_[operand]; };
@@ -44,7 +50,8 @@ Routine::Runs Routine::cut_into_passes(Form form) {
     }
     const bool is_cheap = form == Form::compiled && has_machine_code(instruction.op);
     if (!may_join || !is_cheap) runs.emplace_back();
-    runs.back().push_back(i);
+    body.push_back(i);
+    runs.back() = std::span(body).last(runs.back().size() + 1);
     may_join = is_cheap;
   }
   return runs;
@@ -61,7 +68,8 @@ void Routine::place_results(const Runs& runs) {
 
   std::vector<u32> rows(instructions.size(), Instruction::none);
   std::vector<u32> free;
-  for (const std::vector<u32>& run : runs) {
+  placements_.reserve(instructions.size());
+  for (const std::span<const u32> run : runs) {
     for (const u32 i : run) {
       for (const u32 operand : operands_in(instructions[i])) {
         if (last_reads[operand] == i && rows[operand] != Instruction::none)

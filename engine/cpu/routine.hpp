@@ -22,9 +22,9 @@ class Routine {
                         Operand* results) const;
 
  private:
-  using Runs = std::vector<std::vector<u32>>;  // the instructions of each pass
+  using Runs = std::vector<std::span<const u32>>;  // the instructions of each pass
 
-  Runs cut_into_passes(Form form);
+  Runs cut_into_passes(Form form, std::vector<u32>& body);  // which point into that
   void place_results(const Runs& runs);
   void compile(const Runs& runs, const WalkStages& stages);
 

@@ -323,7 +323,11 @@ class Differences {
       for (BookedWave& later : line) bookings.push_back(later.schedule ? nullptr : &later.booking);
       runner.run(std::move(line[0].schedule), bookings, line.size() > 1 ? line[1].schedule.get() : nullptr);
       add_terms(line[0]);
+      // Freeing them on one thread would take a fifth of a small trade's Greeks.
+      std::vector<std::unique_ptr<Book>> books = std::move(line[0].books);
       line.pop_front();
+      runner.threads().for_each(
+          books.size(), [&](std::size_t i) { books[i].reset(); }, runner.progress());
     }
   }
 

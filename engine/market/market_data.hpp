@@ -34,7 +34,7 @@ struct MarketData {
   Assets assets;
   Correlations correlations;
   bool repair_correlation = false;
-  bool may_have_unread_assets = false;  // it has none, and a fault: so no trade is blamed for wanting one
+  bool may_have_unread_assets = false;     // it has none, and a fault: so no trade is blamed for wanting one
   const Calibrator* calibrator = nullptr;  // that has fitted its assets, and fits them again when they move
 
   const CurrencyData& currency(u32 index) const { return (*currencies)[index]; }

@@ -39,6 +39,7 @@ std::vector<double> noise_of_lanes(std::span<const double> sums, u64 samples, u3
   const u64 whole_chunks = samples / (chunk_lanes * lane_samples);
   u64 rest = samples % (chunk_lanes * lane_samples);
   std::vector<double> counts;
+  counts.reserve(chunk_lanes);
   while (counts.size() < chunk_lanes) {
     const u64 more = std::min<u64>(rest, lane_samples);
     counts.push_back(static_cast<double>(whole_chunks * lane_samples + more));

@@ -87,11 +87,11 @@ void lockstep_results_free(lockstep_results* results);
 // Rows count from 0, in the job's order.
 const char* lockstep_row_id(const lockstep_results* results, int64_t row);
 const char* lockstep_row_scenario(const lockstep_results* results, int64_t row);
-const char* lockstep_row_status(const lockstep_results* results, int64_t row);  // "ok", "expired" or "error"
-double lockstep_row_price(const lockstep_results* results, int64_t row);        // NaN if the status is "error"
-double lockstep_row_std_error(const lockstep_results* results, int64_t row);    // likewise
+const char* lockstep_row_status(const lockstep_results* results, int64_t row);    // "ok", "expired" or "error"
+double lockstep_row_price(const lockstep_results* results, int64_t row);          // NaN if the status is "error"
+double lockstep_row_std_error(const lockstep_results* results, int64_t row);      // likewise
 const char* lockstep_row_currency(const lockstep_results* results, int64_t row);  // "" if the market names none
-double lockstep_row_local_price(const lockstep_results* results, int64_t row);  // in that currency
+double lockstep_row_local_price(const lockstep_results* results, int64_t row);    // in that currency
 uint64_t lockstep_row_paths(const lockstep_results* results, int64_t row);
 const char* lockstep_row_warning(const lockstep_results* results, int64_t row, int64_t warning);  // NULL past the last
 const lockstep_error* lockstep_row_error(const lockstep_results* results, int64_t row);           // NULL if it has none

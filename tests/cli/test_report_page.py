@@ -140,7 +140,7 @@ def test_a_foreign_trade_shows_its_local_value_and_the_book_its_currency(browser
     value, currency = browser.cells("#results")[0][6].split()
     assert currency == "EUR" and shows(value, rows[0]["local_price"], rows[0]["std_error"])
     assert browser.cells("#results")[1][6] == ""
-    assert re.search(r"Total value\s*[\d.]+ USD", browser.texts("main")[0])
+    assert re.search(r"Total value\s*[\d.]+ USD", browser.texts("body")[0])
 
 
 def test_odd_rows_say_what_they_are(browser):
