@@ -91,8 +91,10 @@ std::optional<u32> MarketData::find(std::string_view name, const Place& place) c
 }
 
 std::optional<u32> MarketData::find_asset_or_rate(std::string_view name, const Place& place) const {
-  const std::optional<u32> currency = currencies->find(name);
-  return currency ? short_rate(*currency) : find(name, place);
+  if (const std::optional<u32> currency = currencies->find(name)) return short_rate(*currency);
+  if (!find(name) && (currencies->size() > 1 || currency(0).has_random_rate))
+    place.fail("{}; as a short rate, {}", unknown_asset(name), currencies->unknown(name));
+  return find(name, place);
 }
 
 std::vector<u32> MarketData::find_all(const std::vector<std::string>& wanted, const Place& place,

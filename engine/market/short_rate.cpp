@@ -38,6 +38,7 @@ std::vector<FixedPayment> fixed_leg(const SwaptionQuote& quote, double expiry, c
   if (ends.size() > limits::swaption_periods)
     place["every"].fail("a swaption may have at most {} payments", limits::swaption_periods);
   std::vector<FixedPayment> payments;
+  payments.reserve(ends.size());
   for (double start = expiry; const double time : ends) {
     payments.push_back({.life = time - expiry,
                         .accrual = year_fraction(quote.day_count, std::exchange(start, time), time, clock),

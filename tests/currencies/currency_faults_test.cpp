@@ -21,6 +21,7 @@ TEST(CurrencyFaults, NameTheirCause) {
       {"", "", call + "underlying: SAP, currency: USD", "conversion: is required"},
       {"", "", call + "underlying: {basket: {SAP: 1, A: 1}}", "currency: is required"},
       {"", "", quanto, "no entry for SAP and X"},
+      {"correlation: [[A, GBP, 0]], ", "", quanto, "as a short rate, \"GBP\" is neither market.currency"},
       {"correlation: 0.5, ", "", quanto, "one number covers no FX pair or rate"},
       {random, "", call + "underlying: A", "no entry for A and the short rate of USD"},
       {"", "", call + "underlying: {fx: [EUR, JPY]}", "no FX pair or cross joins EUR and JPY"},

@@ -114,16 +114,17 @@ TEST(Currencies, ABermudanAndItsMirrorAgree) {
 
 std::vector<std::string> every_kind_of_trade() {
   const std::string option = "underlying: A, expiry: 1, option: put, strike: 100, ";
-  return {option + "type: european, payment: 1.5",
-          option + "type: asian, fixings: [-0.5, 0.4, 1]",
-          option + "type: barrier, knock: out, lower: 80, monitoring: continuous, rebate: 3, rebate_paid: at_hit",
-          option + "type: lookback, monitoring: continuous",
-          option + "type: bermudan, exercise: {count: 4}",
-          "type: autocallable, underlying: {worst_of: [A, B]}, initial: 100, notional: 100, expiry: 1, payment_lag: 3, "
-          "observations: {count: 4}, autocall_level: 1, coupon: 2%, coupon_level: 0.8, knock_in: {level: 0.7}",
-          "type: cap, notional: 100, strike: 2%, periods: {count: 4, end: 2}",
-          "type: swaption, exercise: [1, 2], legs: [{notional: 100, rate: 4%, periods: {count: 3, end: 3}}, "
-          "{notional: -100, rate: floating, periods: {count: 6, end: 3}}]"};
+  return {
+      option + "type: european, payment: 1.5",
+      option + "type: asian, fixings: [-0.5, 0.4, 1]",
+      option + "type: barrier, knock: out, lower: 80, monitoring: continuous, rebate: 3, rebate_paid: at_hit",
+      option + "type: lookback, monitoring: continuous",
+      option + "type: bermudan, exercise: {count: 4}",
+      ("type: autocallable, underlying: {worst_of: [A, B]}, initial: 100, notional: 100, expiry: 1, payment_lag: 3, "
+       "observations: {count: 4}, autocall_level: 1, coupon: 2%, coupon_level: 0.8, knock_in: {level: 0.7}"),
+      "type: cap, notional: 100, strike: 2%, periods: {count: 4, end: 2}",
+      ("type: swaption, exercise: [1, 2], legs: [{notional: 100, rate: 4%, periods: {count: 3, end: 3}}, "
+       "{notional: -100, rate: floating, periods: {count: 6, end: 3}}]")};
 }
 
 // With no vol the bits are the same. With next to none, the rate is simulated, and every model must take its interest.
