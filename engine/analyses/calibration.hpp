@@ -9,8 +9,9 @@ namespace lockstep {
 // The market, with each asset that has quotes or a surface fitted and its tables made up to its last expiry.
 MarketData calibrate_market(const Book& book, Fitting& fitting);
 
-// Of the assets with quotes or a surface that are fitted in the market. It has no run.
 std::map<std::string, std::vector<FittedRateVol>> fitted_rate_vols(const MarketData& market);
+
+// Of those, and of the assets with quotes or a surface that are fitted in the market. It has no run.
 Calibration describe_fits(const MarketData& market, const JobSpec& spec);
 
 // Of one of those.

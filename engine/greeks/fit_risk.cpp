@@ -29,7 +29,7 @@ class FitResponse {
   FitResponse(const MarketData& market, u32 index, const InParallel& in_parallel)
       : asset_(market.assets[index]), fit_(*asset_.fit), index_(index), inputs_(rate_inputs(market, asset_.currency)) {
     if (asset_.base) std::ranges::move(rate_inputs(market, *asset_.base), std::back_inserter(inputs_));
-    const std::string place = "market.assets." + asset_.name + '.';
+    const std::string place = asset_.place + '.';
     for (const std::string& key : asset_.inputs->fitted_keys)
       fitted_places_.push_back(fmt::format("{}model.{}", place, key));
     for (const QuotedSmile& smile : asset_.inputs->sheet->smiles) {
@@ -78,7 +78,7 @@ class FitResponse {
     if (local_vol_) add_rows(by_knots, *local_vol_);
     if (parameters_) add_rows(by_parameters, *parameters_);
     for (const auto& [row, total] : by_rows)
-      totals.add(fmt::format("market.assets.{}.{}", asset_.name, asset_.inputs->sheet->place_of(row)), 1, total);
+      totals.add(fmt::format("{}.{}", asset_.place, asset_.inputs->sheet->place_of(row)), 1, total);
   }
 
  private:

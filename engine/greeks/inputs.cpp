@@ -116,7 +116,7 @@ std::vector<BumpedInput> bumped_inputs(const AssetData& asset, double end) {
   std::vector<BumpedInput> inputs;
   for (const BumpedParameter& parameter : parameters) {
     const double size = coarse(abs(parameter.step));
-    inputs.push_back({.place = fmt::format("market.assets.{}.model.{}", asset.name, parameter.key),
+    inputs.push_back({.place = fmt::format("{}.model.{}", asset.place, parameter.key),
                       .key = parameter.key,
                       .step = std::copysign(size, parameter.step),
                       .is_two_sided = parameter.margin >= size});

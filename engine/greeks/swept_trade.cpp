@@ -120,10 +120,7 @@ void SweptTrade::take_sums(const TradeValue& swept, const InParallel& in_paralle
     partials->by_knots[trade().payoff.assets[i]] = adjoints_->by_knots(i);
 }
 
-u32 SweptTrade::position_of(u32 asset) const {
-  const std::vector<u32>& assets = trade().payoff.assets;
-  return static_cast<u32>(std::ranges::find(assets, asset) - assets.begin());
-}
+u32 SweptTrade::position_of(u32 asset) const { return position_among(trade().payoff.assets, asset); }
 
 void SweptTrade::keep(std::size_t input, const std::optional<LinearCombination>& derivative) {
   const Input& own = *inputs_[input];

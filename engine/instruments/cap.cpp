@@ -41,10 +41,8 @@ void define(const CapOrFloor<side>& terms, TermSheet& sheet, PayoffBuilder& payo
   if (!sheet.sound()) return;
   sheet.mark_dates("fixings", starts);
   if (!starts.empty() && is_future(starts.back())) doubt_known_rate(currency, sheet, sheet["strike"]);
-  const std::optional<ShortRate> rate = sheet.short_rate(currency);
   payoff.on(starts, [&](Moment& now) {
-    Expr bond = now.each_of_market(forwards);
-    if (rate) bond *= now.bond_surprise(*rate, ends);
+    const Expr bond = now.bond(forwards, ends, sheet.short_rate(currency));
     const Expr excess = 1 / bond - now.each(strikes);
     now.pay(notional * max(side == Option::call ? excess : -excess, 0), ends);
   });

@@ -64,10 +64,7 @@ class EnteredLegs {
 
   Expr value(Moment& now) const {
     Expr sum = 0;
-    for (const auto& [forward_values, maturities] : terms_) {
-      const Expr forward_value = now.each_of_market(forward_values);
-      sum += rate_ ? forward_value * now.bond_surprise(*rate_, maturities) : forward_value;
-    }
+    for (const auto& [forward_values, maturities] : terms_) sum += now.bond(forward_values, maturities, rate_);
     return fx_ ? sum * fx_->product([&](u32 pair) { return now.unscaled_price(pair); }) : sum;
   }
 

@@ -36,9 +36,7 @@ void check_currency(const Asset& asset, const Currencies& currencies, const Plac
 }  // namespace
 
 std::optional<Observation> AssetData::observation(double time, bool is_start) const {
-  const auto found =
-      std::partition_point(fixings.begin(), fixings.end(), [&](TimedValue f) { return is_before(f.time, time); });
-  if (found != fixings.end() && !is_before(time, found->time)) return Observation{found->value, false};
+  if (const std::optional<double> fixing = value_on(fixings, time)) return Observation{*fixing, false};
   if (is_past(time)) return std::nullopt;
   return Observation{is_start ? unshifted_spot : spot, !is_start};
 }

@@ -5,11 +5,6 @@
 
 namespace lockstep {
 
-std::optional<double> CurrencyData::fixing(double time) const {
-  const auto found = std::ranges::partition_point(fixings, [&](TimedValue f) { return is_before(f.time, time); });
-  return found != fixings.end() && !is_before(time, found->time) ? std::optional(found->value) : std::nullopt;
-}
-
 void Currencies::add(CurrencyData currency) {
   all_.push_back(std::move(currency));
   neighbours_.emplace_back();

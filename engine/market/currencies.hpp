@@ -24,7 +24,7 @@ struct CurrencyData {
   std::vector<std::string> unit_slips = {};
 
   std::string rate_name() const { return name.empty() ? unnamed_rate : name; }
-  std::optional<double> fixing(double time) const;
+  std::optional<double> fixing(double time) const { return value_on(fixings, time); }
 };
 
 // The market's own comes first, and the others in order of name.
@@ -34,7 +34,6 @@ class Currencies {
 
   u32 size() const { return static_cast<u32>(all_.size()); }
   const CurrencyData& operator[](u32 currency) const { return all_[currency]; }
-  CurrencyData& operator[](u32 currency) { return all_[currency]; }
 
   std::optional<u32> find(std::string_view name) const;
   std::string unknown(std::string_view name) const;                          // the cause of a fault

@@ -44,6 +44,11 @@ std::vector<TimedValue> check_pillars(const std::vector<Dated>& dated, Range ran
   return pillars;
 }
 
+std::optional<double> value_on(std::span<const TimedValue> dated, double time) {
+  const auto found = std::ranges::partition_point(dated, [&](TimedValue one) { return is_before(one.time, time); });
+  return found != dated.end() && !is_before(time, found->time) ? std::optional(found->value) : std::nullopt;
+}
+
 Curve check_rates(const TermStructure& rates, const Clock& clock, const Place& place) {
   return check_curve(rates, &Place::rate, clock, place);
 }

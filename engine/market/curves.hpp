@@ -17,6 +17,9 @@ std::vector<TimedValue> check_dated(const std::vector<Dated>& dated, Range range
 std::vector<TimedValue> check_pillars(const std::vector<Dated>& dated, Range range, const Clock& clock,
                                       const Place& place);
 
+// `dated` is in order of time.
+std::optional<double> value_on(std::span<const TimedValue> dated, double time);
+
 Curve check_rates(const TermStructure& rates, const Clock& clock, const Place& place);
 
 // The curve holds the squares of the vols.

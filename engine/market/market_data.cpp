@@ -141,9 +141,11 @@ MarketData check_market(const Market& market, std::optional<Date> valuation_date
   data.names = std::make_shared<std::vector<std::string>>(std::move(names));
   u32 currency = 0;
   each_currency(market, place, [&](const std::string&, const auto& keys, const Place& at) {
-    AssetInputs inputs;
-    if (keys.rate_model) inputs.short_rate = {currency, *keys.rate_model};
-    if (keys.rate_model) data.assets.add(data.short_rate(currency), check_short_rate(inputs, data, at["rate_model"]));
+    if (keys.rate_model) {
+      AssetInputs inputs;
+      inputs.short_rate = {currency, *keys.rate_model};
+      data.assets.add(data.short_rate(currency), check_short_rate(std::move(inputs), data, at["rate_model"]));
+    }
     ++currency;
   });
   if (market.correlation) data.correlations = Correlations(*market.correlation, data, place["correlation"]);

@@ -7,17 +7,13 @@
 namespace lockstep {
 namespace {
 
-u32 place_among(const std::vector<u32>& all, u32 one) {
-  return static_cast<u32>(std::ranges::find(all, one) - all.begin());
-}
-
 std::vector<FxLeg> route_at(u32 asset, const PathSpec& paths, const MarketData& market) {
   return paths.measure.route_of(market.assets[paths.assets[asset]], market);
 }
 
 // From the factor where it has both, since that may be of a repaired matrix.
 double correlation_with(u32 asset, u32 pair, const PathSpec& paths, const MarketData& market) {
-  const u32 other = place_among(paths.assets, pair);
+  const u32 other = position_among(paths.assets, pair);
   if (other == paths.assets.size()) return market.correlations.between(paths.assets[asset], pair).value();
   return correlation_between(asset, other, *paths.correlation);
 }
@@ -27,12 +23,14 @@ void write_shifts(const AssetLayout& asset, const PathSpec& paths, const MarketD
     const double slope = -leg.power() * correlation_with(asset.first.asset, leg.pair, paths, market);
     const AssetData& pair = market.assets[leg.pair];
     const Curve* const variance = is_driver(pair) ? nullptr : pair.diffusion->lognormal_variance();
-    const u32 driver = place_among(batch.layout.drivers, place_among(paths.assets, leg.pair));
+    const u32 driver = position_among(batch.layout.drivers, position_among(paths.assets, leg.pair));
     double* numbers = &batch.step_numbers[asset.first.number + asset.shape.links_offset()];
     for (u32 step = 0; step < batch.steps(); ++step, numbers += batch.step_size) {
-      if (variance == nullptr) numbers[1 + driver] = slope;
-      if (variance != nullptr)
+      if (variance == nullptr) {
+        numbers[1 + driver] = slope;
+      } else {
         numbers[0] += slope * sqrt(max(variance->integral(paths.edges[step], paths.edges[step + 1]), 0.0));
+      }
     }
   }
 }
@@ -94,13 +92,13 @@ StateLayout lay_out_assets(const PathSpec& paths, const MarketData& market) {
       is_shifted[asset] = true;
       if (!is_driver(market.assets[leg.pair])) continue;
       is_driven[asset] = true;
-      const u32 driver = place_among(paths.assets, leg.pair);
+      const u32 driver = position_among(paths.assets, leg.pair);
       if (std::ranges::count(layout.drivers, driver) == 0) layout.drivers.push_back(driver);
     }
   }
   const auto rate_of = [&](std::optional<u32> currency) -> u32 {
     if (!currency) return 0;
-    return 1 + place_among(paths.assets, market.short_rate(*currency)) - (count - layout.rates);
+    return 1 + position_among(paths.assets, market.short_rate(*currency)) - (count - layout.rates);
   };
   for (u32 asset = 0; asset < count; ++asset) {
     const AssetData& data = market.assets[paths.assets[asset]];

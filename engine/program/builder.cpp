@@ -72,7 +72,7 @@ std::optional<std::vector<double>> Moment::known_values(Expr value) {
   });
 }
 
-// See models/hull_white/step.hpp.
+// Of a bond's price over its forward price: see models/hull_white/step.hpp.
 Expr Moment::log_bond_surprise(const ShortRate& rate, Series maturities) {
   columns_.push_back({Column::Kind::bond_exposure, maturities, rate.reversion});
   const Expr exposure = recorder_.input(Op::column, static_cast<u32>(columns_.size() - 1));
@@ -83,8 +83,10 @@ Expr Moment::log_bond_surprise(const ShortRate& rate, Series maturities) {
   return -exposure * yield;
 }
 
-Expr Moment::bond_surprise(const ShortRate& rate, std::vector<double> maturities) {
-  return exp(log_bond_surprise(rate, builder_.pool_.keep(std::move(maturities))));
+Expr Moment::bond(std::vector<double> forward_values, std::vector<double> maturities,
+                  const std::optional<ShortRate>& rate) {
+  const Expr on_curve = each_of_market(std::move(forward_values));
+  return rate ? on_curve * exp(log_bond_surprise(*rate, builder_.pool_.keep(std::move(maturities)))) : on_curve;
 }
 
 // The path's discount over today's curve's. A settlement sees no rates, so the last event keeps this for it.

@@ -46,8 +46,8 @@ class Moment {
   Expr discount() { return observe_discount(nullptr); }
   Expr discount(std::vector<double> times);
   Expr discount_to(double time) { return discount(std::vector(times_.size(), time)); }
-  // The price of a zero bond with one of `maturities` for each time, over its forward price on today's curve.
-  Expr bond_surprise(const ShortRate& rate, std::vector<double> maturities);
+  // The value on this path of zero bonds with, for each time, a forward value on today's curve and a maturity.
+  Expr bond(std::vector<double> forward_values, std::vector<double> maturities, const std::optional<ShortRate>& rate);
 
   void output(Expr value) { recorder_.output(value); }  // see Code::outputs
 

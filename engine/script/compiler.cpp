@@ -368,9 +368,7 @@ class Parser {
         fail(name, "discount takes years from today, at most {}", limits::years);
       forwards[i] = curve.discount(times[i], max((*maturities)[i], times[i]));
     }
-    Expr bond = now_.each_of_market(std::move(forwards));
-    if (const std::optional<ShortRate> rate = event_.sheet.short_rate(event_.sheet.currency()))
-      bond *= now_.bond_surprise(*rate, *maturities);
+    const Expr bond = now_.bond(std::move(forwards), *maturities, event_.sheet.short_rate(event_.sheet.currency()));
     const auto is_in_time = [](double end, double time) { return !is_before(end, time); };
     const Expr is_defined =
         std::ranges::equal(*maturities, times, is_in_time) ? 1 : maturity > now_.time() - time_tolerance;

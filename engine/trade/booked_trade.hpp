@@ -1,6 +1,7 @@
 // One trade as the engine holds it: checked, and compiled into a payoff program.
 #pragma once
 
+#include "engine/base/positions.hpp"
 #include "engine/market/market_data.hpp"
 #include "engine/program/level.hpp"
 #include "engine/program/seasoning.hpp"
@@ -109,8 +110,7 @@ inline std::vector<u32> currencies_of(u32 currency, std::span<const u32> assets,
     all.push_back(market.assets[asset].currency);
     if (const std::optional<u32>& base = market.assets[asset].base) all.push_back(*base);
   }
-  std::ranges::sort(all);
-  all.erase(std::unique(all.begin(), all.end()), all.end());
+  sort_distinct(all);
   return all;
 }
 

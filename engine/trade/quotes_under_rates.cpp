@@ -45,7 +45,7 @@ void check_repair(const BookedTrade& trade, const MarketData& market, const Plac
     for (const std::optional<u32>& currency : random_currencies(asset, market)) {
       if (!currency) continue;
       const u32 rate = market.short_rate(*currency);
-      const double used = correlation_between(i, std::ranges::find(assets, rate) - assets.begin(), *trade.correlation);
+      const double used = correlation_between(i, position_among(assets, rate), *trade.correlation);
       if (abs(used - market.correlations.between(assets[i], rate).value_or(0)) <= largest_repair) continue;
       place["underlying"].fail(
           "repair_correlation moves the entry for {0} and the short rate of {1} to {2}, at which the local vol of "

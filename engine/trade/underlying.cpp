@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "engine/base/positions.hpp"
 #include "engine/market/short_rate.hpp"
 #include "engine/trade/pay_currency.hpp"
 
@@ -78,7 +79,7 @@ class UnderlyingChecks {
 
   TradeUnderlying run() && {
     check_level();
-    sort(named_);
+    sort_distinct(named_);
     for (const u32 asset : named_) priced_.push_back(market_.assets[asset].currency);
     found_.measure.currency = check_pay_currency(trade_, observed_, priced_, market_, place_);
     found_.has_foreign_price = std::ranges::count(priced_, found_.measure.currency) != std::ssize(priced_);
@@ -95,11 +96,6 @@ class UnderlyingChecks {
   }
 
  private:
-  static void sort(std::vector<u32>& assets) {
-    std::sort(assets.begin(), assets.end());
-    assets.erase(std::unique(assets.begin(), assets.end()), assets.end());
-  }
-
   void check_level() {
     const Place place = place_["underlying"];
     Level& level = found_.level;
@@ -152,7 +148,7 @@ class UnderlyingChecks {
         place_["conversion"].fail("{} has the key quanto, and so no currency to convert from",
                                   market_.assets[asset].name);
     }
-    sort(found_.assets);
+    sort_distinct(found_.assets);
   }
 
   std::vector<FxFactor> conversion_of(u32 currency) const {
@@ -197,7 +193,7 @@ class UnderlyingChecks {
 }  // namespace
 
 u32 TradeUnderlying::position(u32 asset) const {
-  return static_cast<u32>(std::ranges::find(paths, asset) - paths.begin());
+  return static_cast<u32>(std::ranges::lower_bound(assets, asset) - assets.begin());
 }
 
 std::optional<Price> TradeUnderlying::fx(u32 from, u32 to, const MarketData& market) const {
@@ -207,7 +203,7 @@ std::optional<Price> TradeUnderlying::fx(u32 from, u32 to, const MarketData& mar
 }
 
 std::optional<ShortRate> TradeUnderlying::short_rate(u32 currency, const MarketData& market) const {
-  const u32 found = position(market.short_rate(currency));
+  const u32 found = position_among(paths, market.short_rate(currency));
   if (found == paths.size()) return std::nullopt;
   return ShortRate{found, rate_model_of(market.assets[paths[found]]).reversion()};
 }

@@ -14,7 +14,7 @@ struct TradeUnderlying {
   std::vector<u32> paths = {};     // then too: those, and all that the measure adds
   bool has_foreign_price = false;  // that is not in the currency of its payments
 
-  u32 position(u32 asset) const;                                                      // among `paths`
+  u32 position(u32 asset) const;                                                      // of one that it reads
   std::optional<Price> fx(u32 from, u32 to, const MarketData& market) const;          // none for the same currency
   std::optional<ShortRate> short_rate(u32 currency, const MarketData& market) const;  // if it is simulated
 };
