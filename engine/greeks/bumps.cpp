@@ -1,29 +1,16 @@
-// The difference that each Greek is, and the shifted markets that they share.
+// The difference that each Greek is.
 #include "engine/greeks/bumps.hpp"
 
-#include <deque>
 #include <utility>
 
 #include "engine/greeks/bump_sizes.hpp"
+#include "engine/greeks/differences.hpp"
 #include "engine/greeks/inputs.hpp"
-#include "engine/greeks/linear_combination.hpp"
 #include "engine/greeks/risk_spots.hpp"
 #include "engine/greeks/vol_ladder.hpp"
 
 namespace lockstep {
 namespace {
-
-struct Difference {
-  LinearCombination sum = {};
-  double size = 0;  // of its terms, which bounds its rounding
-};
-
-// A derivative that exists comes out the same from a bump of half the size. Across a kink or a step it doubles.
-bool is_stable(const Difference& whole, const Difference& half) {
-  const Figure a = whole.sum.times(1);
-  const Figure b = half.sum.times(1);
-  return abs(a.value - b.value) <= 4 * (a.std_error + b.std_error) + 0.05 * abs(b.value) + 1e-12 * half.size;
-}
 
 // The steps and the weights of a difference that is central or, where only one side is in range, of the same order on
 // one side.
@@ -32,90 +19,25 @@ std::vector<std::pair<double, double>> slope_points(bool is_two_sided) {
   return {{0, -1.5}, {1, 2}, {2, -0.5}};
 }
 
-class Differences {
+class Bumps {
  public:
   // is_wanted(trade, whether a sweep should give it) says which of the Greeks that the job asks for.
-  Differences(const GreekTrades& greek_trades, std::function<bool(std::size_t, bool)> is_wanted)
+  Bumps(const GreekTrades& greek_trades, std::function<bool(std::size_t, bool)> is_wanted)
       : greek_trades_(greek_trades), book_(greek_trades.book()), is_wanted_(std::move(is_wanted)) {
     for (trade_ = 0; trade_ < greek_trades.size(); ++trade_) plan();
   }
 
-  // The bumps of one asset share a wave if they can, since a GPU can share their walks.
-  void run(Runner& runner) {
-    const auto asset_of = [](const Variant* variant) {
-      return variant->moves.empty() ? std::string_view() : variant->moves.front().asset;
-    };
-    std::vector<Variant*> all;
-    all.reserve(variants_.size());
-    for (auto& [moves, variant] : variants_) all.push_back(&variant);
-    std::ranges::stable_sort(all, {}, asset_of);
-    std::vector<std::vector<Variant*>> waves(1);
-    std::size_t trades = 0;
-    for (std::size_t i = 0; i < all.size(); ++i) {
-      trades += waves.back().emplace_back(all[i])->trades.size();
-      const bool is_last = i + 1 == all.size();
-      const std::size_t leeway = !is_last && asset_of(all[i]) == asset_of(all[i + 1]) ? 2 : 1;
-      if (!is_last && trades < leeway * wave_trades && waves.back().size() < leeway * wave_books) continue;
-      waves.emplace_back();
-      trades = 0;
-    }
-    run_waves(waves, runner);
-    for (const Wanted& wanted : wanted_) add_to_row(wanted);
-  }
+  void run(Runner& runner) { differences_.run(runner); }
 
  private:
-  struct Wanted {
-    std::size_t trade;
-    Greek greek;
-    std::string input;
-    std::vector<Difference> differences = {{}};  // a second has half the bump, to show that the Greek exists
-    std::string fault = {};
-  };
-
-  struct Term {
-    std::size_t position, wanted, difference;
-    double weight;
-  };
-
-  // One shifted market, and the trades that are valued on it.
-  struct Variant {
-    std::vector<Move> moves;
-    Shift shift;
-    std::vector<std::size_t> trades = {};
-    std::vector<Term> terms = {};
-  };
-
-  // The variants that run together, and the chores that book them.
-  struct BookedWave {
-    BookedWave(std::span<Variant* const> given, const GreekTrades& greek_trades, Runner& runner)
-        : variants(given),
-          books(given.size()),
-          booking(
-              given.size(),
-              [this, &greek_trades](std::size_t i, Progress&) {
-                books[i] = greek_trades.shifted(variants[i]->trades, variants[i]->shift, RunKey::Kind::bump);
-              },
-              runner.threads(), runner.progress()) {}
-
-    std::span<Variant* const> variants;
-    std::vector<std::unique_ptr<Book>> books;
-    Chores booking;
-    std::vector<Valuation> valuations;
-    std::unique_ptr<Runner::Schedule> schedule;
-  };
-
   const BookedTrade& trade() const { return book_.trades[trade_]; }
   u32 in_market(u32 position) const { return assets_[position]; }
   const std::string& name_of(const RiskSpot& spot) const { return (*book_.market.names)[spot.asset]; }
   const AssetData& asset(u32 position) const { return book_.market.assets[in_market(position)]; }
 
-  void start(Greek greek, std::string input) { wanted_.push_back({trade_, greek, std::move(input)}); }
-
+  void start(Greek greek, std::string input) { differences_.start(trade_, greek, std::move(input)); }
   void add(double weight, const std::vector<Move>& moves = {}, const Shift& shift = {}) {
-    Variant& variant = variants_.try_emplace(moves, Variant{moves, shift}).first->second;
-    if (variant.trades.empty() || variant.trades.back() != trade_) variant.trades.push_back(trade_);
-    variant.terms.push_back(
-        {variant.trades.size() - 1, wanted_.size() - 1, wanted_.back().differences.size() - 1, weight});
+    differences_.add(weight, moves, shift);
   }
 
   // What a bump of the spots holds as it is.
@@ -150,7 +72,7 @@ class Differences {
     plan_scaled(1.0, is_extrapolated ? 4.0 / 3 : 1);
     if (is_extrapolated) plan_scaled(2.0, -1.0 / 3);
     if (!sizes.may_be_singular()) return;
-    wanted_.back().differences.emplace_back();
+    differences_.start_check();
     plan_scaled(0.5, 1.0);
   }
 
@@ -254,10 +176,8 @@ class Differences {
   void plan_theta() {
     start(Greek::theta, "");
     const double rate = trade().measure.discounting(book_.market).today();
-    if (const double carry = trade().payoff.foreign_carry; carry != 0)
-      wanted_.back().differences[0].sum.add(1, carry, 0, {});
-    for (const auto [time, amount] : trade().payoff.owed)
-      wanted_.back().differences[0].sum.add(-rate, is_future(time) ? 0 : amount, 0, {});
+    if (const double carry = trade().payoff.foreign_carry; carry != 0) differences_.add_known(1, carry);
+    for (const auto [time, amount] : trade().payoff.owed) differences_.add_known(-rate, is_future(time) ? 0 : amount);
     if (trade().payoff.status != Payoff::Status::simulated) return add(rate);
     for (const double side : {1, -1})
       add(rate / 2 + side / (2 * time_step(trade(), book_.market)), {{"time", "", side}});
@@ -310,98 +230,26 @@ class Differences {
     for (u32 i = 0; i < trade().payoff.assets.size() && has_paths; ++i) plan_bumped_inputs(i);
   }
 
-  // While a GPU runs one wave, the threads plan the next and book the one after that.
-  void run_waves(std::span<const std::vector<Variant*>> waves, Runner& runner) {
-    std::deque<BookedWave> line;
-    while (!waves.empty() || !line.empty()) {
-      for (; line.size() < 3 && !waves.empty(); waves = waves.subspan(1))
-        line.emplace_back(waves.front(), greek_trades_, runner);
-      if (!line[0].schedule) schedule(line[0], false, runner);
-      if (line.size() > 1 && runner.has_started(line[1].booking)) schedule(line[1], true, runner);
-      std::vector<Chores*> bookings;
-      bookings.reserve(line.size());
-      for (BookedWave& later : line) bookings.push_back(later.schedule ? nullptr : &later.booking);
-      runner.run(std::move(line[0].schedule), bookings, line.size() > 1 ? line[1].schedule.get() : nullptr);
-      add_terms(line[0]);
-      // Freeing them on one thread would take a fifth of a small trade's Greeks.
-      std::vector<std::unique_ptr<Book>> books = std::move(line[0].books);
-      line.pop_front();
-      runner.threads().for_each(
-          books.size(), [&](std::size_t i) { books[i].reset(); }, runner.progress());
-    }
-  }
-
-  void schedule(BookedWave& booked, bool is_ahead, Runner& runner) {
-    auto& [wave, books, booking, valuations, schedule] = booked;
-    runner.finish_within_memory(booking);
-    valuations.reserve(wave.size());
-    for (std::size_t i = 0; i < wave.size(); ++i) {
-      const std::vector<Move>& moves = wave[i]->moves;
-      Valuation& valuation =
-          valuations.emplace_back(greek_trades_.valuation(*books[i], wave[i]->trades, RunKey::Kind::bump, moves));
-      for (std::size_t k = 0; !moves.empty() && moves[0].input == "time" && k < books[i]->trades.size(); ++k)
-        valuation.options[k].elapsed = moves[0].size * time_step(books[i]->trades[k], books[i]->market);
-    }
-    schedule = runner.schedule(valuations, is_ahead);
-  }
-
-  void add_terms(const BookedWave& booked) {
-    const auto& [wave, books, booking, valuations, schedule] = booked;
-    for (std::size_t i = 0; i < wave.size(); ++i) {
-      for (const auto [position, wanted, which, weight] : wave[i]->terms) {
-        const TradeValue& trade_value = valuations[i].values[position];
-        const std::vector<Fault>& faults = books[i]->trades[position].faults;
-        Difference& difference = wanted_[wanted].differences[which];
-        difference.sum.add(weight, trade_value);
-        difference.size += abs(weight * trade_value.estimate.mean);
-        if (!faults.empty() || !trade_value.fault.empty())
-          wanted_[wanted].fault = faults.empty() ? trade_value.fault : faults[0].cause;
-      }
-    }
-  }
-
-  void add_to_row(const Wanted& wanted) const {
-    Row& row = greek_trades_.row_of(wanted.trade);
-    const std::vector<Difference>& differences = wanted.differences;
-    const Figure figure = differences[0].sum.times(book_.trades[wanted.trade].scale());
-    InputPartials* const partials = wanted.greek == Greek::inputs ? greek_trades_.partials_of(wanted.trade) : nullptr;
-    std::string cause;
-    if (!wanted.fault.empty() || !is_finite(figure.value + figure.std_error)) {
-      cause = "a bump fails: " + (wanted.fault.empty() ? "it overflows" : wanted.fault);
-    } else if (differences.size() > 1 && !is_stable(differences[0], differences[1])) {
-      cause = "it does not exist: the value has a kink or a step at this spot";
-    } else if (partials != nullptr) {
-      return void(partials->by_place.emplace_back(wanted.input, differences[0].sum));
-    } else {
-      return row.greeks.push_back({wanted.greek, wanted.input, figure.value, figure.std_error});
-    }
-    if (partials != nullptr) partials->is_whole = false;
-    const bool is_one_of_several = !wanted.input.empty() && partials == nullptr;
-    row.warnings.push_back(fmt::format("{}{}{} is left out, since {}", to_string(wanted.greek),
-                                       is_one_of_several ? " by " : "", is_one_of_several ? wanted.input : "", cause));
-  }
-
   const GreekTrades& greek_trades_;
   const Book& book_;
   std::function<bool(std::size_t, bool)> is_wanted_;
   std::size_t trade_ = 0;    // that is being planned
   std::vector<u32> assets_;  // its market assets
-  std::vector<Wanted> wanted_;
-  std::map<std::vector<Move>, Variant> variants_;
+  Differences differences_{greek_trades_};
   std::map<u32, VolLadder> ladders_;  // by asset
 };
 
 }  // namespace
 
 void add_bumped_greeks(const GreekTrades& greek_trades, Runner& runner) {
-  Differences(greek_trades, [](std::size_t, bool is_swept) { return !is_swept; }).run(runner);
+  Bumps(greek_trades, [](std::size_t, bool is_swept) { return !is_swept; }).run(runner);
 }
 
 void bump_in_place_of_sweeps(const GreekTrades& greek_trades, std::span<const std::size_t> trades, Runner& runner) {
   const auto is_missing = [&](std::size_t trade, bool is_swept) {
     return is_swept && std::ranges::binary_search(trades, trade);
   };
-  if (!trades.empty()) Differences(greek_trades, is_missing).run(runner);
+  if (!trades.empty()) Bumps(greek_trades, is_missing).run(runner);
 }
 
 std::size_t bump_count(const Book& book, const BookedTrade& trade) {
