@@ -16,6 +16,7 @@ constexpr const char* footer = R"(Examples:
   lockstep price configs/asian.yaml
   lockstep price book.yaml --device cuda --paths 1e8 --output prices.csv
   lockstep price configs/autocallable.yaml --report note.html
+  lockstep price configs/morning/job.yaml --units desk --report morning.html
   lockstep calibrate configs/quotes.yaml --report fit.html
   lockstep compare configs/asian.yaml
   lockstep explain configs/autocallable.yaml --path 7
@@ -73,15 +74,22 @@ void add_engine(CLI::App& command, EngineOptions& options) {
       ->group(group);
 }
 
-void add_results(CLI::App& command, PriceArguments& arguments) {
-  add_output(command, arguments.output, {"table", "json", "csv"});
-  command.add_option("--report", arguments.report, "Also write one HTML page with the results and charts")
-      ->type_name("FILE");
+void add_results(CLI::App& command, PriceArguments& arguments, const std::vector<std::string>& formats) {
+  add_output(command, arguments.output, formats);
+  CLI::Option* const report =
+      command.add_option("--report", arguments.report, "Also write one HTML page with the results and charts")
+          ->type_name("FILE");
+  command.add_option("--title", arguments.title, "Of that page; default: the job's file")
+      ->type_name("TEXT")
+      ->needs(report);
+  command.add_flag("--no-job-text", arguments.hides_job_text, "Leave the job's files out of that page")->needs(report);
 }
 
 void add_price(CLI::App& command, PriceArguments& arguments) {
   add_job(command, arguments.job);
-  add_results(command, arguments);
+  add_results(command, arguments, {"table", "json", "csv", "long", "totals"});
+  add_choice(command, "--units", arguments.units, "Of the Greeks: plain (default), or desk", {"plain", "desk"});
+  command.add_flag("--all", arguments.shows_all, "Give a large book's table every line");
   command.add_option("--checkpoint", arguments.checkpoint, "Resume from here, and save here about every 2 s")
       ->type_name("FILE");
   add_engine(command, arguments.options);
@@ -145,7 +153,7 @@ int run_command(int argc, char** argv) {
   CLI::App& calibrating = add_command("calibrate", "Fit a job's models to their quotes, without pricing",
                                       [&] { return calibrate(load_job(job), given); });
   add_job_file(calibrating, job);
-  add_results(calibrating, given);
+  add_results(calibrating, given, {"table", "json", "csv"});
   add_engine(calibrating, options);
   CLI::App& comparing = add_command("compare", "Price a job on one core, all cores and each GPU, and compare digests",
                                     [&] { return compare(job, options, output); });

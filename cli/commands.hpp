@@ -28,6 +28,8 @@ struct PriceArguments {
   EngineOptions options;
   OutputArguments output;
   std::optional<std::string> checkpoint, report;
+  std::string units = "plain", title;
+  bool shows_all = false, hides_job_text = false;
   std::string command;  // all of it, as a shell would take it
 };
 

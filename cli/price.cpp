@@ -25,6 +25,19 @@ void check_files(const PriceArguments& arguments, const Job& job) {
   check_destination("--report", *arguments.report, job);
 }
 
+ReportOptions report_options(const PriceArguments& arguments) {
+  return {arguments.title, !arguments.hides_job_text, arguments.units == "desk" ? Units::desk : Units::plain};
+}
+
+using WriteResults = void (*)(const Results&, const TextSink&);
+
+// Null for a table.
+WriteResults data_writer(const Output& output, const OutputArguments& arguments) {
+  if (arguments.format == "long") return write_long_csv;
+  if (arguments.format == "totals") return write_totals_csv;
+  return output.wants("json") ? write_json : (output.wants("csv") ? write_csv : nullptr);
+}
+
 }  // namespace
 
 Job load_job(const JobArguments& arguments, std::istream& standard_input) {
@@ -51,18 +64,21 @@ int price(const Job& job, const PriceArguments& arguments, Cluster* cluster) {
     control.checkpoint = arguments.checkpoint.value_or("");
     control.cluster = cluster;
     if (!output) control.progress = {};
-    priced = reports ? engine.report(job, control, arguments.command) : Report{engine.price(job, control), {}};
+    priced = reports ? engine.report(job, control, arguments.command, report_options(arguments))
+                     : Report{engine.price(job, control), {}};
   } catch (const Cancelled&) {
     if (cluster == nullptr) exit_on_exception();  // closing the engine would wait for any kernel being compiled
     throw;
   }
+  if (arguments.units == "desk") priced.results = in_desk_units(std::move(priced.results));
+  const WriteResults write_data = output ? data_writer(*output, arguments.output) : nullptr;
   // A table and JSON show this themselves.
-  if (!results.run.gpu_failure.empty() && (!output || output->wants("csv")))
+  if (!results.run.gpu_failure.empty() && (!output || (write_data != nullptr && write_data != write_json)))
     report(std::array{Fault{output ? "lockstep" : fmt::format("rank {}", cluster->rank()), results.run.gpu_failure}});
   if (!output) return success;
   const bool faulty = report_faults(results);
   if (!results.run.notice.empty()) report(std::array{Fault{"", results.run.notice, {*arguments.checkpoint}}});
-  const auto write = output->wants("json") ? write_json : (output->wants("csv") ? write_csv : write_table);
+  const auto write = write_data != nullptr ? write_data : (arguments.shows_all ? write_full_table : write_table);
   output->write([&](const TextSink& sink) { write(results, sink); });
   if (reports) save_whole(*arguments.report, writer_of(priced.html));
   return faulty ? faulty_trades : success;
@@ -76,7 +92,7 @@ int calibrate(const Job& job, const PriceArguments& arguments) {
   try {
     Interruptible until_fitted;
     const Control control = {.cancel = until_fitted.control().cancel};  // a fit knows no share that is done
-    fitted = arguments.report ? engine.report_calibration(job, control, arguments.command)
+    fitted = arguments.report ? engine.report_calibration(job, control, arguments.command, report_options(arguments))
                               : CalibrationReport{engine.calibrate(job, control), {}};
   } catch (const Cancelled&) {
     exit_on_exception();

@@ -89,7 +89,9 @@ bool report_faults(const Results& results) {
     if (base == &row || base->faults.empty()) report(row.faults);
     any = any || row.status == Status::error;
   }
-  return any;
+  if (any || !results.var) return any;
+  report(results.var->faults);  // of rows that the results leave out
+  return !results.var->faults.empty();
 }
 
 Interruptible::Interruptible(std::string label) : label_(std::move(label)) { cancellable = true; }

@@ -22,7 +22,8 @@ target_link_libraries(lockstep_core PRIVATE
 
 # The report's page. Its scripts share one scope, and run in this order.
 set(page_scripts
-  text.js elements.js axes.js charts.js paths.js heat_map.js greeks.js scenarios.js trades.js fits.js run.js main.js)
+  text.js elements.js axes.js charts.js paths.js heat_map.js greeks.js scenarios.js summary.js trades.js
+  fits.js run.js main.js)
 file(GLOB page_files CONFIGURE_DEPENDS page/web/*)
 set(embed_page ${PROJECT_SOURCE_DIR}/cmake/embed_page.cmake)
 add_custom_command(OUTPUT embedded_page.cpp DEPENDS ${embed_page} ${page_files} VERBATIM

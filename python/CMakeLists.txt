@@ -5,7 +5,7 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
 find_package(nanobind CONFIG REQUIRED)
 
 # The stable ABI is used only where the wheel is asked to have it.
-nanobind_add_module(_native STABLE_ABI module.cpp errors.cpp)
+nanobind_add_module(_native STABLE_ABI module.cpp errors.cpp results.cpp)
 target_link_libraries(_native PRIVATE lockstep_core)
 # The engine's symbols stay inside, where no other module's copy of a template can replace them.
 target_link_options(_native PRIVATE LINKER:--exclude-libs,ALL LINKER:-Bsymbolic)

@@ -52,6 +52,12 @@ class WithoutGil {
   PyThreadState* state_ = PyEval_SaveThread();
 };
 
+template <class Action>
+auto without_gil(const Action& action) {
+  const WithoutGil released;
+  return action();
+}
+
 // Returns action(control). An exception from a signal's handler or from `progress` cancels it, and is raised instead.
 template <class Action>
 auto interruptibly(nanobind::handle progress, const Action& action) {

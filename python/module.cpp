@@ -2,6 +2,7 @@
 #include <nanobind/nanobind.h>
 #include <nanobind/ndarray.h>
 #include <nanobind/stl/filesystem.h>
+#include <nanobind/stl/map.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
@@ -12,6 +13,7 @@
 #include "lockstep/lockstep.hpp"
 #include "python/errors.hpp"
 #include "python/gil.hpp"
+#include "python/results.hpp"
 
 namespace nb = nanobind;
 using namespace nb::literals;
@@ -23,18 +25,16 @@ namespace {
 using Text = const std::string&;
 using OptionalText = const std::optional<std::string>&;
 
-template <class Action>
-auto without_gil(const Action& action) {
-  const WithoutGil released;
-  return action();
-}
-
 Simulation read_overrides(OptionalText paths, OptionalText seed, OptionalText generator) {
   Simulation overrides;
   if (paths) overrides.paths = read_whole_number(*paths, "paths");
   if (seed) overrides.seed = read_whole_number(*seed, "seed");
   if (generator) overrides.generator = read_generator(*generator, "generator");
   return overrides;
+}
+
+std::optional<Date> date_of(OptionalText text) {
+  return text ? std::optional(read_date(*text, "valuation_date")) : std::nullopt;
 }
 
 // The array takes over the vector's memory.
@@ -76,22 +76,23 @@ void open_engine(ProcessEngine* self, Text device, int threads, Text simd, int b
   without_gil([&] { new (self) ProcessEngine(options); });
 }
 
-nb::tuple price(const ProcessEngine& engine, const Job& job, nb::handle progress,
-                const std::optional<std::filesystem::path>& checkpoint) {
-  Results results = interruptibly(progress, [&](Control control) {
+using OptionalFile = const std::optional<std::filesystem::path>&;
+
+Results price(const ProcessEngine& engine, const Job& job, nb::handle progress, OptionalFile checkpoint,
+              bool is_for_desk) {
+  return interruptibly(progress, [&](Control control) {
     control.checkpoint = checkpoint.value_or("");
-    return engine->price(job, control);
+    return is_for_desk ? in_desk_units(engine->price(job, control)) : engine->price(job, control);
   });
-  nb::dict faults;
-  for (std::size_t i = 0; i < results.rows.size(); ++i) {
-    if (!results.rows[i].faults.empty()) faults[nb::int_(i)] = to_python(results.rows[i].faults);
-  }
-  return nb::make_tuple(nb::cast(std::move(results)), faults);
 }
 
-template <std::string (*write)(const Results&)>
-nb::str text_of(const Results& results) {
-  return to_python(without_gil([&] { return write(results); }));
+nb::tuple report(const ProcessEngine& engine, const Job& job, nb::handle progress, OptionalFile checkpoint,
+                 bool is_for_desk, Text title, bool shows_job_text) {
+  Report made = interruptibly(progress, [&](Control control) {
+    control.checkpoint = checkpoint.value_or("");
+    return engine->report(job, control, {}, {title, shows_job_text, is_for_desk ? Units::desk : Units::plain});
+  });
+  return nb::make_tuple(nb::cast(std::move(made.results)), to_python(made.html));
 }
 
 nb::tuple calibrate(const ProcessEngine& engine, const Job& job, nb::handle progress) {
@@ -153,22 +154,36 @@ void bind_jobs(nb::module_& module) {
   module.def("read_file", [](const std::filesystem::path& file, const Simulation& overrides) {
     return without_gil([&] { return read_job(file, overrides); });
   });
-  module.def("read_text", [](const nb::bytes& text, const std::filesystem::path& name, const Simulation& overrides) {
+  module.def("read_text", [](const nb::bytes& text, const std::filesystem::path& name, const Simulation& overrides,
+                             const Attachments& attachments) {
     std::istringstream stream(std::string(text.c_str(), text.size()));
-    return without_gil([&] { return read_job(stream, name, overrides); });
+    return without_gil([&] { return read_job(stream, name, overrides, attachments); });
   });
+  module.def(
+      "with_market_file",
+      [](const Job& job, const std::filesystem::path& file, OptionalText date) {
+        return without_gil([&] { return with_market(job, file, date_of(date)); });
+      },
+      "job"_a, "file"_a, "date"_a.none());
+  module.def(
+      "with_market_text",
+      [](const Job& job, Text text, const std::filesystem::path& name, OptionalText date,
+         const Attachments& attachments) {
+        std::istringstream stream(text);
+        return without_gil([&] { return with_market(job, stream, name, date_of(date), attachments); });
+      },
+      "job"_a, "text"_a, "name"_a, "date"_a.none(), "attachments"_a);
+  module.def("save", [](const std::filesystem::path& file, Text text) { without_gil([&] { save(file, text); }); });
 }
 
 void bind_engine(nb::module_& module) {
-  nb::class_<Results>(module, "Results")
-      .def("json", text_of<to_json>)
-      .def("csv", text_of<to_csv>)
-      .def("table", text_of<to_table>);
   nb::class_<ProcessEngine>(module, "Engine")
       .def("__init__", open_engine, "device"_a, "threads"_a, "simd"_a, "block_size"_a, "cuda_streams"_a,
            "gpu_memory_bytes"_a)
       .def("is_inherited", &ProcessEngine::is_inherited)
-      .def("price", price, "job"_a, "progress"_a.none(), "checkpoint"_a.none())
+      .def("price", price, "job"_a, "progress"_a.none(), "checkpoint"_a.none(), "is_for_desk"_a)
+      .def("report", report, "job"_a, "progress"_a.none(), "checkpoint"_a.none(), "is_for_desk"_a, "title"_a,
+           "shows_job_text"_a)
       .def("calibrate", calibrate, "job"_a, "progress"_a.none())
       .def("explain", explain, "job"_a, "id"_a.none(), "path"_a)
       .def("paths", paths, "job"_a, "id"_a.none(), "first"_a, "count"_a, "progress"_a.none());
@@ -193,6 +208,7 @@ NB_MODULE(_native, module) {
   module.attr("version") = lockstep_version();
   module.attr("numerics_version") = lockstep::numerics_version;
   bind_jobs(module);
+  bind_results(module);
   bind_engine(module);
   bind_draws(module);
 }

@@ -76,12 +76,11 @@ void hash_fit(const AssetData& asset, const AssetCalibration& found, const AddBy
 
 std::map<std::string, std::vector<FittedRateVol>> fitted_rate_vols(const MarketData& market) {
   std::map<std::string, std::vector<FittedRateVol>> vols;
-  Faults checked_already;
   for (u32 currency = 0; currency < market.currencies->size(); ++currency) {
     if (!market.currency(currency).has_random_rate) continue;
     const AssetData& rate = market.assets[market.short_rate(currency)];
     for (const SwaptionQuote& quote : rate.inputs->short_rate->model.swaptions) {
-      const double time = market.clock.years(quote.expiry, {checked_already, ""});
+      const double time = market.clock.years(quote.expiry);
       vols[rate.name].push_back({quote.expiry, time, rate_model_of(rate).vol_before(time)});
     }
   }

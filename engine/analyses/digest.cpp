@@ -31,6 +31,13 @@ class HashedFigures final : public FigureVisitor {
     for (const Chance& chance : chances) add(name, chance.time, chance.probability);
   }
 
+  void tags(const Tags& tags) override {
+    for (const auto& [tag, value] : tags) {
+      label("tag", tag);
+      label("value", value);
+    }
+  }
+
  private:
   void add(std::string_view name, double a, double b) {
     text_ += fmt::format(FMT_COMPILE("{}:{} {:016x} {:016x}\n"), name.size(), name, std::bit_cast<u64>(a),
@@ -48,11 +55,29 @@ std::string hashed_text(const Row& row) {
   return text;
 }
 
+std::string hashed_text(const Total& total) {
+  std::string text;
+  HashedFigures figures(text);
+  for (const std::string* name : {&total.tag, &total.tag_value, &total.scenario}) figures.label("total", *name);
+  figures.estimate("value", total.value);
+  each_figure(total, HashedFigures(text));
+  for (const auto& [confidence, var, es, scenario] : total.var) {
+    figures.amount("confidence", confidence);
+    figures.estimate("var", var);
+    figures.estimate("es", es);
+    figures.label("scenario", scenario);
+  }
+  return text;
+}
+
 }  // namespace
 
-std::string digest(const std::vector<Row>& rows) {
+// Without VaR or P&L, the totals are left out: the rows are all there, and cover them.
+std::string digest(const Results& results) {
   return sha256_of_pieces([&](const AddBytes& add) {
-    for (const Row& row : rows) add(hashed_text(row));
+    for (const Row& row : results.rows) add(hashed_text(row));
+    if (!results.var && !results.totals.front().pnl) return;
+    for (const Total& total : results.totals) add(hashed_text(total));
   });
 }
 

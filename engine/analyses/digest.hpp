@@ -5,6 +5,6 @@
 
 namespace lockstep {
 
-std::string digest(const std::vector<Row>& rows);
+std::string digest(const Results& results);
 
 }  // namespace lockstep

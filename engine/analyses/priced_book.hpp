@@ -13,9 +13,9 @@ struct PricedBook {
   const Book& book;
   const Results& results;
 
-  // The base row, and then one for each scenario.
+  // The base row, and then one for each scenario if those are kept.
   std::span<const Row> rows(std::size_t trade) const {
-    const std::size_t each = 1 + book.scenarios.size();
+    const std::size_t each = results.rows.size() / book.trades.size();
     return std::span(results.rows).subspan(trade * each, each);
   }
 

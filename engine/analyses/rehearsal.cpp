@@ -35,7 +35,7 @@ std::vector<std::size_t> trades_of_each_kind(const Book& book) {
 
 void Rehearsal::start(Foresee foresee) {
   const auto may_be_exercised = [](const BookedTrade& trade) { return trade.payoff.right.has_value(); };
-  if (running_.valid() || (book_.spec->greeks.empty() && std::ranges::none_of(book_.trades, may_be_exercised))) return;
+  if (running_.valid() || (!book_.wants_greeks() && std::ranges::none_of(book_.trades, may_be_exercised))) return;
   running_ = std::async(std::launch::async, &Rehearsal::run, this, std::move(foresee));
 }
 
@@ -48,12 +48,12 @@ void Rehearsal::run(const Foresee& foresee) {
   const Control control = {.cancel = &is_over_};
   Runner runner(*book, processors_, control);
   runner.only_rehearse(foresee);
-  Valuation priced(*book, {}, !book_.scenarios.empty());
+  Valuation priced(*book, {}, book_.compares_valuations());
   runner.run({&priced, 1});
   std::deque<Row> rows;
   std::vector<std::size_t> trades;
   std::vector<Row*> rows_of_trades;
-  for (std::size_t i = 0; i < book->trades.size() && !book->spec->greeks.empty(); ++i) {
+  for (std::size_t i = 0; i < book->trades.size() && book->wants_greeks(); ++i) {
     if (rows.emplace_back(make_row(book->trades[i], book->market, priced.values[i])).status != Status::ok) continue;
     trades.push_back(i);
     rows_of_trades.push_back(&rows.back());

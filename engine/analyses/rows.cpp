@@ -9,7 +9,22 @@
 namespace lockstep {
 namespace {
 
+constexpr double doubtful_exercise = 0.01;
+
+// All that it had to pay, it has paid on the way to today.
+bool has_ended_on_the_way(const Payoff& payoff) {
+  return payoff.origin != 0 && payoff.status == Payoff::Status::certain &&
+         std::ranges::all_of(payoff.owed, is_past, &TimedValue::time) &&
+         (payoff.may_end_early || is_past(payoff.settlement.times->front()));
+}
+
+// `mean` includes what has been paid on the way.
 void set_price(Row& row, const BookedTrade& trade, double mean, double error) {
+  if (trade.payoff.origin != 0) {
+    const double paid = trade.payoff.paid_on_the_way();
+    row.paid = trade.scale() * paid + 0.0;
+    mean = row.status == Status::expired ? 0 : mean - paid;
+  }
   row.price = trade.scale() * mean + 0.0;  // never -0
   row.std_error = abs(trade.scale()) * error;
   row.currency = trade.reporting.currency;
@@ -89,7 +104,7 @@ Row failed_row(const BookedTrade& trade, std::string cause) {
 
 Row start_row(const BookedTrade& trade) {
   if (!trade.faults.empty()) return {.id = trade.id, .status = Status::error, .faults = trade.faults};
-  if (trade.payoff.status == Payoff::Status::expired) {
+  if (trade.payoff.status == Payoff::Status::expired || has_ended_on_the_way(trade.payoff)) {
     Row row = {.id = trade.id, .status = Status::expired};
     set_price(row, trade, 0, 0);
     return row;
@@ -111,6 +126,28 @@ Row make_row(const BookedTrade& trade, const MarketData& market, const TradeValu
   }
   if (trade.sampling.upper_bound && row.status == Status::ok) add_bounds(row, trade, trade_value);
   return row;
+}
+
+ValueChange change_between(const PricedTrade& from, const PricedTrade& to) {
+  LinearCombination of_one;
+  of_one.add(to.trade.reporting.fx_rate(), to.value);
+  of_one.add(-from.trade.reporting.fx_rate(), from.value);
+  const double value = to.row.price + to.row.paid.value_or(0) - (from.row.price + from.row.paid.value_or(0));
+  ValueChange change = {{value, of_one.times(to.trade.quantity).std_error}};
+  change.noise.add(to.trade.quantity, of_one);
+  return change;
+}
+
+std::string doubt_about_passed_exercise(const PricedTrade& today, const BookedTrade& later) {
+  const std::optional<ExerciseRight>& right = later.payoff.right;
+  if (!today.trade.payoff.right || today.row.exercise.empty() || (right && right->includes_today())) return "";
+  double chance = 0;
+  for (const Chance& own : std::span(today.row.exercise).first(today.row.exercise.size() - 1))
+    chance += is_past(own.time + later.payoff.origin) ? own.probability : 0;
+  if (chance < doubtful_exercise) return "";
+  return fmt::format(
+      "it is taken to go on past dates on which it would be exercised or called with a chance of {:.0f}%",
+      100 * chance);
 }
 
 }  // namespace lockstep

@@ -2,6 +2,7 @@
 #include "engine/analyses/scenario.hpp"
 
 #include "engine/market/scenarios.hpp"
+#include "engine/market/smile_table.hpp"
 #include "numerics/float_environment.hpp"
 
 namespace lockstep {
@@ -9,14 +10,72 @@ namespace {
 
 void move_rates(const TermStructure& move, const Clock& clock, TermStructure& rates) {
   if (const auto* parallel = std::get_if<double>(&move)) return add_to(rates, *parallel);
-  Faults checked_already;
-  const Place nowhere(checked_already, "");
   for (const Dated& part : std::get<1>(move)) {
     for (Dated& pillar : std::get<1>(rates)) {
-      if (abs(clock.years(pillar.time, nowhere) - clock.years(part.time, nowhere)) <= time_tolerance)
-        pillar.value += part.value;
+      if (abs(clock.years(pillar.time) - clock.years(part.time)) <= time_tolerance) pillar.value += part.value;
     }
   }
+}
+
+// What a scenario does to one asset.
+struct AssetMove {
+  AssetMove(const Scenario& scenario, const AssetData& asset, const Clock& own_clock)
+      : spot(move_on(scenario.spot, asset)),
+        vol(move_on(scenario.vol, asset)),
+        vol_scale(move_on(scenario.vol_scale, asset)),
+        dividends(move_on(scenario.dividends, asset)),
+        by_expiry(moves_by_expiry(scenario, asset)),
+        moves_strikes(scenario.sticky == Sticky::moneyness),
+        clock(own_clock) {}
+
+  bool is_void() const { return spot == 0 && vol == 0 && vol_scale == 0 && dividends == 0 && by_expiry == nullptr; }
+
+  void operator()(AssetInputs& inputs) const {
+    inputs.spot += inputs.spot * spot;
+    if (moves_strikes && spot != 0) scale_strikes(inputs, 1 + spot);
+    if (dividends != 0) scale_dividends(inputs);
+    if (vol_scale != 0) each_vol(inputs, [&](double& own, const Time*) { own *= vol_scale; });
+    if (by_expiry != nullptr) return move_expiries(inputs);
+    add_to_vols(inputs, [&](const Time*) { return vol; });
+  }
+
+  void scale_dividends(AssetInputs& inputs) const {
+    each_quote(inputs.dividend_yield, "", [&](const std::string&, double& yield) { yield += yield * dividends; });
+    for (Dated& yield : inputs.implied_yields) yield.value += yield.value * dividends;
+    for (auto& [time, cash] : inputs.dividends) cash += is_future(clock.years(time)) ? cash * dividends : 0;
+  }
+
+  // If they all are the asset's own expiries, only those move. Otherwise they are points of a curve.
+  void move_expiries(AssetInputs& inputs) const {
+    if (has_vol_curve(inputs)) give_vol_pillars(inputs, *by_expiry);
+    Faults checked_already(0);
+    const std::vector<TimedValue> moves = check_dated(*by_expiry, &Place::finite, clock, {checked_already, ""});
+    std::map<const Time*, double> expiries;
+    each_vol(inputs, [&](double, const Time* expiry) {
+      if (!expiries.contains(expiry)) expiries[expiry] = clock.years(*expiry);
+    });
+    const auto is_named = [&](const auto& expiry) { return value_on(moves, expiry.second).has_value(); };
+    const bool are_own = std::ranges::count_if(expiries, is_named) == std::ssize(moves);
+    add_to_vols(inputs, [&](const Time* expiry) {
+      const double time = expiries.at(expiry);
+      return vol + (are_own ? value_on(moves, time).value_or(0) : interpolated(moves, time));
+    });
+  }
+
+  double spot, vol, vol_scale, dividends;
+  const std::vector<Dated>* by_expiry;
+  bool moves_strikes;
+  const Clock& clock;
+};
+
+void move_correlations(const CorrelationMove& move, MarketData& market) {
+  if (const auto* all = std::get_if<double>(&move)) return market.correlations.stress_all(*all);
+  Faults checked_already(0);
+  const auto position = [&](const std::string& name) {
+    return *market.find_asset_or_rate(name, {checked_already, ""});
+  };
+  for (const auto& [first, second, amount] : std::get<1>(move))
+    market.correlations.stress(position(first), position(second), amount);
 }
 
 }  // namespace
@@ -29,17 +88,16 @@ Shift shift_of(const Scenario& scenario, const Book& book) {
     shift.rates[currency] = [=](TermStructure& rates) { add_to(rates, rate); };
   for (const auto& [name, move] : scenario.rates)
     shift.rates[market.currencies->find(name).value_or(0)] = std::bind_front(move_rates, move, market.clock);
+  if (scenario.correlation) shift.market = std::bind_front(move_correlations, std::cref(*scenario.correlation));
+  if (const double years = scenario.advance ? market.clock.years(*scenario.advance) : 0; years > 0)
+    shift.advance = years;
   for (const BookedTrade& trade : book.trades) {
     for (const FxLeg leg : trade.reporting.legs)
       shift.reporting_spots[leg.pair] = move_on(scenario.spot, market.assets[leg.pair]);
     for (const u32 asset : trade.market_assets()) {
-      const double spot = move_on(scenario.spot, market.assets[asset]);
-      const double vol = move_on(scenario.vol, market.assets[asset]);
-      if (spot == 0 && vol == 0) continue;
-      shift.assets.try_emplace(asset, [=](AssetInputs& inputs) {
-        inputs.spot += inputs.spot * spot;
-        add_to_vols(inputs, vol);
-      });
+      if (shift.assets.contains(asset)) continue;
+      if (const AssetMove move(scenario, market.assets[asset], market.clock); !move.is_void())
+        shift.assets[asset] = move;
     }
   }
   return shift;

@@ -5,7 +5,7 @@
 
 namespace lockstep {
 
-// It moves only the assets of the book's trades.
+// It moves only the assets of the book's trades. The scenario and the book must outlive it.
 Shift shift_of(const Scenario& scenario, const Book& book);
 
 // Says in each fault that it arose in the scenario.

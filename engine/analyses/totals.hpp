@@ -1,30 +1,53 @@
-// The sum of the rows of each scenario.
+// Adds up rows as they are made, for the book and by tag, so that the rows need not be kept.
 #pragma once
 
-#include <string_view>
+#include <unordered_map>
 
-#include "lockstep/results.hpp"
+#include "engine/analyses/rows.hpp"
 
 namespace lockstep {
 
-// Trades may share draws, so a sum has no error of its own. The sum of the errors is the most that it can be.
-struct Sum {
-  double value = 0, most_error = 0;
+// A trade's P&L, with a change for each of its figures in the order of each_pnl_figure.
+struct PnlChanges {
+  std::vector<ValueChange> changes;
+  double paid = 0;
 
-  void add(const Figure& figure) {
-    value += figure.value;
-    most_error += figure.std_error;
-  }
+  std::shared_ptr<const Pnl> figures() const;
 };
 
-struct Total {
-  std::string_view scenario;
-  Sum price = {}, change = {};
-  double largest_error = 0;  // of one price
-  std::size_t failed = 0;    // rows, which the sums lack
-};
+// Each scenario's rows must come in the job's order, so that the sums have the same bits.
+class Totals {
+ public:
+  explicit Totals(const Book& book);
 
-// In the order of the rows, so the base comes first.
-std::vector<Total> totals(const std::vector<Row>& rows);
+  void add_base(std::size_t trade, const Row& row);
+  void add(std::size_t trade, std::size_t scenario, const Row& row, const ValueChange& change);
+  void add_pnl(std::size_t trade, const PnlChanges* pnl);  // null if it is left out
+
+  // Sets the totals, and the levels and changes of any VaR that the results have.
+  void finish(Results& results) &&;
+
+ private:
+  struct Sum {
+    Total total;
+    ValueChange change = {};
+    std::unordered_map<std::string, std::size_t> positions = {};  // of its Greeks
+
+    void add(const Row& row);
+  };
+
+  // The book, or the trades with one value of a tag.
+  struct Group {
+    std::vector<Sum> sums;  // the base, and then each scenario
+    PnlChanges pnl = {};
+  };
+
+  void add_group(std::string_view tag, std::string_view value);
+  void finish(Group& group, Results& results) const;
+
+  const Book& book_;
+  std::vector<Group> groups_;
+  std::vector<std::vector<u32>> groups_of_;  // each trade
+};
 
 }  // namespace lockstep

@@ -41,10 +41,11 @@ struct lockstep_calibration {
 struct lockstep_results {
   Results results;
   std::vector<std::unique_ptr<lockstep_error>> row_errors;
+  std::string html;
 
   // Written when first asked for.
   mutable std::mutex writing;
-  mutable std::string json, csv;
+  mutable std::string json, csv, long_csv, totals_csv;
 };
 
 namespace {
@@ -108,6 +109,18 @@ std::unique_ptr<lockstep_job> handle_of(const Job& job) {
   return std::make_unique<lockstep_job>(lockstep_job{job, error_of(job.faults())});
 }
 
+std::unique_ptr<lockstep_results> handle_of(Report report) {
+  auto handle = std::make_unique<lockstep_results>();
+  handle->results = std::move(report.results);
+  handle->html = std::move(report.html);
+  for (const Row& row : handle->results.rows) handle->row_errors.push_back(error_of(row.faults));
+  return handle;
+}
+
+std::optional<Date> date_of(const char* text) {
+  return text != nullptr ? std::optional(read_date(text, "valuation_date")) : std::nullopt;
+}
+
 Control control_of(const lockstep_control* handle) {
   if (handle == nullptr) return {};
   Control control = {.cancel = &handle->cancelled, .checkpoint = handle->checkpoint};
@@ -160,6 +173,23 @@ lockstep_status lockstep_job_from_file(const char* file, lockstep_job** job, loc
   return create(job, "job", error, [&] { return handle_of(read_job(required(file, "file"))); });
 }
 
+lockstep_status lockstep_job_with_market_text(const lockstep_job* job, const char* text, const char* name,
+                                              const char* valuation_date, lockstep_job** moved,
+                                              lockstep_error** error) {
+  return create(moved, "moved", error, [&] {
+    std::istringstream stream(required(text, "text"));
+    return handle_of(
+        with_market(required(job, "job")->job, stream, name != nullptr ? name : "<text>", date_of(valuation_date)));
+  });
+}
+
+lockstep_status lockstep_job_with_market_file(const lockstep_job* job, const char* file, const char* valuation_date,
+                                              lockstep_job** moved, lockstep_error** error) {
+  return create(moved, "moved", error, [&] {
+    return handle_of(with_market(required(job, "job")->job, required(file, "file"), date_of(valuation_date)));
+  });
+}
+
 const lockstep_error* lockstep_job_error(const lockstep_job* job) {
   return job != nullptr ? job->error.get() : nullptr;
 }
@@ -178,10 +208,18 @@ lockstep_status lockstep_engine_create(const char* device, int32_t threads, uint
 lockstep_status lockstep_engine_price(lockstep_engine* engine, const lockstep_job* job, const lockstep_control* control,
                                       lockstep_results** results, lockstep_error** error) {
   return create(results, "results", error, [&] {
-    auto handle = std::make_unique<lockstep_results>();
-    handle->results = required(engine, "engine")->engine.price(required(job, "job")->job, control_of(control));
-    for (const Row& row : handle->results.rows) handle->row_errors.push_back(error_of(row.faults));
-    return handle;
+    return handle_of(
+        Report{required(engine, "engine")->engine.price(required(job, "job")->job, control_of(control)), {}});
+  });
+}
+
+lockstep_status lockstep_engine_report(lockstep_engine* engine, const lockstep_job* job,
+                                       const lockstep_control* control, const char* title, int32_t shows_job_text,
+                                       lockstep_results** results, lockstep_error** error) {
+  return create(results, "results", error, [&] {
+    const ReportOptions options = {title != nullptr ? title : "", shows_job_text != 0};
+    return handle_of(
+        required(engine, "engine")->engine.report(required(job, "job")->job, control_of(control), {}, options));
   });
 }
 
@@ -230,6 +268,25 @@ const char* lockstep_results_json(const lockstep_results* results) {
 
 const char* lockstep_results_csv(const lockstep_results* results) {
   return results != nullptr ? written(*results, results->csv, to_csv) : nullptr;
+}
+
+const char* lockstep_results_long_csv(const lockstep_results* results) {
+  return results != nullptr ? written(*results, results->long_csv, to_long_csv) : nullptr;
+}
+
+const char* lockstep_results_totals_csv(const lockstep_results* results) {
+  return results != nullptr ? written(*results, results->totals_csv, to_totals_csv) : nullptr;
+}
+
+const char* lockstep_results_html(const lockstep_results* results) {
+  return results != nullptr && !results->html.empty() ? results->html.c_str() : nullptr;
+}
+
+lockstep_status lockstep_results_in_desk_units(const lockstep_results* results, lockstep_results** converted,
+                                               lockstep_error** error) {
+  return create(converted, "converted", error, [&] {
+    return handle_of(Report{in_desk_units(required(results, "results")->results), results->html});
+  });
 }
 
 const char* lockstep_results_digest(const lockstep_results* results) {

@@ -71,7 +71,7 @@ Results Engine::price(const Job& job, const Control& control) {
   return results;
 }
 
-Report Engine::report(const Job& job, const Control& control, std::string_view command) {
+Report Engine::report(const Job& job, const Control& control, std::string_view command, const ReportOptions& options) {
   const PreparedJob prepared(job, *impl_, control);
   Findings findings;
   Results results = price_book(prepared.book, *impl_, prepared.fitting.control(), &findings);
@@ -79,7 +79,8 @@ Report Engine::report(const Job& job, const Control& control, std::string_view c
   prepared.fitting.add_to(results.run);
   Progress progress({.cancel = control.cancel});
   const std::vector<Study> studies = study_largest({book, results}, findings.rules, *impl_, progress);
-  std::string html = write_page({book, results}, studies, command);
+  if (options.units == Units::desk) results = in_desk_units(std::move(results));
+  std::string html = write_page({book, results}, studies, command, options);
   progress.poll();
   return {std::move(results), std::move(html)};
 }
@@ -88,9 +89,10 @@ Calibration Engine::calibrate(const Job& job, const Control& control) {
   return CalibratedJob(job, *impl_, control).calibration;
 }
 
-CalibrationReport Engine::report_calibration(const Job& job, const Control& control, std::string_view command) {
+CalibrationReport Engine::report_calibration(const Job& job, const Control& control, std::string_view command,
+                                             const ReportOptions& options) {
   CalibratedJob done(job, *impl_, control);
-  std::string html = write_page(job.book(), done.market, done.calibration, command);
+  std::string html = write_page(job.book(), done.market, done.calibration, command, options);
   return {std::move(done.calibration), std::move(html)};
 }
 

@@ -49,6 +49,10 @@ inline constexpr double payment_lag = 260;
 
 inline constexpr std::size_t scenarios = 10'000;  // with each point of a grid
 inline constexpr std::size_t rows = 2'000'000;
+inline constexpr std::size_t tags = 100;          // of one trade
+inline constexpr std::size_t totals = 1'000'000;  // for the book and each value of a tag, in each scenario
+inline constexpr std::size_t confidences = 100;
+inline constexpr std::size_t pnl_cross_gamma_assets = 8;
 inline constexpr std::size_t risk_assets = 64;  // of a trade, for cross_gamma and inputs
 inline constexpr std::uint64_t sweep_paths = std::uint64_t{1} << 32;
 inline constexpr std::size_t swept_particle_expiries = 40;      // each takes about 48 more runs of particles

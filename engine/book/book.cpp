@@ -8,6 +8,7 @@
 #include <unordered_map>
 
 #include "engine/base/sha256.hpp"
+#include "engine/book/requests.hpp"
 #include "engine/book/trade_compiler.hpp"
 #include "engine/market/scenarios.hpp"
 
@@ -15,6 +16,12 @@
 
 namespace lockstep {
 namespace {
+
+// The position of the trade that a place is in.
+std::optional<std::size_t> trade_at(std::string_view place) {
+  constexpr std::string_view list = "instruments[";
+  return place.starts_with(list) ? std::optional(std::stoull(std::string(place.substr(list.size())))) : std::nullopt;
+}
 
 // It warns where a right has none.
 bool has_other_bound(const Terms& terms, BookedTrade& trade) {
@@ -48,9 +55,9 @@ class Bookkeeper {
     check_simulation(spec_.simulation, settings({}), job_["simulation"]);
     if (origin_.job.empty()) check_overrides();
     book_->scenarios = check_scenarios(spec_.scenarios, book_->market, job_["scenarios"]);
-    if ((book_->scenarios.size() + 1) * spec_.instruments.size() > limits::rows) {
-      job_["scenarios"].fail("the results may have at most {} rows; split the job", limits::rows);
-    }
+    check_requests(*book_, job_);
+    if (spec_.pnl && origin_.job.empty()) book_->later = check_later_market(spec_, book_->market, job_["pnl"]);
+    book_->explains_pnl = spec_.pnl.has_value();
     const Place instruments = job_["instruments"];
     if (spec_.instruments.empty() && !can_be_calibrated(spec_.market)) instruments.fail("{}", no_instruments);
     if (spec_.instruments.size() > limits::trades) {
@@ -63,6 +70,7 @@ class Bookkeeper {
     if (!origin_.job.empty()) throw JobError(all_faults());
     for (const JobFile& file : origin_.files) book_->files.emplace_back(file.name);
     book_->texts = std::move(origin_.files);
+    book_->read_faults = std::move(origin_.trades);
     return book_;
   }
 
@@ -92,7 +100,7 @@ class Bookkeeper {
   void add_trade(std::size_t index) {
     const Trade& trade = spec_.instruments[index];
     Faults faults;
-    if (auto read = origin_.trades.extract(index)) faults = std::move(read.mapped());
+    if (const auto read = origin_.trades.find(index); read != origin_.trades.end()) faults = read->second;
     const Place place(faults, trade_place(index));
 
     BookedTrade& booked = book_->trades.emplace_back();
@@ -103,6 +111,7 @@ class Bookkeeper {
     }
     booked.position = index;
     booked.quantity = place["quantity"].finite(trade.quantity);
+    if (!trade.tags.empty()) check_tags(trade.tags, place["tags"]);
     const Simulation keys = settings(trade.simulation);
     booked.sampling = resolve(keys);
     booked.location = origin_.locate(place.path(), {});
@@ -151,7 +160,7 @@ class Bookkeeper {
 
   void warn_of_limits(BookedTrade& trade) const {
     for (const Greek greek : {Greek::cross_gamma, Greek::inputs}) {
-      if (book_->wants(greek) && !book_->wants(greek, trade))
+      if (book_->asks_for(greek) && !book_->wants(greek, trade))
         trade.warnings.push_back(
             fmt::format("{} is left out, since {}", to_string(greek), limit_on(greek, trade, book_->market)));
     }
@@ -212,6 +221,35 @@ std::shared_ptr<const Book> make_book(JobSpec spec, const Simulation& overrides,
   return Bookkeeper(book, std::move(origin)).run();
 }
 
+const Tags& Book::tags_of(std::size_t trade) const {
+  static const Tags none;
+  const Tags& given = spec->instruments[trade].tags;
+  return given.size() <= limits::tags && !given.contains("") ? given : none;
+}
+
+bool is_in_pnl(Greek greek, const BookedTrade& trade) {
+  if (greek == Greek::cross_gamma) return trade.payoff.assets.size() <= limits::pnl_cross_gamma_assets;
+  return greek != Greek::vega && greek != Greek::inputs;
+}
+
+std::shared_ptr<const Book> book_on(const Book& book, Market market, std::optional<Date> valuation_date,
+                                    Origin origin) {
+  JobSpec spec = *book.spec;
+  spec.market = std::move(market);
+  if (valuation_date) spec.valuation_date = valuation_date;
+  spec.pnl.reset();
+  origin.trades = book.read_faults;
+  origin.files.insert(origin.files.begin(), book.texts.begin(), book.texts.end());
+  origin.locate = [&book, in_market = origin.locate](std::string_view place, std::optional<std::size_t> offset) {
+    if (is_within(place, "market")) return in_market(place, offset);
+    const std::optional<std::size_t> trade = trade_at(place);
+    Location location = trade ? book.trades[*trade].location : Location();
+    location.offset = offset;
+    return location;
+  };
+  return make_book(std::move(spec), book.overrides, std::move(origin));
+}
+
 std::shared_ptr<const Book> book_again(const Book& book, MarketData market) {
   return Bookkeeper(book_like(book, std::move(market)), {}).run_again(book);
 }
@@ -222,12 +260,18 @@ std::unique_ptr<Book> book_like(const Book& book, MarketData market) {
   like->overrides = book.overrides;
   like->scenarios = book.scenarios;
   like->market = std::move(market);
+  like->later = book.later;
+  like->explains_pnl = book.explains_pnl;
   like->files = book.files;
   like->texts = book.texts;
   return like;
 }
 
 Job::Job(const JobSpec& spec) : book_(make_book(spec, {}, {})) {}
+
+Job Job::with_market(Market market, std::optional<Date> valuation_date) const {
+  return Job(book_on(*book_, std::move(market), valuation_date, {}));
+}
 
 std::size_t Job::size() const { return book_->trades.size(); }
 

@@ -7,6 +7,7 @@
 namespace lockstep {
 
 bool needs_calibrator(const Book& book) {
+  if (book.later) return true;
   for (u32 i = 0; i < book.market.names->size(); ++i) {
     const AssetData& asset = book.market.assets[i];
     if (asset.awaits_fit() || (!book.scenarios.empty() && asset.diffusion->surface() != nullptr)) return true;

@@ -6,7 +6,8 @@
 
 namespace lockstep {
 
-// Whether pricing it may take a fit: an asset awaits one, or a scenario may leave arbitrage in a surface.
+// Whether pricing it may take a fit: an asset awaits one, a scenario may leave arbitrage in a surface, or there is a
+// later market.
 bool needs_calibrator(const Book& book);
 
 // The same market with these assets fitted, side by side. The calibrator must outlive it.

@@ -80,10 +80,14 @@ LOCKSTEP_FIELDS(Basket, weights)
 LOCKSTEP_FIELDS(BestOf, assets)
 LOCKSTEP_FIELDS(WorstOf, assets)
 LOCKSTEP_FIELDS(Trade, id, terms, underlying, quantity, simulation, initial, solve, currency, conversion,
-                funding_spread)
+                funding_spread, tags)
 LOCKSTEP_FIELDS(Axis, moves, points)
-LOCKSTEP_FIELDS(Scenario, name, spot, vol, rate, grid, rates)
-LOCKSTEP_FIELDS(JobSpec, valuation_date, market, simulation, instruments, greeks, scenarios, reporting_currency)
+LOCKSTEP_FIELDS(Scenario, name, spot, vol, rate, grid, rates, advance, vol_scale, correlation, dividends,
+                vols_by_expiry, sticky)
+LOCKSTEP_FIELDS(VarRequest, confidence, rows)
+LOCKSTEP_FIELDS(PnlRequest, market, advance)
+LOCKSTEP_FIELDS(JobSpec, valuation_date, market, simulation, instruments, greeks, scenarios, reporting_currency,
+                scenario_greeks, var, pnl)
 namespace detail {
 LOCKSTEP_FIELDS(Sampling, samples, replicates, sample_paths, seed, steps_per_year, tolerance, generator,
                 control_variate, training_paths, upper_bound, is_single, step_bias)

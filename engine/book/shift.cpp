@@ -2,6 +2,8 @@
 #include "engine/book/shift.hpp"
 
 #include "engine/book/trade_compiler.hpp"
+#include "engine/market/roll.hpp"
+#include "engine/trade/time_grid.hpp"
 
 namespace lockstep {
 namespace {
@@ -33,31 +35,46 @@ MarketData without_assets(const MarketData& from, const Shift& shift) {
                        .calibrator = from.calibrator};
   Faults faults;
   for (const auto& [currency, move] : shift.rates) {
-    auto& [quotes, curve] = market.curves[currency];
-    move(quotes);
-    curve = check_rates(quotes, market.clock, Place(faults, market.currency(currency).place)["rate"]);
+    RateCurve& rates = market.curves[currency];
+    move(rates.quotes);
+    rates.curve = check_rates(rates.quotes, market.clock, Place(faults, market.currency(currency).place)["rate"]);
   }
   if (shift.size == Change::scenario) market.faults = faults.list();
+  if (shift.market) shift.market(market);
   return market;
 }
+
+bool passes_time(const Shift& shift) { return shift.advance.value_or(0) > 0; }
+
+MarketData rolled(MarketData market, const MarketData& unshifted, const Shift& shift) {
+  Faults faults;
+  roll_market(market, *shift.advance, unshifted, faults);
+  if (market.faults.empty()) market.faults = faults.list();
+  return market;
+}
+
+std::size_t smile_count(const AssetInputs& inputs) { return inputs.sheet ? inputs.sheet->smiles.size() : 0; }
 
 bool moves_rates_of(const AssetData& asset, const Shift& shift) {
   return shift.rates.contains(asset.currency) || (asset.base && shift.rates.contains(*asset.base));
 }
 
-// `market` has the shifted rates.
+// `market` has the shifted rates. If time passes, `before` is the same market until it does.
 std::shared_ptr<const AssetData> moved_asset(const MarketData& market, const AssetData& from, u32 index,
-                                             const Shift& shift) {
+                                             const Shift& shift, const MarketData* before = nullptr) {
   const auto make = [&] {
     AssetInputs inputs = *from.inputs;
     if (const auto move = shift.assets.find(index); move != shift.assets.end()) move->second(inputs);
+    if (before != nullptr) roll_inputs(inputs, *before, market.clock);
+    const bool has_like_quotes = !shift.has_new_quotes && smile_count(inputs) == smile_count(*from.inputs);
     Faults faults;
     const Recheck recheck = {.calibrator = from.awaits_fit() ? nullptr : market.calibrator,
                              .change = shift.size,
-                             .before = &from,
+                             .before = has_like_quotes || shift.size != Change::scenario ? &from : nullptr,
                              .keeps_fit = shift.keeps_fits || shift.size == Change::perturbation};
     AssetData asset = check_asset(from.name, std::move(inputs), market, Place(faults, from.place), recheck);
-    asset.unshifted_spot = from.unshifted_spot;
+    if (!shift.is_observed) asset.unshifted_spot = from.unshifted_spot;
+    asset.at_origin = before != nullptr ? TimedValue{market.clock.origin(), from.unshifted_spot} : from.at_origin;
     if (shift.size == Change::scenario || asset.process.index != from.process.index ||
         (asset.is_rate() && !from.inputs->short_rate->model.swaptions.empty()))
       asset.faults = faults.list();
@@ -70,17 +87,21 @@ MarketData shifted_market(const Book& book, std::span<const std::size_t> trades,
   const MarketData& from = book.market;
   MarketData market = without_assets(from, shift);
   if (const auto& pair = shift.correlation) market.correlations.shift(pair->first, pair->second, pair->amount);
+  std::optional<MarketData> before;
+  if (passes_time(shift)) market = rolled(before.emplace(std::move(market)), from, shift);
   std::map<u32, double> horizons;
   for (const std::size_t trade : trades) {
     note_horizons(book.trades[trade], horizons);
     for (const u32 i : book.trades[trade].market_assets()) {
       if (market.assets.contains(i)) continue;
       const AssetData& old = from.assets[i];
-      const bool moves = moves_rates_of(old, shift) || shift.assets.contains(i);
-      market.assets.add(i, moves ? AssetData(*moved_asset(market, old, i, shift)) : outlined(old, old, shift));
+      const bool moves = before || moves_rates_of(old, shift) || shift.assets.contains(i);
+      market.assets.add(i, moves ? AssetData(*moved_asset(market, old, i, shift, before ? &*before : nullptr))
+                                 : outlined(old, old, shift));
     }
   }
-  for (const auto& [asset, horizon] : horizons) market.assets[asset].horizon = horizon;
+  for (const auto& [asset, horizon] : horizons)
+    market.assets[asset].horizon = max(horizon - shift.advance.value_or(0), 0.0);
   return market;
 }
 
@@ -96,6 +117,23 @@ void keep_choices(const BookedTrade& old, const Shift& shift, BookedTrade& trade
   trade.kept.offer_taken = old.kept.offer_taken;
   trade.kept.random_events = old.kept.random_events;
   trade.replica = old.replica;
+}
+
+// So that it keeps its draws. A later market may have other models, which then decide its steps.
+void keep_steps(const BookedTrade& old, const MarketData& from, const Shift& shift, Book& book, BookedTrade& trade) {
+  const auto has_new_model = [&](u32 asset) {
+    const AssetData& now = book.market.assets[asset];
+    return now.process.index != from.assets[asset].process.index ||
+           now.jumps.has_value() != from.assets[asset].jumps.has_value();
+  };
+  if (shift.has_new_quotes && std::ranges::any_of(old.market_assets(), has_new_model)) return;
+  const bool is_simulated = old.payoff.status == Payoff::Status::simulated;
+  if (shift.advance) {
+    if (is_simulated) trade.kept.steps = TimeGrid(old, from).after(book.market.clock.elapsed(), book.pool);
+    return;
+  }
+  trade.kept.steps = old.kept.steps;
+  trade.kept.grid_market = old.kept.grid_market != nullptr || !is_simulated ? old.kept.grid_market : &from;
 }
 
 }  // namespace
@@ -119,6 +157,7 @@ std::unique_ptr<Book> rebook(const Book& from, std::span<const std::size_t> trad
                              const std::function<void(std::size_t, BookedTrade&)>& adjust) {
   auto book = std::make_unique<Book>();
   book->spec = from.spec;
+  book->explains_pnl = from.explains_pnl && shift.size != Change::scenario;
   const MarketData& market = book->market = shifted_market(from, trades, shift);
   TradeCompiler compiler(*book);
   book->trades.reserve(trades.size());
@@ -139,9 +178,7 @@ std::unique_ptr<Book> rebook(const Book& from, std::span<const std::size_t> trad
     trade.solved = old.solved;
     if (shift.size != Change::scenario) keep_choices(old, shift, trade);
     if (adjust) adjust(book->trades.size() - 1, trade);
-    trade.kept.grid_market = old.kept.grid_market != nullptr || old.payoff.status != Payoff::Status::simulated
-                                 ? old.kept.grid_market
-                                 : &from.market;
+    keep_steps(old, from.market, shift, *book, trade);
     std::vector<Fault> causes = market.faults;
     for (const u32 asset : old.market_assets())
       causes.insert(causes.end(), market.assets[asset].faults.begin(), market.assets[asset].faults.end());

@@ -36,6 +36,12 @@ struct Shift {
   bool keeps_fits = false;                     // see Recheck; likewise
   std::shared_ptr<ShiftedAssets> kept = {};    // if there is one, the shift is only ever of one market
   std::map<u32, double> reporting_spots = {};  // relative moves, by pair; Greeks allow for these themselves
+
+  // The rest are for scenarios and the steps of a P&L.
+  std::function<void(MarketData&)> market = {};  // moves its correlations or its currencies
+  std::optional<double> advance = {};            // in years; time passes after the other moves
+  bool is_observed = false;                      // the spots are a day's own, so what is set today takes them
+  bool has_new_quotes = false;                   // no fit starts from the one before
 };
 
 // One that the shift moves, as `rebook` would have it.

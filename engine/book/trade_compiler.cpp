@@ -107,6 +107,7 @@ void TradeCompiler::compile_as_given(const Trade& trade, BookedTrade& booked, co
 
   booked.warnings.insert(booked.warnings.end(), sheet.warnings().begin(), sheet.warnings().end());
   Payoff& payoff = booked.payoff = std::move(builder).finish();
+  payoff.origin = market.clock.origin();
   payoff.is_scripted = std::holds_alternative<Script>(trade.terms);
   if (payoff.status == Payoff::Status::expired) return;
   if (payoff.is_scripted) recognise_vanilla(payoff, underlying.level, book_.pool);

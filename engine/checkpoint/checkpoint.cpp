@@ -21,6 +21,14 @@ constexpr double most_saving_share = 0.1;      // of the time
 
 Checkpoint::Checkpoint(const Book& book, const Control& control) : is_kept_(!control.checkpoint.empty()) {
   if (!is_kept_ && control.cluster == nullptr) return;
+  if (is_kept_ && book.trades.size() * (book.scenarios.size() + 1) > limits::rows) {
+    throw JobError(
+        "",
+        fmt::format(
+            "a checkpoint holds at most {} valuations of trades in scenarios; split the job, or run it without one",
+            limits::rows),
+        {control.checkpoint.string()});
+  }
   body_ = {numerics_version, fingerprint(book)};
   if (control.cluster == nullptr || control.cluster->rank() == 0) file_ = control.checkpoint;
   std::string content = file_.empty() ? "" : open();

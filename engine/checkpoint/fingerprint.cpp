@@ -57,7 +57,9 @@ std::string fingerprint(const Book& book) {
   std::string hashes;
   each_field(spec, [&]<class Field>(const char* name, Field JobSpec::*member) {
     if constexpr (!std::is_same_v<Field, std::vector<Trade>>) {
-      if (const json given = named(spec.*member); !given.empty()) hashes += hash_of({{name, given}});
+      static const JobSpec defaults;
+      const json given = named(spec.*member);
+      if (!given.empty() && given != named(defaults.*member)) hashes += hash_of({{name, given}});
     }
   });
   for (const BookedTrade& trade : book.trades) {

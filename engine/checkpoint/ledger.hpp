@@ -11,10 +11,10 @@ namespace lockstep {
 
 // One input's part in a bump.
 struct Move {
-  std::string input;  // spot, tied_spot, held_spot, vol, "vol 0 to 2" for some expiries, rate, time, step, solve, or a
-                      // key of the asset's model
+  std::string input;  // spot, tied_spot, held_spot, vol, "vol 0 to 2" for some expiries, rate, time, step, solve, pnl,
+                      // or a key of the asset's model
   std::string asset;  // empty where it is not one asset's
-  double size;        // relative for a spot; for the time, only its sign; for solve, the term
+  double size;        // relative for a spot; for the time, only its sign; for solve, the term; for pnl, the step
 
   auto operator<=>(const Move&) const = default;
 };

@@ -76,7 +76,7 @@ class TermsReview {
   bool watches_more(const Monitoring& monitoring, bool today_may_count) {
     const auto* schedule = std::get_if<Schedule>(&monitoring);
     return schedule != nullptr && (keeps_month_ends(*schedule) || (today_may_count && !own_start(*schedule) &&
-                                                                   clock_.always_includes_today(*schedule)));
+                                                                   clock_.always_includes_origin(*schedule)));
   }
 
   const Clock& clock_;
@@ -127,7 +127,7 @@ Migration::Migration(const Book& job, Format1Records& unclaimed)
     const Change change = changes_.emplace_back(change_of(trade));
     // Training was refused past a lower limit, a lookback past its end without `extreme`, and a trade that was too
     // large for one of the Greeks.
-    const auto is_left_out = [&](Greek greek) { return job.wants(greek) && !job.wants(greek, trade); };
+    const auto is_left_out = [&](Greek greek) { return job.asks_for(greek) && !job.wants(greek, trade); };
     const bool was_sound = unclaimed.contains({0, trade.position}) ||
                            (change != Change::price && std::ranges::none_of(job.spec->greeks, is_left_out));
     if (!trade.faults.empty() || !trade.tails.heavy.empty() || !was_sound)

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <boost/tokenizer.hpp>
+#include <set>
 
 #include "engine/base/place.hpp"
 #include "engine/document/spelling.hpp"
@@ -22,17 +23,16 @@ using CsvRecord = std::vector<std::string>;
 }
 
 // Takes the first record off the text, which ends in a line break. A line break between quotes is part of its cell.
-CsvRecord take_record(std::string_view& text, char separator) {
+void take_record(std::string_view& text, char separator, CsvRecord& record) {
   const boost::escaped_list_separator<char> splitter("", {separator, '\n'}, "\"");
   const boost::tokenizer<boost::escaped_list_separator<char>, const char*> cells(text.begin(), text.end(), splitter);
-  CsvRecord record;
+  record.clear();
   for (auto cell = cells.begin(); cell != cells.end(); ++cell) {
     record.emplace_back(trimmed(*cell));
     if (cell.base()[-1] != '\n') continue;
     text.remove_prefix(cell.base() - text.begin());
     break;
   }
-  return record;
 }
 
 // The tokenizer takes a quote mark anywhere for the start of quoting, and would swallow the cells up to the next.
@@ -46,36 +46,6 @@ const char* flaw_in_quoting(std::string_view record, char separator) {
     if (own != ' ') before = own;
   }
   return is_open ? "a quote in this row is never closed" : nullptr;
-}
-
-struct CsvHeader {
-  int line = 0;
-  char separator = ',';
-  CsvRecord names = {};
-  std::string_view rest = {};
-};
-
-CsvHeader find_header(const SourceText& source, const CsvColumns& columns) {
-  const std::string_view key = columns.known.front();
-  const auto is_known = [&](const std::string& name) {
-    return std::ranges::count(columns.known, as_keyword(name)) > 0;
-  };
-  std::string_view text = source.from(0);
-  for (int line = 0; line < most_title_lines && !text.empty(); ++line) {
-    const std::string_view own = text.substr(0, text.find('\n') + 1);
-    text.remove_prefix(own.size());
-    for (const char separator : {',', ';', '\t', '|'}) {
-      std::string_view unread = own;
-      CsvRecord names = take_record(unread, separator);
-      if (std::ranges::any_of(names, [&](const std::string& name) { return as_keyword(name) == key; }) &&
-          std::ranges::count_if(names, is_known) > 1)
-        return {line, separator, std::move(names), text};
-    }
-  }
-  throw JobError("",
-                 fmt::format("no line is a CSV header with a column named {} and another of {}", key,
-                             fmt::join(std::span(columns.known).subspan(1), ", ")),
-                 {source.name()});
 }
 
 bool is_missing_value(std::string_view text) {
@@ -107,65 +77,104 @@ class DecimalMarks {
   bool has_point_ = false, has_comma_ = false;
 };
 
-// For each column, its place among the known ones.
-std::vector<std::optional<std::size_t>> keys_of(const CsvHeader& header, const CsvColumns& columns,
-                                                const SourceText& source) {
-  std::vector<std::optional<std::size_t>> keys;
-  for (const std::string& name : header.names) {
-    const std::size_t key = std::ranges::find(columns.known, as_keyword(name)) - columns.known.begin();
-    const bool is_known = key < columns.known.size();
-    if (is_known && std::ranges::find(keys, key) != keys.end())
-      refuse_csv(source, header.line, keys.size(), fmt::format("the column {} is repeated", in_quotes(name)));
-    keys.push_back(is_known ? std::optional(key) : std::nullopt);
-  }
-  return keys;
-}
-
-void each_row(const SourceText& source, const CsvHeader& header, const CsvColumns& columns,
-              const std::function<void(int, std::span<CsvCell>)>& visit) {
-  const std::vector<std::optional<std::size_t>> keys = keys_of(header, columns, source);
-  std::size_t rows = 0;
-  int next_line = header.line + 1;
-  std::vector<CsvCell> cells;
-  for (std::string_view text = header.rest; !text.empty();) {
-    const char* const start = text.begin();
-    CsvRecord record = take_record(text, header.separator);
-    const int line = std::exchange(next_line, next_line + static_cast<int>(std::count(start, text.begin(), '\n')));
-    if (const char* flaw = flaw_in_quoting({start, text.begin()}, header.separator)) refuse_csv(source, line, 0, flaw);
-    cells.clear();
-    for (std::size_t i = 0; i < record.size(); ++i) {
-      if (i >= keys.size() && !record[i].empty())
-        refuse_csv(source, line, i, "this row has more cells than the header; is there a comma in a number?");
-      if (i < keys.size() && keys[i] && !is_missing_value(record[i]))
-        cells.push_back({*keys[i], std::move(record[i]), static_cast<int>(i)});
-    }
-    if (cells.empty()) continue;
-    if (++rows > columns.most_rows)
-      refuse_csv(source, line, 0, fmt::format("there may be at most {} rows", columns.most_rows));
-    visit(line, cells);
-  }
+bool has_keyword(const std::vector<std::string_view>& keywords, const std::string& name) {
+  return std::ranges::count(keywords, as_keyword(name)) > 0;
 }
 
 }  // namespace
 
-std::vector<std::string> read_csv(const SourceText& source, const CsvColumns& columns,
-                                  const std::function<void(int, std::span<const CsvCell>)>& visit) {
-  const CsvHeader header = find_header(source, columns);
-  DecimalMarks marks;
-  if (header.separator != ',' || header.rest.find('"') != std::string_view::npos) {
-    each_row(source, header, columns, [&](int, std::span<CsvCell> cells) {
-      for (const CsvCell& cell : cells) marks.see(cell.text);
-    });
+CsvFile::CsvFile(const SourceText& source, const CsvLayout& layout) : source_(source), layout_(layout) {
+  find_header();
+  std::set<std::vector<std::string>> seen;
+  for (const std::string& name : names_) {
+    CsvColumn& column = columns_.emplace_back();
+    if (layout.column_of && !name.empty()) column = layout.column_of(name);
+    if (!layout.column_of && (has_keyword(layout.marks, name) || has_keyword(layout.others, name)))
+      column.keys = {as_keyword(name)};
+    if (!column.keys.empty() && !seen.insert(column.keys).second)
+      refuse_csv(source, header_line_, columns_.size() - 1, fmt::format("the column {} is repeated", in_quotes(name)));
   }
-  each_row(source, header, columns, [&](int line, std::span<CsvCell> cells) {
-    for (CsvCell& cell : cells) cell.text = marks.are_commas() ? DecimalMarks::with_point(cell.text) : cell.text;
+}
+
+bool CsvFile::is_header(const std::vector<std::string>& names) const {
+  const auto is_mark = [&](const std::string& name) { return has_keyword(layout_.marks, name); };
+  const auto counts = [&](const std::string& name) {
+    return layout_.column_of ? !name.empty() : is_mark(name) || has_keyword(layout_.others, name);
+  };
+  return std::ranges::any_of(names, is_mark) && std::ranges::count_if(names, counts) > 1;
+}
+
+void CsvFile::find_header() {
+  rest_ = source_.from(0);
+  for (; header_line_ < most_title_lines && !rest_.empty(); ++header_line_) {
+    const std::string_view own = rest_.substr(0, rest_.find('\n') + 1);
+    rest_.remove_prefix(own.size());
+    for (const char separator : {',', ';', '\t', '|'}) {
+      std::string_view unread = own;
+      take_record(unread, separator_ = separator, names_);
+      if (is_header(names_)) return;
+    }
+  }
+  const std::string others = fmt::format("{}", fmt::join(layout_.others, ", "));
+  throw JobError("",
+                 fmt::format("no line is a CSV header with a column named {} and {}", fmt::join(layout_.marks, " or "),
+                             layout_.others.size() == 1 ? "one named " + others : "another of " + others),
+                 {source_.name()});
+}
+
+std::vector<std::string> CsvFile::ignored_names() const {
+  std::vector<std::string> names;
+  for (std::size_t i = 0; i < names_.size(); ++i) {
+    if (columns_[i].keys.empty() && !names_[i].empty()) names.push_back(names_[i]);
+  }
+  return names;
+}
+
+void CsvFile::each_record(const Visit& visit) const {
+  std::size_t rows = 0;
+  int next_line = header_line_ + 1;
+  CsvRecord record;
+  for (std::string_view text = rest_; !text.empty();) {
+    const char* const start = text.begin();
+    take_record(text, separator_, record);
+    const int line = std::exchange(next_line, next_line + static_cast<int>(std::count(start, text.begin(), '\n')));
+    if (const char* flaw = flaw_in_quoting({start, text.begin()}, separator_)) refuse_csv(source_, line, 0, flaw);
+    for (std::size_t i = 0; i < record.size(); ++i) {
+      if (record[i].empty()) continue;
+      if (i >= names_.size())
+        refuse_csv(source_, line, i,
+                   "this row has more cells than the header; a cell with a comma needs quotes, and a number has none");
+      // A data frame puts its index first, with no name.
+      if (layout_.column_of && i > 0 && names_[i].empty())
+        refuse_csv(source_, line, i, "this cell's column has no name");
+      if (columns_[i].keys.empty() || (!layout_.column_of && is_missing_value(record[i]))) record[i].clear();
+    }
+    if (std::ranges::all_of(record, &std::string::empty)) continue;
+    if (++rows > layout_.most_rows)
+      refuse_csv(source_, line, 0, fmt::format("there may be at most {} rows", layout_.most_rows));
+    record.resize(names_.size());
+    visit(line, record);
+  }
+}
+
+void CsvFile::each_row(const Visit& visit) const {
+  const auto each_number = [&](std::span<std::string> cells, const auto& see) {
+    for (std::size_t i = 0; i < cells.size(); ++i) {
+      if (!columns_[i].is_text && !cells[i].empty() && !holds_yaml(cells[i])) see(cells[i]);
+    }
+  };
+  DecimalMarks marks;
+  const auto opens_number = [](char mark, char next) {
+    return mark == '"' && std::string_view("[{\",\r\n").find(next) == std::string_view::npos;
+  };
+  if (separator_ != ',' || std::ranges::adjacent_find(rest_, opens_number) != rest_.end())
+    each_record([&](int, std::span<std::string> cells) {
+      each_number(cells, [&](const std::string& text) { marks.see(text); });
+    });
+  each_record([&](int line, std::span<std::string> cells) {
+    if (marks.are_commas()) each_number(cells, [](std::string& text) { text = DecimalMarks::with_point(text); });
     visit(line, cells);
   });
-  std::vector<std::string> others = header.names;
-  std::erase_if(others, [&](const std::string& name) {
-    return name.empty() || std::ranges::find(columns.known, as_keyword(name)) != columns.known.end();
-  });
-  return others;
 }
 
 }  // namespace lockstep

@@ -9,6 +9,7 @@
 #include <array>
 #include <bit>
 #include <fstream>
+#include <sstream>
 
 #include "engine/base/place.hpp"
 
@@ -17,12 +18,6 @@ namespace {
 
 [[noreturn]] void refuse(Location location, std::string cause) {
   throw JobError("", std::move(cause), std::move(location));
-}
-
-std::ifstream opened(const std::filesystem::path& file) {
-  std::ifstream stream(file, std::ios::binary);
-  if (!stream) refuse({file.string()}, "cannot be read: " + std::generic_category().message(errno));
-  return stream;
 }
 
 // The parser gives the escapes \_ and \N as single bytes of Latin-1. All else in a scalar is UTF-8.
@@ -72,7 +67,9 @@ class MeteredText : public std::streambuf {
 
 class Document::Builder : public YAML::EventHandler {
  public:
-  Builder(Document& document, SourceText& source) : document_(document), source_(source), metered_(source.text()) {}
+  // The text is the source's, or else that of one of its cells.
+  Builder(Document& document, const SourceText& source, std::string& text, std::optional<YAML::Mark> cell = {})
+      : document_(document), source_(source), text_(text), cell_(cell), metered_(text) {}
 
   NodeId run() {
     std::istream stream(&metered_);
@@ -81,11 +78,15 @@ class Document::Builder : public YAML::EventHandler {
       // A stray comma yields empty documents without end, so only one is let by: the one after a closing "---".
       while (parser.HandleNextDocument(*this)) {
         if (pending_.size() > 2 || (pending_.size() == 2 && document_.kind(pending_[1]) != Kind::empty)) {
-          refuse(document_.location(pending_[1]), "a job is one YAML document, and here is more text after its end");
+          refuse(document_.location(pending_[1]),
+                 cell_ ? "this cell has more text after its list or map"
+                       : "a job is one YAML document, and here is more text after its end");
         }
       }
     } catch (const YAML::Exception& error) {
       check_overrun();
+      if (cell_)
+        refuse(locate(error.mark), "this cell starts like a list or a map, but is not valid YAML: " + error.msg);
       if (error.msg == YAML::ErrorMsg::DOC_IN_SCALAR && !pending_.empty()) {
         refuse(document_.location(pending_.back()), "not valid YAML: a quote that opens after this is never closed");
       }
@@ -101,7 +102,7 @@ class Document::Builder : public YAML::EventHandler {
 
   void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override {
     // In capitals it is more likely a name than a missing value.
-    const std::string word(source_.from(std::max(mark.pos, 0)).substr(0, 4));
+    const std::string word = text_.substr(std::min<std::size_t>(std::max(mark.pos, 0), text_.size()), 4);
     if (word == "NULL" || word == "Null") return OnScalar(mark, "", anchor, word);
     name(anchor, add(Kind::empty, mark), 1);
   }
@@ -153,7 +154,9 @@ class Document::Builder : public YAML::EventHandler {
     std::size_t first_child, values_before;
   };
 
-  Location locate(const YAML::Mark& mark) const { return source_.locate(mark.line, mark.column); }
+  Location locate(const YAML::Mark& mark) const {
+    return source_.locate(cell_.value_or(mark).line, cell_.value_or(mark).column);
+  }
 
   void check_tag(const std::string& tag, const YAML::Mark& mark) const {
     if (is_harmless(tag)) return;
@@ -184,7 +187,7 @@ class Document::Builder : public YAML::EventHandler {
     if (!open_.empty() && pending_.size() - open_.back().first_child > 2 * limits::trades) {
       refuse(locate(mark), fmt::format("too many entries; a job may have at most {} trades", limits::trades));
     }
-    pending_.push_back(document_.add_node(kind, mark.pos, mark.line, mark.column));
+    pending_.push_back(document_.add_node(kind, mark.pos, cell_.value_or(mark).line, cell_.value_or(mark).column));
     return pending_.back();
   }
 
@@ -212,6 +215,8 @@ class Document::Builder : public YAML::EventHandler {
 
   Document& document_;
   const SourceText& source_;
+  const std::string& text_;
+  std::optional<YAML::Mark> cell_;
   MeteredText metered_;
   std::vector<NodeId> pending_;  // the roots, then the children so far of each open collection
   std::vector<Open> open_;
@@ -222,6 +227,16 @@ SourceText& Document::add_source(std::istream& stream, const std::filesystem::pa
   if (sources_.size() == limits::job_files)
     refuse({name.string()}, fmt::format("a job may name at most {} files", limits::job_files));
   return sources_.emplace_back(stream, name.string(), bytes_read_);
+}
+
+SourceText& Document::add_source(const std::filesystem::path& file) {
+  if (const auto found = attached_.find(file.string()); found != attached_.end()) {
+    std::istringstream stream{std::string(found->second)};
+    return add_source(stream, file);
+  }
+  std::ifstream stream(file, std::ios::binary);
+  if (!stream) refuse({file.string()}, "cannot be read: " + std::generic_category().message(errno));
+  return add_source(stream, file);
 }
 
 Document::NodeId Document::add_node(Kind kind, int position, int line, int column) {
@@ -242,43 +257,27 @@ void Document::set_children(NodeId node, std::span<const NodeId> children) {
 }
 
 Document::NodeId Document::parse(std::istream& stream, const std::filesystem::path& name) {
-  SourceText& source = add_source(stream, name);
+  return parse_yaml(add_source(stream, name));
+}
+
+Document::NodeId Document::parse_yaml(SourceText& source) {
   source.prepare_for_yaml();
-  return Builder(*this, source).run();
+  return Builder(*this, source, source.text()).run();
 }
 
-Document::NodeId Document::parse_file(const std::filesystem::path& file) {
-  std::ifstream stream = opened(file);
-  return parse(stream, file);
+Document::NodeId Document::parse_file(const std::filesystem::path& file) { return parse_yaml(add_source(file)); }
+
+Document::NodeId Document::parse_cell(std::string text, int line, int column) {
+  YAML::Mark cell;
+  cell.line = line;
+  cell.column = column;
+  return Builder(*this, sources_.back(), text, cell).run();
 }
 
-// The rows share the nodes of their keys.
-Document::NodeId Document::parse_csv(const std::filesystem::path& file, const CsvColumns& columns,
-                                     std::vector<std::string>& ignored) {
-  std::ifstream stream = opened(file);
-  const SourceText& source = add_source(stream, file);
-  const auto add_text = [&](std::string_view text, int line, int column) {
-    if (nodes_.size() > limits::parsed_values)
-      refuse(source.locate(line, column),
-             fmt::format("a job may have at most {} keys and values", limits::parsed_values));
-    const NodeId node = add_node(Kind::text, 0, line, column);
-    nodes_[node].first = static_cast<u32>(text_.size());
-    nodes_[node].size = static_cast<u32>(text.size());
-    text_ += text;
-    return node;
-  };
-  const NodeId list = add_node(Kind::list, 0, 0, 0);
-  for (const std::string_view key : columns.known) add_text(key, 0, 0);
-  std::vector<NodeId> rows;
-  std::vector<NodeId> entries;
-  ignored = read_csv(source, columns, [&](int line, std::span<const CsvCell> cells) {
-    entries.clear();
-    for (const auto& [key, text, column] : cells)
-      entries.insert(entries.end(), {static_cast<NodeId>(list + 1 + key), add_text(text, line, column)});
-    set_children(rows.emplace_back(add_node(Kind::map, 0, line, 0)), entries);
-  });
-  set_children(list, rows);
-  return list;
+Document::NodeId Document::map_at(NodeId like, std::span<const NodeId> children) {
+  const NodeId made = copy_with(like, children);
+  nodes_[made].kind = Kind::map;
+  return made;
 }
 
 Document::NodeId Document::copy_with(NodeId like, std::span<const NodeId> children) {

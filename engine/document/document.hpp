@@ -3,10 +3,12 @@
 
 #include <filesystem>
 #include <iosfwd>
+#include <map>
 #include <span>
 #include <string_view>
 
 #include "engine/document/csv.hpp"
+#include "lockstep/read.hpp"
 #include "numerics/lane.hpp"
 
 namespace lockstep {
@@ -18,11 +20,16 @@ class Document {
   enum class Kind : unsigned char { empty, text, list, map };
   using NodeId = u32;
 
+  // A job that names one of the attached texts gets it in place of a file. They must outlive it.
+  explicit Document(const Attachments& attached = {}) : attached_(attached.begin(), attached.end()) {}
+  bool is_attached(std::string_view name) const { return attached_.contains(std::string(name)); }
+
   // Each adds one file, and returns its root.
   NodeId parse(std::istream& stream, const std::filesystem::path& name);
   NodeId parse_file(const std::filesystem::path& file);
-  // A list with a map for each row. `ignored` gets the names of the other columns.
-  NodeId parse_csv(const std::filesystem::path& file, const CsvColumns& columns, std::vector<std::string>& ignored);
+  // A list with a map for each row. `ignored` gets the names of the columns that are not read.
+  NodeId parse_csv(const std::filesystem::path& file, const CsvLayout& layout,
+                   std::vector<std::string>* ignored = nullptr);
 
   Kind kind(NodeId node) const { return nodes_[node].kind; }
   std::string_view text(NodeId node) const;
@@ -35,11 +42,14 @@ class Document {
   // A new list or map, which stands where `like` does.
   NodeId copy_with(NodeId like, std::span<const NodeId> children);
 
+  NodeId map_at(NodeId like, std::span<const NodeId> children);  // likewise, whatever kind that is
+
   // Every reference to `node` now leads to `replacement`.
   void replace(NodeId node, NodeId replacement) { nodes_[node] = nodes_[replacement]; }
 
  private:
   class Builder;
+  class TableBuilder;
 
   struct Node {
     u32 first, size;             // in text_ or children_
@@ -49,10 +59,14 @@ class Document {
   };
 
   SourceText& add_source(std::istream& stream, const std::filesystem::path& name);
+  SourceText& add_source(const std::filesystem::path& file);
+  NodeId parse_yaml(SourceText& source);
+  NodeId parse_cell(std::string text, int line, int column);  // as YAML; all of it then stands at the cell
   // In the latest source, and with no content yet.
   NodeId add_node(Kind kind, int position, int line, int column);
   void set_children(NodeId node, std::span<const NodeId> children);
 
+  std::map<std::string, std::string_view> attached_;
   std::vector<Node> nodes_;
   std::vector<NodeId> children_;
   std::string text_;

@@ -105,6 +105,7 @@ SourceText::SourceText(std::istream& stream, std::string name, std::size_t& job_
 }
 
 void SourceText::prepare_for_yaml() {
+  is_table_ = false;
   const std::size_t first = text_.find_first_not_of(" \t\r\n");
   if (first != std::string::npos && (text_[first] == '{' || text_[first] == '[')) {
     // After "--- " a brace cannot begin a key, so the scanner need not queue a whole JSON file.
@@ -130,6 +131,7 @@ Location SourceText::locate(int line, int column) const {
 // Spaces aside, the value's bytes stand in the source in the same order.
 Location SourceText::locate_within(Location scalar, std::size_t position, std::string_view value,
                                    std::size_t offset) const {
+  if (is_table_) return scalar;
   const std::string_view typed = from(position);
   std::size_t at = typed.starts_with('&') ? typed.find_first_not_of(" \t\r\n", typed.find_first_of(" \t\r\n")) : 0;
   if (at >= typed.size()) return scalar;

@@ -16,7 +16,7 @@ class SourceText {
   // ends in a line break.
   SourceText(std::istream& stream, std::string name, std::size_t& job_bytes);
 
-  void prepare_for_yaml();
+  void prepare_for_yaml();  // without that it is a table, whose columns count cells
 
   const std::string& name() const { return name_; }
   const JobFile& original() const { return original_; }
@@ -39,6 +39,7 @@ class SourceText {
   std::string text_;
   JobFile original_;
   bool has_stray_bytes_ = false;
+  bool is_table_ = true;
   int marked_line_ = -1;  // of a file that is one bracketed value, as JSON is
 };
 

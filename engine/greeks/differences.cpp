@@ -1,9 +1,8 @@
 // Values the shifted markets in waves, and sums their terms.
 #include "engine/greeks/differences.hpp"
 
-#include <deque>
-
 #include "engine/greeks/bump_sizes.hpp"
+#include "engine/run/waves.hpp"
 
 namespace lockstep {
 namespace {
@@ -16,25 +15,6 @@ bool is_stable(const Difference& whole, const Difference& half) {
 }
 
 }  // namespace
-
-// The variants that run together, and the chores that book them.
-struct Differences::BookedWave {
-  BookedWave(std::span<Variant* const> given, const GreekTrades& greek_trades, Runner& runner)
-      : variants(given),
-        books(given.size()),
-        booking(
-            given.size(),
-            [this, &greek_trades](std::size_t i, Progress&) {
-              books[i] = greek_trades.shifted(variants[i]->trades, variants[i]->shift, RunKey::Kind::bump);
-            },
-            runner.threads(), runner.progress()) {}
-
-  std::span<Variant* const> variants;
-  std::vector<std::unique_ptr<Book>> books;
-  Chores booking;
-  std::vector<Valuation> valuations;
-  std::unique_ptr<Runner::Schedule> schedule;
-};
 
 void Differences::add(double weight, const std::vector<Move>& moves, const Shift& shift) {
   const Wanted& wanted = wanted_.back();
@@ -52,67 +32,44 @@ void Differences::run(Runner& runner) {
   all.reserve(variants_.size());
   for (auto& [moves, variant] : variants_) all.push_back(&variant);
   std::ranges::stable_sort(all, {}, asset_of);
-  std::vector<std::vector<Variant*>> waves(1);
+  Waves waves = {
+      .ends = {},
+      .book = [&](std::size_t i) { return greek_trades_.shifted(all[i]->trades, all[i]->shift, RunKey::Kind::bump); },
+      .valuation = [&](std::size_t i, const Book& book) { return valuation_of(*all[i], book); },
+      .take = [&](std::size_t i, const Valuation& valuation) { add_terms(*all[i], valuation); }};
   std::size_t trades = 0;
+  std::size_t books = 0;
   for (std::size_t i = 0; i < all.size(); ++i) {
-    trades += waves.back().emplace_back(all[i])->trades.size();
+    trades += all[i]->trades.size();
+    ++books;
     const bool is_last = i + 1 == all.size();
     const std::size_t leeway = !is_last && asset_of(all[i]) == asset_of(all[i + 1]) ? 2 : 1;
-    if (!is_last && trades < leeway * wave_trades && waves.back().size() < leeway * wave_books) continue;
-    waves.emplace_back();
-    trades = 0;
+    if (!is_last && trades < leeway * wave_trades && books < leeway * wave_books) continue;
+    waves.ends.push_back(i + 1);
+    trades = books = 0;
   }
+  if (all.empty()) waves.ends.push_back(0);  // for any valuations that the runner holds
   run_waves(waves, runner);
   for (const Wanted& wanted : wanted_) add_to_row(wanted);
 }
 
-// While a GPU runs one wave, the threads plan the next and book the one after that.
-void Differences::run_waves(std::span<const std::vector<Variant*>> waves, Runner& runner) {
-  std::deque<BookedWave> line;
-  while (!waves.empty() || !line.empty()) {
-    for (; line.size() < 3 && !waves.empty(); waves = waves.subspan(1))
-      line.emplace_back(waves.front(), greek_trades_, runner);
-    if (!line[0].schedule) schedule(line[0], false, runner);
-    if (line.size() > 1 && runner.has_started(line[1].booking)) schedule(line[1], true, runner);
-    std::vector<Chores*> bookings;
-    bookings.reserve(line.size());
-    for (BookedWave& later : line) bookings.push_back(later.schedule ? nullptr : &later.booking);
-    runner.run(std::move(line[0].schedule), bookings, line.size() > 1 ? line[1].schedule.get() : nullptr);
-    add_terms(line[0]);
-    // Freeing them on one thread would take a fifth of a small trade's Greeks.
-    std::vector<std::unique_ptr<Book>> books = std::move(line[0].books);
-    line.pop_front();
-    runner.threads().for_each(
-        books.size(), [&](std::size_t i) { books[i].reset(); }, runner.progress());
-  }
+Valuation Differences::valuation_of(const Variant& variant, const Book& book) const {
+  const std::vector<Move>& moves = variant.moves;
+  Valuation valuation = greek_trades_.valuation(book, variant.trades, RunKey::Kind::bump, moves);
+  for (std::size_t k = 0; !moves.empty() && moves[0].input == "time" && k < book.trades.size(); ++k)
+    valuation.options[k].elapsed = moves[0].size * time_step(book.trades[k], book.market);
+  return valuation;
 }
 
-void Differences::schedule(BookedWave& booked, bool is_ahead, Runner& runner) {
-  auto& [wave, books, booking, valuations, schedule] = booked;
-  runner.finish_within_memory(booking);
-  valuations.reserve(wave.size());
-  for (std::size_t i = 0; i < wave.size(); ++i) {
-    const std::vector<Move>& moves = wave[i]->moves;
-    Valuation& valuation =
-        valuations.emplace_back(greek_trades_.valuation(*books[i], wave[i]->trades, RunKey::Kind::bump, moves));
-    for (std::size_t k = 0; !moves.empty() && moves[0].input == "time" && k < books[i]->trades.size(); ++k)
-      valuation.options[k].elapsed = moves[0].size * time_step(books[i]->trades[k], books[i]->market);
-  }
-  schedule = runner.schedule(valuations, is_ahead);
-}
-
-void Differences::add_terms(const BookedWave& booked) {
-  const auto& [wave, books, booking, valuations, schedule] = booked;
-  for (std::size_t i = 0; i < wave.size(); ++i) {
-    for (const auto [position, wanted, which, weight] : wave[i]->terms) {
-      const TradeValue& trade_value = valuations[i].values[position];
-      const std::vector<Fault>& faults = books[i]->trades[position].faults;
-      Difference& difference = wanted_[wanted].differences[which];
-      difference.sum.add(weight, trade_value);
-      difference.size += abs(weight * trade_value.estimate.mean);
-      if (!faults.empty() || !trade_value.fault.empty())
-        wanted_[wanted].fault = faults.empty() ? trade_value.fault : faults[0].cause;
-    }
+void Differences::add_terms(const Variant& variant, const Valuation& valuation) {
+  for (const auto [position, wanted, which, weight] : variant.terms) {
+    const TradeValue& trade_value = valuation.values[position];
+    const std::vector<Fault>& faults = valuation.book.trades[position].faults;
+    Difference& difference = wanted_[wanted].differences[which];
+    difference.sum.add(weight, trade_value);
+    difference.size += abs(weight * trade_value.estimate.mean);
+    if (!faults.empty() || !trade_value.fault.empty())
+      wanted_[wanted].fault = faults.empty() ? trade_value.fault : faults[0].cause;
   }
 }
 

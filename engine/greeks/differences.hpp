@@ -47,11 +47,8 @@ class Differences {
     std::vector<Term> terms = {};
   };
 
-  struct BookedWave;
-
-  void run_waves(std::span<const std::vector<Variant*>> waves, Runner& runner);
-  void schedule(BookedWave& booked, bool is_ahead, Runner& runner);
-  void add_terms(const BookedWave& booked);
+  Valuation valuation_of(const Variant& variant, const Book& book) const;
+  void add_terms(const Variant& variant, const Valuation& valuation);
   void add_to_row(const Wanted& wanted) const;
 
   const GreekTrades& greek_trades_;

@@ -112,7 +112,7 @@ void GreekTrades::find_missing_rules(Runner& runner) {
 // It depends on the trade alone, so a Greek is the same whichever others are wanted. The adjoints by the parameters of
 // a random vol may have heavy tails.
 bool GreekTrades::is_swept(Greek greek, std::size_t trade) const {
-  if (!greek_trades_[trade].sweeps_first_order || !book_->wants(greek)) return false;
+  if (!greek_trades_[trade].sweeps_first_order || !book_->wants(greek, book_->trades[trade])) return false;
   const auto is_lognormal = [&](u32 asset) {
     const AssetData& data = book_->market.assets[asset];
     return data.is_lognormal() || data.is_rate();
@@ -122,8 +122,8 @@ bool GreekTrades::is_swept(Greek greek, std::size_t trade) const {
 }
 
 bool GreekTrades::has_sweep(std::size_t trade) const {
-  return wants_inputs(trade) ||
-         std::ranges::any_of(book_->spec->greeks, [&](Greek greek) { return is_swept(greek, trade); });
+  return wants_inputs(trade) || std::ranges::any_of(std::array{Greek::delta, Greek::vega, Greek::rho},
+                                                    [&](Greek greek) { return is_swept(greek, trade); });
 }
 
 std::unique_ptr<Book> GreekTrades::shifted(std::span<const std::size_t> trades, const Shift& shift,

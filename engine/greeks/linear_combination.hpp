@@ -27,6 +27,15 @@ class LinearCombination {
     add(weight, other.value_, other.loose_, {});
   }
 
+  // One of another trade. Trades share draws, but a batch of one shares them only with that batch of any other, however
+  // many batches each has.
+  void add_trade(const LinearCombination& other) {
+    value_ += other.value_;
+    loose_ += other.loose_;
+    if (!other.noise_.empty()) noise_.resize(chunk_lanes);
+    for (std::size_t i = 0; i < other.noise_.size(); ++i) noise_[i % chunk_lanes] += other.noise_[i];
+  }
+
   // The outputs of a linear function of some, which takes and gives a vector of numbers.
   template <class Function>
   static std::vector<LinearCombination> mapped(std::span<const LinearCombination> inputs, const Function& function) {

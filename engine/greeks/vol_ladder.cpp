@@ -30,13 +30,11 @@ VolLadder::VolLadder(const AssetData& asset, const Clock& clock)
     highest_ = max(highest_, vol);
   };
   const bool has_fitted_quotes = is_fitted_to_quotes(*asset.inputs);
-  Faults checked_already;
   AssetInputs copy = *asset.inputs;
   each_counted_vol(copy, [&](double vol, const Time* expiry, std::size_t count) {
     if (!has_fitted_quotes) widen(vol);
     if (count < rungs_.size()) return;
-    rungs_.push_back(expiry != nullptr ? Rung{to_string(*expiry), clock.years(*expiry, {checked_already, ""})}
-                                       : Rung{"", 0});
+    rungs_.push_back(expiry != nullptr ? Rung{to_string(*expiry), clock.years(*expiry)} : Rung{"", 0});
   });
   for (std::size_t i = 0; has_fitted_quotes && i < rungs_.size(); ++i) widen(asset.fit->quotes.smiles[i].vol_at(0));
   for (const Rung& rung : rungs_)

@@ -20,7 +20,7 @@ void define(const Asian& terms, TermSheet& sheet, PayoffBuilder& payoff) {
   const auto [expiry, payment] = sheet.maturity(terms.expiry, terms.payment);
   const double* strike = std::get_if<double>(&terms.strike);
   if (strike != nullptr) check_strike(*strike, sheet);
-  if (is_past(payment)) return;
+  if (sheet.is_gone(payment)) return;
   const std::vector<double> fixings = sheet.observations(sheet["fixings"], terms.fixings, expiry);
   const auto* count = std::get_if<Count>(&terms.fixings);
   if (sheet.lacks_start(terms.fixings) && (count == nullptr || count->count > 1)) require_start(terms.expiry, sheet);

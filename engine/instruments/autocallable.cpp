@@ -44,7 +44,7 @@ std::optional<Watch> check_knock_in(const Autocallable& terms, const std::vector
   check_level(level, sheet, place["level"]);
   if (!monitoring) return Watch{false, {expiry}, expiry};
   Watch watch = check_monitoring(*monitoring, expiry, touched.has_value(), sheet, place["monitoring"]);
-  if (watch.lacks_start && !touched && !dates.empty() && is_past(dates.front())) {
+  if (watch.lacks_start && !touched && !dates.empty() && sheet.is_gone(dates.front())) {
     sheet["start"].fail(
         "is required, since the note was running at {} and nothing says whether it has knocked in; add start, with the "
         "fixings since then, or knock_in.touched",
@@ -84,7 +84,7 @@ void define(const Autocallable& terms, TermSheet& sheet, PayoffBuilder& payoff) 
   if (!sheet.sound()) return;
   const auto lagged = [&](double time) { return sheet.clock().after_business_days(time, static_cast<int>(lag)); };
   const double payment = terms.payment ? maturity.payment : lagged(expiry);
-  if (is_past(max(payment, lagged(expiry)))) return;
+  if (sheet.is_gone(max(payment, lagged(expiry)))) return;
 
   const std::vector<double> dates = sheet.observations(sheet["observations"], terms.observations, expiry);
   if (!dates.empty() && is_before(dates.back(), expiry)) sheet["observations"].fail("must end at the expiry");

@@ -51,7 +51,7 @@ void define(const Barrier& terms, TermSheet& sheet, PayoffBuilder& payoff) {
   const double strike = check_strike(terms.strike, sheet);
   const Corridor corridor = check_corridor({terms.lower, terms.upper}, sheet);
   check_rebate(terms, sheet);
-  if (is_past(maturity.payment)) return;
+  if (sheet.is_gone(maturity.payment)) return;
   const Watch watch = check_watch(terms, corridor, maturity.expiry, sheet);
   const bool knocks_out = terms.knock == Barrier::Knock::out;
   if (terms.exercise && !knocks_out && terms.touched == true)

@@ -46,7 +46,7 @@ void define(const Cliquet& terms, TermSheet& sheet, PayoffBuilder& payoff) {
   sheet.doubt_share(sheet["local_cap"], terms.local_cap.value_or(0), 1);
   sheet.doubt_share(sheet["global_floor"], terms.global_floor.value_or(0), 1);
   sheet.doubt_share(sheet["global_cap"], terms.global_cap.value_or(0), 5);
-  if (is_past(payment)) return;
+  if (sheet.is_gone(payment)) return;
   const std::vector<double> resets = sheet.period_ends(sheet["resets"], terms.resets, expiry);
   require_first_return(terms.expiry, terms.resets, sheet);
   if (!sheet.sound()) return;

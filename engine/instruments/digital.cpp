@@ -22,7 +22,7 @@ void define(const Digital& terms, TermSheet& sheet, PayoffBuilder& payoff) {
   const double cash = sheet["cash"].finite(terms.cash.value_or(1));
   const bool pays_cash = terms.pays == Digital::Pays::cash;
   if (terms.cash && !pays_cash) sheet["cash"].fail("has no use with pays: asset");
-  if (!sheet.sound() || is_past(payment)) return;
+  if (!sheet.sound() || sheet.is_gone(payment)) return;
 
   const Variable level = payoff.level_on(expiry);
   payoff.settle(payment, [&](Moment& end) {

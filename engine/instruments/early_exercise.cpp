@@ -48,7 +48,7 @@ void add_dividend_eves(double fears, const TermSheet& sheet, std::vector<double>
 }
 
 std::vector<double> dates_at_every_step(double expiry, double fears, TermSheet& sheet) {
-  const double first = max(sheet.start().value_or(0), 0.0);
+  const double first = max(sheet.start_or_origin(), sheet.clock().origin());
   if (!sheet.sound() || !is_before(first, expiry)) return {};
   const double steps =
       std::ceil((expiry - first - time_tolerance) * static_cast<double>(sheet.sampling().steps_per_year));
@@ -59,6 +59,7 @@ std::vector<double> dates_at_every_step(double expiry, double fears, TermSheet& 
   }
   std::vector<double> dates = sheet.observations(sheet["expiry"], Count{static_cast<u64>(steps), first}, expiry);
   dates.insert(dates.begin(), first);
+  if (is_past(first) && is_future(expiry)) merge(dates, std::array{0.0});
   add_dividend_eves(fears, sheet, dates);
   return dates;
 }
@@ -101,7 +102,7 @@ void allow_exercise(Option option, double strike, std::vector<double> dates, dou
 
 void define_early_exercise(Option option, double strike, Maturity maturity, const ExerciseTimes& times,
                            TermSheet& sheet, PayoffBuilder& payoff) {
-  if (is_past(maturity.payment)) return;
+  if (sheet.is_gone(maturity.payment)) return;
   const std::vector<double> dates = exercise_dates(times, maturity.expiry, sign(option), sheet);
   if (!sheet.sound()) return;
   if (is_future(maturity.expiry)) {

@@ -14,7 +14,7 @@ void read_keys(Fields& fields, European& terms) {
 void define(const European& terms, TermSheet& sheet, PayoffBuilder& payoff) {
   const auto [expiry, payment] = sheet.maturity(terms.expiry, terms.payment);
   const double strike = check_strike(terms.strike, sheet);
-  if (!sheet.sound() || is_past(payment)) return;
+  if (!sheet.sound() || sheet.is_gone(payment)) return;
 
   payoff.resembles([&, expiry = expiry] { return ControlProxy{terms.option, strike, {expiry}, true}; });
   const Variable level = payoff.level_on(expiry);

@@ -1,6 +1,8 @@
 // A step's extreme is drawn from its bridge, and the past is read from the fixings that are there.
 #include "engine/instruments/extremes.hpp"
 
+#include "models/common/merge_times.hpp"
+
 namespace lockstep {
 
 // Exactly, by inversion (Glasserman 2004, section 6.4).
@@ -17,7 +19,7 @@ void ScriptExtremes::add(std::size_t event, u32 asset, int side, std::optional<d
                          const std::vector<double>& times, const TermSheet& sheet, PayoffBuilder& payoff) {
   if (extremes_.contains({event, asset, side})) return;
   const Variable so_far = payoff.variable(-side * infinity());
-  const double first = min(start.value_or(0), times.front());
+  const double first = min(start.value_or(sheet.clock().origin()), times.front());
   extremes_[{event, asset, side}] = {so_far, first, times.back()};
   if (is_future(first)) return;
 
@@ -32,6 +34,8 @@ void ScriptExtremes::add(std::size_t event, u32 asset, int side, std::optional<d
     const bool is_beyond = side * *price > side * at_first;
     if (!start && is_before(time, first) && is_beyond) in_doubt_ = min(in_doubt_.value_or(time), time);
   }
+  const double on_the_way = max(first, sheet.clock().origin());
+  if (is_past(on_the_way) && !is_before(times.back(), on_the_way)) merge(fixed, std::array{on_the_way});
   payoff.on(std::move(fixed), [&](Moment& now) { now[so_far] = further(side, now[so_far], now.price(asset)); });
 }
 

@@ -13,7 +13,7 @@ void read_keys(Fields& fields, Forward& terms) {
 void define(const Forward& terms, TermSheet& sheet, PayoffBuilder& payoff) {
   const auto [expiry, payment] = sheet.maturity(terms.expiry, terms.payment);
   const double strike = check_strike(terms.strike, sheet);
-  if (!sheet.sound() || is_past(payment)) return;
+  if (!sheet.sound() || sheet.is_gone(payment)) return;
 
   const Variable level = payoff.level_on(expiry);
   payoff.settle(payment, [&](Moment& end) { end.pay(end[level] - strike); });

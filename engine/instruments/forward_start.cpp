@@ -16,7 +16,7 @@ void define(const ForwardStart& terms, TermSheet& sheet, PayoffBuilder& payoff) 
   const double start = sheet.first_time(expiry);
   sheet["moneyness"].non_negative(terms.moneyness);
   sheet.doubt_share(sheet["moneyness"], terms.moneyness, 10);
-  if (!sheet.sound() || is_past(payment)) return;
+  if (!sheet.sound() || sheet.is_gone(payment)) return;
   sheet.mark_dates("strike set", {start});
 
   const Variable first = payoff.level_on(start);

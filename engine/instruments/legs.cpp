@@ -44,12 +44,14 @@ std::optional<TimedValue> overnight_fixing(double time, const CurrencyData& curr
   if (is_future(time) || (!calendar && !is_past(time))) return std::nullopt;
   const double fixed = calendar ? calendar->time(calendar->preceding(calendar->nearest_day(time))) : time;
   const std::optional<double> rate = currency.fixing(fixed);
-  if (!rate && is_past(fixed) && is_past(time)) ask_for_fixing(fixed, currency, place);
+  if (!rate && is_past(fixed) && currency.clock.is_gone(time)) ask_for_fixing(fixed, currency, place);
   if (!rate) return std::nullopt;
   if (calendar) return TimedValue{currency.clock.after_business_days(fixed, 1), *rate};
   const auto next =
       std::ranges::partition_point(currency.fixings, [&](TimedValue f) { return !is_before(time, f.time); });
-  return TimedValue{next != currency.fixings.end() ? next->time : 0, *rate};
+  return TimedValue{
+      next != currency.fixings.end() ? next->time : (currency.clock.is_gone(time) ? currency.clock.origin() : 0),
+      *rate};
 }
 
 }  // namespace
@@ -58,20 +60,20 @@ std::vector<Period> check_periods(const Schedule& periods, DayCount day_count, u
                                   TermSheet& sheet, const Place& place) {
   const CurrencyData& data = sheet.market().currency(currency);
   const std::optional<Time> own = own_start(periods);
-  double start = own ? data.clock.years(*own, place["periods"]["start"]) : sheet.start().value_or(0);
+  double start = own ? data.clock.years(*own, place["periods"]["start"]) : sheet.start_or_origin();
   const std::vector<double> ends = sheet.leg_times(place["periods"], periods, currency);
   if (!ends.empty() && !is_before(start, ends.front())) {
     place["periods"].fail("lists the ends of the periods, and {} is not after the start, {}; give that under start",
                           data.clock.describe(ends.front()), data.clock.describe(start));
   }
   const bool has_past_fixing = !data.fixings.empty() && is_past(data.fixings.front().time);
-  if (floats && has_past_fixing && !own && !sheet.start() && is_date(own_end(periods)))
+  if (floats && has_past_fixing && data.clock.elapsed() == 0 && !own && !sheet.start() && is_date(own_end(periods)))
     sheet["start"].fail("is required, since {}.rate_fixings would change the value of a trade that was running already",
                         data.place);
   sheet.doubt_years(place["periods"], own_end(periods));
   std::vector<Period> left;
   for (const double end : ends) {
-    if (!is_past(end)) left.push_back({start, end, year_fraction(day_count, start, end, data.clock)});
+    if (!sheet.is_gone(end)) left.push_back({start, end, year_fraction(day_count, start, end, data.clock)});
     start = end;
   }
   return left;
@@ -80,8 +82,11 @@ std::vector<Period> check_periods(const Schedule& periods, DayCount day_count, u
 std::optional<double> fixed_interest(const Period& period, u32 currency, const TermSheet& sheet, const Place& place) {
   const CurrencyData& data = sheet.market().currency(currency);
   const std::optional<double> rate = data.fixing(period.start);
-  if (!rate && is_past(period.start)) ask_for_fixing(period.start, data, place);
-  return rate ? std::optional(*rate * period.accrual) : std::nullopt;
+  if (rate) return *rate * period.accrual;
+  if (data.clock.is_on_the_way(period.start))
+    return 1 / sheet.market().forward_bond(currency, period.start, period.end) - 1;
+  if (is_past(period.start)) ask_for_fixing(period.start, data, place);
+  return std::nullopt;
 }
 
 double check_coupon(double rate, const TermSheet& sheet, const Place& place) {
@@ -130,12 +135,16 @@ double expected_interest(const DatedLeg& leg, const Period& period, const TermSh
           1 + fixing->value * year_fraction(leg.terms->day_count, std::exchange(time, until), until, currency.clock);
     }
   }
+  if (currency.clock.is_on_the_way(time) && is_before(time, period.end)) {
+    const double until = min(period.end, 0.0);
+    growth /= sheet.market().forward_bond(leg.currency, std::exchange(time, until), until);
+  }
   return growth / sheet.market().rate(leg.currency).discount(time, period.end) - 1;
 }
 
-std::vector<TimedValue> exchanges_of(const DatedLeg& leg, const Period& first) {
+std::vector<TimedValue> exchanges_of(const DatedLeg& leg, const Period& first, const Clock& clock) {
   std::vector<TimedValue> flows;
-  if (leg.terms->exchange == Leg::Exchange::start_and_end && !is_past(first.start))
+  if (leg.terms->exchange == Leg::Exchange::start_and_end && !clock.is_gone(first.start))
     flows.push_back({first.start, -leg.terms->notional});
   if (leg.terms->exchange != Leg::Exchange::none) flows.push_back({leg.periods.back().end, leg.terms->notional});
   return flows;

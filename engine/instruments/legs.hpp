@@ -40,6 +40,6 @@ std::vector<DatedLeg> check_legs(const std::vector<Leg>& legs, TermSheet& sheet)
 double expected_interest(const DatedLeg& leg, const Period& period, const TermSheet& sheet);
 
 // Of the notional, for whoever takes the leg over from this period on.
-std::vector<TimedValue> exchanges_of(const DatedLeg& leg, const Period& first);
+std::vector<TimedValue> exchanges_of(const DatedLeg& leg, const Period& first, const Clock& clock);
 
 }  // namespace lockstep

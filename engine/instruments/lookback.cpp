@@ -39,7 +39,7 @@ Variable watch_extreme(const Watch& watch, double side, std::optional<double> so
 
 // Fails a trade whose fixings contradict `extreme`, or show an extreme that may count.
 void check_extreme(const Lookback& terms, const Watch& watch, double side, const TermSheet& sheet) {
-  if (!sheet.sound()) return;
+  if (!sheet.checks_past()) return;
   // On the side that counts, and with its sign.
   const auto reach = [&](const PastLevel& level) { return side > 0 ? level.lowest : -level.highest; };
   const double today = reach(past_level(0, sheet));
@@ -75,7 +75,7 @@ void define(const Lookback& terms, TermSheet& sheet, PayoffBuilder& payoff) {
   const double* strike = std::get_if<double>(&terms.strike);
   if (strike != nullptr) check_strike(*strike, sheet);
   if (terms.extreme) check_level(*terms.extreme, sheet, sheet["extreme"]);
-  if (is_past(payment)) return;
+  if (sheet.is_gone(payment)) return;
   const Watch watch = check_monitoring(terms.monitoring, expiry, terms.extreme.has_value(), sheet, sheet["monitoring"]);
   if (watch.continuous && is_past(watch.end) && !terms.extreme && watch.times.empty()) {
     sheet["extreme"].fail("is required, since the continuous monitoring has ended");

@@ -1,8 +1,6 @@
 // Barriers between the points of a path, by Brownian bridge (Glasserman 2004, section 6.4).
 #include "engine/instruments/monitoring.hpp"
 
-#include <utility>
-
 namespace lockstep {
 namespace {
 
@@ -60,7 +58,7 @@ Expr interest_on_touch(const LogCorridor& corridor, const Moment::Bridge& bridge
 Watch watch_continuously(const Continuous& window, double expiry, bool past_is_known, const TermSheet& sheet,
                          const Place& place) {
   const Clock& clock = sheet.clock();
-  const double start = window.start ? clock.years(*window.start, place["start"]) : sheet.start().value_or(0);
+  const double start = window.start ? clock.years(*window.start, place["start"]) : sheet.start_or_origin();
   const double end = window.end ? clock.years(*window.end, place["end"]) : expiry;
   const bool lacks_start = !window.start && !sheet.start();
   if (is_before(expiry, end)) place["end"].fail("{} is after the expiry", clock.describe(end));
@@ -68,7 +66,7 @@ Watch watch_continuously(const Continuous& window, double expiry, bool past_is_k
     place[window.start ? "start" : "end"].fail("the window from {} to {} is empty", clock.describe(start),
                                                clock.describe(end));
   }
-  if (lacks_start && window.end && is_past(end) && !past_is_known)
+  if (lacks_start && window.end && clock.is_gone(end) && !past_is_known)
     place["start"].fail("is required, since the window ended at {}", clock.describe(end));
   Watch watch = {.continuous = true,
                  .times = {},
@@ -78,9 +76,9 @@ Watch watch_continuously(const Continuous& window, double expiry, bool past_is_k
                  .lacks_start = lacks_start};
   if (!sheet.sound()) return watch;
   watch.has_gaps = sheet.any_asset([&](const AssetData& asset) { return asset.jumps || asset.pays_cash_by(end); });
-  if (is_past(start)) watch.past = past_levels(sheet, start, end);
-  if (past_is_known) return watch;
-  for (const PastLevel& level : std::exchange(watch.past, {})) watch.times.push_back(level.time);
+  if (!is_past(start)) return watch;
+  for (const PastLevel& level : past_levels(sheet, start, end))
+    past_is_known&& clock.is_gone(level.time) ? watch.past.push_back(level) : watch.times.push_back(level.time);
   return watch;
 }
 
@@ -88,16 +86,16 @@ Watch watch_on(const Schedule& schedule, double expiry, bool past_is_known, Term
   Watch watch = {.times = {expiry}, .end = expiry, .lacks_start = sheet.lacks_start(schedule)};
   if (!past_is_known || !sheet.has_run_out(schedule, expiry)) watch.times = sheet.observations(place, schedule, expiry);
   if (!past_is_known || !sheet.sound()) return watch;
-  const auto first = std::ranges::find_if_not(watch.times, is_past);
+  const auto first = std::ranges::find_if_not(watch.times, [&](double time) { return sheet.is_gone(time); });
   std::transform(watch.times.begin(), first, std::back_inserter(watch.past),
                  [&](double time) { return past_level(time, sheet); });
   watch.times.erase(watch.times.begin(), first);
   const auto is_exact = [](const PastLevel& level) { return level.lowest == level.highest; };
   watch.has_whole_past = !watch.lacks_start && !watch.past.empty() && std::ranges::all_of(watch.past, is_exact);
   // The trade is running, so a daily schedule has not started today.
-  if (watch.lacks_start && sheet.clock().always_includes_today(schedule) && !watch.times.empty() &&
-      is_future(watch.times.front())) {
-    watch.times.insert(watch.times.begin(), 0);
+  if (watch.lacks_start && sheet.clock().always_includes_origin(schedule) && !watch.times.empty() &&
+      is_before(sheet.clock().origin(), watch.times.front())) {
+    watch.times.insert(watch.times.begin(), sheet.clock().origin());
   }
   return watch;
 }
@@ -122,7 +120,7 @@ Watch check_monitoring(const Monitoring& monitoring, double expiry, bool past_is
 
 void check_touches(const Corridor& corridor, const Watch& watch, std::optional<bool> touched, const Time& expiry,
                    const TermSheet& sheet, const Place& place) {
-  if (!sheet.sound()) return;
+  if (!sheet.checks_past()) return;
   const auto touches = [&](const PastLevel& level) { return corridor.is_touched_by(level); };
   if (!touched) return watch.lacks_start ? require_start(expiry, sheet, touches, "touched") : void();
   if (*touched && watch.continuous && is_future(watch.start))

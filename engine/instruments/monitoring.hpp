@@ -34,7 +34,7 @@ struct Watch {
 // Adds to the past of a watch with no start what it must have seen, given that the trade was running at `since`.
 void add_certain_past(const Monitoring& monitoring, double since, const TermSheet& sheet, Watch& watch);
 
-// With `past_is_known`, times before today are left out, so that they need no fixings.
+// With `past_is_known`, times that are gone are left out, so that they need no fixings.
 Watch check_monitoring(const Monitoring& monitoring, double expiry, bool past_is_known, TermSheet& sheet,
                        const Place& place);
 

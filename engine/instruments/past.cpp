@@ -23,6 +23,8 @@ PastLevel past_level(double time, const TradeMarket& market) {
 
 std::vector<PastLevel> past_levels(const TradeMarket& market, double first, double last) {
   std::vector<double> times;
+  const double on_the_way = max(first, market.clock().origin());
+  if (is_past(on_the_way) && !is_before(last, on_the_way)) times.push_back(on_the_way);
   for (u32 asset = 0; asset < market.underlying().assets.size(); ++asset) {
     std::vector<double> own;
     for (const auto [time, price] : market.asset(asset).fixings) {
@@ -60,7 +62,7 @@ void fail_for_start(double time, const TermSheet& sheet, std::string_view other_
 
 void require_start(const Time& expiry, const TermSheet& sheet, const LevelTest& would_count,
                    std::string_view other_key) {
-  if (!is_date(expiry) || !sheet.sound()) return;
+  if (!is_date(expiry) || !sheet.checks_past()) return;
   for (const PastLevel& level : past_levels(sheet, -infinity(), sheet.clock().years(expiry, sheet["expiry"]))) {
     if (!would_count || would_count(level)) return fail_for_start(level.time, sheet, other_key);
   }

@@ -14,7 +14,7 @@ using LevelTest = std::function<bool(const PastLevel&)>;
 
 PastLevel past_level(double time, const TradeMarket& market);
 
-// In order, of those before today that lie from `first` to `last`.
+// In order, of those before today that lie from `first` to `last`. The first time on the way there is one.
 std::vector<PastLevel> past_levels(const TradeMarket& market, double first = -infinity(), double last = 0);
 
 // Like "the fixing of 55 for ACME at 2026-03-16".

@@ -76,8 +76,8 @@ class ScriptDefinition {
     if (sheet_.sound()) check_parameters_are_read();
     if (!sheet_.sound()) return;
     if (!last_payment) return sheet_["events"].fail("none of them has a pay statement");
-    if (has_expired() || is_past(*last_payment)) return;
-    check_past();
+    if (has_expired() || sheet_.is_gone(*last_payment)) return;
+    if (sheet_.checks_past()) check_past();
     if (sheet_.sound()) payoff_.settle(*last_payment, [](Moment&) {});
   }
 
@@ -92,8 +92,8 @@ class ScriptDefinition {
 
   // As far as can be told without its schedules.
   bool has_expired() const {
-    return is_past(maturity_.payment) && std::ranges::all_of(terms_.events, [&](const Script::Event& event) {
-             return !event.payment && is_past(lagged(maturity_.expiry, event));
+    return sheet_.is_gone(maturity_.payment) && std::ranges::all_of(terms_.events, [&](const Script::Event& event) {
+             return !event.payment && sheet_.is_gone(lagged(maturity_.expiry, event));
            });
   }
 
@@ -107,7 +107,7 @@ class ScriptDefinition {
       check_name(name, place);
       if (state_.contains(name)) place.fail("is under state too; choose another name");
       if (const auto* number = std::get_if<double>(&value)) parameters_.emplace(name, place.finite(*number));
-      if (const auto* time = std::get_if<Time>(&value)) parameters_.emplace(name, sheet_.clock().years(*time, place));
+      if (const auto* time = std::get_if<Time>(&value)) parameters_.emplace(name, sheet_.clock().length(*time, place));
       if (const auto* asset = std::get_if<std::string>(&value)) sheet_.market().find_asset_or_rate(*asset, place);
     }
   }
@@ -152,7 +152,7 @@ class ScriptDefinition {
       for (std::size_t k = 0; k < list->size() && !place.faults().full(); ++k)
         payments.push_back(sheet_.clock().years((*list)[k], place[k]));
     } else {
-      payments = sheet_.clock().times(given, sheet_.start().value_or(0), expiry(), place);
+      payments = sheet_.clock().times(given, sheet_.start_or_origin(), expiry(), place);
     }
     if (payments.size() != times.size()) {
       place.fail("needs as many times as the event has, {}, but has {}", times.size(), payments.size());
@@ -177,7 +177,7 @@ class ScriptDefinition {
   // Adds what must come before any of the script's events.
   void prepare(std::size_t i) {
     DatedEvent& event = events_[i];
-    if (event.times.empty()) event.times = {-1};  // its text is checked all the same
+    if (event.times.empty()) event.times = {sheet_.clock().origin() - 1};  // its text is checked all the same
     for (const Party party : event.mentions.rights) payoff_.give_right(party);
     std::optional<double> start = sheet_.start();
     if (const std::optional<Time> own = own_start(terms_.events[i].at))

@@ -17,7 +17,7 @@ Observed observed_by(const Swap& terms, const MarketData& market) {
 namespace {
 
 std::vector<TimedValue> expected_flows(const DatedLeg& leg, const TermSheet& sheet) {
-  std::vector<TimedValue> flows = exchanges_of(leg, leg.periods.front());
+  std::vector<TimedValue> flows = exchanges_of(leg, leg.periods.front(), sheet.clock());
   for (const Period& period : leg.periods) {
     const double floating = leg.floats() ? expected_interest(leg, period, sheet) : 0;
     flows.push_back({period.end, leg.terms->notional * (floating + leg.known_rate() * period.accrual)});
@@ -35,7 +35,7 @@ void pay_flows(const std::vector<TimedValue>& flows, u32 currency, const TermShe
   double later = 0;
   for (const auto [time, amount] : flows) {
     times.push_back(time);
-    amounts.push_back(amount * exp(domestic.integral(time) - own.integral(time)));
+    amounts.push_back(is_past(time) ? amount : amount * exp(domestic.integral(time) - own.integral(time)));
     later += is_future(time) ? amounts.back() * discounting.discount(time) : 0;
   }
   const std::optional<Price> fx = sheet.fx_from(currency);
@@ -55,7 +55,7 @@ void define(const Swap& terms, TermSheet& sheet, PayoffBuilder& payoff) {
   for (const DatedLeg& leg : check_legs(terms.legs, sheet)) {
     if (!sheet.sound() || leg.periods.empty()) continue;
     pay_flows(expected_flows(leg, sheet), leg.currency, sheet, payoff);
-    end = max(end.value_or(0), leg.periods.back().end);
+    end = max(end.value_or(sheet.clock().origin()), leg.periods.back().end);
   }
   if (sheet.sound() && end) payoff.settle(*end, [](Moment&) {});
 }

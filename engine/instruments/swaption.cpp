@@ -37,15 +37,23 @@ void add_bonds(const DatedLeg& leg, double date, const Curve& spread, const Term
     }
     bonds[end] += notional * leg.known_rate() * accrual;
   }
-  for (const auto [time, amount] : exchanges_of(leg, *first)) bonds[time] += amount * spread.discount(date, time);
+  for (const auto [time, amount] : exchanges_of(leg, *first, sheet.clock()))
+    bonds[time] += amount * spread.discount(date, time);
 }
 
 // One currency's part of the swap that each date enters. Each term has a bond for every date.
 class EnteredLegs {
  public:
-  EnteredLegs(const std::vector<DatedLeg>& legs, u32 currency, const std::vector<double>& dates, const Curve& spread,
+  // A settlement in cash is the swap's value on that day's curve. A swap that was entered on the way is still held.
+  EnteredLegs(const std::vector<DatedLeg>& legs, u32 currency, const std::vector<double>& dates, bool is_physical,
               const TermSheet& sheet)
       : rate_(sheet.short_rate(currency)), fx_(sheet.fx_from(currency)) {
+    const MarketData& market = sheet.market();
+    const Curve spread = is_physical ? sheet.underlying().measure.funding_spread.value_or(Curve()) : Curve();
+    const auto bond = [&](double date, double maturity) {
+      return is_physical && is_past(date) ? market.rate(currency).discount(max(maturity, 0.0))
+                                          : market.forward_bond(currency, date, maturity);
+    };
     for (std::size_t i = 0; i < dates.size(); ++i) {
       Bonds bonds(is_before);
       for (const DatedLeg& leg : legs) {
@@ -55,7 +63,7 @@ class EnteredLegs {
       for (const auto& [maturity, amount] : bonds) {
         if (amount == 0) continue;
         if (next == terms_.size()) terms_.push_back({std::vector<double>(dates.size()), dates});
-        terms_[next].forward_values[i] += amount * sheet.market().rate(currency).discount(dates[i], maturity);
+        terms_[next].forward_values[i] += amount * bond(dates[i], maturity);
         terms_[next].maturities[i] = maturity;
         next += rate_ ? 1 : 0;  // with known rates, one term holds them all
       }
@@ -78,7 +86,7 @@ class EnteredLegs {
   std::vector<Term> terms_;
 };
 
-// Those that are not past.
+// Those that are not gone.
 std::vector<double> check_exercise(const Schedule& exercise, const std::vector<DatedLeg>& legs, TermSheet& sheet) {
   std::vector<double> starts;
   for (const DatedLeg& leg : legs) {
@@ -89,7 +97,7 @@ std::vector<double> check_exercise(const Schedule& exercise, const std::vector<D
   const Place place = sheet["exercise"];
   std::vector<double> dates =
       sheet.observations(place, exercise, own_end(exercise) ? std::nullopt : std::optional(starts.back()));
-  std::erase_if(dates, is_past);
+  std::erase_if(dates, [&](double date) { return sheet.is_gone(date); });
   if (!dates.empty() && is_before(starts.back(), dates.back()))
     place.fail("no period starts at {} or later, so there is nothing to enter", sheet.clock().describe(dates.back()));
   if (starts.size() > limits::swaption_periods || starts.size() * dates.size() > limits::swaption_bonds) {
@@ -114,11 +122,9 @@ void define(const Swaption& terms, TermSheet& sheet, PayoffBuilder& payoff) {
   if (!sheet.sound() || dates.empty()) return;
   sheet.mark_dates("exercise", dates);
 
-  // A settlement in cash is the swap's value on the curve, and is paid at once.
   const bool is_physical = terms.settlement == Swaption::Settlement::physical;
-  const Curve spread = is_physical ? sheet.underlying().measure.funding_spread.value_or(Curve()) : Curve();
   std::map<u32, EnteredLegs> parts;
-  for (const DatedLeg& leg : legs) parts.try_emplace(leg.currency, legs, leg.currency, dates, spread, sheet);
+  for (const DatedLeg& leg : legs) parts.try_emplace(leg.currency, legs, leg.currency, dates, is_physical, sheet);
   if (parts.size() == 1 && is_future(dates.back())) doubt_known_rate(parts.begin()->first, sheet, sheet["exercise"]);
   if (dates.size() > 1) payoff.give_right(Party::holder);
   payoff.on(dates, [&](Moment& now) {

@@ -25,7 +25,7 @@ void define(const Touch& terms, TermSheet& sheet, PayoffBuilder& payoff) {
   if (is_one_touch && !terms.paid) sheet["paid"].fail("a one-touch must say when it pays: at_hit or at_expiry");
   if (!is_one_touch && at_hit) sheet["paid"].fail("a no-touch pays at expiry, if it is never touched");
   if (at_hit && terms.payment) sheet["payment"].fail("moves what is paid at expiry, and this trade pays at the hit");
-  if (is_past(payment)) return;
+  if (sheet.is_gone(payment)) return;
   const Watch watch = check_watch(terms, corridor, expiry, sheet);
   if (!sheet.sound()) return;
 

@@ -60,7 +60,7 @@ void define(const VarianceSwap& terms, TermSheet& sheet, PayoffBuilder& payoff) 
   const double notional = sheet["notional"].finite(terms.notional);
   const double annualisation =
       sheet["annualisation"].positive(terms.annualisation.value_or(Calendar::business_days_per_year));
-  if (is_past(payment)) return;
+  if (sheet.is_gone(payment)) return;
   const std::vector<double> fixings = sheet.period_ends(sheet["fixings"], terms.fixings, expiry);
   require_first_return(terms.expiry, terms.fixings, sheet);
   if (!sheet.sound()) return;

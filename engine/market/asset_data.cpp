@@ -37,7 +37,8 @@ void check_currency(const Asset& asset, const Currencies& currencies, const Plac
 
 std::optional<Observation> AssetData::observation(double time, bool is_start) const {
   if (const std::optional<double> fixing = value_on(fixings, time)) return Observation{*fixing, false};
-  if (is_past(time)) return std::nullopt;
+  if (is_before(time, at_origin.time)) return std::nullopt;
+  if (is_past(time)) return Observation{at_origin.value, false};
   return Observation{is_start ? unshifted_spot : spot, !is_start};
 }
 

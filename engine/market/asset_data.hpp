@@ -47,6 +47,7 @@ struct AssetData {
   std::shared_ptr<const AssetInputs> inputs;  // that it was made from
   double spot = 0;
   double unshifted_spot = 0;          // the job's own
+  TimedValue at_origin = {};          // the clock's, and the spot then: it stands in for any fixing on the way
   u32 currency = 0;                   // of its price
   std::optional<u32> base;            // of a currency pair
   Curve rate;                         // of its own currency
@@ -83,7 +84,7 @@ struct AssetData {
     return carry(start, end) + (variance != nullptr ? quanto * variance->root_integral(start, end) : 0);
   }
 
-  // The fixing at a time or, without one, the spot unless the time is past.
+  // The fixing at a time or, without one, the spot unless the time is gone.
   std::optional<Observation> observation(double time, bool is_start = false) const;  // a start keeps the unshifted spot
   std::optional<double> observed(double time) const {
     const std::optional<Observation> seen = observation(time);

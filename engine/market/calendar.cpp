@@ -29,7 +29,7 @@ void Calendar::add_holidays_of(const Calendar& other) {
   std::inplace_merge(holidays_.begin(), added, holidays_.end());
 }
 
-Day Calendar::nearest_day(double time) const { return today_ + days(std::llround(time * days_per_year)); }
+Day Calendar::nearest_day(double time) const { return today_ + days(std::llround((time + elapsed_) * days_per_year)); }
 
 bool Calendar::is_business_day(Day day) const {
   return std::chrono::weekday(day).iso_encoding() <= 5 && !std::binary_search(holidays_.begin(), holidays_.end(), day);

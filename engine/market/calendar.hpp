@@ -23,7 +23,9 @@ class Calendar {
 
   bool is_sound() const { return sound_; }  // whether today is a day of the calendar
 
-  double time(Day day) const { return static_cast<double>((day - today_).count()) / days_per_year; }
+  void advance(double years) { elapsed_ = years; }  // see Clock
+
+  double time(Day day) const { return static_cast<double>((day - today_).count()) / days_per_year - elapsed_; }
   Day nearest_day(double time) const;
 
   void add_holidays_of(const Calendar& other);
@@ -38,6 +40,7 @@ class Calendar {
  private:
   bool sound_;
   Day today_;
+  double elapsed_ = 0;
   std::vector<Day> holidays_;  // sorted
 };
 

@@ -13,12 +13,12 @@ using Unit = Tenor::Unit;
 bool counts_months(const Tenor& tenor) { return tenor.unit == Unit::months || tenor.unit == Unit::years; }
 
 // In months or in days.
-std::int64_t length(const Tenor& tenor) {
+std::int64_t length_of(const Tenor& tenor) {
   return std::int64_t{tenor.count} * (tenor.unit == Unit::years ? 12 : (tenor.unit == Unit::weeks ? 7 : 1));
 }
 
 double plain_years(const Tenor& tenor, std::int64_t periods = 1) {
-  return static_cast<double>(length(tenor) * periods) / (counts_months(tenor) ? 12 : Calendar::days_per_year);
+  return static_cast<double>(length_of(tenor) * periods) / (counts_months(tenor) ? 12 : Calendar::days_per_year);
 }
 
 std::vector<double> too_many(const Place& place) {
@@ -63,7 +63,7 @@ std::optional<Time> own_end(const Schedule& schedule) {
 double Clock::after(double start, const Tenor& tenor, std::int64_t periods, Roll roll, bool end_of_month) const {
   if (!calendar_) return start + plain_years(tenor, periods);
   const Day from = calendar_->nearest_day(start);
-  const auto count = static_cast<int>(length(tenor) * periods);
+  const auto count = static_cast<int>(length_of(tenor) * periods);
   Day day = counts_months(tenor) ? add_months(from, count) : from + std::chrono::days(count);
   if (end_of_month) day = month_end(day);
   switch (roll) {
@@ -75,6 +75,19 @@ double Clock::after(double start, const Tenor& tenor, std::int64_t periods, Roll
   return calendar_->time(day);
 }
 
+// It is rounded so that taking it from a time, and adding it again, is exact.
+Clock Clock::advanced(double years) const {
+  Clock later = *this;
+  later.elapsed_ = std::ldexp(std::round(std::ldexp(years, 40)), -40);
+  if (later.calendar_) later.calendar_->advance(later.elapsed_);
+  return later;
+}
+
+double Clock::years(const Time& time) const {
+  Faults checked_already(0);
+  return years(time, Place(checked_already, ""));
+}
+
 double Clock::years(const Time& time, const Place& place) const {
   double result = unset;
   if (const auto* date = std::get_if<Date>(&time.value)) {
@@ -84,9 +97,9 @@ double Clock::years(const Time& time, const Place& place) const {
     if (calendar_ && date->ok()) result = calendar_->time(*date);
   } else if (const auto* tenor = std::get_if<Tenor>(&time.value)) {
     result = plain_years(*tenor);
-    if (std::abs(result) <= limits::years) result = after(0, *tenor, 1, Roll::none);
+    if (std::abs(result) <= limits::years) result = after(origin(), *tenor, 1, Roll::none);
   } else {
-    result = std::get<double>(time.value);
+    result = std::get<double>(time.value) - elapsed_;
     if (std::isnan(result)) place.fail("a time is required");
   }
   if (std::abs(result) > limits::years) {
@@ -100,13 +113,11 @@ double Clock::years(const Time& time, const Place& place) const {
 std::vector<double> Clock::listed(const std::vector<Time>& list, const Place& place) const {
   if (list.size() > limits::schedule_times) return too_many(place);
   if (list.empty()) place.fail("a schedule needs at least one time");
-  Faults ignored(0);
-  const Place nowhere(ignored, "");
   std::vector<double> times;
   times.reserve(list.size());
   for (const Time& time : list) {
     // A place is spelt out only for a faulty time, since a book has millions of sound ones.
-    const double resolved = years(time, nowhere);
+    const double resolved = years(time);
     times.push_back(std::isnan(resolved) && !place.faults().full() ? years(time, place[times.size()]) : resolved);
   }
   if (std::any_of(times.begin(), times.end(), [](double time) { return std::isnan(time); })) return {};
@@ -132,7 +143,7 @@ bool Clock::keeps_month_ends(const Every& every, double start, double end, const
 std::vector<double> Clock::periodic(const Every& every, double start, double end, const Place& place) const {
   const auto* tenor = std::get_if<Tenor>(&every.period.value);
   if (std::holds_alternative<Date>(every.period.value)) place["every"].fail("must be a tenor, like 3M");
-  const double period = years(every.period, place["every"]);
+  const double period = length(every.period, place["every"]);
   if (!is_future(period) || std::holds_alternative<Date>(every.period.value)) {
     place["every"].fail("must be longer than 0");
     return {};
@@ -196,10 +207,10 @@ bool is_every_day(const Schedule& schedule) {
   return tenor != nullptr && tenor->unit == Unit::days && tenor->count == 1;
 }
 
-bool Clock::always_includes_today(const Schedule& schedule) const {
+bool Clock::always_includes_origin(const Schedule& schedule) const {
   if (!is_every_day(schedule)) return false;
   return !calendar_ || std::get<Every>(schedule).roll == Roll::none ||
-         calendar_->is_business_day(calendar_->nearest_day(0));
+         calendar_->is_business_day(calendar_->nearest_day(origin()));
 }
 
 std::optional<Date> Clock::date(double time) const {
@@ -213,6 +224,7 @@ std::string Clock::describe(double time) const {
   const std::optional<Date> day = date(time);
   if (day) return to_string(*day);
   // It may be typed back in as the time of a fixing, so it must be right to the tolerance.
+  time += elapsed_;
   const auto is_whole = [&](double per_year) {
     return std::abs(time - std::round(time * per_year) / per_year) < 1e-10;
   };

@@ -62,12 +62,20 @@ std::string Correlations::add(u32 a, u32 b, Entry given) {
   return "";
 }
 
+double Correlations::stressed(double value, u32 a, u32 b) const {
+  const auto own = pair_stresses_.find(key(a, b));
+  const double amount = own != pair_stresses_.end() ? own->second : stress_;
+  return amount == 0 ? value : std::clamp(value + amount, -1.0, 1.0);
+}
+
 std::optional<double> Correlations::between(u32 a, u32 b) const {
+  if (positions_) std::tie(a, b) = std::pair((*positions_)[a], (*positions_)[b]);
   const auto is_covered = [&](u32 asset) { return asset < is_covered_->size() && (*is_covered_)[asset]; };
-  if (all_ && is_covered(a) && is_covered(b)) return *all_ + shift_.second;
+  if (all_ && is_covered(a) && is_covered(b)) return stressed(*all_, a, b) + shift_.second;
   const auto found = pairs_->find(key(a, b));
   if (found == pairs_->end()) return std::nullopt;
-  return found->first == shift_.first ? found->second.value + shift_.second : found->second.value;
+  const double value = stressed(found->second.value, a, b);
+  return found->first == shift_.first ? value + shift_.second : value;
 }
 
 std::string Correlations::no_entry(const AssetData& a, const AssetData& b) const {

@@ -27,6 +27,13 @@ class Correlations {
   // Where the job gives that, from `correlation` on.
   std::string place_of(u32 a, u32 b) const;
 
+  // A scenario's moves. They stop at -1 and 1.
+  void stress_all(double amount) { stress_ = amount; }
+  void stress(u32 a, u32 b, double amount) { pair_stresses_[key(a, b)] += amount; }
+
+  // For another market, whose assets have these positions in this one's.
+  void renumber(std::vector<u32> positions) { positions_ = std::make_shared<std::vector<u32>>(std::move(positions)); }
+
   // Moves what is given at such a place.
   void shift(u32 a, u32 b, double amount) { shift_ = {key(a, b), amount}; }
 
@@ -40,6 +47,7 @@ class Correlations {
 
   // Returns what is wrong with the entry, if anything.
   std::string add(u32 a, u32 b, Entry given);
+  double stressed(double value, u32 a, u32 b) const;
 
   std::optional<double> all_;
   std::shared_ptr<std::vector<bool>> is_covered_ = std::make_shared<std::vector<bool>>();  // by that, for each asset
@@ -47,6 +55,9 @@ class Correlations {
   std::shared_ptr<std::unordered_map<u64, Entry>> pairs_ =
       std::make_shared<std::unordered_map<u64, Entry>>();  // copies share them
   std::pair<u64, double> shift_ = {};
+  double stress_ = 0;
+  std::map<u64, double> pair_stresses_;
+  std::shared_ptr<const std::vector<u32>> positions_;
 };
 
 }  // namespace lockstep

@@ -1,4 +1,4 @@
-// A market's currencies, and the tree of pairs that joins them. No scenario or bump changes these.
+// A market's currencies, and the tree of pairs that joins them. Only the passing of time changes these.
 #pragma once
 
 #include "engine/market/curves.hpp"
@@ -34,6 +34,7 @@ class Currencies {
 
   u32 size() const { return static_cast<u32>(all_.size()); }
   const CurrencyData& operator[](u32 currency) const { return all_[currency]; }
+  CurrencyData& operator[](u32 currency) { return all_[currency]; }
 
   std::optional<u32> find(std::string_view name) const;
   std::string unknown(std::string_view name) const;                          // the cause of a fault

@@ -23,6 +23,7 @@ class Assets {
 struct RateCurve {
   TermStructure quotes;
   Curve curve;
+  Curve at_origin = Curve();  // once the clock has been advanced: the job's own, with its times from then
 };
 
 struct MarketData {
@@ -39,6 +40,11 @@ struct MarketData {
 
   const CurrencyData& currency(u32 index) const { return (*currencies)[index]; }
   const Curve& rate(u32 currency) const { return curves[currency].curve; }
+  // The price at `start` of a zero bond. One on the way was set by the job's own curve.
+  double forward_bond(u32 currency, double start, double end) const {
+    if (!clock.is_on_the_way(start)) return rate(currency).discount(start, end);
+    return curves[currency].at_origin.discount(start + clock.elapsed(), end + clock.elapsed());
+  }
   u32 short_rate(u32 currency) const { return static_cast<u32>(names->size()) + currency; }  // its position
 
   std::optional<u32> find(std::string_view name) const;

@@ -256,15 +256,49 @@ void each_vol(AssetInputs& inputs, const std::function<void(double&, const Time*
   });
 }
 
-void add_to_vols(AssetInputs& inputs, double amount) {
+void add_to_vols(AssetInputs& inputs, const std::function<double(const Time*)>& amount_at) {
   const auto floor_of = [](double vol) { return min(vol / 2, 0.01); };
   std::ptrdiff_t margin = 0;  // by which those that would stay above 0 outnumber the others
-  each_vol(inputs, [&](double& vol, const Time*) { margin += vol + amount > 0 ? 1 : -1; });
+  each_vol(inputs, [&](double& vol, const Time* expiry) { margin += vol + amount_at(expiry) > 0 ? 1 : -1; });
   const bool has_floor = margin > 0 && (inputs.sheet ? is_fitted_to_quotes(inputs) : has_local_vol(inputs.model));
-  each_vol(inputs, [&](double& vol, const Time*) {
+  each_vol(inputs, [&](double& vol, const Time* expiry) {
+    const double amount = amount_at(expiry);
     const bool is_floored = has_floor && vol + amount < floor_of(vol);
     inputs.has_floored_vols = inputs.has_floored_vols || is_floored;
     vol = is_floored ? floor_of(vol) : vol + amount;
+  });
+}
+
+bool has_vol_curve(const AssetInputs& inputs) {
+  bool found = false;
+  each_parameter(inputs.model, [&]<class Value>(const std::string&, const ParameterTraits&, const Value&) {
+    found = found || std::is_same_v<Value, TermStructure>;
+  });
+  return found && !inputs.short_rate && !is_fitted_to_quotes(inputs);
+}
+
+void give_vol_pillars(AssetInputs& inputs, const std::vector<Dated>& pillars) {
+  each_parameter(inputs.model, [&]<class Value>(const std::string&, const ParameterTraits&, Value& value) {
+    if constexpr (std::is_same_v<Value, TermStructure>) {
+      if (value.index() != 0) return;
+      const double flat = std::get<double>(value);
+      for (Dated& pillar : value.template emplace<std::vector<Dated>>(pillars)) pillar.value = flat;
+    }
+  });
+}
+
+void scale_strikes(AssetInputs& inputs, double factor) {
+  if (inputs.sheet) {
+    const auto sheet = std::make_shared<QuoteSheet>(*inputs.sheet);
+    for (QuotedSmile& smile : sheet->smiles) {
+      for (QuotePoint& point : smile.points) point.strike *= factor;
+    }
+    inputs.sheet = sheet;
+  }
+  each_parameter(inputs.model, [&]<class Value>(const std::string&, const ParameterTraits&, Value& value) {
+    if constexpr (std::is_same_v<Value, Surface>) {
+      for (double& strike : value.strikes) strike *= factor;
+    }
   });
 }
 

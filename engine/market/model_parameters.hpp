@@ -39,7 +39,13 @@ double& model_number(Model& model, std::string_view key);
 void each_vol(AssetInputs& inputs, const std::function<void(double&, const Time*)>& visit);
 
 // To each of those. A scenario may take a few of a smile's vols below 0, and they then stay at a floor.
-void add_to_vols(AssetInputs& inputs, double amount);
+void add_to_vols(AssetInputs& inputs, const std::function<double(const Time* expiry)>& amount_at);
+
+bool has_vol_curve(const AssetInputs& inputs);  // its model's `vol` is given, as a number or by time
+void give_vol_pillars(AssetInputs& inputs, const std::vector<Dated>& pillars);  // at their times, if it is a number
+
+// Multiplies the strikes of its quotes or its surface.
+void scale_strikes(AssetInputs& inputs, double factor);
 
 void add_to(TermStructure& quotes, double amount);
 

@@ -31,7 +31,7 @@ std::vector<TimedValue> check_rate_vols(const TermStructure& vols, const Clock& 
 
 std::vector<FixedPayment> fixed_leg(const SwaptionQuote& quote, double expiry, const Curve& rate, const Clock& clock,
                                     const Place& place) {
-  if (!is_future(clock.years(quote.tenor, place["tenor"]))) place["tenor"].fail("must be longer than 0");
+  if (!is_future(clock.length(quote.tenor, place["tenor"]))) place["tenor"].fail("must be longer than 0");
   if (!place.faults().empty()) return {};
   const double end = clock.after(expiry, quote.tenor, 1, Roll::none);
   const std::vector<double> ends = clock.times(Every{quote.every}, expiry, end, place);

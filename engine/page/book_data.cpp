@@ -2,7 +2,6 @@
 #include <array>
 #include <unordered_map>
 
-#include "engine/analyses/totals.hpp"
 #include "engine/document/value.hpp"
 #include "engine/page/data.hpp"
 
@@ -12,29 +11,6 @@ namespace {
 constexpr std::size_t listed_notices = 500;  // of each kind
 constexpr std::size_t named_rows = 3;        // of those with the same notice
 constexpr std::size_t listed_samplings = 100;
-
-Json greeks_of(const PricedBook& priced) {
-  struct Summed {
-    Greek greek;
-    std::string_view input;
-    Sum sum = {};
-  };
-  std::vector<Summed> sums;
-  std::map<std::pair<Greek, std::string_view>, std::size_t> positions;
-  for (std::size_t trade = 0; trade < priced.book.trades.size(); ++trade) {
-    for (const auto& [greek, input, value, error] : priced.base(trade).greeks) {
-      const auto [found, is_new] = positions.try_emplace({greek, input}, sums.size());
-      if (is_new) sums.push_back({greek, input});
-      sums[found->second].sum.add({value, error});
-    }
-  }
-  std::stable_sort(sums.begin(), sums.end(), [](const Summed& a, const Summed& b) { return a.greek < b.greek; });
-  Json list = Json::array();
-  for (const auto& [greek, input, sum] : std::span(sums).first(std::min(sums.size(), listed_greeks))) {
-    list.push_back({to_string(greek), input, sum.value, sum.most_error});
-  }
-  return {{"count", sums.size()}, {"list", std::move(list)}};
-}
 
 // Rows with the same text are listed together.
 class Notices {
@@ -62,18 +38,27 @@ class Notices {
 
 }  // namespace
 
+Json greeks_data(std::span<const Sensitivity> greeks) {
+  Json list = Json::array();
+  for (const Sensitivity& greek : greeks.first(std::min(greeks.size(), listed_greeks)))
+    list.push_back({to_string(greek.greek), greek.input, greek.value, greek.std_error});
+  return {{"count", greeks.size()}, {"list", std::move(list)}};
+}
+
 Json totals_data(const PricedBook& priced) {
-  Json data = {{"trades", priced.book.trades.size()}, {"greeks", greeks_of(priced)}, {"scenarios", Json::array()}};
+  Json data = {{"trades", priced.book.trades.size()},
+               {"greeks", greeks_data(priced.results.totals.front().greeks)},
+               {"scenarios", Json::array()}};
   for (const Status status : {Status::ok, Status::expired, Status::error}) {
     data[std::string(to_string(status))] = std::ranges::count_if(
         priced.book.trades, [&](const BookedTrade& trade) { return priced.base(trade.position).status == status; });
   }
   data["currency"] = priced.results.reporting_currency;
-  const std::vector<Total> all = totals(priced.results.rows);
-  data["price"] = {all.front().price.value, all.front().price.most_error};
-  for (const Total& total : std::span(all).subspan(1)) {
+  const std::vector<Total>& all = priced.results.totals;
+  data["price"] = {all.front().value.value, all.front().value.std_error};
+  for (const Total& total : std::span(all).subspan(1, priced.book.scenarios.size())) {
     data["scenarios"].push_back(
-        {total.price.value, total.price.most_error, total.change.value, total.change.most_error, total.failed});
+        {total.value.value, total.value.std_error, total.change->value, total.change->std_error, total.failed});
   }
   return data;
 }

@@ -13,10 +13,12 @@ Json trades_data(const PricedBook& priced, std::span<const Study> studies);
 
 Json charts_data(const Study& study, const Book& book);
 
+Json greeks_data(std::span<const Sensitivity> greeks);
 Json sampling_data(const Sampling& sampling);
 
 // Of the whole book, whatever the table leaves out.
 Json totals_data(const PricedBook& priced);
+Json summary_data(const PricedBook& priced);  // what the page opens with, in desk units
 Json notices_data(const PricedBook& priced);
 Json samplings_data(const Book& book);
 

@@ -11,12 +11,15 @@ std::string_view blank_page();  // made by cmake/embed_page.cmake
 
 namespace {
 
-Json run_data(const Book& book, const Run& run, const std::string& digest, std::string_view command) {
+Json run_data(const Book& book, const Run& run, const std::string& digest, std::string_view command,
+              const ReportOptions& options) {
   Json files = Json::array();
   for (const JobFile& file : book.texts) {
-    files.push_back({{"name", file.name}, {"bytes", file.bytes}, {"sha256", file.sha256}, {"text", file.text}});
+    files.push_back({{"name", file.name}, {"bytes", file.bytes}, {"sha256", file.sha256}});
+    if (options.shows_job_text) files.back()["text"] = file.text;
   }
   return {{"command", command},
+          {"title", options.title},
           {"version", LOCKSTEP_VERSION},
           {"numerics", numerics_version},
           {"digest", digest},
@@ -36,11 +39,14 @@ std::string page_with(Json data, const Book& book) {
 
 }  // namespace
 
-std::string write_page(const PricedBook& priced, std::span<const Study> studies, std::string_view command) {
+std::string write_page(const PricedBook& priced, std::span<const Study> studies, std::string_view command,
+                       const ReportOptions& options) {
   const Book& book = priced.book;
-  Json data = {{"run", run_data(book, priced.results.run, priced.results.digest, command)}};
+  Json data = {{"run", run_data(book, priced.results.run, priced.results.digest, command, options)}};
   data["samplings"] = samplings_data(book);
   data["totals"] = totals_data(priced);
+  data["summary"] = summary_data(priced);
+  data["is_in_desk_units"] = priced.results.units == Units::desk;
   data["notices"] = notices_data(priced);
   data["scenarios"] = scenarios_data(book);
   data["surfaces"] = surfaces_data(book);
@@ -50,8 +56,8 @@ std::string write_page(const PricedBook& priced, std::span<const Study> studies,
 }
 
 std::string write_page(const Book& book, const MarketData& market, const Calibration& calibration,
-                       std::string_view command) {
-  Json data = {{"run", run_data(book, calibration.run, calibration.digest, command)}};
+                       std::string_view command, const ReportOptions& options) {
+  Json data = {{"run", run_data(book, calibration.run, calibration.digest, command, options)}};
   data["samplings"] = samplings_data(Book());
   data["fits"] = fits_data(market, *book.spec, true);
   return page_with(std::move(data), book);

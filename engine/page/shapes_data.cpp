@@ -16,10 +16,12 @@ Json move_data(const ByAsset& move) {
   return {{"count", std::get<1>(move).size()}, {"list", std::move(list)}};
 }
 
-// By currency, or by that and a pillar.
-ByAsset rate_moves_of(const Scenario& scenario) {
+// By name, or by that and a time.
+template <class Moves>
+ByAsset labelled(const Moves& by_name) {
   std::map<std::string, double> moves;
-  for (const auto& [name, move] : scenario.rates) {
+  for (const auto& [name, given] : by_name) {
+    const TermStructure move = given;
     if (const auto* parallel = std::get_if<double>(&move)) {
       moves[name] = *parallel;
       continue;
@@ -30,16 +32,34 @@ ByAsset rate_moves_of(const Scenario& scenario) {
   return moves;
 }
 
+ByAsset labelled_pairs(const CorrelationMove& move) {
+  if (const double* all = std::get_if<double>(&move)) return *all;
+  std::map<std::string, double> moves;
+  for (const auto& [first, second, amount] : std::get<1>(move)) moves[first + '/' + second] = amount;
+  return moves;
+}
+
+Json moves_data(const Scenario& scenario) {
+  Json moves = Json::object();
+  if (scenario.advance) moves["advance"] = shown_time(*scenario.advance);
+  if (scenario.spot) moves["spot"] = move_data(*scenario.spot);
+  if (scenario.sticky == Sticky::moneyness) moves["sticky"] = "moneyness";
+  if (scenario.vol_scale) moves["vol scale"] = move_data(*scenario.vol_scale);
+  if (scenario.vol) moves["vol"] = move_data(*scenario.vol);
+  if (!scenario.vols_by_expiry.empty()) moves["vol by expiry"] = move_data(labelled(scenario.vols_by_expiry));
+  if (scenario.rate) moves["rate"] = *scenario.rate;
+  if (!scenario.rates.empty()) moves["rate"] = move_data(labelled(scenario.rates));
+  if (scenario.correlation) moves["correlation"] = move_data(labelled_pairs(*scenario.correlation));
+  if (scenario.dividends) moves["dividends"] = move_data(*scenario.dividends);
+  return moves;
+}
+
 }  // namespace
 
 Json scenarios_data(const Book& book) {
   Json list = Json::array();
   for (const Scenario& scenario : book.spec->scenarios) {
-    Json item = {{"name", scenario.name}, {"moves", Json::object()}, {"axes", Json::array()}};
-    if (scenario.spot) item["moves"]["spot"] = move_data(*scenario.spot);
-    if (scenario.vol) item["moves"]["vol"] = move_data(*scenario.vol);
-    if (scenario.rate) item["moves"]["rate"] = *scenario.rate;
-    if (!scenario.rates.empty()) item["moves"]["rate"] = move_data(rate_moves_of(scenario));
+    Json item = {{"name", scenario.name}, {"moves", moves_data(scenario)}, {"axes", Json::array()}};
     for (const Axis& axis : scenario.grid) {
       Json points = Json::array();
       for (const ByAsset& point : axis.points) points.push_back(move_data(point));
@@ -54,7 +74,7 @@ Json surfaces_data(const Book& book) {
   Json list = Json::array();
   for (const auto& [name, asset] : book.spec->market.assets) {
     const auto* model = std::get_if<LocalVol>(&asset.model);
-    if (model == nullptr || asset.quotes || !book.wants(Greek::inputs)) continue;
+    if (model == nullptr || asset.quotes || !book.asks_for(Greek::inputs)) continue;
     Json expiries = Json::array();
     for (const Time& expiry : model->surface.expiries) expiries.push_back(to_string(expiry));
     list.push_back({{"asset", name}, {"expiries", std::move(expiries)}, {"strikes", model->surface.strikes}});

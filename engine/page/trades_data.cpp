@@ -58,15 +58,16 @@ class PageFigures final : public FigureVisitor {
   }
 
   void estimate(const char* name, const Figure& figure) override {
-    if (line_ != nullptr) (*line_)[name] = {figure.value, figure.std_error};
+    const bool is_part_of_pnl = std::string_view(name).starts_with("pnl.") && name != std::string_view("pnl.change");
+    if (Json* const place = is_part_of_pnl ? risk_ : line_) (*place)[name] = {figure.value, figure.std_error};
   }
 
   void greeks(std::span<const Sensitivity> greeks) override {
-    if (risk_ == nullptr || greeks.empty()) return;
-    Json list = Json::array();
-    for (const auto& [greek, input, value, error] : greeks.first(std::min(greeks.size(), listed_greeks)))
-      list.push_back({to_string(greek), input, value, error});
-    (*risk_)["greeks"] = {{"count", greeks.size()}, {"list", std::move(list)}};
+    if (risk_ != nullptr && !greeks.empty()) (*risk_)["greeks"] = greeks_data(greeks);
+  }
+
+  void tags(const Tags& tags) override {
+    if (line_ != nullptr) (*line_)["tags"] = tags;
   }
 
   // Where there are too many dates to draw, each entry sums those since the one before.
@@ -100,6 +101,7 @@ Json line_of(const PricedBook& priced, std::size_t position) {
   }
   if (row.status == Status::error) {
     line["message"] = message(row.faults);
+    if (row.tags) PageFigures(&line, nullptr).tags(*row.tags);
     return line;
   }
   line.update(Json{{"price", row.price}, {"error", row.std_error}, {"margin", row.margin()}, {"paths", row.paths}});

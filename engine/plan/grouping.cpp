@@ -51,6 +51,7 @@ std::vector<Siblings> find_siblings(const Book& book, std::span<const std::size_
     if (!trade.faults.empty() || trade.payoff.status != Payoff::Status::simulated) continue;
     Key key = draws_key(book, i, options_of(i, options), starts);
     key.add(trade.sampling.steps_per_year, trade.payoff.states);
+    if (const KeptSteps& kept = trade.kept.steps; kept.knots != nullptr) key.add(kept.knots, kept.steps, kept.passed);
     for (const Event& event : trade.payoff.events) {
       key.add(event.code, event.constants, event.times, event.continuous, event.columns.size());
       for (const Column& column : event.columns) key.add(column.kind, column.values);

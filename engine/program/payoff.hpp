@@ -97,8 +97,10 @@ struct Payoff {
 
   Status status = Status::expired;
   bool may_end_early = false;
-  bool is_scripted = false;      // if not, its value must be linear in the truth of each comparison
-  std::vector<TimedValue> owed;  // payments to come whose amounts are known today
+  bool is_scripted = false;  // if not, its value must be linear in the truth of each comparison
+  // The clock's. What has been paid since then counts in the value, with no interest.
+  double origin = 0;
+  std::vector<TimedValue> owed;  // payments from the origin on whose amounts are known today
   double certain_value = 0;
   double foreign_carry = 0;  // what that gains in a year, as time passes, from rates other than its own currency's
   double certain_fault = 0;  // see Code::fault
@@ -119,6 +121,12 @@ struct Payoff {
 
   bool is_vanilla_right() const { return right && right->vanilla; }
   bool is_general_right() const { return right && !right->vanilla; }
+
+  double paid_on_the_way() const {
+    double paid = 0;
+    for (const auto [time, amount] : owed) paid += is_past(time) ? amount : 0;
+    return paid;
+  }
 
   double last_time() const {
     double last = -infinity();

@@ -105,9 +105,9 @@ Knowledge combine(Op op, const Knowledge& a, const Knowledge& b, const Knowledge
 
 class Evaluator {
  public:
-  Evaluator(const std::vector<double>& states, const History& history, const Curve& rate, TieWidths ties)
-      : history_(history), rate_(rate), ties_(ties) {
-    for (const double state : states) states_.push_back(known(state));
+  Evaluator(const Payoff& payoff, const History& history, const Curve& rate, TieWidths ties)
+      : history_(history), rate_(rate), ties_(ties), origin_(payoff.origin) {
+    for (const double state : *payoff.states) states_.push_back(known(state));
   }
 
   const std::vector<Knowledge>& states() const { return states_; }
@@ -146,8 +146,8 @@ class Evaluator {
       const double time = time_of_payment(event.payment_times[i], occurrence, now);
       const Knowledge& paid = values_[payment.amount];
       if (!payment.is_offer()) {
-        if (paid.kind == Kind::known && paid.number != 0 && !is_past(time)) payoff.owed.push_back({time, paid.number});
-      } else if (is_past(now) && (is_past(time) || is_before(now, payoff.last_time()))) {
+        if (paid.kind == Kind::known && paid.number != 0 && !is_gone(time)) payoff.owed.push_back({time, paid.number});
+      } else if (is_past(now) && (is_gone(time) || is_before(now, payoff.last_time()))) {
         states_[*payoff.right->bound_of(payment.party)] = known(closed_offer(payment.party));
       } else {
         payoff.right->today.push_back({.party = payment.party,
@@ -200,6 +200,16 @@ class Evaluator {
   // What an event after today sees of the prices: that they have not moved, or that they are random but set no extreme.
   enum class Future { none, first_instant, beyond_extremes };
 
+  bool is_gone(double time) const { return is_before(time, origin_); }
+
+  double value_of(const Column& column, std::size_t occurrence, double time) const {
+    if (column.kind == Column::Kind::discount) {
+      const double paid = time_of_payment(column.values, occurrence, time);
+      if (is_past(paid) && !is_gone(paid)) return 1;
+    }
+    return column.at(occurrence, time, time, rate_);
+  }
+
   Knowledge result_of(Op op, const Knowledge& a, const Knowledge& b, const Knowledge& c) {
     if (is_comparison(op)) note_distance(a, b);
     if (future_ == Future::beyond_extremes && (op == Op::min || op == Op::max)) {
@@ -223,7 +233,7 @@ class Evaluator {
     if (instruction.op == Op::state) return states_[which];
     if (!occurrence) return {};
     const double time = (*event.times)[*occurrence];
-    if (instruction.op == Op::column) return known(event.columns[which].at(*occurrence, time, time, rate_));
+    if (instruction.op == Op::column) return known(value_of(event.columns[which], *occurrence, time));
     // An observed price stands in for the spot, and has not grown.
     if (is_random_input(instruction.op))
       return future_ == Future::beyond_extremes ? Knowledge() : known(instruction.op == Op::growth ? 1 : 0);
@@ -239,6 +249,7 @@ class Evaluator {
   const History& history_;
   const Curve& rate_;
   TieWidths ties_;
+  double origin_;
   std::shared_ptr<MissingFixings> missing_ = std::make_shared<MissingFixings>();  // copies share it
   std::vector<Knowledge> states_;
   std::vector<Knowledge> values_;
@@ -293,7 +304,7 @@ void make_certain(Payoff& payoff, double value) {
 
 std::vector<MissingFixing> season(Payoff& payoff, const History& history, const Curve& rate, Pool& pool, TieWidths ties,
                                   std::optional<std::size_t> taken) {
-  Evaluator evaluator(*payoff.states, history, rate, ties);
+  Evaluator evaluator(payoff, history, rate, ties);
   run_until(payoff.assets.empty() ? largest_double : 0, payoff, evaluator);  // with no asset, nothing needs to wait
   std::vector<Knowledge> states = evaluator.states();
   for (const Party party : {Party::holder, Party::issuer}) {
@@ -334,7 +345,7 @@ std::vector<MissingFixing> season(Payoff& payoff, const History& history, const 
 std::optional<double> first_change(Payoff payoff, std::span<const Event> open, std::span<const double> times,
                                    std::size_t count, const History& history) {
   const Curve rate;
-  Evaluator evaluator(*payoff.states, history, rate, {});
+  Evaluator evaluator(payoff, history, rate, {});
   const auto stays = [](const Knowledge& after, const Knowledge& before) {
     return after.kind != Kind::known || before.is(after.number);
   };

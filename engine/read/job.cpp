@@ -3,11 +3,10 @@
 #include "engine/document/locate.hpp"
 #include "engine/document/spelling.hpp"
 #include "engine/instruments/instruments.hpp"
-#include "engine/read/files.hpp"
 #include "engine/read/market.hpp"
 #include "engine/read/products.hpp"
-#include "engine/read/quotes.hpp"
 #include "engine/read/risk.hpp"
+#include "engine/read/tables.hpp"
 #include "lockstep/read.hpp"
 #include "lockstep/results.hpp"
 #include "numerics/float_environment.hpp"
@@ -64,6 +63,7 @@ namespace {
 
 void read_trade(const Value& value, Products& products, Trade& trade) {
   Fields fields(value);
+  fields.ignore_prefix("x_");
   fields.optional("id", trade.id);
   if (trade.id == "") trade.id.reset();
   fields.optional("underlying", trade.underlying);
@@ -74,17 +74,9 @@ void read_trade(const Value& value, Products& products, Trade& trade) {
   fields.optional("currency", trade.currency);
   fields.optional("conversion", trade.conversion);
   fields.optional("funding_spread", trade.funding_spread);
+  fields.optional("tags", trade.tags);
   if (!products.read_terms(value, fields, trade)) fields.typed(trade.terms, products.names());
   fields.finish();
-}
-
-void read_market(Document& document, const Value& value, Market& market) {
-  include_file(document, value);
-  auto ignored_columns = include_quote_files(document, value);
-  read(value, market);
-  for (auto& [name, columns] : ignored_columns) {
-    if (std::optional<Quotes>& quotes = market.assets[name].quotes) quotes->ignored_columns = std::move(columns);
-  }
 }
 
 void read_trades(const Value& list, Products& products, std::vector<Trade>& trades, Origin& origin) {
@@ -135,10 +127,10 @@ Job read_document(Document& document, Document::NodeId root, const Simulation& o
   const bool may_only_calibrate = can_be_calibrated(spec.market);
   if (const Value* instruments =
           may_only_calibrate ? fields.find("instruments") : fields.find_required("instruments")) {
-    include_file(document, *instruments);
+    include_instruments(document, *instruments, spec.market);
     read_trades(*instruments, products, spec.instruments, origin);
   }
-  read_risk(fields, spec);
+  read_risk(document, fields, spec);
   fields.finish();
 
   Faults reported_already(0);
@@ -151,15 +143,50 @@ Job read_document(Document& document, Document::NodeId root, const Simulation& o
   return Job(make_book(std::move(spec), overrides, std::move(origin)));
 }
 
+Job read_new_market(const Job& job, Document& document, Document::NodeId root, std::optional<Date> valuation_date) {
+  const DefaultFloatEnvironment environment;
+  constexpr std::string_view key = "market";
+  Origin origin;
+  const Value value(document, root, Place(origin.job, std::string(key)));
+  Market market;
+  if (value.expect(Value::Kind::map, "a market: a map with rate and assets")) read_market(document, value, market);
+  Faults reported_already(0);
+  Locator locator(value.at(Place(reported_already, "")));
+  origin.files = document.files();
+  origin.locate = [&](std::string_view place, std::optional<std::size_t> offset) {
+    return locator(place.substr(key.size()), offset);
+  };
+  return Job(book_on(job.book(), std::move(market), valuation_date, std::move(origin)));
+}
+
 }  // namespace
+
+Job with_market(const Job& job, const std::filesystem::path& file, std::optional<Date> valuation_date) {
+  Document document;
+  return read_new_market(job, document, document.parse_file(file), valuation_date);
+}
+
+Job with_market(const Job& job, std::istream& text, const std::filesystem::path& name,
+                std::optional<Date> valuation_date, const Attachments& attachments) {
+  Document document(attachments);
+  return read_new_market(job, document, document.parse(text, name), valuation_date);
+}
+
+Date read_date(std::string_view text, const std::string& place) {
+  const auto [time, fault] = parse_time(text);
+  if (const auto* date = std::get_if<Date>(&time.value); date != nullptr && fault.empty()) return *date;
+  throw JobError(place,
+                 !fault.empty() ? fault : fmt::format("expected a date, like 2027-06-15, not {}", in_quotes(text)));
+}
 
 Job read_job(const std::filesystem::path& file, const Simulation& overrides) {
   Document document;
   return read_document(document, document.parse_file(file), overrides);
 }
 
-Job read_job(std::istream& text, const std::filesystem::path& name, const Simulation& overrides) {
-  Document document;
+Job read_job(std::istream& text, const std::filesystem::path& name, const Simulation& overrides,
+             const Attachments& attachments) {
+  Document document(attachments);
   return read_document(document, document.parse(text, name), overrides);
 }
 

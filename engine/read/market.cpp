@@ -3,7 +3,9 @@
 
 #include "engine/document/spelling.hpp"
 #include "engine/market/day_count.hpp"
+#include "engine/read/files.hpp"
 #include "engine/read/quotes.hpp"
+#include "engine/read/tables.hpp"
 #include "models/model_keys.hpp"
 
 namespace lockstep {
@@ -175,6 +177,16 @@ void read_keys(Fields& fields, Market& market) {
   fields.optional("currencies", market.currencies);
   fields.optional("correlation", market.correlation);
   fields.optional("repair_correlation", market.repair_correlation);
+}
+
+void read_market(Document& document, const Value& value, Market& market) {
+  include_file(document, value);
+  auto ignored_columns = include_quote_files(document, value);
+  include_fixings(document, value);
+  read(value, market);
+  for (auto& [name, columns] : ignored_columns) {
+    if (std::optional<Quotes>& quotes = market.assets[name].quotes) quotes->ignored_columns = std::move(columns);
+  }
 }
 
 }  // namespace lockstep

@@ -2,6 +2,7 @@
 #include "engine/read/products.hpp"
 
 #include "engine/document/locate.hpp"
+#include "engine/document/spelling.hpp"
 #include "engine/instruments/instruments.hpp"
 #include "engine/read/files.hpp"
 #include "engine/script/mentions.hpp"
@@ -10,9 +11,9 @@ namespace lockstep {
 namespace {
 
 constexpr std::array<std::string_view, 5> parameter_kinds = {"number", "time", "schedule", "numbers", "asset"};
-constexpr std::array<std::string_view, 10> trade_keys = {
-    "type",    "id",    "underlying", "quantity",   "simulation",
-    "initial", "solve", "currency",   "conversion", "funding_spread"};
+constexpr std::array<std::string_view, 11> trade_keys = {
+    "type",  "id",       "underlying", "quantity",       "simulation", "initial",
+    "solve", "currency", "conversion", "funding_spread", "tags"};
 constexpr std::array<std::string_view, 3> time_keys = {"start", "expiry",
                                                        "payment"};  // that a trade may give its script
 

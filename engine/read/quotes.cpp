@@ -29,17 +29,10 @@ constexpr std::array<std::pair<std::string_view, std::optional<double> Quote::*>
      {"rr10", &Quote::rr10},
      {"bf10", &Quote::bf10}}};
 
-CsvColumns quote_columns() {
-  CsvColumns columns = {{"expiry", "option"}, limits::quotes};
-  for (const auto& [key, member] : quote_numbers) columns.known.push_back(key);
-  return columns;
-}
-
-std::optional<Value> value_of(const Value& map, std::string_view key) {
-  if (map.kind() != Value::Kind::map) return std::nullopt;
-  Fields fields(map);
-  const Value* found = fields.find(key);
-  return found != nullptr ? std::optional(*found) : std::nullopt;
+CsvLayout quote_columns() {
+  CsvLayout layout = {{"expiry"}, {"option"}, limits::quotes};
+  for (const auto& [key, member] : quote_numbers) layout.others.push_back(key);
+  return layout;
 }
 
 }  // namespace
@@ -66,8 +59,8 @@ std::map<std::string, std::vector<std::string>> include_quote_files(Document& do
     const std::optional<Value> quotes = value_of(asset.value, "quotes");
     if (!quotes) continue;
     const Value rows = value_of(*quotes, "rows").value_or(*quotes).at(quotes->place());
-    if (const std::optional<std::filesystem::path> file = named_file(rows))
-      document.replace(rows.node(), document.parse_csv(*file, quote_columns(), ignored[asset.name]));
+    if (const std::optional<std::filesystem::path> file = named_file(document, rows))
+      document.replace(rows.node(), document.parse_csv(*file, quote_columns(), &ignored[asset.name]));
   }
   return ignored;
 }

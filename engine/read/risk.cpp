@@ -1,8 +1,10 @@
-// The keys of a scenario.
+// The keys of scenarios, VaR, P&L and Greeks.
 #include "engine/read/risk.hpp"
 
 #include "engine/document/spelling.hpp"
 #include "engine/market/market_data.hpp"
+#include "engine/read/market.hpp"
+#include "engine/read/tables.hpp"
 
 namespace lockstep {
 
@@ -11,6 +13,8 @@ constexpr auto keywords<Greek> =
     std::array{"delta", "gamma", "cross_gamma", "vega", "rho", "theta", "inputs", "vega_by_expiry"};
 template <>
 constexpr auto keywords<Axis::Moves> = std::array{"spot", "vol", "rate"};
+template <>
+constexpr auto keywords<Sticky> = std::array{"strike", "moneyness"};
 
 std::string_view to_string(Greek greek) { return keywords<Greek>.at(static_cast<std::size_t>(greek)); }
 
@@ -25,25 +29,83 @@ void read_rate_moves(const Value& value, Scenario& scenario) {
   is_by_pillar ? read(value, scenario.rates[""]) : read(value, scenario.rates);
 }
 
-}  // namespace
+// One number, a map by asset of numbers or of maps by expiry, or one map by expiry for all.
+void read_vol_moves(const Value& value, const Market& market, Scenario& scenario) {
+  if (value.kind() != Value::Kind::map) return read(value, scenario.vol);
+  const std::vector<Entry> entries = value.entries(Value::Keys::names);
+  const auto is_expiry = [&](const Entry& entry) {
+    return !market.assets.contains(entry.name) && parse_time(entry.name).fault.empty();
+  };
+  if (!entries.empty() && std::ranges::all_of(entries, is_expiry)) return read(value, scenario.vols_by_expiry[""]);
+  std::map<std::string, double> parallel;
+  for (const auto& [name, key, move] : entries)
+    move.kind() == Value::Kind::map ? read(move, scenario.vols_by_expiry[name]) : read(move, parallel[name]);
+  if (!parallel.empty() || entries.empty()) scenario.vol = std::move(parallel);
+}
 
-void read_keys(Fields& fields, Scenario& scenario) {
-  fields.required("name", scenario.name);
-  fields.optional("spot", scenario.spot);
-  fields.optional("vol", scenario.vol);
-  if (const Value* rate = fields.find("rate")) read_rate_moves(*rate, scenario);
-  const Value* grid = fields.find("grid");
-  if (grid == nullptr) return;
-  for (const Entry& entry : grid->entries(Value::Keys::keywords)) {
+void read_correlation_move(const Value& value, CorrelationMove& move) {
+  if (value.kind() == Value::Kind::list) return read(value, move.emplace<std::vector<CorrelationPair>>());
+  if (value.expect(Value::Kind::text, "one number, or a list like [[A, B, 0.1]]")) read(value, move.emplace<double>());
+}
+
+void read_grid(const Value& grid, Scenario& scenario) {
+  for (const Entry& entry : grid.entries(Value::Keys::keywords)) {
     Axis& axis = scenario.grid.emplace_back();
     read(entry.key, axis.moves);
     read(entry.value, axis.points);
   }
-  if (scenario.grid.empty()) grid->fail("needs at least one of spot, vol and rate");
+  if (scenario.grid.empty()) grid.fail("needs at least one of spot, vol and rate");
 }
 
-void read_risk(Fields& fields, JobSpec& spec) {
-  fields.optional("scenarios", spec.scenarios);
+// A table of history names each by its date.
+void read_scenario(const Value& value, const Market& market, Scenario& scenario) {
+  Fields fields(value);
+  fields.ignore_prefix("x_");
+  fields.optional("date", scenario.name);
+  scenario.name.empty() ? fields.required("name", scenario.name) : fields.optional("name", scenario.name);
+  fields.optional("spot", scenario.spot);
+  if (const Value* vol = fields.find("vol")) read_vol_moves(*vol, market, scenario);
+  if (const Value* rate = fields.find("rate")) read_rate_moves(*rate, scenario);
+  fields.optional("advance", scenario.advance);
+  fields.optional("vol_scale", scenario.vol_scale);
+  if (const Value* move = fields.find("correlation")) read_correlation_move(*move, scenario.correlation.emplace());
+  fields.optional("dividends", scenario.dividends);
+  fields.optional("sticky", scenario.sticky);
+  if (const Value* grid = fields.find("grid")) read_grid(*grid, scenario);
+  fields.finish();
+}
+
+void read_scenarios(Document& document, const Value& list, JobSpec& spec) {
+  include_scenarios(document, list, spec.market);
+  if (!list.expect(Value::Kind::list, "a list of scenarios, or the name of a file")) return;
+  spec.scenarios.resize(list.size());
+  for (std::size_t i = 0; i < list.size() && !list.place().faults().full(); ++i)
+    read_scenario(list[i], spec.market, spec.scenarios[i]);
+}
+
+void read_var(const Value& value, VarRequest& var) {
+  Fields fields(value);
+  if (const Value* confidence = fields.find("confidence"))
+    confidence->kind() == Value::Kind::list ? read(*confidence, var.confidence)
+                                            : read(*confidence, var.confidence.front());
+  fields.optional("rows", var.rows);
+  fields.finish();
+}
+
+void read_pnl(Document& document, const Value& value, PnlRequest& pnl) {
+  Fields fields(value);
+  if (const Value* market = fields.find_required("market")) read_market(document, *market, pnl.market);
+  fields.optional("advance", pnl.advance);
+  fields.finish();
+}
+
+}  // namespace
+
+void read_risk(Document& document, Fields& fields, JobSpec& spec) {
+  if (const Value* scenarios = fields.find("scenarios")) read_scenarios(document, *scenarios, spec);
+  fields.optional("scenario_greeks", spec.scenario_greeks);
+  if (const Value* var = fields.find("var")) read_var(*var, spec.var.emplace());
+  if (const Value* pnl = fields.find("pnl")) read_pnl(document, *pnl, spec.pnl.emplace());
   const Value* greeks = fields.find("greeks");
   if (greeks == nullptr) return;
   std::vector<std::string_view> known(keywords<Greek>.begin(), keywords<Greek>.end());

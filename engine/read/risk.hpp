@@ -5,6 +5,6 @@
 
 namespace lockstep {
 
-void read_risk(Fields& fields, JobSpec& spec);
+void read_risk(Document& document, Fields& fields, JobSpec& spec);
 
 }  // namespace lockstep

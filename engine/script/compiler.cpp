@@ -264,7 +264,7 @@ class Parser {
       fail(*next_, "a script may have at most {} operations", limits::script_operations);
     if (accept("-")) return -nested(1, [&] { return factor(); });
     if (accept("+")) return nested(1, [&] { return factor(); });
-    if (accept("time")) return checks_.sound(now_.time());
+    if (accept("time")) return checks_.sound(script_time());
     if (accept("(")) {
       const Expr inner = nested(1, [&] { return expression(); });
       expect(")");
@@ -351,22 +351,29 @@ class Parser {
     return rate ? checks_.sound(rate->product([&](u32 pair) { return now_.unscaled_price(pair); })) : 1;
   }
 
+  // A script's times count from the clock's origin.
+  Expr script_time() {
+    const double elapsed = event_.sheet.clock().elapsed();
+    return elapsed == 0 ? now_.time() : now_.time() + elapsed;
+  }
+
   // The price at the event's time of a zero bond in the trade's currency.
   Expr zero_bond(const Token& name, Expr maturity) {
     if (event_.has_expired || !event_.sheet.sound()) return now_.time();
+    if (const double elapsed = event_.sheet.clock().elapsed(); elapsed != 0) maturity = maturity - elapsed;
     const std::optional<std::vector<double>> maturities = now_.known_values(maturity);
     if (!maturities)
       fail(name, "discount needs a time that is known today: one made of numbers, time, parameters and with");
     const std::span<const double> times = now_.times();
-    if (is_past(times.front()))
+    if (event_.sheet.is_gone(times.front()))
       fail(name,
            "discount has no past; give this event only its times from today on, and put what it has fixed under state");
-    const Curve& curve = event_.sheet.market().rate(event_.sheet.currency());
     std::vector<double> forwards(times.size());
     for (std::size_t i = 0; i < times.size(); ++i) {
       if (!((*maturities)[i] <= limits::years))
         fail(name, "discount takes years from today, at most {}", limits::years);
-      forwards[i] = curve.discount(times[i], max((*maturities)[i], times[i]));
+      forwards[i] =
+          event_.sheet.market().forward_bond(event_.sheet.currency(), times[i], max((*maturities)[i], times[i]));
     }
     const Expr bond = now_.bond(std::move(forwards), *maturities, event_.sheet.short_rate(event_.sheet.currency()));
     const auto is_in_time = [](double end, double time) { return !is_before(end, time); };

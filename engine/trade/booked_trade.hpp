@@ -32,9 +32,17 @@ enum class StepForm {
   paired,  // its usual steps, each on the normals of two halves
 };
 
+// The steps that are left of a trade's once time has passed: see TimeGrid.
+struct KeptSteps {
+  Series knots = nullptr, steps = nullptr;
+  std::size_t passed = 0;
+  bool has_pairs = false;
+};
+
 // What a trade keeps from its first booking when it is booked again on a shifted market.
 struct KeptChoices {
   const MarketData* grid_market = nullptr;  // that decides its steps, so that it keeps its draws
+  KeptSteps steps = {};                     // in place of that
   TieWidths ties = {};
   bool has_tails = false;                       // they are given and not looked for, for the same reason
   std::optional<std::size_t> offer_taken = {};  // today, by its rule: see ExerciseRight::today

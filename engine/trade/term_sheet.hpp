@@ -44,6 +44,11 @@ class TermSheet : public TradeMarket {
   Place operator[](std::string_view key) const { return place_[key]; }
   const Sampling& sampling() const { return trade_.sampling; }
   std::optional<double> start() const { return start_; }
+  double start_or_origin() const { return start_.value_or(clock().origin()); }
+  bool is_gone(double time) const { return clock().is_gone(time); }
+
+  // Whether its terms must agree with the fixings. Once the clock has been advanced, they have already been seen to.
+  bool checks_past() const { return sound() && clock().elapsed() == 0; }
 
   // Whether the schedule starts today only because nothing says when it did.
   bool lacks_start(const Schedule& schedule) const {
@@ -56,7 +61,7 @@ class TermSheet : public TradeMarket {
       if constexpr (requires { form.end; }) return form.end.has_value();
       return true;
     };
-    return !is_future(expiry) && lacks_start(schedule) && !std::visit(has_end, schedule);
+    return !is_before(clock().origin(), expiry) && lacks_start(schedule) && !std::visit(has_end, schedule);
   }
 
   // Whether the payoff can be built: no fault has been found in the trade or in its market.
@@ -112,14 +117,14 @@ class TermSheet : public TradeMarket {
 
   // The time at which a strike or a first return is set.
   double first_time(double expiry) const {
-    const double years = start_.value_or(0);
+    const double years = start_or_origin();
     if (expiry - years <= time_tolerance) place_["start"].fail("{} is not before the expiry", clock().describe(years));
     return years;
   }
 
   // The times of a schedule that may not go past `expiry`.
   std::vector<double> observations(const Place& place, const Schedule& schedule, std::optional<double> expiry) {
-    std::vector<double> times = schedules_.times(clock(), schedule, start_.value_or(0), expiry, place);
+    std::vector<double> times = schedules_.times(clock(), schedule, start_or_origin(), expiry, place);
     if (!times.empty() && expiry && is_before(*expiry, times.back())) {
       place.fail("{} is after the expiry", clock().describe(times.back()));
     }
@@ -128,12 +133,12 @@ class TermSheet : public TradeMarket {
 
   // Those of a leg, on its own currency's business days.
   std::vector<double> leg_times(const Place& place, const Schedule& schedule, u32 leg_currency) {
-    return schedules_.times(market().currency(leg_currency).clock, schedule, start_.value_or(0), std::nullopt, place);
+    return schedules_.times(market().currency(leg_currency).clock, schedule, start_or_origin(), std::nullopt, place);
   }
 
   // The ends of periods, of which the first runs from the start.
   std::vector<double> period_ends(const Place& place, const Schedule& schedule, double expiry) {
-    const double start = start_.value_or(0);
+    const double start = start_or_origin();
     std::vector<double> times = observations(place, schedule, expiry);
     if (!times.empty() && times.front() - start <= time_tolerance) {
       place.fail("{} is not after the start, {}", clock().describe(times.front()), clock().describe(start));

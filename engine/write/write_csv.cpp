@@ -1,4 +1,4 @@
-// Results as CSV. A first pass finds the columns.
+// Rows or totals as CSV, with a column for each figure. A first pass finds the columns.
 #include <fmt/ranges.h>
 
 #include <map>
@@ -7,6 +7,7 @@
 #include "engine/analyses/figures.hpp"
 #include "engine/base/place.hpp"
 #include "engine/write/csv_text.hpp"
+#include "engine/write/words.hpp"
 #include "lockstep/write.hpp"
 
 namespace lockstep {
@@ -30,10 +31,14 @@ class CsvFigures final : public FigureVisitor {
   }
   void estimate(const char* name, const Figure& figure) override { add_estimate(name, figure); }
   void greeks(std::span<const Sensitivity> greeks) override {
-    for (const auto& [greek, input, value, std_error] : greeks) {
-      add_estimate(input.empty() ? std::string(to_string(greek)) : fmt::format("{}[{}]", to_string(greek), input),
-                   {value, std_error});
+    for (const Sensitivity& greek : greeks) {
+      add_estimate(
+          greek.input.empty() ? name_with_unit(greek) : fmt::format("{}[{}]", name_with_unit(greek), greek.input),
+          {greek.value, greek.std_error});
     }
+  }
+  void tags(const Tags& tags) override {
+    for (const auto& [tag, value] : tags) label(("tags." + tag).c_str(), value);
   }
 
   // In one cell, since each trade has times of its own.
@@ -55,36 +60,67 @@ class CsvFigures final : public FigureVisitor {
   AddCell add_;
 };
 
-using Columns = std::unordered_map<std::string, std::size_t>;  // their positions, after those that every row has
+void each_cell(const Row& row, const CsvFigures::AddCell& add) { each_figure(row, CsvFigures(add)); }
 
-std::string figure_cells(const Row& row, const Columns& columns) {
-  std::map<std::size_t, std::string> filled;
-  each_figure(row, CsvFigures([&](const std::string& name, const auto& text) { filled[columns.at(name)] = text(); }));
-  std::string cells;
-  std::size_t written = 0;
-  for (const auto& [position, text] : filled) {
-    cells.append(position + 1 - written, ',') += text;
-    written = position + 1;
+void each_cell(const Total& total, const CsvFigures::AddCell& add) {
+  each_figure(total, CsvFigures(add));
+  for (const VarLevel& level : total.var) {
+    CsvFigures(add).estimate(fmt::format("var[{}]", confidence_text(level)).c_str(), level.var);
+    CsvFigures(add).estimate(fmt::format("es[{}]", confidence_text(level)).c_str(), level.es);
   }
-  return cells.append(columns.size() - written, ',');
 }
+
+// Those after the ones that every line has.
+class FigureColumns {
+ public:
+  // Writes their names.
+  template <class Line>
+  FigureColumns(const std::vector<Line>& lines, const TextSink& sink) {
+    const auto add = [&](const std::string& name, const auto& /*text*/) {
+      if (positions_.try_emplace(name, positions_.size()).second) sink(',' + csv_text(name));
+    };
+    for (const Line& line : lines) each_cell(line, add);
+  }
+
+  template <class Line>
+  std::string cells(const Line& line) const {
+    std::map<std::size_t, std::string> filled;
+    each_cell(line, [&](const std::string& name, const auto& text) { filled[positions_.at(name)] = text(); });
+    std::string all;
+    std::size_t written = 0;
+    for (const auto& [position, text] : filled) {
+      all.append(position + 1 - written, ',') += text;
+      written = position + 1;
+    }
+    return all.append(positions_.size() - written, ',');
+  }
+
+ private:
+  std::unordered_map<std::string, std::size_t> positions_;
+};
 
 }  // namespace
 
 void write_csv(const Results& results, const TextSink& sink) {
-  Columns columns;
   sink("id,scenario,status,price,std_error,paths");
-  const auto add_column = [&](const std::string& name, const auto& /*text*/) {
-    if (columns.try_emplace(name, columns.size()).second) sink(',' + csv_text(name));
-  };
-  for (const Row& row : results.rows) each_figure(row, CsvFigures(add_column));
+  const FigureColumns columns(results.rows, sink);
   sink(",warnings,message\n");
   for (const Row& row : results.rows) {
     sink(fmt::format("{},{},{},", csv_text(row.id), csv_text(row.scenario), to_string(row.status)));
     sink(row.status == Status::error ? ",," : fmt::format("{},{},{}", row.price, row.std_error, row.paths));
-    sink(figure_cells(row, columns));
+    sink(columns.cells(row));
     sink(fmt::format(",{},{}\n", csv_text(fmt::format("{}", fmt::join(row.warnings, "; "))),
                      csv_text(message(row.faults))));
+  }
+}
+
+void write_totals_csv(const Results& results, const TextSink& sink) {
+  sink("tag,tag_value,scenario,status,value,std_error");
+  const FigureColumns columns(results.totals, sink);
+  sink("\n");
+  for (const Total& total : results.totals) {
+    sink(fmt::format("{},{},{},{},{},{}{}\n", csv_text(total.tag), csv_text(total.tag_value), csv_text(total.scenario),
+                     status_of(total), total.value.value, total.value.std_error, columns.cells(total)));
   }
 }
 

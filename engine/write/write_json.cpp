@@ -4,6 +4,7 @@
 #include "engine/analyses/figures.hpp"
 #include "engine/base/place.hpp"
 #include "engine/write/json.hpp"
+#include "engine/write/words.hpp"
 #include "lockstep/write.hpp"
 
 namespace lockstep {
@@ -15,24 +16,38 @@ class JsonFigures final : public FigureVisitor {
 
   void count(const char* name, std::uint64_t count) override { row_[name] = count; }
   void label(const char* name, const std::string& text) override { row_[name] = text; }
-  void amount(const char* name, double amount) override { row_[name] = amount; }
+  void amount(const char* name, double amount) override { at(name) = amount; }
   void estimate(const char* name, const Figure& figure) override {
-    row_[name] = figure.value;
-    row_[std::string(name) + "_std_error"] = figure.std_error;
+    at(name) = figure.value;
+    at(std::string(name) + "_std_error") = figure.std_error;
   }
   void term(const char* name, const Figure& figure) override {
     row_[name] = {{"value", figure.value}, {"std_error", figure.std_error}};
   }
   void greeks(std::span<const Sensitivity> greeks) override {
     Json& list = row_["greeks"] = Json::array();
-    for (const auto& [greek, input, value, std_error] : greeks)
-      list.push_back({{"name", to_string(greek)}, {"input", input}, {"value", value}, {"std_error", std_error}});
+    for (const Sensitivity& greek : greeks) {
+      list.push_back({{"name", to_string(greek.greek)},
+                      {"input", greek.input},
+                      {"value", greek.value},
+                      {"std_error", greek.std_error}});
+      if (!greek.unit.empty()) list.back()["unit"] = greek.unit;
+    }
   }
+  void tags(const Tags& tags) override { row_["tags"] = tags; }
   void chances(const char* name, std::span<const Chance> chances) override {
     for (const Chance& chance : chances) row_[name].push_back(dated(chance, {{"probability", chance.probability}}));
   }
 
  private:
+  // Dots nest.
+  Json& at(std::string_view name) {
+    Json* outer = &row_;
+    for (std::size_t dot = 0; (dot = name.find('.')) != std::string_view::npos; name.remove_prefix(dot + 1))
+      outer = &(*outer)[std::string(name.substr(0, dot))];
+    return (*outer)[std::string(name)];
+  }
+
   Json& row_;
 };
 
@@ -48,6 +63,105 @@ Json json_of(const Row& row) {
   return item;
 }
 
+Json json_of(const std::vector<VarLevel>& levels) {
+  Json list = Json::array();
+  for (const auto& [confidence, var, es, scenario] : levels) {
+    Json& level = list.emplace_back(Json{{"confidence", confidence}});
+    JsonFigures(level).estimate("var", var);
+    JsonFigures(level).estimate("es", es);
+    level["scenario"] = scenario;
+  }
+  return list;
+}
+
+// After the keys that name it.
+Json json_of(const Total& total, Json item = Json::object()) {
+  item.update(Json{{"status", status_of(total)}, {"value", total.value.value}, {"std_error", total.value.std_error}});
+  each_figure(total, JsonFigures(item));
+  if (!total.var.empty()) item["var"] = json_of(total.var);
+  return item;
+}
+
+Json json_of(const ValueAtRisk& var) {
+  if (!var.faults.empty()) return {{"status", "error"}, {"message", var_message(var)}, {"warnings", var.warnings}};
+  std::vector<double> changes;
+  std::vector<double> errors;
+  for (const auto [change, error] : var.changes) {
+    changes.push_back(change);
+    errors.push_back(error);
+  }
+  return {{"status", "ok"},     {"levels", json_of(var.levels)}, {"scenarios", var.scenarios},
+          {"changes", changes}, {"changes_std_error", errors},   {"warnings", var.warnings}};
+}
+
+// Writes a document a part at a time, laid out as a whole one would be.
+class JsonStream {
+ public:
+  explicit JsonStream(const TextSink& sink) : sink_(sink) {}
+
+  void key(std::string_view name) {
+    item();
+    sink_(json_text(name) + ": ");
+  }
+  void item() { sink_((std::exchange(is_empty_, false) ? "" : ",") + line_); }
+  void value(const Json& json) { sink_(boost::replace_all_copy(json_text(json), "\n", line_)); }
+  void entries(const Json& object) {
+    for (const auto& [name, json] : object.items()) {
+      key(name);
+      value(json);
+    }
+  }
+  void open(std::string_view bracket) {
+    sink_(bracket);
+    line_ += "  ";
+    is_empty_ = true;
+  }
+  void close(const std::string& bracket) {
+    line_.resize(line_.size() - 2);
+    sink_(std::exchange(is_empty_, false) ? bracket : line_ + bracket);
+  }
+
+ private:
+  const TextSink& sink_;
+  std::string line_ = "\n";  // with the indentation
+  bool is_empty_ = true;     // the innermost list or object
+};
+
+// It leaves the group's object open.
+void write_group(std::span<const Total> group, JsonStream& out) {
+  out.open("{");
+  out.entries(json_of(group.front()));
+  out.key("changes");
+  out.open("[");
+  for (const Total& total : group.subspan(1)) {
+    out.item();
+    out.value(json_of(total, {{"scenario", total.scenario}}));
+  }
+  out.close("]");
+}
+
+void write_totals(std::span<const Total> totals, JsonStream& out) {
+  const std::string* open_tag = nullptr;
+  out.key("totals");
+  each_group(totals, [&](std::span<const Total> group) {
+    const Total& base = group.front();
+    if (&base == totals.data()) {
+      write_group(group, out);
+      out.key("tags");
+      return out.open("{");
+    }
+    if (open_tag == nullptr || *open_tag != base.tag) {
+      if (std::exchange(open_tag, &base.tag) != nullptr) out.close("}");
+      out.key(base.tag);
+      out.open("{");
+    }
+    out.key(base.tag_value);
+    write_group(group, out);
+    out.close("}");
+  });
+  for (int level = open_tag != nullptr ? 3 : 2; level > 0; --level) out.close("}");
+}
+
 }  // namespace
 
 Json run_json(const Run& run) {
@@ -58,22 +172,31 @@ Json run_json(const Run& run) {
   return item;
 }
 
+std::string to_json(const Row& row) { return json_text(json_of(row)); }
+std::string to_json(const ValueAtRisk& var) { return json_text(json_of(var)); }
+std::string to_json(const Run& run) { return json_text(run_json(run)); }
+std::string to_json(const Total& total) {
+  return json_text(json_of(total, {{"tag", total.tag}, {"tag_value", total.tag_value}, {"scenario", total.scenario}}));
+}
+
 void write_json(const Results& results, const TextSink& sink) {
-  Json whole = {{"version", format_version},
-                {"numerics", numerics_version},
-                {"digest", results.digest},
-                {"results", Json::array()}};
-  if (!results.reporting_currency.empty()) whole["reporting_currency"] = results.reporting_currency;
-  whole["run"] = run_json(results.run);
-  const std::string frame = json_text(whole);
-  const std::size_t rows_at = frame.find("[]") + 1;
-  sink(frame.substr(0, rows_at));
-  std::string before = "\n";
+  JsonStream out(sink);
+  out.open("{");
+  out.entries({{"version", format_version}, {"numerics", numerics_version}, {"digest", results.digest}});
+  out.key("results");
+  out.open("[");
   for (const Row& row : results.rows) {
-    sink(boost::replace_all_copy(before + json_text(json_of(row)), "\n", "\n    "));
-    before = ",\n";
+    out.item();
+    out.value(json_of(row));
   }
-  sink((results.rows.empty() ? "" : "\n  ") + frame.substr(rows_at) + '\n');
+  out.close("]");
+  if (!results.totals.empty()) write_totals(results.totals, out);
+  if (results.var) out.entries({{"var", json_of(*results.var)}});
+  if (!results.reporting_currency.empty()) out.entries({{"reporting_currency", results.reporting_currency}});
+  if (results.units == Units::desk) out.entries({{"units", "desk"}});
+  out.entries({{"run", run_json(results.run)}});
+  out.close("}");
+  sink("\n");
 }
 
 }  // namespace lockstep

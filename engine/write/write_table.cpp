@@ -1,29 +1,30 @@
-// Results as tables for a reader: the rows, their Greeks, any notes, and the totals.
+// Results as tables for a reader: the rows, their Greeks, any notes, and the totals; or a summary of a large book.
 #include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
 
-#include "engine/analyses/totals.hpp"
 #include "engine/market/clock.hpp"
-#include "engine/write/text_table.hpp"
+#include "engine/write/table_cells.hpp"
+#include "engine/write/totals_table.hpp"
 #include "lockstep/write.hpp"
 
 namespace lockstep {
 namespace {
 
-// With enough decimals to show two digits of the error.
-std::string to_error(double value, double error) {
-  return fmt::format("{:.{}f}", value,
-                     error == 0 ? 6 : std::clamp(1 - static_cast<int>(std::floor(std::log10(error))), 2, 12));
-}
+// A book of more trades and more lines than these gets a brief table.
+constexpr std::size_t few_trades = 10;
+constexpr std::size_t few_lines = 100;
+constexpr std::size_t listed_trades = 10;
+constexpr std::size_t listed_notes = 10;
 
-std::string name_of(const Row& row) {
-  return printable(row.scenario == "base" ? row.id : row.id + " in " + row.scenario);
-}
+using Rows = std::vector<const Row*>;
 
-std::string in_currency(const std::string& text, const std::string& currency) {
-  return currency.empty() ? text : text + ' ' + currency;
+std::string tags_text(const Row& row) {
+  std::string text;
+  for (const auto& [tag, value] : row.tags ? *row.tags : Tags())
+    text += fmt::format("{}{}={}", text.empty() ? "" : " ", tag, value);
+  return text;
 }
 
 std::string local_price_of(const Row& row) {
@@ -31,16 +32,25 @@ std::string local_price_of(const Row& row) {
   return in_currency(to_error(local, row.price != 0 ? row.std_error * std::abs(local / row.price) : 0), row.currency);
 }
 
-void list_prices(const Results& results, bool has_scenarios, const AddLine& add) {
-  const std::string& currency = results.reporting_currency;
+void list_prices(const Rows& rows, const char* title, const std::string& currency, const AddLine& add) {
+  const auto any_row = [&](const auto& test) {
+    return std::ranges::any_of(rows, [&](const Row* row) { return test(*row); });
+  };
+  const bool has_scenarios = any_row([](const Row& row) { return row.scenario != "base"; });
+  const bool has_paid = any_row([](const Row& row) { return row.paid.value_or(0) != 0; });
+  const bool has_tags = any_row([](const Row& row) { return row.tags != nullptr; });
   const auto is_foreign = [&](const Row& row) { return row.status == Status::ok && row.currency != currency; };
-  const bool has_foreign = std::ranges::any_of(results.rows, is_foreign);
-  TableLine head = {"id", in_currency("price", currency), "std error", "95% interval", "paths"};
+  const bool has_foreign = any_row(is_foreign);
+  TableLine head = {title, in_currency("price", currency), "std error", "95% interval", "paths"};
   if (has_foreign) head.emplace_back("local price");
   if (has_scenarios) head.insert(head.begin() + 1, "scenario");
   if (has_scenarios) head.insert(head.end(), {"change", "std error"});
+  if (has_paid) head.emplace_back("paid");
+  const std::size_t figures = head.size();
+  if (has_tags) head.emplace_back("tags");
   add(head);
-  for (const Row& row : results.rows) {
+  for (const Row* own : rows) {
+    const Row& row = *own;
     TableLine line = {row.id};
     if (has_scenarios) line.push_back(row.scenario);
     const auto number = [&](double x) { return to_error(x, row.std_error); };
@@ -53,9 +63,16 @@ void list_prices(const Results& results, bool has_scenarios, const AddLine& add)
     } else {
       line.emplace_back(to_string(row.status));
     }
-    if (const auto& change = row.change; change && row.status == Status::ok)
+    if (const auto& change = row.change; change && (row.status == Status::ok || row.paid)) {
+      line.resize(figures - (has_paid ? 3 : 2));
       line.insert(line.end(),
                   {to_error(change->value, change->std_error), to_error(change->std_error, change->std_error)});
+      if (has_paid && row.paid) line.push_back(to_error(*row.paid, change->std_error));
+    }
+    if (row.tags && !row.change) {
+      line.resize(figures);
+      line.push_back(tags_text(row));
+    }
     add(line);
   }
 }
@@ -63,22 +80,11 @@ void list_prices(const Results& results, bool has_scenarios, const AddLine& add)
 void list_greeks(const std::vector<Row>& rows, const AddLine& add) {
   add({"id", "greek", "input", "value", "std error"});
   for (const Row& row : rows) {
-    for (const auto& [greek, input, value, error] : row.greeks)
-      add({name_of(row), std::string(to_string(greek)), input, to_error(value, error), to_error(error, error)});
+    for (const Sensitivity& greek : row.greeks) {
+      const double error = greek.std_error;
+      add({name_of(row), label_of(greek), greek.input, to_error(greek.value, error), to_error(error, error)});
+    }
   }
-}
-
-// They take the decimals of the least certain row.
-std::string totals_table(const Results& results, bool has_scenarios) {
-  const std::vector<Row>& rows = results.rows;
-  std::vector<TableLine> cells = {{"scenario", in_currency("total", results.reporting_currency)}};
-  if (has_scenarios) cells[0].emplace_back("change");
-  for (const auto& [name, price, change, error, failed] : totals(rows)) {
-    std::vector<std::string>& line = cells.emplace_back(std::vector{std::string(name), to_error(price.value, error)});
-    if (has_scenarios) line.push_back(name == "base" ? "" : to_error(change.value, error));
-    if (failed > 0) line.push_back(fmt::format("without {} that failed", failed));
-  }
-  return rows.size() > 1 ? text_table(cells) + '\n' : "";
 }
 
 std::string figure_note(const Row& row, std::string_view name, const std::optional<Figure>& figure) {
@@ -117,9 +123,64 @@ void write_notes(const Results& results, const TextSink& sink) {
       note(fmt::format("warning: {}: {}\n", name_of(row), printable(warning)));
     if (row.status == Status::error) note(fmt::format("error: {}: {}\n", name_of(row), message(row.faults)));
   }
-  if (const std::string& failure = results.run.gpu_failure; !failure.empty())
-    note(fmt::format("warning: {}\n", printable(failure)));
   if (has_notes) sink("\n");
+}
+
+void write_prices(const Rows& rows, const char* title, const Results& results, const TextSink& sink) {
+  write_text_table([&](const AddLine& add) { list_prices(rows, title, results.reporting_currency, add); }, sink);
+  sink("\n");
+}
+
+void write_rows(const Results& results, const TextSink& sink) {
+  Rows rows;
+  std::vector<NamedPnl> pnls;
+  for (const Row& row : results.rows) {
+    rows.push_back(&row);
+    if (row.pnl) pnls.emplace_back(row.id, row.pnl.get());
+  }
+  write_prices(rows, "id", results, sink);
+  if (std::ranges::any_of(results.rows, [](const Row& row) { return !row.greeks.empty(); })) {
+    write_text_table([&](const AddLine& add) { list_greeks(results.rows, add); }, sink);
+    sink("\n");
+  }
+  sink(pnl_tables(pnls));
+  write_notes(results, sink);
+}
+
+// Errors come first, and a note that many rows have is given once.
+void write_first_notes(const Results& results, const TextSink& sink) {
+  std::vector<std::string> listed;
+  std::size_t others = 0;
+  const auto note = [&](const char* kind, const Row& row, const std::string& text) {
+    if (listed.size() == listed_notes || std::ranges::count(listed, text) > 0) return void(++others);
+    sink(fmt::format("{}: {}: {}\n", kind, name_of(row), printable(listed.emplace_back(text))));
+  };
+  for (const Row& row : results.rows) {
+    if (row.status == Status::error) note("error", row, message(row.faults));
+  }
+  for (const Row& row : results.rows) {
+    for (const std::string& warning : row.warnings) note("warning", row, warning);
+  }
+  if (others > 0) sink(fmt::format("and {} more errors and warnings\n", others));
+  if (!listed.empty()) sink("\n");
+}
+
+void write_largest_rows(const Results& results, const TextSink& sink) {
+  Rows rows;
+  for (const Row& row : results.rows) {
+    if (row.scenario == "base") rows.push_back(&row);
+  }
+  std::ranges::stable_sort(rows, std::greater(), [](const Row* row) { return std::abs(row->price); });
+  rows.resize(std::min(rows.size(), listed_trades));
+  write_prices(rows, "largest trades", results, sink);
+  write_first_notes(results, sink);
+  sink("This is a summary; --all gives every line.\n");
+}
+
+void write_ending(const Results& results, const TextSink& sink) {
+  if (const std::string& failure = results.run.gpu_failure; !failure.empty())
+    sink(fmt::format("warning: {}\n\n", printable(failure)));
+  sink(fmt::format("digest {}\n{:.3f} s on {}\n", results.digest, results.run.seconds, to_string(results.run)));
 }
 
 }  // namespace
@@ -131,17 +192,19 @@ std::string to_string(const Run& run) {
 }
 
 void write_table(const Results& results, const TextSink& sink) {
-  const std::vector<Row>& rows = results.rows;
-  const bool has_scenarios = std::ranges::any_of(rows, [](const Row& row) { return row.scenario != "base"; });
-  write_text_table([&](const AddLine& add) { list_prices(results, has_scenarios, add); }, sink);
-  sink("\n");
-  if (std::ranges::any_of(rows, [](const Row& row) { return !row.greeks.empty(); })) {
-    write_text_table([&](const AddLine& add) { list_greeks(rows, add); }, sink);
-    sink("\n");
-  }
-  write_notes(results, sink);
-  sink(fmt::format("{}digest {}\n{:.3f} s on {}\n", totals_table(results, has_scenarios), results.digest,
-                   results.run.seconds, to_string(results.run)));
+  std::size_t lines = results.rows.size();
+  for (const Row& row : results.rows) lines += row.greeks.size() + row.warnings.size();
+  const bool is_large = !results.totals.empty() && results.totals.front().trades > few_trades && lines > few_lines;
+  if (!is_large) write_rows(results, sink);
+  sink(totals_tables(results, is_large || results.totals.size() > few_lines));
+  if (is_large) write_largest_rows(results, sink);
+  write_ending(results, sink);
+}
+
+void write_full_table(const Results& results, const TextSink& sink) {
+  write_rows(results, sink);
+  sink(totals_tables(results, false));
+  write_ending(results, sink);
 }
 
 }  // namespace lockstep

@@ -47,12 +47,14 @@ class Engine {
 
   // Gives the results of `price`, and a page that shows them. For its charts, some paths of the largest trades run
   // again on the CPU. `command` is shown as the way to repeat the run. In a cluster, the other ranks may call `price`.
-  Report report(const Job& job, const Control& control = {}, std::string_view command = {});
+  Report report(const Job& job, const Control& control = {}, std::string_view command = {},
+                const ReportOptions& options = {});
 
   // Fits each asset that has quotes or a surface, and prices nothing. Throws JobError if there is none. The control's
   // checkpoint and cluster are not used.
   Calibration calibrate(const Job& job, const Control& control = {});
-  CalibrationReport report_calibration(const Job& job, const Control& control = {}, std::string_view command = {});
+  CalibrationReport report_calibration(const Job& job, const Control& control = {}, std::string_view command = {},
+                                       const ReportOptions& options = {});
 
   // Replays one path on the CPU, wherever the job was priced. Paths count from 0, and a job of one trade needs no id.
   // Throws JobError for an id or a path that the job lacks.

@@ -68,6 +68,7 @@ struct Trade {
   std::optional<std::string> currency = {};  // of its payments; that of its assets, if not given
   std::optional<Conversion> conversion = {};
   std::optional<TermStructure> funding_spread = {};  // added to the rate, for discounting alone
+  Tags tags = {};
 };
 
 struct JobSpec {
@@ -78,6 +79,9 @@ struct JobSpec {
   std::vector<Greek> greeks = {};
   std::vector<Scenario> scenarios = {};
   std::optional<std::string> reporting_currency = {};  // the market's, if not given
+  bool scenario_greeks = true;                         // whether the rows of scenarios have Greeks too
+  std::optional<VarRequest> var = {};
+  std::optional<PnlRequest> pnl = {};
 };
 
 struct Book;
@@ -91,6 +95,10 @@ class Job {
   std::size_t size() const;                                 // the number of trades
   std::vector<Fault> faults() const;                        // of all faulty instruments
   const std::vector<std::filesystem::path>& files() const;  // that it was read from
+
+  // The same trades, settings and scenarios on another market, and perhaps on another day. It has no `pnl`, which is
+  // a move from the old market. Throws as the constructor does.
+  Job with_market(Market market, std::optional<Date> valuation_date = {}) const;
 
   // Whether it is one of those files, or holds the very text that came from a stream.
   bool was_read_from(const std::filesystem::path& file) const;

@@ -47,6 +47,12 @@ int32_t lockstep_numerics_version(void);  // releases with the same number give 
 // `name` stands for the text in messages, and files that the job names are found relative to it. It may be NULL.
 lockstep_status lockstep_job_from_text(const char* text, const char* name, lockstep_job** job, lockstep_error** error);
 lockstep_status lockstep_job_from_file(const char* file, lockstep_job** job, lockstep_error** error);
+// The same trades, settings and scenarios on another market, with no `pnl`. The text or the file holds what a job has
+// under `market`. `valuation_date` is like "2027-06-15", or NULL to keep the job's.
+lockstep_status lockstep_job_with_market_text(const lockstep_job* job, const char* text, const char* name,
+                                              const char* valuation_date, lockstep_job** moved, lockstep_error** error);
+lockstep_status lockstep_job_with_market_file(const lockstep_job* job, const char* file, const char* valuation_date,
+                                              lockstep_job** moved, lockstep_error** error);
 const lockstep_error* lockstep_job_error(const lockstep_job* job);  // of its faulty instruments; NULL if it has none
 void lockstep_job_free(lockstep_job* job);
 
@@ -59,6 +65,11 @@ lockstep_status lockstep_engine_create(const char* device, int32_t threads, uint
 // `control` may be NULL.
 lockstep_status lockstep_engine_price(lockstep_engine* engine, const lockstep_job* job, const lockstep_control* control,
                                       lockstep_results** results, lockstep_error** error);
+// The same, but the results have a page too. `title` may be NULL. With `shows_job_text` 0 it leaves out the job's
+// files.
+lockstep_status lockstep_engine_report(lockstep_engine* engine, const lockstep_job* job,
+                                       const lockstep_control* control, const char* title, int32_t shows_job_text,
+                                       lockstep_results** results, lockstep_error** error);
 // Fits each asset that has quotes or a surface, and prices nothing. `control` may be NULL.
 lockstep_status lockstep_engine_calibrate(lockstep_engine* engine, const lockstep_job* job,
                                           const lockstep_control* control, lockstep_calibration** calibration,
@@ -80,8 +91,14 @@ void lockstep_control_free(lockstep_control* control);
 
 const char* lockstep_results_json(const lockstep_results* results);
 const char* lockstep_results_csv(const lockstep_results* results);
+const char* lockstep_results_long_csv(const lockstep_results* results);
+const char* lockstep_results_totals_csv(const lockstep_results* results);
+const char* lockstep_results_html(const lockstep_results* results);  // NULL unless they came from a report
 const char* lockstep_results_digest(const lockstep_results* results);
 int64_t lockstep_results_row_count(const lockstep_results* results);
+// A copy with its Greeks in desk units.
+lockstep_status lockstep_results_in_desk_units(const lockstep_results* results, lockstep_results** converted,
+                                               lockstep_error** error);
 void lockstep_results_free(lockstep_results* results);
 
 // Rows count from 0, in the job's order.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -38,6 +39,23 @@ struct Sensitivity {
   std::string input;  // an asset or a currency, it and an expiry or another asset after a comma, or a place in the job
   double value = 0;
   double std_error = 0;
+  double spots = 1;            // the product of those that it is taken by
+  std::string_view unit = {};  // in desk units, like "per_bp"; empty for a plain derivative
+};
+
+// The change in value up to the later market of a job's `pnl`, with what is paid on the way.
+struct Pnl {
+  struct Steps {
+    Figure time, spot, fx, vol, rate, other;
+  };
+  struct ByGreeks {
+    Figure theta, delta, gamma, vega, rho, unexplained;
+  };
+
+  Figure change = {};
+  Steps steps = {};         // by repricing after each in turn; they sum to the change
+  ByGreeks by_greeks = {};  // as do these
+  double paid = 0;
 };
 
 struct Row {
@@ -59,10 +77,50 @@ struct Row {
   std::optional<Figure> solved = {};       // the term that gives the wanted price
   std::string currency = {};               // of its payments, where the market names one
   std::optional<double> local_price = {};  // in that; its error is the same share of it as the price's
+  std::optional<double> paid = {};         // on the way to a scenario's later time; `change` includes it
+  std::shared_ptr<const Tags> tags = {};   // null if it has none
+  std::shared_ptr<const Pnl> pnl = {};     // of a base row
+  bool lacks_greeks = false;               // one has been left out, and a warning says why
 
   // Half the width of the 95% interval, by Student's t where the error comes from replicates.
   double margin() const;
 };
+
+// Losses are positive.
+struct VarLevel {
+  double confidence = 0;
+  Figure var = {};
+  Figure es = {};             // the expected shortfall
+  std::string scenario = {};  // whose loss is the VaR
+};
+
+// The sum of the rows of one scenario: over the whole book, or over the trades that have one value of a tag. The errors
+// of its value and its Greeks are the sums of the rows', and so upper bounds.
+struct Total {
+  std::string tag = {}, tag_value = {};  // empty for the whole book
+  std::string scenario = "base";
+  std::uint64_t trades = 0;
+  std::uint64_t failed = 0;          // of those, which every sum lacks
+  std::uint64_t lacking_greeks = 0;  // of the others, those with a Greek that was left out
+  std::uint64_t lacking_pnl = 0;     // likewise
+  Figure value = {};
+  std::optional<Figure> change = {};
+  std::optional<double> paid = {};
+  std::vector<Sensitivity> greeks = {};
+  std::shared_ptr<const Pnl> pnl = {};
+  std::vector<VarLevel> var = {};  // of a base total, unless one of its rows has failed in any scenario
+};
+
+// Of the whole book.
+struct ValueAtRisk {
+  std::vector<std::string> scenarios = {};
+  std::vector<Figure> changes = {};  // one for each of those
+  std::vector<VarLevel> levels = {};
+  std::vector<Fault> faults = {};          // of the first rows that failed; with any, it has no changes or levels
+  std::vector<std::string> warnings = {};  // its own, and the first of any rows that the results leave out
+};
+
+enum class Units { plain, desk };
 
 // The only part of the results that depends on the machine.
 struct Run {
@@ -83,6 +141,19 @@ struct Results {
   std::string digest = {};  // SHA-256 of the rows' ids and numbers, in hexadecimal
   Run run = {};
   std::string reporting_currency = {};  // where the market names one
+  std::vector<Total> totals = {};       // the book's and then each tag's, by name; each has its base first
+  std::optional<ValueAtRisk> var = {};
+  Units units = Units::plain;  // of the Greeks
+};
+
+// With cash delta, gamma for a move of 1%, vega for a point, rho for a basis point and theta for a day. The digest
+// stays.
+Results in_desk_units(Results results);
+
+struct ReportOptions {
+  std::string title = {};      // the name of the job's file, if empty
+  bool shows_job_text = true;  // if not, the page has only each file's name, size and hash
+  Units units = Units::plain;  // of the results, and of the page's tables of Greeks
 };
 
 struct Report {

@@ -18,11 +18,20 @@ std::string_view to_string(Greek greek);
 // One number for all assets, or one for each that is named. In a scenario, one number leaves currency pairs alone.
 using ByAsset = std::variant<double, std::map<std::string, double>>;
 
+// Text by which a book's totals are broken down, like {"desk": "exotics"}.
+using Tags = std::map<std::string, std::string>;
+
 struct Axis {
   enum class Moves { spot, vol, rate };
   Moves moves = Moves::spot;
   std::vector<ByAsset> points = {};
 };
+
+// Where a smile stays when the spot moves.
+enum class Sticky { strike, moneyness };
+
+// One number for every correlation that the market has, or one for each pair that is named.
+using CorrelationMove = std::variant<double, std::vector<CorrelationPair>>;
 
 struct Scenario {
   std::string name = {};
@@ -32,6 +41,25 @@ struct Scenario {
   std::vector<Axis> grid = {};       // the last runs fastest
   // In place of `rate`: added to the curves of these currencies, or to some of their pillars. "" is the market's own.
   std::map<std::string, TermStructure> rates = {};
+  std::optional<Time> advance = {};                 // the later time at which the book is valued
+  std::optional<ByAsset> vol_scale = {};            // a factor, which comes before `vol`
+  std::optional<CorrelationMove> correlation = {};  // added
+  std::optional<ByAsset> dividends = {};            // relative, of cash and of yields
+  // Added as `vol` is, by asset and then by expiry. "" is every asset that one number would move.
+  std::map<std::string, std::vector<Dated>> vols_by_expiry = {};
+  Sticky sticky = Sticky::strike;
+};
+
+// Value at risk and expected shortfall over the job's scenarios, which are taken to be equally likely.
+struct VarRequest {
+  std::vector<double> confidence = {0.99};
+  bool rows = true;  // whether the results keep each trade's row in each scenario
+};
+
+// Explains the change in value from the job's market to a later one.
+struct PnlRequest {
+  Market market = {};  // its times count from the later day
+  Time advance = 0.0;  // that day
 };
 
 }  // namespace lockstep

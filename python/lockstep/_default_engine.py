@@ -4,10 +4,10 @@ from functools import lru_cache
 from threading import Event
 
 from lockstep._calibration import Calibration
-from lockstep._engine import Engine, Progress
+from lockstep._engine import Engine, Progress, Units
 from lockstep._explanation import Explanation, Paths
 from lockstep._job import File, Job, Source
-from lockstep._results import Results
+from lockstep._results import Report, Results
 
 
 @lru_cache(maxsize=8)
@@ -26,6 +26,7 @@ def price(
     progress: Progress | None = None,
     cancel: Event | None = None,
     checkpoint: File | None = None,
+    units: Units = "plain",
 ) -> Results:
     """Prices a job: the path of a YAML or JSON file, a dict with the same keys, or a Job.
 
@@ -33,7 +34,25 @@ def price(
     Engine, and never change a result. The rest are as for Engine.price.
     """
     return _engine(device, threads).price(
-        job, paths=paths, seed=seed, generator=generator, progress=progress, cancel=cancel, checkpoint=checkpoint
+        job, paths=paths, seed=seed, generator=generator, progress=progress, cancel=cancel, checkpoint=checkpoint, units=units
+    )
+
+
+def report(
+    job: Job | Source,
+    *,
+    title: str = "",
+    job_text: bool = True,
+    device: str = "auto",
+    threads: int = 0,
+    progress: Progress | None = None,
+    cancel: Event | None = None,
+    checkpoint: File | None = None,
+    units: Units = "plain",
+) -> Report:
+    """Prices a job and makes its page, which a notebook shows. The arguments are as for `price` and Engine.report."""
+    return _engine(device, threads).report(
+        job, title=title, job_text=job_text, progress=progress, cancel=cancel, checkpoint=checkpoint, units=units
     )
 
 

@@ -3,17 +3,18 @@
 from collections.abc import Callable
 from functools import partial
 from threading import Event
-from typing import TypeAlias
+from typing import Literal, TypeAlias
 
 from lockstep import _native
 from lockstep._calibration import Calibration
-from lockstep._errors import Cancelled
+from lockstep._errors import Cancelled, Fault, JobError
 from lockstep._explanation import Explanation, Paths
 from lockstep._job import File, Job, Source, native_job
 from lockstep._job_text import argument_text, optional_text
-from lockstep._results import Results
+from lockstep._results import Report, Results
 
 Progress: TypeAlias = Callable[[float], object]
+Units: TypeAlias = Literal["plain", "desk"]
 
 
 class Engine:
@@ -47,15 +48,32 @@ class Engine:
         progress: Progress | None = None,
         cancel: Event | None = None,
         checkpoint: File | None = None,
+        units: Units = "plain",
     ) -> Results:
         """Prices a Job, a file or a dict. A faulty instrument fails its own row, and any other fault raises JobError.
 
         `paths`, `seed` and `generator` override the job and its instruments. `progress` gets the share done, on this
         thread, about every 50 ms. Setting `cancel` raises Cancelled. `checkpoint` is a file to resume from, if it
-        exists, and to save to about every 2 s.
+        exists, and to save to about every 2 s. With `units="desk"` the Greeks are in desk units.
         """
         read = native_job(job, paths, seed, generator)
-        return Results(*self._engine().price(read, _poller(progress, cancel), checkpoint))
+        return Results(self._engine().price(read, _poller(progress, cancel), checkpoint, _is_desk(units)))
+
+    def report(
+        self,
+        job: Job | Source,
+        *,
+        title: str = "",
+        job_text: bool = True,
+        progress: Progress | None = None,
+        cancel: Event | None = None,
+        checkpoint: File | None = None,
+        units: Units = "plain",
+    ) -> Report:
+        """Prices a job as `price` does, and makes its page. With `job_text=False` that leaves out the job's files."""
+        poller, name = _poller(progress, cancel), argument_text(title, "title")
+        results, page = self._engine().report(native_job(job), poller, checkpoint, _is_desk(units), name, job_text)
+        return Report(Results(results), page)
 
     def calibrate(self, job: Job | Source, *, cancel: Event | None = None) -> Calibration:
         """Fits all quotes, surfaces and swaptions, and prices nothing. A job with none raises JobError."""
@@ -100,6 +118,12 @@ class Engine:
         if self._opened.is_inherited():  # across a fork, which leaves its threads behind
             self._opened = self._open()
         return self._opened
+
+
+def _is_desk(units: str) -> bool:
+    if units not in ("plain", "desk"):
+        raise JobError([Fault("units", f"must be plain or desk, not {units!r}")])
+    return units == "desk"
 
 
 def _poller(progress: Progress | None, cancel: Event | None) -> Progress | None:

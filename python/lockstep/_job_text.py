@@ -21,10 +21,10 @@ class _Unusable(Exception):
     """Why a value has no spelling in a job."""
 
 
-def job_text(job: Mapping[Any, object]) -> str:
+def job_text(job: Mapping[Any, object], place: str = "") -> str:
     """Block YAML. Raises JobError with every value that cannot be written."""
     faults: list[Fault] = []
-    text = _write(job, "", (), faults)
+    text = _write(job, place, (), faults)
     if faults:
         raise JobError(faults)
     return text
@@ -36,6 +36,21 @@ def argument_text(value: object, name: str) -> str:
         return _spell(value)
     except _Unusable as cause:
         raise JobError([Fault(name, str(cause))]) from None
+
+
+def flow_text(value: object, place: str, depth: int = 0) -> str:
+    """On one line, as a table's cell holds a list or a map."""
+    try:
+        if isinstance(value, str | bytes | bytearray) or not isinstance(value, Iterable):
+            return _quoted(_spell(value))
+        if depth == _NESTING:
+            raise _Unusable(f"is nested over {_NESTING} deep")
+        if isinstance(value, Mapping):
+            entries = (f"{_quoted(_spell(key))}: {flow_text(item, place, depth + 1)}" for key, item in value.items())
+            return "{" + ", ".join(entries) + "}"
+        return "[" + ", ".join(flow_text(item, place, depth + 1) for item in _items(value)) + "]"
+    except _Unusable as cause:
+        raise JobError([Fault(place, str(cause))]) from None
 
 
 def optional_text(value: object, name: str) -> str | None:

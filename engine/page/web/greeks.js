@@ -61,7 +61,11 @@ function greeksPanels({ count, list }, isSum) {
         "greeks",
         "Greeks",
         table(bumped, true),
-        note("Plain derivatives: for 1 of spot, 1.00 of vol or rate, and a year that passes."),
+        note(
+          data.is_in_desk_units
+            ? "Desk units: cash delta, gamma for 1%, vega for a point, rho for a basis point and theta for a day."
+            : "Plain derivatives: for 1 of spot, 1.00 of vol or rate, and a year that passes.",
+        ),
       ),
     inputs.length > 0 && panel("inputs", "Derivative by each input", table(inputs, false)),
     [...surfaces].map(surfacePanel),

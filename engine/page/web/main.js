@@ -1,20 +1,37 @@
 // The heading, the faults and warnings, the book's risk, and the order of the page.
 function totalsTiles() {
-  const { totals, notices } = data;
+  const { totals, notices, summary } = data;
+  const { book } = summary;
   const [total, bound] = totals.price;
   const isBook = totals.trades > 1;
   const tile = (name, figure, ...details) => [name, figure, html("small", {}, present(details).join(", "))];
+  const inCurrency = (text) => present([text, totals.currency]).join(" ");
   const errorNote = bound === 0 ? "std error 0" : `std error ${isBook ? "at most " : ""}${errorText(bound)}`;
   const isPriced = totals.error < totals.trades;
   return definitions("tiles", [
     isPriced
       ? tile(
           isBook ? "Total value" : "Value",
-          present([toError(total, bound), totals.currency]).join(" "),
+          inCurrency(toError(total, bound)),
           errorNote,
           totals.error > 0 && failedText(totals.error),
         )
       : tile("Value", "none", "nothing was priced"),
+    book["pnl.change"] &&
+      book.failed + book.lacking_pnl < book.trades &&
+      tile(
+        data.today ? `P&L to ${timeText(summary.advance)}` : "P&L",
+        inCurrency(moneyChange(book["pnl.change"])),
+        `std error ${moneyError(book["pnl.change"])}`,
+        book.failed + book.lacking_pnl > 0 && `without ${counted(book.failed + book.lacking_pnl, "trade")}`,
+      ),
+    ...book.levels
+      .slice(-1)
+      .map((level) =>
+        tile(`VaR ${level.confidence}`, inCurrency(money(level.var)), `expected shortfall ${money(level.es)}`),
+      ),
+    summary.var?.message && tile("VaR", html("span", { class: "fault" }, "none"), "a row has failed"),
+    book.theta && tile("Theta", inCurrency(moneyChange(book.theta)), "for a day"),
     tile(
       "Trades",
       whole(totals.trades),
@@ -88,14 +105,15 @@ function noticesSection() {
 
 function bookSection() {
   const { trades, ok, error, greeks, scenarios } = data.totals;
-  const panels = trades > 1 && ok > 0 ? present([greeksPanels(greeks, true), scenarioPanels(scenarios, true)]) : [];
+  const hasSums = ok > 0 && (trades > 1 || data.summary.var);
+  const panels = hasSums ? present([greeksPanels(greeks, true), scenarioPanels(scenarios, true)]) : [];
   return (
     panels.length > 0 &&
     section(
       "book",
-      "Risk of the book",
+      "Greeks and scenarios of the book",
       note(
-        "Each figure is a sum over the trades that have it. The errors are summed too, so they are upper bounds.",
+        "Each figure is a sum over the trades that have it. The errors of the Greeks are summed too, so they are upper bounds.",
         error > 0 && `All are ${failedText(error)}.`,
       ),
       html("div", { class: "panels" }, panels),
@@ -104,8 +122,18 @@ function bookSection() {
 }
 
 const jobFile = data.run.files[0]?.name;
-const jobName = jobFile === "<stdin>" ? "Job from standard input" : (jobFile?.split("/").at(-1) ?? "Results");
-const pricedSections = () => [noticesSection(), resultsSection(), bookSection(), tradesSection()];
+const fileName = jobFile === "<stdin>" ? "Job from standard input" : jobFile?.split("/").at(-1);
+const jobName = data.run.title || (fileName && !fileName.startsWith("<") ? fileName : "Results");
+const pricedSections = () => [
+  pnlSection(),
+  riskSection(),
+  varSection(),
+  tagsSection(),
+  noticesSection(),
+  resultsSection(),
+  bookSection(),
+  tradesSection(),
+];
 const sections = present([data.totals && pricedSections(), fitsSection(), runSection()]);
 document.title = `${jobName} – Lockstep report`;
 document.body.append(header(jobName, sections), html("main", {}, sections));

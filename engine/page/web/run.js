@@ -9,6 +9,8 @@ function download(name, text) {
 }
 
 function fileDetails({ name, bytes, sha256, text }) {
+  if (text === undefined)
+    return html("p", { class: "note file" }, html("b", {}, name), ` ${counted(bytes, "byte")}, SHA-256 ${sha256}`);
   // A file that was cut short, or is not UTF-8, cannot be given back as it was.
   const isWhole = new Blob([text]).size === bytes && !text.includes("\ufffd");
   const isCut = text.length > shownCharacters;

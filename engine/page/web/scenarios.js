@@ -1,7 +1,8 @@
 // The scenarios of one trade, or their sums over the book.
 function moveText(moves, move) {
-  const one = (x) =>
-    signed(significant(x * (moves === "rate" ? 1e4 : 100), 10)) + { spot: "%", vol: " pt", rate: " bp" }[moves];
+  const [factor, unit] = { spot: [100, "%"], dividends: [100, "%"], rate: [1e4, " bp"] }[moves] ?? [100, " pt"];
+  const one = (x) => (moves === "vol scale" ? `×${significant(x, 10)}` : signed(significant(x * factor, 10)) + unit);
+  if (typeof move === "string") return move;
   if (typeof move === "number") return one(move);
   const more = move.count - move.list.length;
   return move.list.map(([asset, x]) => `${asset} ${one(x)}`).join(", ") + (more > 0 ? ` and ${more} more` : "");
@@ -56,7 +57,7 @@ function gridPanel({ scenario, outcomes }) {
   );
 }
 
-function listPanel(plain, isSum) {
+function listPanel(plain) {
   const largest = largestSize(plain.map(({ outcomes }) => outcomes[0]?.change));
   const rows = plain.map(({ scenario, outcomes }) => ({ scenario, ...outcomes[0] }));
   const table = new Table(
@@ -83,7 +84,7 @@ function listPanel(plain, isSum) {
         cell: (row) => "price" in row && signed(toError(row.change, row.changeError)),
         style: (row) => shade(row.change, largest),
       },
-      { title: errorTitle(isSum), cell: (row) => "price" in row && errorText(row.changeError) },
+      { title: "Std error", cell: (row) => "price" in row && errorText(row.changeError) },
     ],
     rows,
     { size: 20 },
@@ -112,7 +113,7 @@ function scenarioPanels(rows, isSum) {
     scenarios.filter(({ scenario }) => scenario.axes.length > 0 === wanted),
   );
   return [
-    plain.length > 0 && listPanel(plain, isSum),
+    plain.length > 0 && listPanel(plain),
     grids.length > 0 &&
       html("div", { class: "wide" }, new Pages(grids, 6, gridPanel, html("div", { class: "maps" })).elements),
   ];

@@ -11,6 +11,8 @@ const isForeign = (trade) => trade.status === "ok" && (trade.currency ?? "") !==
 const localText = ({ price, error, local_price: local, currency }) =>
   `${toError(local, price === 0 ? 0 : Math.abs((error * local) / price))} ${currency}`;
 
+const tagsText = (trade) => Object.values(trade.tags ?? {}).join(", ");
+
 function whyNoCharts(trade) {
   if (trade.status === "expired") return "Its last payment is past.";
   if (trade.status !== "ok" || trade.charts) return false;
@@ -26,6 +28,7 @@ function cardContent(trade) {
     trade.status === "ok" &&
     definitions("terms", [
       ["Quantity", significant(trade.quantity, 12)],
+      ...Object.entries(trade.tags ?? {}),
       isForeign(trade) && ["Local value", localText(trade)],
       trade.error > 0 && ["95% interval", interval(trade)],
       trade.solved && ["Solved term", withError(...trade.solved)],
@@ -36,6 +39,7 @@ function cardContent(trade) {
       trade.sampling && ["Sampling", samplingText(trade.sampling)],
     ]);
   const panels = present([
+    risk?.["pnl.steps.time"] && pnlCharts(risk, trade["pnl.change"]),
     charts && [convergenceChart(trade), charts.payoff && payoffChart(trade)],
     charts?.paths.lines.length > 0 && pathsChart(trade, !risk?.exercise && !charts.paths.discounts),
     charts?.paths.discounts && discountsChart(trade),
@@ -101,6 +105,7 @@ function tradeColumns() {
     field("Trade", "id", "text", (trade) => html("button", { class: "link", click: () => showTrade(trade) }, trade.id)),
     field("Type", "type", "text minor"),
     field("Underlying", "on", "text minor"),
+    data.trades.some(tagsText) && { title: "Tags", kind: "text minor", cell: tagsText, key: tagsText },
     field("Quantity", "quantity", "minor", (trade) => "quantity" in trade && significant(trade.quantity, 12)),
     field("Value", "price", undefined, (trade) => "price" in trade && toError(trade.price, trade.error)),
     field(
@@ -109,8 +114,13 @@ function tradeColumns() {
       undefined,
       ifPriced((trade) => errorText(trade.error)),
     ),
+    data.summary.book["pnl.change"] && shadedCell("P&L", undefined, (trade) => trade["pnl.change"], data.trades),
     data.trades.some(isForeign) && field("Local value", "currency", "minor", (trade) => isForeign(trade) && localText(trade)),
-    { title: "95% interval", kind: "minor", cell: (trade) => trade.error > 0 && interval(trade) },
+    !data.summary.book["pnl.change"] && {
+      title: "95% interval",
+      kind: "minor",
+      cell: (trade) => trade.error > 0 && interval(trade),
+    },
     ...Object.entries({ solved: "Solved term", lower_bound: "Lower bound", upper_bound: "Upper bound" }).map(
       ([key, title]) =>
         data.trades.some((trade) => trade[key]) && {
@@ -150,11 +160,12 @@ function resultsSection() {
     const matches = (text) => words.every((word) => text.includes(word));
     table.show(
       trades.filter(
-        (trade) => views[view.value](trade) && matches(sentences(trade.id, trade.type, trade.on).toLowerCase()),
+        (trade) =>
+          views[view.value](trade) && matches(sentences(trade.id, trade.type, trade.on, tagsText(trade)).toLowerCase()),
       ),
     );
   };
-  const hint = "Filter by id, type or underlying";
+  const hint = "Filter by id, type, underlying or tag";
   const search = html("input", { type: "search", placeholder: hint, "aria-label": hint, input: filter });
   const view = html(
     "select",
