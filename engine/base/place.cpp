@@ -52,7 +52,10 @@ std::string percent_doubt(double share) {
 }
 
 Place Place::operator[](std::string_view key) const {
-  return {*faults_, path_.empty() ? std::string(key) : fmt::format("{}.{}", path_, key)};
+  std::string path;
+  path.reserve(path_.size() + 1 + key.size());
+  path.append(path_).append(path_.empty() ? 0 : 1, '.').append(key);
+  return {*faults_, std::move(path)};
 }
 
 double Place::finite(double x) const {

@@ -9,7 +9,7 @@
 
 #include "engine/base/sha256.hpp"
 #include "engine/book/requests.hpp"
-#include "engine/book/trade_compiler.hpp"
+#include "engine/book/trade_booking.hpp"
 #include "engine/market/scenarios.hpp"
 
 #include "numerics/float_environment.hpp"
@@ -21,22 +21,6 @@ namespace {
 std::optional<std::size_t> trade_at(std::string_view place) {
   constexpr std::string_view list = "instruments[";
   return place.starts_with(list) ? std::optional(std::stoull(std::string(place.substr(list.size())))) : std::nullopt;
-}
-
-// It warns where a right has none.
-bool has_other_bound(const Terms& terms, BookedTrade& trade) {
-  const auto* barrier = std::get_if<Barrier>(&terms);
-  const std::optional<ExerciseRight>& right = trade.payoff.right;
-  if (std::holds_alternative<American>(terms) ||
-      (barrier != nullptr && barrier->exercise && std::holds_alternative<AnyTime>(*barrier->exercise))) {
-    trade.warnings.emplace_back("upper_bound has no effect, since it needs a schedule of exercise dates");
-    return false;
-  }
-  if (right && right->is_two_sided()) {
-    trade.warnings.emplace_back("upper_bound has no effect, since both the holder and the issuer have a right");
-    return false;
-  }
-  return right || std::holds_alternative<Bermudan>(terms);
 }
 
 class Bookkeeper {
@@ -52,7 +36,7 @@ class Bookkeeper {
     book_->market = check_market(spec_.market, spec_.valuation_date, job_);
     market_is_sound_ = origin_.job.empty();
     if (spec_.reporting_currency) book_->market.currencies->find(*spec_.reporting_currency, job_["reporting_currency"]);
-    check_simulation(spec_.simulation, settings({}), job_["simulation"]);
+    check_simulation(spec_.simulation, book_->settings({}), job_["simulation"]);
     if (origin_.job.empty()) check_overrides();
     book_->scenarios = check_scenarios(spec_.scenarios, book_->market, job_["scenarios"]);
     check_requests(*book_, job_);
@@ -63,107 +47,42 @@ class Bookkeeper {
     if (spec_.instruments.size() > limits::trades) {
       instruments.fail("a job may have at most {} trades", limits::trades);
     } else {
-      book_->trades.reserve(spec_.instruments.size());
-      for (std::size_t i = 0; i < spec_.instruments.size() && compiler_.is_within_limits(instruments); ++i)
-        add_trade(i);
+      add_trades(instruments);
     }
     if (!origin_.job.empty()) throw JobError(all_faults());
     for (const JobFile& file : origin_.files) book_->files.emplace_back(file.name);
     book_->texts = std::move(origin_.files);
-    book_->read_faults = std::move(origin_.trades);
-    return book_;
-  }
-
-  std::shared_ptr<const Book> run_again(const Book& before) {
-    market_is_sound_ = true;
-    book_->trades.reserve(before.trades.size());
-    for (const BookedTrade& trade : before.trades) {
-      if (trade.faults.empty() && trade.payoff.status != Payoff::Status::expired && awaits_fit(trade, before.market)) {
-        origin_.locate = [&](std::string_view, std::optional<std::size_t>) { return trade.location; };
-        add_trade(trade.position);
-      } else {
-        book_->trades.push_back(trade);
-      }
-    }
     return book_;
   }
 
  private:
-  Simulation settings(const Simulation& trade) const { return overlay(overlay(spec_.simulation, trade), overrides_); }
-
   void check_overrides() const {
     Faults faults;
-    check_simulation(overrides_, settings({}), Place(faults, ""));
+    check_simulation(overrides_, book_->settings({}), Place(faults, ""));
     if (!faults.empty()) throw JobError("the overriding " + faults.list()[0].place, faults.list()[0].cause);
   }
 
-  void add_trade(std::size_t index) {
-    const Trade& trade = spec_.instruments[index];
-    Faults faults;
-    if (const auto read = origin_.trades.find(index); read != origin_.trades.end()) faults = read->second;
-    const Place place(faults, trade_place(index));
-
-    BookedTrade& booked = book_->trades.emplace_back();
-    booked.id = trade.id.value_or(std::to_string(index + 1));
-    if (const auto [first, is_new] = ids_.emplace(booked.id, index); !is_new) {
-      job_["instruments"][index]["id"].fail("the id {} is repeated: {} has it too", in_quotes(booked.id),
-                                            trade_place(first->second));
-    }
-    booked.position = index;
-    booked.quantity = place["quantity"].finite(trade.quantity);
-    if (!trade.tags.empty()) check_tags(trade.tags, place["tags"]);
-    const Simulation keys = settings(trade.simulation);
-    booked.sampling = resolve(keys);
-    booked.location = origin_.locate(place.path(), {});
-    check_simulation(trade.simulation, keys, place["simulation"]);
-    try {
-      if (place.has_type()) compile(trade, keys, booked, place);
-    } catch (const std::bad_alloc&) {
-      place.fail("{}", memory_fault);
-    }
-    if (booked.sampling.upper_bound) booked.sampling.upper_bound = has_other_bound(trade.terms, booked);
-    booked.faults = located(faults);
-    for (Fault& fault : booked.faults) fault.id = booked.given_id();
-  }
-
-  void compile(const Trade& trade, const Simulation& keys, BookedTrade& booked, const Place& place) {
-    compiler_.compile(trade, booked, place, market_is_sound_);
-    if (market_is_sound_ && place.faults().empty()) add_reporting(booked, place);
-    add_unit_slips(booked);
-    if (booked.payoff.status == Payoff::Status::simulated) {
-      if (booked.sampling.replicates == 1 && keys.replicates) {
-        booked.warnings.emplace_back("replicates has no effect, since the generator is not sobol");
+  void add_trades(const Place& instruments) {
+    std::vector<BookedTrade>& trades = book_->trades;
+    trades.resize(spec_.instruments.size());
+    std::vector<std::size_t> positions(trades.size());
+    std::unordered_map<std::string_view, std::size_t> ids(trades.size());
+    for (std::size_t i = 0; i < trades.size(); ++i) {
+      trades[i].id = spec_.instruments[i].id.value_or(std::to_string(i + 1));
+      trades[i].position = positions[i] = i;
+      trades[i].location = origin_.locate(trade_place(i), {});
+      if (const auto [first, is_new] = ids.emplace(trades[i].id, i); !is_new) {
+        instruments[i]["id"].fail("the id {} is repeated: {} has it too", in_quotes(trades[i].id),
+                                  trade_place(first->second));
       }
-      warn_of_limits(booked);
     }
+    book_->read_faults = std::move(origin_.trades);
+    book_trades(*book_, {positions, market_is_sound_, std::bind_front(&Bookkeeper::take_faults, this)}, instruments);
   }
 
-  void add_reporting(BookedTrade& trade, const Place& place) const {
-    const MarketData& market = book_->market;
-    const u32 own = trade.measure.currency;
-    const u32 reporting = market.currencies->find(book_->reporting_currency()).value_or(0);
-    trade.reporting.currency = market.currency(own).name;
-    const std::optional<std::vector<FxLeg>> route = market.currencies->route(own, reporting);
-    if (!route)
-      return place["currency"].fail("its price cannot be reported in {}: {}", book_->reporting_currency(),
-                                    market.currencies->no_route(own, reporting));
-    for (const FxLeg leg : *route) trade.reporting.legs.push_back({leg, market.assets[leg.pair].spot});
-  }
-
-  void add_unit_slips(BookedTrade& trade) const {
-    const auto add = [&](const std::vector<std::string>& slips) {
-      trade.warnings.insert(trade.warnings.end(), slips.begin(), slips.end());
-    };
-    for (const u32 currency : currencies_of(trade, book_->market)) add(book_->market.currency(currency).unit_slips);
-    for (const u32 asset : trade.market_assets()) add(book_->market.assets[asset].unit_slips);
-  }
-
-  void warn_of_limits(BookedTrade& trade) const {
-    for (const Greek greek : {Greek::cross_gamma, Greek::inputs}) {
-      if (book_->asks_for(greek) && !book_->wants(greek, trade))
-        trade.warnings.push_back(
-            fmt::format("{} is left out, since {}", to_string(greek), limit_on(greek, trade, book_->market)));
-    }
+  void take_faults(BookedTrade& trade, const Faults& faults) const {
+    trade.faults = located(faults);
+    for (Fault& fault : trade.faults) fault.id = trade.given_id();
   }
 
   std::vector<Fault> located(const Faults& faults) const {
@@ -191,10 +110,7 @@ class Bookkeeper {
   const Simulation& overrides_;
   Origin origin_;
   Place job_;
-
-  std::unordered_map<std::string_view, std::size_t> ids_;
   bool market_is_sound_ = false;
-  TradeCompiler compiler_{*book_};
 };
 
 }  // namespace
@@ -251,7 +167,21 @@ std::shared_ptr<const Book> book_on(const Book& book, Market market, std::option
 }
 
 std::shared_ptr<const Book> book_again(const Book& book, MarketData market) {
-  return Bookkeeper(book_like(book, std::move(market)), {}).run_again(book);
+  std::unique_ptr<Book> again = book_like(book, std::move(market));
+  std::vector<std::size_t> waiting;
+  again->trades.reserve(book.trades.size());
+  for (const BookedTrade& trade : book.trades) {
+    const bool waits =
+        trade.faults.empty() && trade.payoff.status != Payoff::Status::expired && awaits_fit(trade, book.market);
+    BookedTrade& copy = waits ? again->trades.emplace_back() : again->trades.emplace_back(trade);
+    std::tie(copy.id, copy.position, copy.location) = std::tie(trade.id, trade.position, trade.location);
+    if (waits) waiting.push_back(trade.position);
+  }
+  const auto take_faults = [](BookedTrade& trade, const Faults& faults) { trade.take_faults(faults); };
+  Faults of_the_job;
+  book_trades(*again, {waiting, true, take_faults}, Place(of_the_job, "instruments"));
+  if (!of_the_job.empty()) throw JobError(of_the_job.list());
+  return again;
 }
 
 std::unique_ptr<Book> book_like(const Book& book, MarketData market) {

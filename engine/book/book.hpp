@@ -38,6 +38,7 @@ struct Book {
 
   std::string reporting_currency() const { return spec->reporting_currency.value_or(market.currency(0).name); }
 
+  Simulation settings(const Simulation& trade) const { return overlay(overlay(spec->simulation, trade), overrides); }
   const Tags& tags_of(std::size_t trade) const;  // none, if they are faulty
   bool keeps_scenario_rows() const { return !spec->var || spec->var->rows; }
   bool compares_valuations() const { return !scenarios.empty() || later; }

@@ -186,11 +186,7 @@ std::unique_ptr<Book> rebook(const Book& from, std::span<const std::size_t> trad
     const Place place(faults, trade_place(old.position));
     if (causes.empty()) compiler.compile(from.spec->instruments[old.position], trade, place);
     if (!causes.empty()) place.fail("{}", message({causes.front()}));
-    trade.faults = faults.list();
-    for (Fault& fault : trade.faults) {
-      fault.location = old.location;
-      fault.id = old.given_id();
-    }
+    trade.take_faults(faults);
   }
   return book;
 }

@@ -64,19 +64,24 @@ void compare_logs_where_random(BookedTrade& trade, const MarketData& market, Poo
 
 }  // namespace
 
-void TradeCompiler::compile(const Trade& trade, BookedTrade& booked, const Place& place, bool market_is_sound) {
-  if (!trade.solve) return compile_as_given(trade, booked, place, market_is_sound);
+void TradeCompiler::compile(const Trade& trade, BookedTrade& booked, const Place& place) {
+  if (!record(trade, booked, place)) return;
+  provide(booked, place);
+  finish(booked, place);
+}
+
+bool TradeCompiler::record(const Trade& trade, BookedTrade& booked, const Place& place, bool market_is_sound) {
+  if (!trade.solve) return record_as_given(trade, booked, place, market_is_sound);
   Trade solved = trade;
   place["solve"]["price"].finite(trade.solve->price);
   double* const term =
       place.faults().empty() ? solved_term(solved.terms, trade.solve->key, place["solve"]["for"]) : nullptr;
   if (term != nullptr && !booked.solved) booked.solved = {*term, 0};
   if (term != nullptr) *term = booked.solved->value;
-  compile_as_given(solved, booked, place, market_is_sound);
+  return record_as_given(solved, booked, place, market_is_sound);
 }
 
-void TradeCompiler::compile_as_given(const Trade& trade, BookedTrade& booked, const Place& place,
-                                     bool market_is_sound) {
+bool TradeCompiler::record_as_given(const Trade& trade, BookedTrade& booked, const Place& place, bool market_is_sound) {
   const MarketData& market = book_.market;
   const TradeUnderlying underlying = check_underlying(trade, observed_in(trade.terms, market), market, place);
   booked.measure = underlying.measure;
@@ -109,7 +114,7 @@ void TradeCompiler::compile_as_given(const Trade& trade, BookedTrade& booked, co
   Payoff& payoff = booked.payoff = std::move(builder).finish();
   payoff.origin = market.clock.origin();
   payoff.is_scripted = std::holds_alternative<Script>(trade.terms);
-  if (payoff.status == Payoff::Status::expired) return;
+  if (payoff.status == Payoff::Status::expired) return false;
   if (payoff.is_scripted) recognise_vanilla(payoff, underlying.level, book_.pool);
   if (payoff.right && !is_plain) payoff.right->vanilla.reset();
 
@@ -121,15 +126,20 @@ void TradeCompiler::compile_as_given(const Trade& trade, BookedTrade& booked, co
     place.fail("{}", ask_for(missing, payoff, market));
   } else if (payoff.status == Payoff::Status::simulated) {
     booked.level = underlying.level;
-    market_cache_.provide(booked, place);
-    if (payoff.right && place.faults().empty()) check_right(booked, market, place);
-    if (awaits_fit(booked, market)) return;
-    if (place.faults().empty()) check_path_size(payoff, TimeGrid(booked, market), market, place);
-    if (place.faults().empty() && !booked.kept.has_tails) check_tails(booked, place);
-    if (place.faults().empty()) compare_logs_where_random(booked, market, book_.pool);
+    return true;
   } else if (!is_finite(payoff.certain_value)) {
     place.fail("{}", payoff.cause(payoff.certain_fault));
   }
+  return false;
+}
+
+void TradeCompiler::finish(BookedTrade& booked, const Place& place) const {
+  const MarketData& market = book_.market;
+  if (booked.payoff.right && place.faults().empty()) check_right(booked, market, place);
+  if (awaits_fit(booked, market)) return;
+  if (place.faults().empty()) check_path_size(booked.payoff, TimeGrid(booked, market), market, place);
+  if (place.faults().empty() && !booked.kept.has_tails) check_tails(booked, place);
+  if (place.faults().empty()) compare_logs_where_random(booked, market, book_.pool);
 }
 
 void TradeCompiler::check_tails(BookedTrade& booked, const Place& place) const {
@@ -138,20 +148,6 @@ void TradeCompiler::check_tails(BookedTrade& booked, const Place& place) const {
   if (const std::string fault = tail_fault(booked, book_.market); !fault.empty()) place.fail("{}", fault);
   if (booked.tails.is_tilted && booked.sampling.is_single)
     booked.warnings.emplace_back("priced in double precision: the weights of its paths are beyond a float's range");
-}
-
-bool TradeCompiler::is_within_limits(const Place& instruments) const {
-  if (schedules_.times_made() > limits::job_times) {
-    instruments.fail("the schedules of a job may have at most {} times in all; split it", limits::job_times);
-  } else if (book_.pool.bytes() + market_cache_.bytes() > limits::program_bytes) {
-    instruments.fail(
-        "the distinct schedules, correlation matrices and local-vol tables of a job may take at most {} MiB; "
-        "split it",
-        limits::program_bytes / limits::mebibyte);
-  } else {
-    return true;
-  }
-  return false;
 }
 
 }  // namespace lockstep

@@ -51,6 +51,7 @@ inline constexpr Stages stages_for = {
     .tally = TallyStage<Double>::tally,
     .regress = SumStages<Double>::regress,
     .convolve = SumStages<Double>::convolve,
+    .convolve_mixed = SumStages<Double>::convolve_mixed,
     .sweep = SweepStagesFor<Double>::table,
 };
 

@@ -188,7 +188,6 @@ struct Convolution {
   const double* weights;
   double* sums;
   u32 lanes, taps, stride;
-  bool by_lane;  // each weight is a row
 };
 
 struct SweepStages {
@@ -247,6 +246,8 @@ struct Stages {
   // Adds a tile to a regression's sums; see engine/plan/regression.hpp.
   void (*regress)(const Operand* rows, u32 basis_size, i64* sums);
   void (*convolve)(const Convolution& convolution);
+  // For 8 or 16 lanes. Each tap has two weights: that of the first lane, and that of the one after the last.
+  void (*convolve_mixed)(const Convolution& convolution);
 
   SweepStages sweep;
 };

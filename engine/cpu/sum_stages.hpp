@@ -66,25 +66,22 @@ struct SumStages {
   }
 
   // In the processor's own vectors, which need not be aligned.
-  template <bool by_lane>
-  static void convolve_by(const Convolution& task) {
-    using Vector [[gnu::vector_size(__BIGGEST_ALIGNMENT__)]] = double;
-    constexpr u64 size = sizeof(Vector) / sizeof(double);
+  using Vector [[gnu::vector_size(__BIGGEST_ALIGNMENT__)]] = double;
+  static constexpr u64 size = sizeof(Vector) / sizeof(double);
+
+  LOCKSTEP_INLINE static Vector unaligned(const double* from) {
+    Vector vector;
+    __builtin_memcpy(&vector, from, sizeof vector);
+    return vector;
+  }
+
+  static void convolve(const Convolution& task) {
     constexpr u64 vectors = 8;  // that stay in registers
-    const auto unaligned = [](const double* from) {
-      Vector vector;
-      __builtin_memcpy(&vector, from, sizeof vector);
-      return vector;
-    };
     for (u64 first = 0; first < task.lanes; first += vectors * size) {
       Vector parts[vectors] = {};
       for (u64 tap = 0; tap < task.taps; ++tap) {
         const double* values = task.values + tap * task.stride + first;
-        for (u64 k = 0; k < vectors; ++k) {
-          if constexpr (by_lane)
-            parts[k] += unaligned(task.weights + tap * task.lanes + first + k * size) * unaligned(values + k * size);
-          if constexpr (!by_lane) parts[k] += task.weights[tap] * unaligned(values + k * size);
-        }
+        for (u64 k = 0; k < vectors; ++k) parts[k] += task.weights[tap] * unaligned(values + k * size);
       }
       for (u64 k = 0; k < vectors; ++k) {
         const Vector total = unaligned(task.sums + first + k * size) + parts[k];
@@ -93,7 +90,22 @@ struct SumStages {
     }
   }
 
-  static void convolve(const Convolution& task) { task.by_lane ? convolve_by<true>(task) : convolve_by<false>(task); }
+  template <u64 lanes>
+  static void mix(const Convolution& task) {
+    Vector ends[2][lanes / size] = {};
+    for (u64 tap = 0; tap < task.taps; ++tap) {
+      for (u64 k = 0; k < lanes / size; ++k) {
+        const Vector values = unaligned(task.values + tap + k * size);
+        ends[0][k] += task.weights[2 * tap] * values;
+        ends[1][k] += task.weights[2 * tap + 1] * values;
+      }
+    }
+    double sums[2][lanes];
+    __builtin_memcpy(sums, ends, sizeof sums);
+    for (u32 i = 0; i < lanes; ++i) task.sums[i] += sums[0][i] + (sums[1][i] - sums[0][i]) * (i * (1.0 / lanes));
+  }
+
+  static void convolve_mixed(const Convolution& task) { task.lanes == 8 ? mix<8>(task) : mix<16>(task); }
 
   static void regress(const Operand* rows, u32 basis_size, i64* sums) {
     for (u32 i = 0; i < basis_size; ++i) {

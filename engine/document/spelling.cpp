@@ -144,6 +144,8 @@ std::optional<Parsed<Time>> parse_two_tenors(std::string_view text, std::string_
 }  // namespace
 
 std::string_view trimmed(std::string_view text) {
+  const auto is_plain = [](char c) { return c > ' ' && c < '\x7f'; };
+  if (text.empty() || (is_plain(text.front()) && is_plain(text.back()))) return text;
   for (std::size_t before = 0; before != text.size();) {
     before = text.size();
     for (const std::string_view space : {" ", "\t", "\r", "\n", "\u00a0", "\u202f"}) {

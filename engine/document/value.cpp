@@ -61,6 +61,7 @@ bool Value::expect(Kind wanted, std::string_view what) const {
 std::vector<Entry> Value::entries(Keys keys) const {
   if (!expect(Kind::map, "a map of keys and values")) return {};
   std::vector<Entry> result;
+  result.reserve(size() / 2);
   std::unordered_map<std::string, std::size_t> last_seen_in;
   std::size_t visit = 0;
   // Depth first, so that a map's own keys outrank its merges, and an earlier merge outranks a later one.

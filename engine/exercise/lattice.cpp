@@ -2,6 +2,8 @@
 #include "engine/exercise/lattice.hpp"
 
 #include <cmath>
+#include <ranges>
+#include <utility>
 
 #include "engine/plan/dynamics.hpp"
 #include "models/common/cubic_weights.hpp"
@@ -112,6 +114,7 @@ std::vector<Lattice::Move> Lattice::diffusion_moves(double log_return, double va
                        {.log_return = log_return, .state = variance, .shock = shock, .own_normal = own});
   };
   std::vector<Move> moves;
+  moves.reserve(32);
   std::vector<double> deviations;
   const auto add = [&](double weight, double shock, double own) {
     const DiffusedStep end = step(shock, own);
@@ -198,44 +201,46 @@ void Lattice::add_bands(u32 to, std::span<const Move> moves, bool keeps_vol, int
   }
 }
 
-Lattice::Band Lattice::local_band(ThreadPool& threads, Progress& progress) const {
-  std::vector<std::vector<std::pair<int, double>>> parts(nodes_);  // distances and weights
-  const double start = log_forward();
-  const auto take_block = [&](std::size_t block) {
-    for (std::size_t node = block * Convolution::block; node < (block + 1) * Convolution::block; ++node) {
-      for (const Move& move : diffusion_moves(start + (static_cast<int>(node) - centre_) * spacing_, 0)) {
-        const auto [first, weights] = stencil(move.log_return);
-        for (int i = 0; i < 4; ++i) parts[node].emplace_back(first + i, move.weight * weights.at(i));
-      }
-    }
-  };
-  threads.for_each(nodes_ / Convolution::block, take_block, progress);
-  int left = 0;
-  int right = 0;
-  for (const auto& own : parts) {
-    left = std::min(left, std::ranges::min(own).first);
-    right = std::max(right, std::ranges::max(own).first);
+Lattice::Band Lattice::band_from(u32 node) const {
+  const std::vector<Move> moves = diffusion_moves(log_forward() + (static_cast<int>(node) - centre_) * spacing_, 0);
+  std::vector<std::pair<int, std::array<double, 4>>> parts;
+  parts.reserve(moves.size());
+  for (const Move& move : moves) {
+    for (double& weight : parts.emplace_back(stencil(move.log_return)).second) weight *= move.weight;
   }
-  Band band = {.to = 0,
-               .from = 0,
-               .first = left,
-               .stride = 1,
-               .weights = std::vector<double>(std::size_t{nodes_} * (right - left + 1))};
-  for (std::size_t node = 0; node < nodes_; ++node) {
-    for (const auto& [distance, weight] : parts[node])
-      band.weights[(distance - left) * std::size_t{nodes_} + node] += weight;
+  const auto [left, right] = std::ranges::minmax(parts | std::views::keys);
+  Band band = {.to = 0, .from = 0, .first = left, .stride = 1, .weights = std::vector<double>(right - left + 4)};
+  for (const auto& [first, weights] : parts) {
+    for (int i = 0; i < 4; ++i) band.weights[first - left + i] += weights.at(i);
   }
   return band;
 }
 
+// Between two nodes that have a quadrature, the weights are a mixture of theirs, and so keep the forward too.
+Lattice::Transition Lattice::local_bands() const {
+  Transition transition;
+  Band after = band_from(0);
+  for (u32 node = 0; node < nodes_; node += mixed_nodes()) {
+    const Band before = std::exchange(after, band_from(node + mixed_nodes()));
+    const auto end_of = [](const Band& band) { return band.first + static_cast<int>(band.weights.size()); };
+    const int first = std::min(before.first, after.first);
+    std::vector<double> weights(2 * std::size_t(std::max(end_of(before), end_of(after)) - first));
+    for (std::size_t i = 0; i < before.weights.size(); ++i) weights[2 * (before.first - first + i)] = before.weights[i];
+    for (std::size_t i = 0; i < after.weights.size(); ++i)
+      weights[2 * (after.first - first + i) + 1] = after.weights[i];
+    transition.push_back({.to = 0, .from = 0, .first = first, .stride = 1, .weights = std::move(weights)});
+  }
+  return transition;
+}
+
 // Steps that are equal to a float's digits share one.
-const Lattice::Transition& Lattice::diffusion(ThreadPool& threads, Progress& progress) {
+const Lattice::Transition& Lattice::diffusion() {
   const bool is_flat = asset_.is_lognormal();
   const std::tuple<float, float, u64> key = {
       time(steps_left_ + 1) - time(steps_left_), is_flat ? sqrt(diffuse_one(batch_, 0, steps_left_, {}).variance) : 0,
       shape_.process.dimensions.has_table ? bits_of(step_numbers()[shape_.process.numbers - 1]) : 0};
   return remembered(diffusions_, key, [&] {
-    if (is_local()) return Transition{local_band(threads, progress)};
+    if (is_local()) return local_bands();
     Transition transition;
     const double root_time = sqrt(time(steps_left_ + 1) - time(steps_left_));
     for (u32 to = 0; to < vols_.size(); ++to)
@@ -296,7 +301,7 @@ void Lattice::undo_dividend(double share) {
 }
 
 void Lattice::apply(const Transition& transition, ThreadPool& threads, Progress& progress) {
-  const auto taps = [&](const Band& band) { return static_cast<int>(band.weights.size() / (is_local() ? nodes_ : 1)); };
+  const auto taps = [&](const Band& band) { return static_cast<int>(band.weights.size() / (is_local() ? 2 : 1)); };
   std::vector<std::pair<int, int>> beyond(vols_.size());  // how far each row is read past its ends
   for (const Band& band : transition) {
     auto& [left, right] = beyond[band.from];
@@ -314,14 +319,16 @@ void Lattice::apply(const Transition& transition, ThreadPool& threads, Progress&
   const auto take_row = [&](std::size_t vol) {
     double* const sums = &next_values_[vol * row_size() + nodes_];
     std::fill_n(sums, nodes_, 0.0);
+    u32 node = 0;
     for (const Band& band : std::ranges::equal_range(transition, vol, {}, &Band::to)) {
-      stages_.convolve({.values = row(band.from).data() + band.first,
-                        .weights = band.weights.data(),
-                        .sums = sums,
-                        .lanes = nodes_,
-                        .taps = static_cast<u32>(taps(band)),
-                        .stride = static_cast<u32>(band.stride),
-                        .by_lane = is_local()});
+      const Convolution task = {.values = row(band.from).data() + node + band.first,
+                                .weights = band.weights.data(),
+                                .sums = sums + node,
+                                .lanes = is_local() ? mixed_nodes() : nodes_,
+                                .taps = static_cast<u32>(taps(band)),
+                                .stride = static_cast<u32>(band.stride)};
+      (is_local() ? stages_.convolve_mixed : stages_.convolve)(task);
+      node += is_local() ? task.lanes : 0;
     }
   };
   threads.for_each(vols_.size(), take_row, progress);
@@ -334,7 +341,7 @@ void Lattice::step_back(ThreadPool& threads, Progress& progress) {
 
   if (shape_.dividends && adjustments().dividend != 0) undo_dividend(adjustments().dividend * exp(-end));
   if (shape_.jumps) apply(jumps(), threads, progress);
-  apply(diffusion(threads, progress), threads, progress);
+  apply(diffusion(), threads, progress);
 }
 
 }  // namespace lockstep

@@ -42,9 +42,11 @@ class Lattice {
   struct Band {
     u32 to, from;
     int first, stride;
-    std::vector<double> weights;  // under local vol, each is a row with one for each node
+    std::vector<double> weights;
   };
-  using Transition = std::vector<Band>;  // in order of `to`
+  // In order of `to`. Under local vol there is a band for each run of mixed_nodes(), with weights in pairs: see
+  // Stages::convolve_mixed.
+  using Transition = std::vector<Band>;
 
   std::size_t row_size() const { return std::size_t{3} * nodes_; }
   const double* step_numbers() const { return batch_.step_of(0, steps_left_).numbers; }
@@ -61,8 +63,10 @@ class Lattice {
   int stride_within(double distance) const;
   std::pair<u32, std::array<double, 4>> vol_stencil(double variance) const;
   void add_bands(u32 to, std::span<const Move> moves, bool keeps_vol, int stride, Transition& transition) const;
-  Band local_band(ThreadPool& threads, Progress& progress) const;
-  const Transition& diffusion(ThreadPool& threads, Progress& progress);
+  Band band_from(u32 node) const;  // under local vol, for that node alone
+  Transition local_bands() const;
+  u32 mixed_nodes() const { return nodes_ > 512 ? 16 : 8; }
+  const Transition& diffusion();
   const Transition& jumps();
 
   double interpolate(std::span<const double> values, double ratio) const;

@@ -1,6 +1,8 @@
 // Stores each distinct series and code of a job once.
 #pragma once
 
+#include <atomic>
+#include <mutex>
 #include <span>
 #include <string_view>
 #include <unordered_map>
@@ -38,8 +40,16 @@ class Key {
 
 class Pool {
  public:
+  // While it is still empty. Any thread may use it anyway, but they would queue for one lock.
+  void share_among_threads() { shards_ = std::vector<Shard>(shared_shards); }
+
   Series keep(std::vector<double> values) {
-    const auto [kept, is_new] = series_.insert(std::move(values));
+    const std::span<const double> all = values;
+    const std::size_t ends = std::min<std::size_t>(all.size(), 2);
+    Shard& shard =
+        shards_.size() == 1 ? shards_.front() : shard_of(Bits()(all.first(ends)) + 3 * Bits()(all.last(ends)));
+    const std::lock_guard lock(shard.mutex);
+    const auto [kept, is_new] = shard.series.insert(std::move(values));
     if (is_new) bytes_ += kept->capacity() * sizeof(double);
     return &*kept;
   }
@@ -50,7 +60,9 @@ class Pool {
     key.add_all(code.payments);
     key.add_all(code.outputs);
     key.add(code.value, code.fault, code.control, code.plain_value);
-    const auto [kept, is_new] = codes_.try_emplace(key.bytes(), std::move(code));
+    Shard& shard = shard_of(code.instructions.size());
+    const std::lock_guard lock(shard.mutex);
+    const auto [kept, is_new] = shard.codes.try_emplace(key.bytes(), std::move(code));
     if (is_new) {
       bytes_ += 2 * key.bytes().size();
       kept->second.digest = sha256(key.bytes());
@@ -61,6 +73,8 @@ class Pool {
   std::size_t bytes() const { return bytes_; }
 
  private:
+  static constexpr std::size_t shared_shards = 64;
+
   // By bits, so that 0 and -0 stay apart.
   struct Bits {
     using Values = std::span<const double>;
@@ -68,9 +82,16 @@ class Pool {
     bool operator()(Values a, Values b) const { return bytes_of(a) == bytes_of(b); }
   };
 
-  std::unordered_set<std::vector<double>, Bits, Bits> series_;
-  std::unordered_map<std::string, Code> codes_;
-  std::size_t bytes_ = 0;
+  struct Shard {
+    std::mutex mutex;
+    std::unordered_set<std::vector<double>, Bits, Bits> series;
+    std::unordered_map<std::string, Code> codes;
+  };
+
+  Shard& shard_of(std::size_t hash) { return shards_[hash % shards_.size()]; }
+
+  std::vector<Shard> shards_ = std::vector<Shard>(1);
+  std::atomic<std::size_t> bytes_ = 0;
 };
 
 }  // namespace lockstep

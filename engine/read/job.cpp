@@ -1,4 +1,5 @@
 // Reads a whole job.
+#include "engine/base/book_threads.hpp"
 #include "engine/book/book.hpp"
 #include "engine/document/locate.hpp"
 #include "engine/document/spelling.hpp"
@@ -83,17 +84,22 @@ void read_trades(const Value& list, Products& products, std::vector<Trade>& trad
   if (!list.expect(Value::Kind::list, "a list of instruments")) return;
   if (list.size() > limits::trades) return list.fail(fmt::format("a job may have at most {} trades", limits::trades));
   trades.resize(list.size());
-  for (std::size_t i = 0; i < trades.size(); ++i) {
-    Faults faults;
-    read_trade(list[i].at(Place(faults, trade_place(i))), products, trades[i]);
-    if (!products.is_within_limits()) {
-      trades.resize(1);
-      return list.fail(
-          fmt::format("written out as scripts, the trades of a job's products may take at most {} MiB; split it",
-                      limits::program_bytes / limits::mebibyte));
-    }
-    if (!faults.empty()) origin.trades.emplace(i, std::move(faults));
-  }
+  std::mutex adding;
+  // A product's trade adds to the document.
+  BookThreads(products.names().empty() ? trades.size() : 0)
+      .for_each_run(trades.size(), [&](std::size_t first, std::size_t end) {
+        for (std::size_t i = first; i < end && products.is_within_limits(); ++i) {
+          Faults faults;
+          read_trade(list[i].at(Place(faults, trade_place(i))), products, trades[i]);
+          if (faults.empty()) continue;
+          const std::lock_guard lock(adding);
+          origin.trades.emplace(i, std::move(faults));
+        }
+      });
+  if (products.is_within_limits()) return;
+  trades.resize(1);
+  list.fail(fmt::format("written out as scripts, the trades of a job's products may take at most {} MiB; split it",
+                        limits::program_bytes / limits::mebibyte));
 }
 
 template <class Enum>

@@ -108,6 +108,11 @@ struct BookedTrade {
   // Its id, unless that only counts its position.
   std::string given_id() const { return id == std::to_string(position + 1) ? "" : id; }
   Fault fault(std::string cause) const { return {trade_place(position), std::move(cause), location, given_id()}; }
+  // Where there is no text to find their places in.
+  void take_faults(const Faults& found) {
+    faults = found.list();
+    for (Fault& own : faults) std::tie(own.location, own.id) = std::pair(location, given_id());
+  }
 };
 
 // That of the payments and those of some assets, in order.

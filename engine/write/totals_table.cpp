@@ -14,8 +14,11 @@ constexpr std::size_t listed_groups = 16;
 constexpr std::size_t listed_scenarios = 10;
 constexpr std::size_t listed_inputs = 5;  // of each Greek
 
-std::string amount_text(const Figure& figure) { return to_error(figure.value, figure.std_error, 0); }
-std::string error_text(const Figure& figure) { return to_error(figure.std_error, figure.std_error, 0); }
+// An error that is only rounding asks for no more decimals than none does.
+std::string amount_text(const Figure& figure) {
+  return to_error(figure.value, figure.std_error < 1e-8 ? 0 : figure.std_error, 0);
+}
+std::string error_text(const Figure& figure) { return amount_text({figure.std_error, figure.std_error}); }
 
 std::string group_name(const Total& total) { return total.tag.empty() ? "book" : total.tag + ' ' + total.tag_value; }
 
