@@ -184,6 +184,19 @@ def desk(f: Figures) -> Rows:
 
 
 @table
+def morning(f: Figures) -> Rows:
+    yield "Job", "Trades", "Scenarios", "Warm, s", "Peak memory, MB"
+    for label, name, trades, days in [
+        ("The desk's book, with its rows", "desk/500/250", "500", "250"),
+        ("Options, with `rows: false`", "options/2000/500", "2,000", "500"),
+        ("Options, with `rows: false`", "options/20000/500", "20,000", "500"),
+        ("Options, only read from CSV and checked", "read/20000", "20,000", ""),
+        ("Options, only read from CSV and checked", "read/200000", "200,000", ""),
+    ]:
+        yield label, trades, days, f(f"morning/{name}", "ms") / 1000, f(f"morning/{name}", "peak_mb")
+
+
+@table
 def stocks(f: Figures) -> Rows:
     yield "Stocks", "Cores", "ms", "Peak memory, MB"
     for name in f.names("stocks/"):

@@ -12,6 +12,10 @@
 namespace lockstep {
 namespace {
 
+// Spelling them takes far longer than hashing them, and so is shared among the threads.
+constexpr std::size_t rows_at_once = 4096;
+constexpr std::size_t run_rows = 64;
+
 class HashedFigures final : public FigureVisitor {
  public:
   explicit HashedFigures(std::string& text) : text_(text) {}
@@ -73,9 +77,18 @@ std::string hashed_text(const Total& total) {
 }  // namespace
 
 // Without VaR or P&L, the totals are left out: the rows are all there, and cover them.
-std::string digest(const Results& results) {
+std::string digest(const Results& results, Runner& runner) {
   return sha256_of_pieces([&](const AddBytes& add) {
-    for (const Row& row : results.rows) add(hashed_text(row));
+    std::vector<std::string> texts;
+    for (std::span<const Row> left = results.rows; !left.empty(); left = left.subspan(texts.size())) {
+      texts.resize(std::min(left.size(), rows_at_once));
+      const auto spell = [&](std::size_t run) {
+        for (std::size_t i = run * run_rows; i < std::min((run + 1) * run_rows, texts.size()); ++i)
+          texts[i] = hashed_text(left[i]);
+      };
+      runner.threads().for_each(divide_up(texts.size(), run_rows), spell, runner.progress());
+      std::ranges::for_each(texts, add);
+    }
     if (!results.var && !results.totals.front().pnl) return;
     for (const Total& total : results.totals) add(hashed_text(total));
   });

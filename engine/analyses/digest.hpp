@@ -1,10 +1,10 @@
 // The hash of the rows' ids and of the bits of their numbers.
 #pragma once
 
-#include "lockstep/results.hpp"
+#include "engine/run/runner.hpp"
 
 namespace lockstep {
 
-std::string digest(const Results& results);
+std::string digest(const Results& results, Runner& runner);
 
 }  // namespace lockstep

@@ -104,13 +104,13 @@ Results price_book(const Book& book, Processors& processors, const Control& cont
     SolvedBook solved = solve_book(book, book.compares_valuations(), runner);
     Pricing pricing(solved.book ? *solved.book : book, std::move(solved.values), runner);
     results = pricing.run();
+    results.digest = digest(results, runner);
     if (findings != nullptr) *findings = {pricing.rules(), std::move(solved.book)};
   } catch (...) {
     runner.save();
     throw;
   }
   results.reporting_currency = book.reporting_currency();
-  results.digest = digest(results);
   results.run = runner.finish();
   return results;
 }

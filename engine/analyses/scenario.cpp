@@ -80,7 +80,7 @@ void move_correlations(const CorrelationMove& move, MarketData& market) {
 
 }  // namespace
 
-Shift shift_of(const Scenario& scenario, const Book& book) {
+Shift shift_of(const Scenario& scenario, const Book& book, std::span<const std::size_t> trades) {
   Shift shift = {Change::scenario};
   const MarketData& market = book.market;
   const double rate = scenario.rate.value_or(0);
@@ -91,7 +91,8 @@ Shift shift_of(const Scenario& scenario, const Book& book) {
   if (scenario.correlation) shift.market = std::bind_front(move_correlations, std::cref(*scenario.correlation));
   if (const double years = scenario.advance ? market.clock.years(*scenario.advance) : 0; years > 0)
     shift.advance = years;
-  for (const BookedTrade& trade : book.trades) {
+  for (const std::size_t position : trades) {
+    const BookedTrade& trade = book.trades[position];
     for (const FxLeg leg : trade.reporting.legs)
       shift.reporting_spots[leg.pair] = move_on(scenario.spot, market.assets[leg.pair]);
     for (const u32 asset : trade.market_assets()) {
@@ -115,7 +116,7 @@ std::vector<Fault> Job::scenario_faults() const {
   }
   std::vector<Fault> faults;
   for (const Scenario& scenario : book_->scenarios) {
-    const std::unique_ptr<Book> shifted = rebook(*book_, sound, shift_of(scenario, *book_));
+    const std::unique_ptr<Book> shifted = rebook(*book_, sound, shift_of(scenario, *book_, sound));
     for (BookedTrade& trade : shifted->trades) {
       name_scenario(trade.faults, scenario);
       faults.insert(faults.end(), trade.faults.begin(), trade.faults.end());

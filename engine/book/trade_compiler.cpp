@@ -137,7 +137,9 @@ void TradeCompiler::finish(BookedTrade& booked, const Place& place) const {
   const MarketData& market = book_.market;
   if (booked.payoff.right && place.faults().empty()) check_right(booked, market, place);
   if (awaits_fit(booked, market)) return;
-  if (place.faults().empty()) check_path_size(booked.payoff, TimeGrid(booked, market), market, place);
+  const bool has_checked_steps = booked.kept.grid_market != nullptr && booked.step_form == StepForm::usual;
+  if (place.faults().empty() && !has_checked_steps)
+    check_path_size(booked.payoff, TimeGrid(booked, market), market, place);
   if (place.faults().empty() && !booked.kept.has_tails) check_tails(booked, place);
   if (place.faults().empty()) compare_logs_where_random(booked, market, book_.pool);
 }

@@ -222,6 +222,13 @@ std::unique_ptr<NormalSource> make_normal_source(const Batch& batch, const Stage
   return std::make_unique<MrgSource>(batch, stages, lanes);
 }
 
+std::unique_ptr<NormalSource> make_narrow_source(const Batch& batch, const Stages& stages) {
+  const u32 lanes = std::max(stages.doubles.width, 8U);
+  if (batch.generator == Generator::philox)
+    return std::make_unique<PhiloxSource>(batch, batch.first_stream, stages, lanes);
+  return std::make_unique<MrgSource>(batch, stages, lanes);
+}
+
 std::unique_ptr<NormalSource> make_pilot_source(const Batch& batch, const Stages& stages) {
   return std::make_unique<PhiloxSource>(batch, first_pilot_stream, stages, pilot_lanes);
 }

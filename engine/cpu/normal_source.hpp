@@ -33,6 +33,9 @@ class NormalSource {
 // It serves `wanted_lanes` at a time, or as near to that as the generator allows.
 std::unique_ptr<NormalSource> make_normal_source(const Batch& batch, const Stages& stages, u64 wanted_lanes);
 
+// The fewest lanes that the stages' doubles allow, for the first streams of MRG32k3a or Philox.
+std::unique_ptr<NormalSource> make_narrow_source(const Batch& batch, const Stages& stages);
+
 // Paths apart from those that are priced, whatever the batch's generator.
 std::unique_ptr<NormalSource> make_pilot_source(const Batch& batch, const Stages& stages);
 

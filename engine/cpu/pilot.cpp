@@ -72,7 +72,11 @@ std::vector<double> control_weights(const Batch& batch, const Stages& stages, Pr
 }
 
 std::vector<double> anchors_of(const Batch& batch, const Stages& stages, Progress& progress) {
-  Walker walker(batch, stages, 1, &progress);
+  Stages own = stages;
+  const bool has_streams = batch.generator == Generator::mrg32k3a || batch.generator == Generator::philox;
+  const bool is_narrow = has_streams && !batch.is_single && batch.sample_paths == 1;
+  if (is_narrow) own.doubles = stages.narrow;
+  Walker walker(batch, own, is_narrow ? make_narrow_source(batch, own) : make_normal_source(batch, own, 1), &progress);
   walker.seek(0, 1);
   walker.walk();
   std::vector<double> anchors(batch.trades.size());

@@ -38,10 +38,11 @@ inline constexpr WalkStages walk_stages_for = {
 };
 
 // MRG32k3a is fastest in narrower lanes of doubles: `Normals` for Box-Muller, and `State` for its recurrence.
-template <class Double, class Float, class Normals = Double, class State = Normals>
+template <class Double, class Float, class Normals = Double, class State = Normals, class Narrow = Double>
 inline constexpr Stages stages_for = {
     .doubles = walk_stages_for<Double, Normals, State>,
     .singles = walk_stages_for<Float, Float, State>,
+    .narrow = walk_stages_for<Narrow, Narrow, Narrow>,
     .jump_mrg = DrawStages<Double>::jump_mrg,
     .jump_mt19937 = DrawStages<Double>::jump_twister,
     .jump_mt2203 = DrawStages<Double>::jump_twister,

@@ -225,6 +225,7 @@ struct WalkStages {
 
 struct Stages {
   WalkStages doubles, singles;
+  WalkStages narrow;  // doubles in one vector where that is faster, for a single path
 
   LOCKSTEP_INLINE const WalkStages& walk(bool is_single) const { return is_single ? singles : doubles; }
 

@@ -5,6 +5,8 @@
 
 namespace lockstep {
 
-const Stages& avx512_stages() { return stages_for<Twice<Twice<Avx512>>, Twice<Avx512Single>, Twice<Avx512>>; }
+const Stages& avx512_stages() {
+  return stages_for<Twice<Twice<Avx512>>, Twice<Avx512Single>, Twice<Avx512>, Twice<Avx512>, Avx512>;
+}
 
 }  // namespace lockstep

@@ -56,18 +56,20 @@ std::shared_ptr<const std::string> KernelMaker::source_of(const std::string& sha
 }
 
 std::vector<KernelChoice> KernelMaker::choose(std::span<const Work> work) {
-  std::map<std::pair<std::string, bool>, std::vector<const Work*>> alike;
-  for (const Work& item : work) alike[{shape_key(*item.batch), may_be_packed(item)}].push_back(&item);
+  std::map<std::tuple<std::string, bool, bool>, std::vector<const Work*>> alike;
+  for (const Work& item : work)
+    alike[{shape_key(*item.batch), may_be_packed(item), item.batch->asset_digests.empty()}].push_back(&item);
   std::vector<KernelChoice> choices;
   for (const auto& [key, items] : alike) {
+    const auto& [shape, may_pack, walks_alone] = key;
     const Batch& batch = *items.front()->batch;
     std::vector<Convoy> convoys = convoys_of(items, most_members(batch));
     const std::size_t largest = convoys.front().members.size();
     const KernelForm plain = {.block_size = block_size_,
-                              .is_packed = key.second && (items.size() >= least_packed || largest > 1)};
+                              .is_packed = may_pack && (items.size() >= least_packed || largest > 1)};
     std::map<KernelForm, std::vector<Convoy>> by_form;
     for (Convoy& convoy : convoys) by_form[form_for(convoy, largest, plain)].push_back(std::move(convoy));
-    for (auto& [form, some] : by_form) choices.push_back({std::move(some), form, source_of(key.first, batch, form)});
+    for (auto& [form, some] : by_form) choices.push_back({std::move(some), form, source_of(shape, batch, form)});
   }
   return choices;
 }

@@ -64,6 +64,13 @@ Sha256 digest_of(u32 asset, const Batch& batch) {
   });
 }
 
+// What an asset with tables was made from tells it apart as well as its steps' numbers would, with far less to hash.
+Sha256 digest_of_source(const AssetData& asset, const AssetTables& tables, const Sha256& edges) {
+  Key key;
+  key.add(asset.inputs.get(), tables.data(), edges);
+  return raw_sha256([&](const AddBytes& add) { add(key.bytes()); });
+}
+
 }  // namespace
 
 void write_dynamics(const PathSpec& paths, const MarketData& market, bool may_share_tables, Batch& batch) {
@@ -103,8 +110,17 @@ void write_dynamics(const PathSpec& paths, const MarketData& market, bool may_sh
   batch.header.insert(batch.header.end(), paths.correlation->begin(), paths.correlation->end());
 }
 
-void set_digests(Batch& batch) {
-  for (u32 asset = 0; asset < batch.asset_count(); ++asset) batch.asset_digests.push_back(digest_of(asset, batch));
+void set_digests(const PathSpec& paths, const MarketData& market, Batch& batch) {
+  std::optional<Sha256> edges;
+  for (u32 asset = 0; asset < batch.asset_count(); ++asset) {
+    const bool is_known_by_source = !batch.tables[asset].placed.empty() && !paths.measure.is_linked &&
+                                    !paths.suits_single && !batch.layout.assets[asset].shape.jumps;
+    if (is_known_by_source && !edges)
+      edges = raw_sha256([&](const AddBytes& add) { add(bytes_of(std::span(paths.edges))); });
+    batch.asset_digests.push_back(
+        is_known_by_source ? digest_of_source(market.assets[paths.assets[asset]], batch.tables[asset], *edges)
+                           : digest_of(asset, batch));
+  }
   std::string schedule(bytes_of(std::span<const double>(batch.times)));
   for (const Batch::PlacedEvent& event : batch.events) {
     for (u32 step = 0; step < batch.steps(); ++step) schedule += batch.is_due(event, step) ? '1' : '0';

@@ -12,7 +12,7 @@ namespace lockstep {
 void write_dynamics(const PathSpec& paths, const MarketData& market, bool may_share_tables, Batch& batch);
 
 // Of a whole batch that shares its tables.
-void set_digests(Batch& batch);
+void set_digests(const PathSpec& paths, const MarketData& market, Batch& batch);
 
 // One step of an asset's diffusion alone, without its jumps, quanto drift or dividend. It is for a process of at most
 // one state and two normals.

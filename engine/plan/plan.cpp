@@ -160,7 +160,7 @@ Plan::Plan(const PathSpec& paths, const MarketData& market, std::span<const Fami
   write_dynamics(paths, market, !is_sweep, batch_);  // a sweep has sums for all that its tables hold
   write_families(families, paths.measure.discounting(market), paths.edges, batch_);
   if (lean && !lean->ending().empty()) place_segments(lean->ending(), batch_);
-  if (lean && !is_sweep && outputs.has_company) set_digests(batch_);
+  if (lean && !is_sweep && outputs.has_company) set_digests(paths, market, batch_);
   if (is_sweep) attach_sweep(lean ? lean->unfolded() : first, market, outputs.sweep_unit, batch_);
   if (paths.draws.is_single) narrow_to_single(batch_);
 }

@@ -20,7 +20,7 @@ struct Outputs {
   bool is_binned = false;  // sums by lane too, unless there are replicates: see Batch::is_binned
   bool is_traced = true;   // its events' results may be read, so they stay as they are and every path is walked in full
   double sweep_unit = 0;   // if not 0, the adjoints of one payoff in place of its price; a typical size of its value
-  bool has_company = true;  // other batches run with it, so it needs its digests: see Batch::asset_digests
+  bool has_company = true;  // others may share its walks, so it needs its digests: see Batch::asset_digests
 };
 
 // Erases `count` values from `first` on, and puts the last so many in their place.

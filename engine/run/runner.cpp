@@ -30,6 +30,19 @@ double cost_of(const Group& group, const Book& book) {
   return group.path_cost * static_cast<double>(book.trades[group.first_trade()].sampling.paths());
 }
 
+// A convoy's members differ in one asset at most, and each scenario makes its own tables for the assets that it moves.
+bool walks_alone(const Group& group, const Valuation& valuation) {
+  const BookedTrade& trade = valuation.book.trades[group.first_trade()];
+  const auto has_own_tables = [&](u32 asset) {
+    const AssetData& own = valuation.book.market.assets[asset];
+    return own.process.dimensions.has_table &&
+           (trade.kept.steps.knots != nullptr || own.inputs != trade.kept.grid_market->assets[asset].inputs);
+  };
+  return valuation.key.scenario && valuation.key.moves.empty() && valuation.key.kind == RunKey::Kind::price &&
+         (trade.kept.grid_market != nullptr || trade.kept.steps.knots != nullptr) &&
+         std::ranges::count_if(trade.payoff.assets, has_own_tables) > 1;
+}
+
 }  // namespace
 
 Runner::Runner(const Book& book, Processors& processors, const Control& control)
@@ -64,7 +77,10 @@ std::vector<Runner::Task> Runner::plan(const std::vector<Valuation*>& valuations
   }
   std::vector<Task> tasks;
   for (std::size_t k = 0; k < valuations.size(); ++k) {
-    for (Group& group : groups[k]) tasks.push_back({valuations[k], ledgers[k], std::move(group)});
+    for (Group& group : groups[k]) {
+      const bool is_alone = walks_alone(group, *valuations[k]);
+      tasks.push_back({valuations[k], ledgers[k], std::move(group), is_alone});
+    }
   }
   return tasks;
 }
@@ -99,7 +115,8 @@ void Runner::hold(std::span<Valuation> valuations) {
   for (Valuation& valuation : valuations) held_.push_back(&valuation);
 }
 
-// The bumps of one asset of one trade come together, since a GPU can share their walks. Each part is planned while the
+// The bumps of one asset of one trade come together, since a GPU can share their walks. Where it cannot, a scenario's
+// trades do, since they share its tables. Each part is planned while the
 // one before it runs, so the very first is small.
 std::unique_ptr<Runner::Schedule> Runner::schedule(std::span<Valuation> valuations, bool is_ahead) {
   hold(valuations);
@@ -108,7 +125,8 @@ std::unique_ptr<Runner::Schedule> Runner::schedule(std::span<Valuation> valuatio
   if (all.size() > 1) {
     std::ranges::stable_sort(tasks, {}, [&](const Task& task) {
       const std::vector<Move>& moves = task.valuation->key.moves;
-      return std::pair(moves.empty() ? std::string_view() : moves.front().asset, key_of(task.first_trade()));
+      return std::tuple(moves.empty() ? std::string_view() : moves.front().asset,
+                        task.walks_alone ? task.valuation->key.scenario : std::nullopt, key_of(task.first_trade()));
     });
   }
   double cost = 0;
@@ -169,11 +187,11 @@ Runner::Part::Part(std::span<const Task> given, Runner& runner)
       planning(
           given.size(),
           [this, &runner](std::size_t i, Progress& progress) {
-            const auto& [valuation, ledger, group] = tasks[i];
+            const auto& [valuation, ledger, group, is_alone] = tasks[i];
             const std::size_t first = group.first_trade();
             Plan plan =
                 plan_group(group, valuation->book, valuation->values[first].rule.get(), valuation->options[first],
-                           {.is_binned = valuation->is_binned, .has_company = tasks.size() > 1});
+                           {.is_binned = valuation->is_binned, .has_company = tasks.size() > 1 && !is_alone});
             if (!plan.batch().sweep) plan = after_pilot(std::move(plan), runner.stages(), progress);
             runs[i] = std::make_unique<BatchRun>(std::move(plan), *valuation, ledger, runner.stages());
           },

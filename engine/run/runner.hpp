@@ -63,6 +63,7 @@ class Runner {
     Valuation* valuation;
     Ledger* ledger;
     Group group;
+    bool walks_alone;  // no other valuation's batch could join it in a convoy
 
     const BookedTrade& first_trade() const { return valuation->book.trades[group.first_trade()]; }
   };

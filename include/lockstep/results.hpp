@@ -15,7 +15,7 @@ namespace lockstep {
 inline constexpr int format_version = 1;
 
 // Releases with the same number give the same bits for the same job.
-inline constexpr int numerics_version = 7;
+inline constexpr int numerics_version = 8;
 
 enum class Status { ok, expired, error };
 

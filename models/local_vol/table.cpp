@@ -164,8 +164,7 @@ std::vector<double> LocalVolTable::vols_at(double time, std::span<const double> 
   return vols;
 }
 
-double LocalVolTable::roughness(double time) const {
-  const u32 index = slice_at(time);
+double LocalVolTable::roughness(double time, u32 index) const {
   const VolSlice& last = slices_[index];
   const double before = index > 0 ? slices_[index - 1].roughness : 0;
   return before + (last.roughness - before) * (time - last.start) / (last.end - last.start);
@@ -189,9 +188,11 @@ void LocalVolTable::add_steps(const GridRequest& request, std::span<const double
   double start = 0;
   double variance_so_far = 0;
   double roughness_so_far = 0;
+  u32 slice = 0;
   for (std::size_t gap = 0; gap < knots.size(); start = knots[gap++]) {
     const double variance_before = std::exchange(variance_so_far, function_->variance_clock(knots[gap]));
-    const double roughness_before = std::exchange(roughness_so_far, roughness(knots[gap]));
+    slice = slice_at(knots[gap], slice);
+    const double roughness_before = std::exchange(roughness_so_far, roughness(knots[gap], slice));
     const double share = (variance_so_far - variance_before) / total;
     const double most = 16 * max(share, knots[gap] - start);
     steps[gap] = max(steps[gap], std::round(trade_steps * max(share, min(roughness_so_far - roughness_before, most))));

@@ -66,7 +66,7 @@ class LocalVolTable {
  private:
   // The mean square of the vol's slope in y, integrated up to `time`. The bias of a step grows with it. A year of an
   // ordinary equity smile has about 1.
-  double roughness(double time) const;
+  double roughness(double time, u32 index) const;  // of the slice that holds it
 
   // Copies of a table share these two.
   std::shared_ptr<const LocalVolFunction> function_;
