@@ -106,13 +106,14 @@ class PnlPart {
       own.pnl.changes.push_back(less(so_far, own.so_far));
       own.so_far = std::move(so_far);
       own.pnl.paid = row.paid.value_or(0);
-      if (step + 1 == pnl_steps) add_new_warnings(row, *base_.rows[own.position]);
+      if (step + 1 == pnl_steps)
+        add_new_warnings(row.status == Status::expired ? trade.warnings : row.warnings, *base_.rows[own.position]);
     }
   }
 
-  static void add_new_warnings(const Row& later, Row& base) {
+  static void add_new_warnings(const std::vector<std::string>& later, Row& base) {
     const std::vector<std::string> known = base.warnings;
-    for (const std::string& warning : later.warnings) {
+    for (const std::string& warning : later) {
       if (std::ranges::count(known, warning) == 0) base.warnings.push_back("on pnl.market, " + warning);
     }
   }

@@ -2,7 +2,7 @@
 #include "engine/analyses/pnl_greeks.hpp"
 
 #include "engine/greeks/risk_spots.hpp"
-#include "engine/greeks/vol_ladder.hpp"
+#include "engine/market/model_parameters.hpp"
 #include "engine/market/roll.hpp"
 
 namespace lockstep {
@@ -37,22 +37,29 @@ void PnlByGreeks::add_spot_moves(const BookedTrade& trade, Moves& moves) const {
   }
 }
 
-// Quotes that keep their tenors are compared at those, and all others at their dates.
+// Quotes that keep their tenors are compared at those, a rate's vols as they are written, and all others at their
+// dates.
 const PnlByGreeks::Smiles& PnlByGreeks::smiles_of(u32 asset) {
   if (const auto found = smiles_.find(asset); found != smiles_.end()) return found->second;
   const AssetData& today = book_.market.assets[asset];
   const AssetData& later = *later_.asset(asset);
   Smiles smiles = {{}, SmileTable(*later.inputs, later_.market.clock)};
-  const bool is_by_tenor = today.is_rate() || keeps_tenors(*today.inputs);
-  const MarketData& from = is_by_tenor ? book_.market : rolled_;
+  const bool is_rolled = !today.is_rate() && !keeps_tenors(*today.inputs);
+  const MarketData& from = is_rolled ? rolled_ : book_.market;
   const SmileTable before(*from.assets[asset].inputs, from.clock);
-  const VolLadder ladder(today, book_.market.clock);
-  for (const auto& [expiry, own_time] : ladder.rungs()) {
-    if (expiry.empty()) continue;
-    const double time = max(own_time - from.clock.elapsed(), shortest_life);
+  AssetInputs inputs = *today.inputs;
+  const Time* last = nullptr;
+  each_vol(inputs, [&](double, const Time* expiry) {
+    if (expiry == nullptr || std::exchange(last, expiry) == expiry) return;
+    const double own_time = book_.market.clock.years(*expiry);
+    const bool keeps_date = is_rolled || (today.is_rate() && std::holds_alternative<Date>(expiry->value));
+    const double time = max(own_time - (keeps_date ? later_.advance : 0), shortest_life);
     const double now = smiles.later.empty() ? mean_vol(later, time) : smiles.later.vol(time, today.spot);
-    smiles.by_expiry.emplace_back(today.name + ',' + expiry, now - before.vol(time, today.spot));
-  }
+    const bool is_passed = keeps_date && !is_future(own_time - later_.advance);
+    smiles.by_expiry.emplace_back(
+        today.name + ',' + to_string(*expiry),
+        is_passed && !is_rolled ? 0 : now - before.vol(is_rolled ? time : own_time, today.spot));
+  });
   return smiles_.emplace(asset, std::move(smiles)).first->second;
 }
 

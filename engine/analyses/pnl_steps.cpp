@@ -15,6 +15,12 @@ void add_earlier_fixings(std::vector<Fixing>& later, const std::vector<Fixing>& 
   later.erase(std::ranges::unique(later, {}, day_of).begin(), later.end());
 }
 
+// Nor its dividends, for which a variance swap may adjust.
+void add_paid_dividends(std::vector<Dated>& later, const std::vector<Dated>& earlier, const Clock& clock) {
+  const auto is_paid = [&](const Dated& cash) { return !is_future(clock.years(cash.time)); };
+  if (std::ranges::none_of(later, is_paid)) std::ranges::copy_if(earlier, std::back_inserter(later), is_paid);
+}
+
 void take_inputs(PnlStep step, AssetInputs later, const Clock& clock, AssetInputs& inputs) {
   if (step >= (inputs.pair ? PnlStep::fx : PnlStep::spot)) {
     inputs.spot = later.spot;
@@ -62,6 +68,7 @@ Shift shift_after(PnlStep step, const Book& book, const MarketData& rolled) {
     shift.assets[i] = [&, step, i](AssetInputs& inputs) {
       AssetInputs given = *later.asset(i)->inputs;
       retime(given, later.market.clock, rolled.clock);
+      add_paid_dividends(given.dividends, book.market.assets[i].inputs->dividends, rolled.clock);
       take_inputs(step, std::move(given), rolled.clock, inputs);
     };
   }

@@ -32,6 +32,7 @@ MarketData without_assets(const MarketData& from, const Shift& shift) {
                        .assets = {},
                        .correlations = from.correlations,
                        .repair_correlation = from.repair_correlation,
+                       .is_observed = shift.is_observed,
                        .calibrator = from.calibrator};
   Faults faults;
   for (const auto& [currency, move] : shift.rates) {

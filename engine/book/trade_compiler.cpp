@@ -119,7 +119,14 @@ bool TradeCompiler::record_as_given(const Trade& trade, BookedTrade& booked, con
   if (payoff.right && !is_plain) payoff.right->vanilla.reset();
 
   const auto asset = [&](u32 i) -> const AssetData& { return market.assets[payoff.assets[i]]; };
-  const History history = [&](u32 i, double time, bool is_start) { return asset(i).observation(time, is_start); };
+  bool lacks_fixing = false;
+  const History history = [&](u32 i, double time, bool is_start) {
+    if (market.should_have_fixing(time) && !value_on(asset(i).fixings, time) && !std::exchange(lacks_fixing, true)) {
+      booked.warnings.push_back(fmt::format("{} has no fixing at {}, so the job's own spot stands in for it",
+                                            asset(i).name, market.clock.describe(time)));
+    }
+    return asset(i).observation(time, is_start);
+  };
   const std::vector<MissingFixing> missing =
       season(payoff, history, sheet.discounting(), book_.pool, booked.kept.ties, booked.kept.offer_taken);
   if (!missing.empty()) {

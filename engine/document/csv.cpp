@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <boost/algorithm/string/replace.hpp>
 #include <boost/tokenizer.hpp>
 #include <set>
 
@@ -27,8 +28,13 @@ void take_record(std::string_view& text, char separator, CsvRecord& record) {
   const boost::escaped_list_separator<char> splitter("", {separator, '\n'}, "\"");
   const boost::tokenizer<boost::escaped_list_separator<char>, const char*> cells(text.begin(), text.end(), splitter);
   record.clear();
-  for (auto cell = cells.begin(); cell != cells.end(); ++cell) {
+  const char* start = text.begin();
+  for (auto cell = cells.begin(); cell != cells.end(); start = cell.base(), ++cell) {
     record.emplace_back(trimmed(*cell));
+    // The tokenizer drops a doubled quote mark.
+    const std::string_view raw = trimmed({start, cell.base() - 1});
+    if (raw.size() > 2 && raw.find("\"\"", 1) != std::string_view::npos)
+      record.back() = trimmed(boost::replace_all_copy(std::string(raw.substr(1, raw.size() - 2)), "\"\"", "\""));
     if (cell.base()[-1] != '\n') continue;
     text.remove_prefix(cell.base() - text.begin());
     break;
@@ -58,15 +64,19 @@ bool is_missing_value(std::string_view text) {
 class DecimalMarks {
  public:
   void see(std::string_view text) {
-    has_point_ = has_point_ || (text.find('.') != std::string_view::npos && parse_number(text).fault.empty());
+    if (const std::size_t point = text.find('.'); point != std::string_view::npos && parse_number(text).fault.empty())
+      (may_mark_thousands(text, point) ? has_doubtful_point_ : has_decimal_point_) = true;
     const std::size_t comma = text.find(',');
     if (comma == std::string_view::npos || !parse_number(with_point(std::string(text))).fault.empty()) return;
-    const std::size_t decimals = std::min(text.find_first_not_of("0123456789", comma + 1), text.size()) - comma - 1;
-    const std::size_t first = text.find_first_of("0123456789");
-    has_comma_ = has_comma_ || decimals != 3 || comma - first > 3 || text[first] == '0';
+    has_comma_ = has_comma_ || !may_mark_thousands(text, comma);
   }
 
-  bool are_commas() const { return has_comma_ && !has_point_; }
+  bool are_commas() const { return has_comma_ && !has_decimal_point_ && !has_doubtful_point_; }
+
+  bool is_in_doubt(std::string_view text) const {
+    const std::size_t point = text.find('.');
+    return !has_decimal_point_ && point != std::string_view::npos && parse_number(text).fault.empty();
+  }
 
   static std::string with_point(std::string text) {
     if (std::ranges::count(text, ',') == 1 && text.find(", ") == std::string::npos) text[text.find(',')] = '.';
@@ -74,7 +84,13 @@ class DecimalMarks {
   }
 
  private:
-  bool has_point_ = false, has_comma_ = false;
+  static bool may_mark_thousands(std::string_view number, std::size_t mark) {
+    const std::size_t decimals = std::min(number.find_first_not_of("0123456789", mark + 1), number.size()) - mark - 1;
+    const std::size_t first = number.find_first_of("0123456789");
+    return decimals == 3 && mark - first <= 3 && number[first] != '0';
+  }
+
+  bool has_decimal_point_ = false, has_doubtful_point_ = false, has_comma_ = false;
 };
 
 bool has_keyword(const std::vector<std::string_view>& keywords, const std::string& name) {
@@ -160,7 +176,7 @@ void CsvFile::each_record(const Visit& visit) const {
 void CsvFile::each_row(const Visit& visit) const {
   const auto each_number = [&](std::span<std::string> cells, const auto& see) {
     for (std::size_t i = 0; i < cells.size(); ++i) {
-      if (!columns_[i].is_text && !cells[i].empty() && !holds_yaml(cells[i])) see(cells[i]);
+      if (!columns_[i].is_text && !cells[i].empty() && !holds_yaml(cells[i])) see(cells[i], i);
     }
   };
   DecimalMarks marks;
@@ -169,10 +185,16 @@ void CsvFile::each_row(const Visit& visit) const {
   };
   if (separator_ != ',' || std::ranges::adjacent_find(rest_, opens_number) != rest_.end())
     each_record([&](int, std::span<std::string> cells) {
-      each_number(cells, [&](const std::string& text) { marks.see(text); });
+      each_number(cells, [&](const std::string& text, std::size_t) { marks.see(text); });
     });
   each_record([&](int line, std::span<std::string> cells) {
-    if (marks.are_commas()) each_number(cells, [](std::string& text) { text = DecimalMarks::with_point(text); });
+    each_number(cells, [&](std::string& text, std::size_t column) {
+      if (separator_ == ';' && marks.is_in_doubt(text))
+        refuse_csv(
+            source_, line, column,
+            fmt::format("the point in {} may mark thousands; leave it out if so, or else add a 0 at the end", text));
+      if (marks.are_commas()) text = DecimalMarks::with_point(text);
+    });
     visit(line, cells);
   });
 }

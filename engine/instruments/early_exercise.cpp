@@ -57,7 +57,8 @@ std::vector<double> dates_at_every_step(double expiry, double fears, TermSheet& 
                          limits::schedule_times);
     return {};
   }
-  std::vector<double> dates = sheet.observations(sheet["expiry"], Count{static_cast<u64>(steps), first}, expiry);
+  const Count from_origin = {static_cast<u64>(steps), first + sheet.clock().elapsed()};
+  std::vector<double> dates = sheet.observations(sheet["expiry"], from_origin, expiry);
   dates.insert(dates.begin(), first);
   if (is_past(first) && is_future(expiry)) merge(dates, std::array{0.0});
   add_dividend_eves(fears, sheet, dates);

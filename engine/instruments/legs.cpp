@@ -83,6 +83,10 @@ std::optional<double> fixed_interest(const Period& period, u32 currency, const T
   const CurrencyData& data = sheet.market().currency(currency);
   const std::optional<double> rate = data.fixing(period.start);
   if (rate) return *rate * period.accrual;
+  if (sheet.market().should_have_fixing(period.start)) {
+    sheet.warn(place, fmt::format("has no rate fixing at {}, so the job's own forward rate stands in for it",
+                                  data.clock.describe(period.start)));
+  }
   if (data.clock.is_on_the_way(period.start))
     return 1 / sheet.market().forward_bond(currency, period.start, period.end) - 1;
   if (is_past(period.start)) ask_for_fixing(period.start, data, place);

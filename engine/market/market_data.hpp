@@ -35,6 +35,7 @@ struct MarketData {
   Assets assets;
   Correlations correlations;
   bool repair_correlation = false;
+  bool is_observed = false;                // it is a later day's own, so it should have the fixings up to then
   bool may_have_unread_assets = false;     // it has none, and a fault: so no trade is blamed for wanting one
   const Calibrator* calibrator = nullptr;  // that has fitted its assets, and fits them again when they move
 
@@ -45,6 +46,7 @@ struct MarketData {
     if (!clock.is_on_the_way(start)) return rate(currency).discount(start, end);
     return curves[currency].at_origin.discount(start + clock.elapsed(), end + clock.elapsed());
   }
+  bool should_have_fixing(double time) const { return is_observed && is_before(clock.origin(), time) && is_past(time); }
   u32 short_rate(u32 currency) const { return static_cast<u32>(names->size()) + currency; }  // its position
 
   std::optional<u32> find(std::string_view name) const;

@@ -29,12 +29,6 @@ void roll_pillars(std::vector<Dated>& pillars, const Curve& curve, const Clock& 
   }
 }
 
-void roll_rates(TermStructure& rates, const Clock& before, const Clock& later) {
-  Faults checked_already(0);
-  if (auto* pillars = std::get_if<std::vector<Dated>>(&rates))
-    roll_pillars(*pillars, check_rates(rates, before, Place(checked_already, "")), later);
-}
-
 void roll_vols(TermStructure& vols, const Clock& before, const Clock& later) {
   auto* pillars = std::get_if<std::vector<Dated>>(&vols);
   // A vol below 0 must still be refused.
@@ -136,15 +130,21 @@ std::string doubt_about_advance(const Time& advance) {
   return fmt::format("advance is {0} in years; for days write {0}D, and for years {0}Y", shown(*years));
 }
 
+void roll_rates(TermStructure& rates, const Clock& later) {
+  Faults checked_already(0);
+  if (auto* pillars = std::get_if<std::vector<Dated>>(&rates); pillars != nullptr && later.elapsed() > 0)
+    roll_pillars(*pillars, check_rates(rates, later.advanced(0), Place(checked_already, "")), later);
+}
+
 void roll_market(MarketData& market, double years, const MarketData& unshifted, Faults& faults) {
-  const Clock before = std::exchange(market.clock, market.clock.advanced(years));
+  market.clock = market.clock.advanced(years);
   const auto currencies = std::make_shared<Currencies>(*market.currencies);
   for (u32 i = 0; i < currencies->size(); ++i) {
     CurrencyData& currency = (*currencies)[i];
     currency.clock = currency.clock.advanced(years);
     for (TimedValue& fixing : currency.fixings) fixing.time -= market.clock.elapsed();
     auto& [quotes, curve, at_origin] = market.curves[i];
-    roll_rates(quotes, before, market.clock);
+    roll_rates(quotes, market.clock);
     curve = check_rates(quotes, market.clock, Place(faults, currency.place)["rate"]);
     at_origin = unshifted.rate(i);
   }
@@ -156,8 +156,8 @@ bool keeps_tenors(const AssetInputs& inputs) { return inputs.sheet && !has_local
 void roll_inputs(AssetInputs& inputs, const MarketData& before, const Clock& later) {
   if (inputs.short_rate) return roll_short_rate(inputs, before, later);
   const Clock& clock = before.clock;
-  roll_rates(inputs.dividend_yield, clock, later);
-  if (inputs.quanto) roll_rates(inputs.quanto->rate, clock, later);
+  roll_rates(inputs.dividend_yield, later);
+  if (inputs.quanto) roll_rates(inputs.quanto->rate, later);
   if (Faults checked_already(0); !inputs.implied_yields.empty())
     roll_pillars(inputs.implied_yields, implied_yield_curve(inputs.implied_yields, clock, {checked_already, ""}),
                  later);

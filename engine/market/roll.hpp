@@ -10,6 +10,8 @@ double check_advance(const Time& advance, const Clock& clock, const Place& place
 
 std::string doubt_about_advance(const Time& advance);  // a warning if it may be meant in days, or else empty
 
+void roll_rates(TermStructure& rates, const Clock& later);  // from that clock's origin
+
 // Advances the clocks and the curves of a market that has no assets yet. `unshifted` sets the rates on the way.
 void roll_market(MarketData& market, double years, const MarketData& unshifted, Faults& faults);
 

@@ -19,7 +19,7 @@ class Schedules {
     Calendar calendar = *first.calendar();
     for (const u32 other : std::span(currencies).subspan(1))
       calendar.add_holidays_of(*market_.currency(other).clock.calendar());
-    return joint_.emplace(currencies, Clock(std::move(calendar))).first->second;
+    return joint_.emplace(currencies, Clock(std::move(calendar)).advanced(first.elapsed())).first->second;
   }
 
   std::size_t times_made() const { return times_made_; }

@@ -43,15 +43,29 @@ SmileTable::SmileTable(const AssetInputs& inputs, const Clock& clock) {
   for (Smile& smile : smiles_) std::ranges::stable_sort(smile.vols, {}, &TimedValue::time);
 }
 
+// A flat wing would leave the later expiries' forward variance with butterfly arbitrage.
+double SmileTable::smile_vol(std::size_t smile, double strike) const {
+  double vol = interpolated(smiles_[smile].vols, strike);
+  double reached = smiles_[smile].nearest_strike(strike);
+  for (const Smile& later : std::span(smiles_).subspan(smile + 1)) {
+    if (reached == strike) break;
+    const double further = later.nearest_strike(strike);
+    if (abs(strike - further) >= abs(strike - reached)) continue;
+    vol *= interpolated(later.vols, further) / interpolated(later.vols, reached);
+    reached = further;
+  }
+  return vol;
+}
+
 double SmileTable::vol(double time, double strike) const {
-  const auto next = std::ranges::lower_bound(smiles_, time, {}, &Smile::time);
-  if (next == smiles_.begin()) return interpolated(next->vols, strike);
-  if (next == smiles_.end()) return interpolated(smiles_.back().vols, strike);
-  const auto variance = [&](const Smile& smile) {
-    const double own = interpolated(smile.vols, strike);
-    return TimedValue{smile.time, own * own * smile.time};
+  const std::size_t next = std::ranges::lower_bound(smiles_, time, {}, &Smile::time) - smiles_.begin();
+  if (next == 0) return smile_vol(0, strike);
+  if (next == smiles_.size()) return smile_vol(next - 1, strike);
+  const auto variance = [&](std::size_t smile) {
+    const double own = smile_vol(smile, strike);
+    return TimedValue{smiles_[smile].time, own * own * smiles_[smile].time};
   };
-  return sqrt(interpolated(std::array{variance(next[-1]), variance(*next)}, time) / time);
+  return sqrt(interpolated(std::array{variance(next - 1), variance(next)}, time) / time);
 }
 
 }  // namespace lockstep

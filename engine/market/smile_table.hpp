@@ -12,14 +12,19 @@ class SmileTable {
 
   bool empty() const { return smiles_.empty(); }  // none of them has an expiry
 
-  // Linear in the strike, and in variance times time between expiries. Beyond the quotes, the nearest vol holds.
+  // Linear in the strike, and in variance times time between expiries. Beyond its strikes, a smile has the shape of
+  // the next one that reaches further. Beyond all the quotes, the nearest vol holds.
   double vol(double time, double strike) const;
 
  private:
   struct Smile {
     double time;
     std::vector<TimedValue> vols = {};  // by strike
+
+    double nearest_strike(double strike) const { return std::clamp(strike, vols.front().time, vols.back().time); }
   };
+
+  double smile_vol(std::size_t smile, double strike) const;
 
   std::vector<Smile> smiles_;  // in order of time
 };

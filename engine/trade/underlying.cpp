@@ -2,6 +2,7 @@
 #include "engine/trade/underlying.hpp"
 
 #include <algorithm>
+#include "engine/market/roll.hpp"
 
 #include "engine/base/positions.hpp"
 #include "engine/market/short_rate.hpp"
@@ -83,8 +84,10 @@ class UnderlyingChecks {
     for (const u32 asset : named_) priced_.push_back(market_.assets[asset].currency);
     found_.measure.currency = check_pay_currency(trade_, observed_, priced_, market_, place_);
     found_.has_foreign_price = std::ranges::count(priced_, found_.measure.currency) != std::ssize(priced_);
-    if (trade_.funding_spread)
-      found_.measure.funding_spread = check_rates(*trade_.funding_spread, market_.clock, place_["funding_spread"]);
+    if (std::optional<TermStructure> spread = trade_.funding_spread) {
+      roll_rates(*spread, market_.clock);
+      found_.measure.funding_spread = check_rates(*spread, market_.clock, place_["funding_spread"]);
+    }
     add_assets();
     found_.paths = found_.assets;
     found_.measure.observed = static_cast<u32>(found_.assets.size());

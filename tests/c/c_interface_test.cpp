@@ -101,6 +101,24 @@ TEST_F(CInterface, Calibrates) {
   EXPECT_THAT(lockstep_error_message(error), HasSubstr("quotes"));
 }
 
+TEST_F(CInterface, ReportsOnAReadBookInANewMarket) {
+  ASSERT_EQ(read(std::string(book) + "greeks: [delta]"), LOCKSTEP_OK);
+  Handle<lockstep_job, lockstep_job_free> moved;
+  EXPECT_EQ(lockstep_job_with_market_text(job, "rate: 3%", "noon", "soon", moved.out(), error.out()),
+            LOCKSTEP_JOB_ERROR);
+  EXPECT_STREQ(lockstep_fault_place(error, 0), "valuation_date");
+  const char* const market = "{rate: 0, assets: {ACME: {spot: 150, model: {type: black_scholes, vol: 0}}}}";
+  ASSERT_EQ(lockstep_job_with_market_text(job, market, nullptr, nullptr, moved.out(), error.out()), LOCKSTEP_OK);
+  ASSERT_EQ(lockstep_engine_report(engine, moved, nullptr, "At noon", 0, results.out(), error.out()), LOCKSTEP_OK);
+  EXPECT_EQ(lockstep_row_price(results, 0), 50);
+  EXPECT_THAT(lockstep_results_html(results),
+              testing::AllOf(HasSubstr("At noon"), testing::Not(HasSubstr("strike: 10000"))));
+  ResultsHandle desk;
+  ASSERT_EQ(lockstep_results_in_desk_units(results, desk.out(), error.out()), LOCKSTEP_OK);
+  EXPECT_THAT(lockstep_results_long_csv(desk), HasSubstr(",cash,"));
+  EXPECT_THAT(lockstep_results_totals_csv(desk), HasSubstr(",,base,incomplete,50,"));
+}
+
 TEST_F(CInterface, GivesTheResultsOfTheCppInterface) {
   ASSERT_EQ(read(book), LOCKSTEP_OK);
   ASSERT_EQ(price(), LOCKSTEP_OK);

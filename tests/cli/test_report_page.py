@@ -226,3 +226,25 @@ def test_a_calibration_draws_smiles_local_vol_and_leverage(browser):
         assert [kind for kind in ("local-vol", "leverage") if browser.texts(f"figure.{kind} .curve")] == charts
         assert browser.run("document.documentElement.scrollWidth") <= 375
         assert not re.search("NaN|undefined|null|Infinity", browser.run("document.querySelector('main').innerHTML"))
+
+
+def test_a_morning_run_opens_with_its_totals_and_may_hide_its_files(browser):
+    flags = "--paths", 256, "--title", HOSTILE, "--no-job-text", "--format", "json", "--report", "r.html"
+    whole = json.loads(run("price", CONFIGS / "morning/job.yaml", *flags).stdout)
+    assert "autocall_level" not in Path("r.html").read_text()
+    browser.open("r.html", 375)
+    assert browser.texts("h1") == [HOSTILE] and browser.run("document.documentElement.scrollWidth") <= 375
+    assert browser.each("section", "e.id")[:5] == ["pnl", "risk", "var", "tags", "results"]
+    totals = whole["totals"]
+    steps = [number(text) for text in browser.texts("#pnl figure:first-child .label")]
+    expected = [totals["pnl"]["steps"][name] for name in ("time", "spot", "fx", "vol", "rate", "other")]
+    assert steps == pytest.approx([*expected, totals["pnl"]["change"]], abs=0.5)
+
+    greeks = {(greek["name"], greek["input"]): greek["value"] for greek in totals["greeks"]}
+    lines = {name: cells for name, *cells in browser.cells(".by-asset")}
+    assert number(lines["ACME"][0]) == pytest.approx(102.4 * greeks["delta", "ACME"], abs=0.5)
+    buckets = next(cells for name, *cells in browser.cells(".by-expiry") if name == "BOLT")
+    assert sum(map(number, filter(None, buckets))) == pytest.approx(greeks["vega", "BOLT"] / 100, abs=2)
+    assert sum(int(text.split()[-2]) for text in browser.texts(".changes rect title")) == 250
+    flow = next(line for line in browser.cells("#tags") if line[1] == "flow")
+    assert number(flow[-1]) == pytest.approx(totals["tags"]["desk"]["flow"]["var"][1]["var"], abs=0.5)
