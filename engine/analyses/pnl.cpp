@@ -81,8 +81,8 @@ class PnlPart {
       pnl.changes.push_back(change);
 
       row.pnl = pnl.figures();
-      for (std::string doubt : {doubt_about_advance(book_.spec->pnl->advance),
-                                doubt_about_passed_exercise(base_[position], rolled_->trades[i])}) {
+      for (const std::string& doubt : {doubt_about_advance(book_.spec->pnl->advance),
+                                       doubt_about_passed_exercise(base_[position], rolled_->trades[i])}) {
         if (!doubt.empty()) row.warnings.push_back("in pnl, " + doubt);
       }
       totals.add_pnl(position, &pnl);

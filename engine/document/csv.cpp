@@ -64,19 +64,18 @@ bool is_missing_value(std::string_view text) {
 class DecimalMarks {
  public:
   void see(std::string_view text) {
-    if (const std::size_t point = text.find('.'); point != std::string_view::npos && parse_number(text).fault.empty())
-      (may_mark_thousands(text, point) ? has_doubtful_point_ : has_decimal_point_) = true;
+    if (has_point(text)) {
+      has_point_ = true;
+      has_decimal_point_ = has_decimal_point_ || (is_plain(text) && !may_mark_thousands(text, text.find('.')));
+    }
     const std::size_t comma = text.find(',');
     if (comma == std::string_view::npos || !parse_number(with_point(std::string(text))).fault.empty()) return;
     has_comma_ = has_comma_ || !may_mark_thousands(text, comma);
   }
 
-  bool are_commas() const { return has_comma_ && !has_decimal_point_ && !has_doubtful_point_; }
+  bool are_commas() const { return has_comma_ && !has_point_; }
 
-  bool is_in_doubt(std::string_view text) const {
-    const std::size_t point = text.find('.');
-    return !has_decimal_point_ && point != std::string_view::npos && parse_number(text).fault.empty();
-  }
+  bool is_in_doubt(std::string_view text) const { return !has_decimal_point_ && is_plain(text) && has_point(text); }
 
   static std::string with_point(std::string text) {
     if (std::ranges::count(text, ',') == 1 && text.find(", ") == std::string::npos) text[text.find(',')] = '.';
@@ -84,13 +83,18 @@ class DecimalMarks {
   }
 
  private:
+  static bool has_point(std::string_view text) {
+    return text.find('.') != std::string_view::npos && parse_number(text).fault.empty();
+  }
+  static bool is_plain(std::string_view number) { return number.back() >= '0' && number.back() <= '9'; }  // no unit
+
   static bool may_mark_thousands(std::string_view number, std::size_t mark) {
     const std::size_t decimals = std::min(number.find_first_not_of("0123456789", mark + 1), number.size()) - mark - 1;
     const std::size_t first = number.find_first_of("0123456789");
     return decimals == 3 && mark - first <= 3 && number[first] != '0';
   }
 
-  bool has_decimal_point_ = false, has_doubtful_point_ = false, has_comma_ = false;
+  bool has_point_ = false, has_decimal_point_ = false, has_comma_ = false;
 };
 
 bool has_keyword(const std::vector<std::string_view>& keywords, const std::string& name) {
@@ -158,8 +162,9 @@ void CsvFile::each_record(const Visit& visit) const {
     for (std::size_t i = 0; i < record.size(); ++i) {
       if (record[i].empty()) continue;
       if (i >= names_.size())
-        refuse_csv(source_, line, i,
-                   "this row has more cells than the header; a cell with a comma needs quotes, and a number has none");
+        refuse_csv(
+            source_, line, i,
+            "this row has more cells than the header; is there a comma in a number, or in a cell without quotes?");
       // A data frame puts its index first, with no name.
       if (layout_.column_of && i > 0 && names_[i].empty())
         refuse_csv(source_, line, i, "this cell's column has no name");

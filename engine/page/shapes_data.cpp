@@ -35,7 +35,7 @@ ByAsset labelled(const Moves& by_name) {
 ByAsset labelled_pairs(const CorrelationMove& move) {
   if (const double* all = std::get_if<double>(&move)) return *all;
   std::map<std::string, double> moves;
-  for (const auto& [first, second, amount] : std::get<1>(move)) moves[first + '/' + second] = amount;
+  for (const auto& [first, second, amount] : std::get<1>(move)) moves[fmt::format("{}/{}", first, second)] = amount;
   return moves;
 }
 

@@ -85,8 +85,8 @@ Json risk_data(const PricedBook& priced) {
     const std::string& name = market.assets[i].name;
     const VolLadder ladder(market.assets[i], market.clock);
     for (const auto& [expiry, time] : ladder.rungs())
-      expiries[expiry.empty() ? name : name + ',' + expiry] = {name,
-                                                               expiry.empty() ? std::nullopt : std::optional(time)};
+      expiries[expiry.empty() ? name : fmt::format("{},{}", name, expiry)] = {
+          name, expiry.empty() ? std::nullopt : std::optional(time)};
   }
   std::map<std::string, Json> lines;
   for (const Sensitivity& plain : priced.results.totals.front().greeks) {

@@ -137,10 +137,9 @@ std::unique_ptr<Runner::Schedule> Runner::schedule(std::span<Valuation> valuatio
       tasks, [&](const Task& task) { return !task.valuation->needs_rule(task.group.first_trade()); });
   std::vector<Task> unruled(std::move_iterator(waiting.begin()), std::move_iterator(waiting.end()));
   tasks.erase(waiting.begin(), waiting.end());
-  auto lattices = std::make_unique<Lattices>(all, *this);
   return std::make_unique<Schedule>(Schedule{std::move(all),
                                              Parts(std::move(tasks), is_ahead ? part_bytes : first_part_bytes, *this),
-                                             std::move(unruled), std::move(lattices), cost});
+                                             std::move(unruled), cost});
 }
 
 void Runner::run(std::span<Valuation> valuations) { run(schedule(valuations), {}); }
@@ -149,10 +148,10 @@ void Runner::run(std::span<Valuation> valuations) { run(schedule(valuations), {}
 void Runner::run(std::unique_ptr<Schedule> schedule, std::vector<Chores*> beside, Schedule* next) {
   usage_.cost_to_come = std::max(usage_.cost_to_come, schedule->cost + (next != nullptr ? next->cost : 0));
   Chores* const ahead = next != nullptr ? next->ready.planning() : nullptr;
-  beside.insert(beside.begin(), &schedule->lattices->solving);
-  if (next != nullptr) beside.push_back(&next->lattices->solving);
+  Lattices lattices(schedule->valuations, *this);
+  beside.insert(beside.begin(), &lattices.solving);
   run_parts(schedule->ready, beside, ahead);
-  find_rules(schedule->valuations, *schedule->lattices);
+  find_rules(schedule->valuations, lattices);
   Parts ruled(std::move(schedule->unruled), first_part_bytes, *this);
   run_parts(ruled, std::span(beside).subspan(1), ahead);
 }

@@ -28,8 +28,7 @@ class Runner {
   void run(std::span<Valuation> valuations);
 
   // The same in two steps, for valuations that come in waves. A schedule must not outlast its valuations. Once they
-  // have a GPU busy, the chores start, and later the planning and the lattices of the `next` schedule, which
-  // `is_ahead`.
+  // have a GPU busy, the chores start, and later the planning of the `next` schedule, which `is_ahead`.
   struct Schedule;
   std::unique_ptr<Schedule> schedule(std::span<Valuation> valuations, bool is_ahead = false);
   void run(std::unique_ptr<Schedule> schedule, std::vector<Chores*> beside, Schedule* next = nullptr);
@@ -131,7 +130,6 @@ struct Runner::Schedule {
   std::vector<Valuation*> valuations;
   Parts ready;
   std::vector<Task> unruled;
-  std::unique_ptr<Lattices> lattices;
   double cost;
 };
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from lockstep._record import Record
-from lockstep._results import Run
+from lockstep._rows import Run
 
 
 class Quote(Record):

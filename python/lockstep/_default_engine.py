@@ -34,7 +34,14 @@ def price(
     Engine, and never change a result. The rest are as for Engine.price.
     """
     return _engine(device, threads).price(
-        job, paths=paths, seed=seed, generator=generator, progress=progress, cancel=cancel, checkpoint=checkpoint, units=units
+        job,
+        paths=paths,
+        seed=seed,
+        generator=generator,
+        progress=progress,
+        cancel=cancel,
+        checkpoint=checkpoint,
+        units=units,
     )
 
 

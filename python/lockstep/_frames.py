@@ -10,12 +10,14 @@ from lockstep._job_text import argument_text, flow_text
 
 _MARKET = r"(pnl\.)?market"
 # The places that may have a table, and the maps on the way to them.
-_TABLE = re.compile(rf"instruments|scenarios|{_MARKET}\.(assets\..+\.(quotes(\.rows)?|fixings)|(.+\.)?rate_fixings)", re.I)
+_TABLE = re.compile(
+    rf"instruments|scenarios|{_MARKET}\.(assets\..+\.(quotes(\.rows)?|fixings)|(.+\.)?rate_fixings)", re.I
+)
 _ON_THE_WAY = re.compile(rf"|pnl|{_MARKET}(\.(assets|currencies)(\..+)?)?", re.I)
 _DEEPEST = 6
 
 
-def without_frames(keys: Mapping[Any, Any], place: str) -> tuple[dict[Any, Any], dict[str, str]]:
+def without_frames(keys: Mapping[Any, Any], place: str) -> tuple[Mapping[Any, Any], dict[str, str]]:
     """The same keys with a name in the place of each frame, and the CSV text that each name stands for."""
     tables: dict[str, str] = {}
 
@@ -26,7 +28,11 @@ def without_frames(keys: Mapping[Any, Any], place: str) -> tuple[dict[Any, Any],
             tables[f"<{place}>.csv"] = _csv_text(value, place)
             return f"<{place}>.csv"
         if isinstance(value, Mapping) and depth < _DEEPEST and _ON_THE_WAY.fullmatch(place):
-            return {key: replaced(item, f"{place}.{key}" if place else str(key), depth + 1) for key, item in value.items()}
+            items = {
+                key: replaced(item, f"{place}.{key}" if place else str(key), depth + 1) for key, item in value.items()
+            }
+            if any(items[key] is not item for key, item in value.items()):
+                return items
         return value
 
     return replaced(keys, place, 0), tables
@@ -40,7 +46,9 @@ def _csv_text(frame: Any, place: str) -> str:
     columns = [_cells(frame.iloc[:, i], place, str(name)) for i, name in enumerate(frame.columns)]
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(".".join(filter(None, map(str, name))) if isinstance(name, tuple) else name for name in frame.columns)
+    writer.writerow(
+        ".".join(filter(None, map(str, name))) if isinstance(name, tuple) else name for name in frame.columns
+    )
     writer.writerows(zip(*columns, strict=True))
     return text.getvalue()
 
@@ -50,8 +58,15 @@ def _cells(column: Any, place: str, name: str) -> list[str]:
         if type(value) is str:
             return value
         at = f"{place}[{row}].{name}"
-        return flow_text(value, at) if isinstance(value, Iterable) and not isinstance(value, str) else argument_text(value, at)
+        return (
+            flow_text(value, at)
+            if isinstance(value, Iterable) and not isinstance(value, str)
+            else argument_text(value, at)
+        )
 
     if name.lower().startswith(("x-", "x_")):
         return [""] * len(column)
-    return ["" if is_missing else cell(row, value) for row, (value, is_missing) in enumerate(zip(column, column.isna(), strict=True))]
+    return [
+        "" if is_missing else cell(row, value)
+        for row, (value, is_missing) in enumerate(zip(column, column.isna(), strict=True))
+    ]

@@ -17,9 +17,9 @@ Source: TypeAlias = File | Mapping[str, Any]
 class Job:
     """A validated job, to price as often as you like. It never changes.
 
-    `source` is the path of a YAML or JSON file, or a dict with the same keys and perhaps data frames. `paths`, `seed` and `generator` override
-    the job and its instruments. A fault outside the instruments raises JobError; a faulty instrument is kept, and fails
-    only its own row.
+    `source` is the path of a YAML or JSON file, or a dict with the same keys and perhaps data frames. `paths`,
+    `seed` and `generator` override the job and its instruments. A fault outside the instruments raises JobError; a
+    faulty instrument is kept, and fails only its own row.
     """
 
     def __init__(

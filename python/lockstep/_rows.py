@@ -146,7 +146,7 @@ class Total(Record):
 
 
 def _greek_columns(greeks: Iterable[Greek]) -> dict[str, float]:
-    columns = {}
+    columns: dict[str, float] = {}
     for greek in greeks:
         columns |= {greek.column: greek.value, f"{greek.column}_std_error": greek.std_error}
     return columns

@@ -87,8 +87,8 @@ def test_a_point_that_may_mark_thousands_is_refused():
         ("book.csv", "1M}", "0M}", 1, "book.csv:2:14: instruments[0].fixings.every"),
         ("book.csv", ",start,", ",strat,", 1, "book.csv:2:12: instruments[0].strat: unknown key; did you mean start"),
         ("book.csv", "1M}", "1M", 2, "book.csv:2:14: this cell starts like a list or a map"),
-        ("book.csv", "european,,", "european,NA,", 2, "book.csv:3:6: this row gives \"underlying\" both whole"),
-        ("book.csv", '"[NA, SAP.DE]"', "[NA, SAP.DE],x", 2, "book.csv:3:16: this row has more cells"),
+        ("book.csv", "european,,", "european,NA,", 2, 'book.csv:3:6: this row gives "underlying" both whole'),
+        ("book.csv", '"[NA, SAP.DE]"', "[NA, SAP.DE],x", 2, "book.csv:3:15: this row has more cells"),
         ("book.csv", "Type", "kind", 2, "a column named type"),
         ("closes.csv", "97.5", "-1", 2, "closes.csv:2:3: market.assets.NA.fixings.2026-04-15: must be above 0"),
         ("closes.csv", "2026-04-15", "", 2, "has a price but no date"),
@@ -110,7 +110,9 @@ def test_every_form_has_the_same_figures():
     flags = MORNING, "--paths", 256, "--units", "desk", "--format"
     whole = json.loads(run("price", *flags, "json").stdout)
     flow, first = whole["totals"]["tags"]["desk"]["flow"], whole["results"][0]
-    assert flow["value"] == pytest.approx(sum(row["price"] for row in whole["results"] if row["tags"]["desk"] == "flow"))
+    assert flow["value"] == pytest.approx(
+        sum(row["price"] for row in whole["results"] if row["tags"]["desk"] == "flow")
+    )
     assert whole["var"]["changes"] == [total["change"] for total in whole["totals"]["changes"]]
     delta = first["greeks"][0]
     assert (delta["unit"], whole["units"]) == ("cash", "desk")
@@ -127,7 +129,10 @@ def test_every_form_has_the_same_figures():
 
 
 def test_a_large_books_table_leads_with_totals_and_is_short():
-    save("type,option,strike,expiry,underlying,tags.n\n" + "".join(f"european,call,{i},1,NA,{i}\n" for i in range(300)), "book.csv")
+    save(
+        "type,option,strike,expiry,underlying,tags.n\n" + "".join(f"european,call,{i},1,NA,{i}\n" for i in range(300)),
+        "book.csv",
+    )
     job = save(edit("fixings: FIXINGS, ", "", HEAD) + "instruments: book.csv\ngreeks: [delta, vega]\n")
     brief, full = (run("price", job, *flags).stdout.splitlines() for flags in ([], ["--all"]))
     assert brief[0].startswith("total") and brief[1].split()[:2] == ["book", "300"]

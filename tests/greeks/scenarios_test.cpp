@@ -69,7 +69,7 @@ TEST(Scenarios, MayCrossABarrierEitherWay) {
 }
 
 TEST(Scenarios, ANegativeVolFailsOnlyItsOwnRows) {
-  const std::vector<Row> rows = rows_of(R"(
+  const Results results = price(parse(R"(
 market:
   rate: 2%
   assets:
@@ -77,12 +77,13 @@ market:
     B: {spot: 100, model: {type: heston, v0: 0.01, kappa: 1, theta: 0.09, sigma: 0.3, rho: 0}}
 simulation: {paths: 1000}
 scenarios: [{name: calm, vol: -0.2}, {name: a, vol: {A: -0.2}}]
-instruments: [&c {type: european, underlying: A, option: call, strike: 100, expiry: 1}, {<<: *c, underlying: B}])");
+instruments: [&c {type: european, underlying: A, option: call, strike: 100, expiry: 1}, {<<: *c, underlying: B}])"));
+  const std::vector<Row>& rows = results.rows;
   for (std::size_t i = 0; i < rows.size(); ++i) EXPECT_EQ(rows[i].status, i == 4 ? Status::error : Status::ok) << i;
   EXPECT_THAT(rows[4].faults.at(0).cause,
               HasSubstr("in scenario \"calm\", market.assets.B.model.v0: must not be negative"));
   EXPECT_EQ(rows[5].price, rows[3].price);
-  EXPECT_THAT(to_table({rows}), HasSubstr("without 1 that failed"));
+  EXPECT_THAT(to_table(results), HasSubstr("without 1 that failed"));
 }
 
 TEST(Scenarios, AMoveThatMayBeInPercentGetsAWarning) {

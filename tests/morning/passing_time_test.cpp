@@ -35,15 +35,14 @@ TEST(PassingTime, EveryInstrumentIsTheLaterDaysLiveTrade) {
            "type: asian, option: call, strike: 97, expiry: 2026-06-29, fixings: {every: 1D}",
            "type: lookback, option: put, strike: floating, expiry: 2026-07-15, monitoring: continuous",
            "type: barrier, option: put, strike: 100, knock: in, upper: 100, monitoring: continuous, expiry: 2026-07-15",
-           "type: barrier, option: call, strike: 90, knock: out, lower: 92, monitoring: {every: 1D}, expiry: "
-           "2026-07-15",
+           ("type: barrier, option: call, strike: 90, knock: out, lower: 92, monitoring: {every: 1D}, "
+            "expiry: 2026-07-15"),
            "type: forward_start, option: put, moneyness: 1, expiry: 2026-09-15",
            "type: cliquet, resets: {every: 1W}, expiry: 2026-07-13, notional: 100, local_floor: -5%, local_cap: 2%",
            "type: variance_swap, fixings: {every: 1D}, expiry: 2026-07-15, strike: 20%, notional: 100",
            "type: american, option: put, strike: 98, expiry: 2026-08-15",
-           "type: autocallable, initial: 100, notional: 100, observations: [2026-06-18, 2026-08-18], expiry: "
-           "2026-08-18, "
-           "autocall_level: [1.1, 0.9], coupon: 5%, coupon_level: [1.05, 0.8], memory: true",
+           ("type: autocallable, initial: 100, notional: 100, observations: [2026-06-18, 2026-08-18], "
+            "expiry: 2026-08-18, autocall_level: [1.1, 0.9], coupon: 5%, coupon_level: [1.05, 0.8], memory: true"),
            "type: script, events: [{at: [2026-07-15], do: pay highest() - spot()}]",
        }) {
     const bool starts_today = std::string_view(trade).starts_with("type: forward_start");

@@ -1,5 +1,6 @@
 """Data frames in and out, reports, and a read book on a new market."""
 
+import csv
 import json
 import pickle
 import tracemalloc
@@ -35,7 +36,7 @@ def test_frames_give_the_commands_results_and_come_back_as_frames(morning, root,
 
     header = command("price", *flags, "totals").splitlines()[0]
     totals = results.to_pandas("totals")
-    assert set(totals) == set(header.split(",")) and results.to_csv("totals").startswith(header)
+    assert set(totals) == set(next(csv.reader([header]))) and results.to_csv("totals").startswith(header)
     flow = totals.query("tag_value == 'flow' and scenario == 'base'").iloc[0]
     greeks = results.to_pandas("greeks").query("`tags.desk` == 'flow' and name == 'delta' and input == 'ACME'")
     assert greeks.value.sum() == pytest.approx(flow["delta_cash[ACME]"])

@@ -123,7 +123,7 @@ function bookSection() {
 
 const jobFile = data.run.files[0]?.name;
 const fileName = jobFile === "<stdin>" ? "Job from standard input" : jobFile?.split("/").at(-1);
-const jobName = data.run.title || (fileName && !fileName.startsWith("<") ? fileName : "Results");
+const jobName = data.run.title || (fileName && !/^<.*>$/.test(fileName) ? fileName : "Results");
 const pricedSections = () => [
   pnlSection(),
   riskSection(),
