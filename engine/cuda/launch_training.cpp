@@ -54,7 +54,8 @@ std::vector<Rule> Launcher::train(std::span<const KernelTraining> items, Progres
     first_values.push_back(first_values.back() + traced_values(item) + lasting_values(item));
     first_sums.push_back(first_sums.back() + all_sums(item));
   }
-  std::vector<Launch> launches = upload(batches, progress);
+  auto [launches, shipment] = lay_out(batches);
+  shipment.send_until(nullptr, staging_, queues_.front().stream, progress);
   double* const values = trace_.reserve(first_values.back(), queues_.front().stream);
   i64* const sums = counters_.reserve(first_sums.back(), queues_.front().stream);
   std::vector<RegressionRule> scales(items.size());

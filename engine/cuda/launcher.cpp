@@ -12,7 +12,8 @@ namespace lockstep {
 namespace {
 
 constexpr std::size_t most_grid_rows = 65'535;
-constexpr u64 least_split_tiles = 64;  // fewer are not worth a launch of their own
+constexpr std::size_t least_sent_bytes = 8 * Staging::slot_bytes;  // at a time, to keep the bus full
+constexpr u64 least_split_tiles = 64;                              // fewer are not worth a launch of their own
 
 u64 lane_paths(const Batch& batch) { return u64{batch.sample_paths} * batch.lane_samples(); }
 
@@ -199,13 +200,8 @@ void Launcher::run_in_parts(std::span<const KernelWork> items, Progress& progres
   own.deliver();
 }
 
-void Launcher::run_together(std::span<const KernelWork> items, Progress& progress) {
-  launches_ = 0;
-  const std::vector<Launch> launches = upload(items, progress);
-  double share = 0;
-  for (const KernelWork& item : items)
-    share += item.follows ? 0 : item.work.cost() / static_cast<double>(queues_.size());
-  progress.note_waiting();
+void Launcher::launch_unpacked(std::span<const KernelWork> items, std::span<const Launch> launches, double share,
+                               Progress& progress) {
   for (std::size_t i = 0; i < items.size(); ++i) {
     if (items[i].form.is_packed || shares_segments(*items[i].work.batch) || launches[i].members == 0) continue;
     progress.poll();
@@ -216,6 +212,28 @@ void Launcher::run_together(std::span<const KernelWork> items, Progress& progres
     }
   }
   launch_segments(items, launches, share, progress);
+}
+
+// The items of the first kernels run while the arrays of the others are sent.
+void Launcher::run_together(std::span<const KernelWork> items, Progress& progress) {
+  launches_ = 0;
+  auto [launches, shipment] = lay_out(items);
+  double share = 0;
+  for (const KernelWork& item : items)
+    share += item.follows ? 0 : item.work.cost() / static_cast<double>(queues_.size());
+  for (std::size_t first = 0, end = 0; first < items.size(); first = end) {
+    const auto bytes_until = [&, &all = launches](std::size_t i) {
+      return (all[i].header - all[first].header) * sizeof(double);
+    };
+    ++end;
+    while (end < items.size() && (items[end].kernels == items[end - 1].kernels || bytes_until(end) < least_sent_bytes))
+      ++end;
+    shipment.send_until(end < items.size() ? launches[end].header : nullptr, staging_, queues_.front().stream,
+                        progress);
+    progress.note_waiting();
+    launch_unpacked(items.subspan(first, end - first), std::span(launches).subspan(first, end - first), share,
+                    progress);
+  }
   launch_packs(items, launches, progress);  // last, since they would keep small launches waiting
   drain(progress, true);
   download(items, launches);

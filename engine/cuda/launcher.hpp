@@ -7,8 +7,8 @@
 #include "engine/cuda/kernel/launch.hpp"
 #include "engine/cuda/rates.hpp"
 #include "engine/cuda/resources.hpp"
+#include "engine/cuda/shipment.hpp"
 #include "engine/cuda/source_shape.hpp"
-#include "engine/cuda/staging.hpp"
 #include "engine/plan/regression_task.hpp"
 #include "engine/plan/work.hpp"
 #include "models/process/particle_task.hpp"
@@ -85,6 +85,12 @@ class Launcher {
     bool busy = false;
   };
 
+  // Where items' arrays and sums are to be on the GPU.
+  struct Layout {
+    std::vector<Launch> launches;  // for each
+    Shipment shipment;
+  };
+
   // If the task throws, the launches that it leaves behind are told to stop.
   template <class Task>
   auto stopping_on_failure(const Task& task) {
@@ -102,7 +108,9 @@ class Launcher {
   void trace(const KernelTraining& item, Launch launch, Progress& progress);
   void run_together(std::span<const KernelWork> items, Progress& progress);
   static u64 uploaded_bytes(const Work& work);  // at most
-  std::vector<Launch> upload(std::span<const KernelWork> items, Progress& progress);
+  Layout lay_out(std::span<const KernelWork> items);
+  void launch_unpacked(std::span<const KernelWork> items, std::span<const Launch> launches, double share,
+                       Progress& progress);
   void launch_inline(const KernelWork& item, Launch launch, double share, Progress& progress);
   void launch_packs(std::span<const KernelWork> items, std::span<const Launch> launches, Progress& progress);
   void launch_segments(std::span<const KernelWork> items, std::span<const Launch> launches, double share,

@@ -1,9 +1,8 @@
-// Sends batches to the GPU, and brings their tallies back.
+// Gives batches their places on the GPU, and brings their tallies back.
 #include <utility>
 
 #include "engine/cuda/launcher.hpp"
 #include "engine/cuda/source_shape.hpp"
-#include "engine/cuda/table_places.hpp"
 #include "engine/plan/sweep.hpp"
 #include "rng/mrg32k3a_jump.hpp"
 #include "rng/sobol_directions.hpp"
@@ -30,75 +29,12 @@ void each_array(const Batch& batch, Launch& launch, const Visit& visit) {
   visit(batch.bridge.splits, launch.bridge_splits);
 }
 
-std::size_t padded_bytes(const auto& array) { return (std::span(array).size_bytes() + 15) / 16 * 16; }
-
 std::size_t array_bytes(const Batch& batch) {
   std::size_t bytes = 0;
   Launch unused;
   each_array(batch, unused, [&](const auto& array, auto&) { bytes += padded_bytes(array); });
   return bytes;
 }
-
-// Arrays for places that follow one another on the GPU, each on 16 bytes.
-class Shipment {
- public:
-  explicit Shipment(char* first) : first_(first) {}
-
-  // Returns where it will be. With `moved`, it is that batch's steps' numbers, whose positions are moved on the way.
-  template <class T>
-  const T* add(std::span<const T> array, const Batch* moved = nullptr) {
-    const std::size_t start = std::exchange(size_, size_ + padded_bytes(array));
-    if (!array.empty()) {
-      if (loads_.empty() || size_ - parcels_[loads_.back()].start > Staging::slot_bytes)
-        loads_.push_back(parcels_.size());
-      parcels_.push_back({bytes_of(array), start, moved});
-    }
-    return reinterpret_cast<const T*>(first_ + start);
-  }
-
-  void send(const TablePlaces& places, Staging& staging, const Stream& stream, Progress& progress) const {
-    if (loads_.size() == 1) return send_unpinned(parcels_, places, stream);
-    const auto send_load = [&](std::size_t i, const Staging::Slot& slot) {
-      const std::span load(parcels_.data() + loads_[i],
-                           parcels_.data() + (i + 1 < loads_.size() ? loads_[i + 1] : parcels_.size()));
-      if (bytes_in(load) > Staging::slot_bytes) return send_unpinned(load, places, slot.stream());
-      gather(load, places, slot.data());
-      slot.upload(first_ + load.front().start, bytes_in(load));
-    };
-    staging.share(loads_.size(), send_load, progress);
-  }
-
- private:
-  struct Parcel {
-    std::string_view bytes;
-    std::size_t start;
-    const Batch* moved;
-  };
-
-  static std::size_t bytes_in(std::span<const Parcel> load) {
-    return load.back().start + padded_bytes(load.back().bytes) - load.front().start;
-  }
-
-  static void gather(std::span<const Parcel> load, const TablePlaces& places, char* to) {
-    for (const auto& [bytes, start, moved] : load) {
-      char* const copy = to + (start - load.front().start);
-      std::fill(std::ranges::copy(bytes, copy).out, copy + padded_bytes(bytes), 0);
-      if (moved != nullptr) places.move_positions(*moved, copy);
-    }
-  }
-
-  void send_unpinned(std::span<const Parcel> load, const TablePlaces& places, const Stream& stream) const {
-    std::vector<char> copy(bytes_in(load));
-    gather(load, places, copy.data());
-    stream.upload<char>(first_ + load.front().start, copy);
-    stream.wait();
-  }
-
-  char* first_;
-  std::size_t size_ = 0;
-  std::vector<Parcel> parcels_;
-  std::vector<std::size_t> loads_;  // the first parcel of each that is sent at once
-};
 
 constexpr std::size_t slot_counters = Staging::slot_bytes / sizeof(i64);
 
@@ -134,7 +70,7 @@ u64 Launcher::uploaded_bytes(const Work& work) {
   return bytes;
 }
 
-std::vector<Launch> Launcher::upload(std::span<const KernelWork> items, Progress& progress) {
+Launcher::Layout Launcher::lay_out(std::span<const KernelWork> items) {
   std::vector<Launch> launches(items.size());
   std::vector<const Batch*> batches;
   std::size_t size = 0;
@@ -155,12 +91,9 @@ std::vector<Launch> Launcher::upload(std::span<const KernelWork> items, Progress
 
   if (counter_count_ > slot_counters) staging_.prepare(divide_up(counter_count_, slot_counters));
 
-  // The tables come first.
-  const TablePlaces places(batches);
-  const auto* const tables =
-      reinterpret_cast<const double*>(arrays_.reserve(places.size() * sizeof(double) + size, stream));
-  Shipment shipment(arrays_.data());
-  for (const std::span<const double> table : places.tables()) shipment.add(table);
+  TablePlaces places(batches);
+  char* const arrays = arrays_.reserve(places.size() * sizeof(double) + size, stream);
+  Shipment shipment(std::move(places), arrays);
   for (std::size_t i = 0, first_member = 0; i < items.size(); ++i) {
     const Work& work = items[i].work;
     const Batch& batch = *work.batch;
@@ -168,7 +101,7 @@ std::vector<Launch> Launcher::upload(std::span<const KernelWork> items, Progress
     each_array(batch, launch, [&]<class T>(const std::vector<T>& array, const T*& pointer) {
       pointer = shipment.add<T>(array, static_cast<const void*>(&array) == &batch.step_numbers ? &batch : nullptr);
     });
-    launch.tables = tables + places.origin_of(batch);
+    launch.tables = shipment.tables_of(batch);
     launch.chunking = batch.chunking;
     launch.stop = stop_.data();
     launch.seed = batch.seed;
@@ -196,9 +129,8 @@ std::vector<Launch> Launcher::upload(std::span<const KernelWork> items, Progress
     launch.member_doubles = static_cast<u32>(array_bytes(batch) / sizeof(double));
     launch.member_counters = static_cast<u32>(batch.counter_count());
   }
-  shipment.send(places, staging_, stream, progress);
   stream.wait();
-  return launches;
+  return {std::move(launches), std::move(shipment)};
 }
 
 // Once some have been added, the work cannot be run again elsewhere, so a failure is no longer a DeviceError.

@@ -23,16 +23,16 @@ void Chores::attempt(std::size_t index, Progress& progress) {
   are_undone_[index] = 0;
 }
 
-void Chores::attempt_all(Progress& progress) {
+void Chores::attempt_all(Progress& progress, Priority priority) {
   const auto attempt_one = [&](std::size_t index) { attempt(index, progress); };
-  unless_out_of_memory(progress, [&] { threads_.for_each(are_undone_.size(), attempt_one, progress); });
+  unless_out_of_memory(progress, [&] { threads_.for_each(are_undone_.size(), attempt_one, progress, priority); });
 }
 
 void Chores::start() {
   if (started_.valid() || are_undone_.empty()) return;
   started_ = std::async(std::launch::async, [this] {
     const DefaultFloatEnvironment environment;
-    attempt_all(own_);
+    attempt_all(own_, priority_);
   });
 }
 
@@ -41,7 +41,7 @@ std::vector<std::int64_t> Chores::finish(Progress& progress) {
     progress.wait_for(started_);
     started_.get();
   } else {
-    attempt_all(progress);
+    attempt_all(progress, Priority::urgent);
   }
   for (std::size_t i = 0; i < are_undone_.size(); ++i) {
     if (are_undone_[i] == 0) continue;

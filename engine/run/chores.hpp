@@ -13,8 +13,14 @@ class Chores {
   // ranks.
   using Action = std::function<void(std::size_t, Progress&)>;
 
-  Chores(std::size_t count, Action action, ThreadPool& threads, const Progress& call)
-      : action_(std::move(action)), threads_(threads), own_(call.for_helper()), are_undone_(count, 1) {}
+  // The priority is theirs once they are started.
+  Chores(std::size_t count, Action action, ThreadPool& threads, const Progress& call,
+         Priority priority = Priority::urgent)
+      : action_(std::move(action)),
+        threads_(threads),
+        priority_(priority),
+        own_(call.for_helper()),
+        are_undone_(count, 1) {}
   Chores(const Chores&) = delete;
   Chores& operator=(const Chores&) = delete;
   ~Chores();  // stops any that are under way
@@ -28,10 +34,11 @@ class Chores {
 
  private:
   void attempt(std::size_t index, Progress& progress);
-  void attempt_all(Progress& progress);
+  void attempt_all(Progress& progress, Priority priority);
 
   Action action_;
   ThreadPool& threads_;
+  Priority priority_;
   Progress own_;  // so that a lack of memory here does not stop the caller
   std::vector<std::int64_t> are_undone_;
   std::future<void> started_;

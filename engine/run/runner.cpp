@@ -222,7 +222,7 @@ void Runner::run_part(Part& part, std::span<Chores* const> beside) {
 bool Runner::run_beside(std::vector<std::unique_ptr<BatchRun>> runs, std::span<Chores* const> beside) {
   std::vector<std::unique_ptr<BatchRun>> spent = std::exchange(spent_, {});
   Chores freeing(
-      spent.empty() ? 0 : 1, [&](std::size_t, Progress&) { spent.clear(); }, threads(), progress_);
+      spent.size(), [&](std::size_t i, Progress&) { spent[i].reset(); }, threads(), progress_);
   const Progress::OnWaiting waiting(progress_, [&] {
     freeing.start();
     for (Chores* chores : beside) {

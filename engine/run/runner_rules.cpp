@@ -29,7 +29,7 @@ Runner::Lattices::Lattices(std::span<Valuation* const> valuations, Runner& runne
             own.value().rule = std::make_shared<Rule>(
                 find_boundary(own.trade(), own.market(), runner.stages(), runner.threads(), progress));
           },
-          runner.threads(), runner.progress()) {}
+          runner.threads(), runner.progress(), Priority::background) {}
 
 void Runner::find_rules(std::span<Valuation* const> valuations) {
   Lattices lattices(valuations, *this);

@@ -13,7 +13,7 @@ struct BookedWave {
         books(waves.ends[wave] - first),
         booking(
             books.size(), [this, &waves](std::size_t i, Progress&) { books[i] = waves.book(first + i); },
-            runner.threads(), runner.progress()) {}
+            runner.threads(), runner.progress(), Priority::background) {}
 
   void plan(const Waves& waves, bool is_ahead, Runner& runner) {
     runner.finish_within_memory(booking);
@@ -53,7 +53,7 @@ void run_waves(const Waves& waves, Runner& runner) {
     std::vector<std::unique_ptr<Book>> books = std::move(line[0].books);
     line.pop_front();
     runner.threads().for_each(
-        books.size(), [&](std::size_t i) { books[i].reset(); }, runner.progress());
+        books.size(), [&](std::size_t i) { books[i].reset(); }, runner.progress(), Priority::urgent);
   }
 }
 

@@ -34,6 +34,37 @@ TEST(Chores, OneThatFindsNoMemoryIsTriedAloneAndThenReported) {
   EXPECT_THAT(chores.finish(progress), testing::ElementsAre(0, 0, 1, 0));
 }
 
+// Both threads are on chores that go on until another thread has helped the caller with its own.
+TEST(Chores, ThoseInTheBackgroundMakeWayForUrgentOnes) {
+  ThreadPool threads(2);
+  Progress progress;
+  std::mutex mutex;
+  std::condition_variable has_changed;
+  std::set<std::thread::id> on_background;
+  std::set<std::thread::id> on_urgent;
+  const auto join = [&](std::set<std::thread::id>& crew) {
+    const std::lock_guard lock(mutex);
+    crew.insert(std::this_thread::get_id());
+    has_changed.notify_all();
+  };
+  const auto has_two = [&](const std::set<std::thread::id>& crew, std::chrono::milliseconds patience) {
+    std::unique_lock lock(mutex);
+    return has_changed.wait_for(lock, patience, [&] { return crew.size() >= 2; });
+  };
+  const auto linger = [&](std::size_t, Progress&) {
+    join(on_background);
+    has_two(on_urgent, std::chrono::milliseconds(1));
+  };
+  Chores background(1'000'000, linger, threads, progress, Priority::background);
+  background.start();
+  ASSERT_TRUE(has_two(on_background, std::chrono::seconds(30)));
+  const auto meet = [&](std::size_t, Progress&) {
+    join(on_urgent);
+    EXPECT_TRUE(has_two(on_urgent, std::chrono::seconds(30)));
+  };
+  Chores(2, meet, threads, progress).finish(progress);
+}
+
 TEST(Rehearsal, ForeseesEveryShapeOfABooksGreeks) {
   const Job job = read_job(source_file("tests/jobs/desk.yaml"));
   std::set<std::string> unforeseen;
