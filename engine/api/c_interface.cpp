@@ -1,89 +1,12 @@
-// The C interface: handles around the C++ one, and a wall that no exception crosses.
-#include "lockstep/lockstep.h"
-
-#include <mutex>
+// The C interface's calls that make handles: reading jobs, and running them.
 #include <sstream>
-#include <system_error>
 
+#include "engine/api/c_handles.hpp"
 #include "engine/market/model_parameters.hpp"
-#include "lockstep/lockstep.hpp"
 
 using namespace lockstep;
 
-struct lockstep_error {
-  lockstep_status status;
-  std::string message;
-  std::vector<Fault> faults;
-};
-
-struct lockstep_job {
-  Job job;
-  std::unique_ptr<lockstep_error> error;
-};
-
-struct lockstep_engine {
-  Engine engine;
-};
-
-struct lockstep_control {
-  lockstep_progress progress = nullptr;
-  void* context = nullptr;
-  std::filesystem::path checkpoint;
-  std::atomic<bool> cancelled = false;
-};
-
-struct lockstep_calibration {
-  Calibration calibration;
-  std::string json;
-  std::map<std::string, std::map<std::string, double, std::less<>>, std::less<>> parameters;  // by asset, then key
-};
-
-struct lockstep_results {
-  Results results;
-  std::vector<std::unique_ptr<lockstep_error>> row_errors;
-  std::string html;
-
-  // Written when first asked for.
-  mutable std::mutex writing;
-  mutable std::string json, csv, long_csv, totals_csv;
-};
-
 namespace {
-
-constexpr double no_number = std::numeric_limits<double>::quiet_NaN();
-
-lockstep_status fail(lockstep_error** error, lockstep_status status, const char* message,
-                     const std::vector<Fault>& faults = {}) noexcept {
-  try {
-    if (error != nullptr) *error = new lockstep_error{status, message, faults};
-  } catch (const std::bad_alloc&) {
-    *error = nullptr;
-  }
-  return status;
-}
-
-template <class Action>
-lockstep_status guarded(lockstep_error** error, const Action& action) noexcept {
-  if (error != nullptr) *error = nullptr;
-  try {
-    action();
-    return LOCKSTEP_OK;
-  } catch (const JobError& thrown) {
-    return fail(error, LOCKSTEP_JOB_ERROR, thrown.what(), thrown.faults());
-  } catch (const DeviceError& thrown) {
-    return fail(error, LOCKSTEP_DEVICE_ERROR, thrown.what());
-  } catch (const Cancelled& thrown) {
-    return fail(error, LOCKSTEP_CANCELLED, thrown.what());
-  } catch (const std::bad_alloc&) {
-    return fail(error, LOCKSTEP_OUT_OF_MEMORY, "out of memory");
-  } catch (const std::system_error& thrown) {
-    return fail(error, LOCKSTEP_SYSTEM_ERROR, thrown.what());
-  } catch (const std::exception& thrown) {
-    return fail(error, LOCKSTEP_OTHER_ERROR, thrown.what());
-  } catch (...) {
-    return fail(error, LOCKSTEP_OTHER_ERROR, "an exception of unknown type");
-  }
-}
 
 template <class T>
 T* required(T* argument, const char* name) {
@@ -127,34 +50,6 @@ Control control_of(const lockstep_control* handle) {
   if (handle->progress != nullptr)
     control.progress = [handle](double done) { handle->progress(done, handle->context); };
   return control;
-}
-
-const char* written(const lockstep_results& handle, std::string& text, std::string (*write)(const Results&)) {
-  const lockstep_status status = guarded(nullptr, [&] {
-    const std::lock_guard lock(handle.writing);
-    if (text.empty()) text = write(handle.results);
-  });
-  return status == LOCKSTEP_OK ? text.c_str() : nullptr;
-}
-
-template <class T>
-const T* item(const std::vector<T>& items, int64_t index) {
-  return index >= 0 && index < std::ssize(items) ? &items[index] : nullptr;
-}
-
-const Row* row_of(const lockstep_results* results, int64_t row) {
-  return results != nullptr ? item(results->results.rows, row) : nullptr;
-}
-
-const AssetCalibration* fit_of(const lockstep_calibration* handle, const char* asset) {
-  if (handle == nullptr || asset == nullptr) return nullptr;
-  const auto& assets = handle->calibration.assets;
-  const auto found = std::ranges::find_if(assets, [&](const auto& named) { return named.first == asset; });
-  return found != assets.end() ? &found->second : nullptr;
-}
-
-const Fault* fault_of(const lockstep_error* error, int64_t fault) {
-  return error != nullptr ? item(error->faults, fault) : nullptr;
 }
 
 }  // namespace
@@ -262,165 +157,9 @@ void lockstep_control_cancel(lockstep_control* control) {
 
 void lockstep_control_free(lockstep_control* control) { delete control; }
 
-const char* lockstep_results_json(const lockstep_results* results) {
-  return results != nullptr ? written(*results, results->json, to_json) : nullptr;
-}
-
-const char* lockstep_results_csv(const lockstep_results* results) {
-  return results != nullptr ? written(*results, results->csv, to_csv) : nullptr;
-}
-
-const char* lockstep_results_long_csv(const lockstep_results* results) {
-  return results != nullptr ? written(*results, results->long_csv, to_long_csv) : nullptr;
-}
-
-const char* lockstep_results_totals_csv(const lockstep_results* results) {
-  return results != nullptr ? written(*results, results->totals_csv, to_totals_csv) : nullptr;
-}
-
-const char* lockstep_results_html(const lockstep_results* results) {
-  return results != nullptr && !results->html.empty() ? results->html.c_str() : nullptr;
-}
-
 lockstep_status lockstep_results_in_desk_units(const lockstep_results* results, lockstep_results** converted,
                                                lockstep_error** error) {
   return create(converted, "converted", error, [&] {
     return handle_of(Report{in_desk_units(required(results, "results")->results), results->html});
   });
-}
-
-const char* lockstep_results_digest(const lockstep_results* results) {
-  return results != nullptr ? results->results.digest.c_str() : nullptr;
-}
-
-int64_t lockstep_results_row_count(const lockstep_results* results) {
-  return results != nullptr ? std::ssize(results->results.rows) : 0;
-}
-
-void lockstep_results_free(lockstep_results* results) { delete results; }
-
-const char* lockstep_row_id(const lockstep_results* results, int64_t row) {
-  const Row* found = row_of(results, row);
-  return found != nullptr ? found->id.c_str() : nullptr;
-}
-
-const char* lockstep_row_scenario(const lockstep_results* results, int64_t row) {
-  const Row* found = row_of(results, row);
-  return found != nullptr ? found->scenario.c_str() : nullptr;
-}
-
-const char* lockstep_row_status(const lockstep_results* results, int64_t row) {
-  const Row* found = row_of(results, row);
-  return found != nullptr ? to_string(found->status).data() : nullptr;  // of a literal, so it ends in a zero
-}
-
-double lockstep_row_price(const lockstep_results* results, int64_t row) {
-  const Row* found = row_of(results, row);
-  return found != nullptr && found->status != Status::error ? found->price : no_number;
-}
-
-double lockstep_row_std_error(const lockstep_results* results, int64_t row) {
-  const Row* found = row_of(results, row);
-  return found != nullptr && found->status != Status::error ? found->std_error : no_number;
-}
-
-const char* lockstep_row_currency(const lockstep_results* results, int64_t row) {
-  const Row* found = row_of(results, row);
-  return found != nullptr ? found->currency.c_str() : nullptr;
-}
-
-double lockstep_row_local_price(const lockstep_results* results, int64_t row) {
-  const Row* found = row_of(results, row);
-  return found != nullptr && found->local_price ? *found->local_price : lockstep_row_price(results, row);
-}
-
-uint64_t lockstep_row_paths(const lockstep_results* results, int64_t row) {
-  const Row* found = row_of(results, row);
-  return found != nullptr ? found->paths : 0;
-}
-
-const char* lockstep_row_warning(const lockstep_results* results, int64_t row, int64_t warning) {
-  const Row* found = row_of(results, row);
-  const std::string* text = found != nullptr ? item(found->warnings, warning) : nullptr;
-  return text != nullptr ? text->c_str() : nullptr;
-}
-
-const lockstep_error* lockstep_row_error(const lockstep_results* results, int64_t row) {
-  return row_of(results, row) != nullptr ? results->row_errors[row].get() : nullptr;
-}
-
-const char* lockstep_calibration_json(const lockstep_calibration* calibration) {
-  return calibration != nullptr ? calibration->json.c_str() : nullptr;
-}
-
-const char* lockstep_calibration_digest(const lockstep_calibration* calibration) {
-  return calibration != nullptr ? calibration->calibration.digest.c_str() : nullptr;
-}
-
-double lockstep_fit_parameter(const lockstep_calibration* calibration, const char* asset, const char* key) {
-  if (fit_of(calibration, asset) == nullptr || key == nullptr) return no_number;
-  const auto& numbers = calibration->parameters.find(asset)->second;
-  const auto found = numbers.find(key);
-  return found != numbers.end() ? found->second : no_number;
-}
-
-double lockstep_fit_rms_error(const lockstep_calibration* calibration, const char* asset) {
-  const AssetCalibration* found = fit_of(calibration, asset);
-  return found != nullptr ? found->rms_error : no_number;
-}
-
-double lockstep_fit_max_error(const lockstep_calibration* calibration, const char* asset) {
-  const AssetCalibration* found = fit_of(calibration, asset);
-  return found != nullptr ? found->max_error : no_number;
-}
-
-double lockstep_fit_inside_spread(const lockstep_calibration* calibration, const char* asset) {
-  const AssetCalibration* found = fit_of(calibration, asset);
-  return found != nullptr ? found->inside_spread.value_or(no_number) : no_number;
-}
-
-void lockstep_calibration_free(lockstep_calibration* calibration) { delete calibration; }
-
-lockstep_status lockstep_error_status(const lockstep_error* error) {
-  return error != nullptr ? error->status : LOCKSTEP_OK;
-}
-
-const char* lockstep_error_message(const lockstep_error* error) {
-  return error != nullptr ? error->message.c_str() : nullptr;
-}
-
-int64_t lockstep_error_fault_count(const lockstep_error* error) {
-  return error != nullptr ? std::ssize(error->faults) : 0;
-}
-
-void lockstep_error_free(lockstep_error* error) { delete error; }
-
-const char* lockstep_fault_place(const lockstep_error* error, int64_t fault) {
-  const Fault* found = fault_of(error, fault);
-  return found != nullptr ? found->place.c_str() : nullptr;
-}
-
-const char* lockstep_fault_cause(const lockstep_error* error, int64_t fault) {
-  const Fault* found = fault_of(error, fault);
-  return found != nullptr ? found->cause.c_str() : nullptr;
-}
-
-const char* lockstep_fault_id(const lockstep_error* error, int64_t fault) {
-  const Fault* found = fault_of(error, fault);
-  return found != nullptr ? found->id.c_str() : nullptr;
-}
-
-const char* lockstep_fault_file(const lockstep_error* error, int64_t fault) {
-  const Fault* found = fault_of(error, fault);
-  return found != nullptr ? found->location.file.c_str() : nullptr;
-}
-
-int32_t lockstep_fault_line(const lockstep_error* error, int64_t fault) {
-  const Fault* found = fault_of(error, fault);
-  return found != nullptr ? found->location.line : 0;
-}
-
-int32_t lockstep_fault_column(const lockstep_error* error, int64_t fault) {
-  const Fault* found = fault_of(error, fault);
-  return found != nullptr ? found->location.column : 0;
 }

@@ -7,7 +7,9 @@
 #include "engine/document/spelling.hpp"
 #include "engine/script/functions.hpp"
 #include "engine/script/mentions.hpp"
+#include "engine/script/mistake.hpp"
 #include "engine/script/number_checks.hpp"
+#include "engine/script/script_market.hpp"
 
 namespace lockstep {
 namespace {
@@ -34,11 +36,6 @@ bool chains_ifs(const std::vector<Token>& tokens) {
 
 constexpr std::string_view not_a_number_fault = "compares a value that is not a number, after an overflow";
 
-struct Mistake {
-  std::size_t offset;
-  std::string cause;
-};
-
 class Parser {
  public:
   Parser(const ScriptEvent& event, Moment& now)
@@ -59,11 +56,6 @@ class Parser {
 
  private:
   using Values = std::map<std::string_view, Expr>;
-
-  template <class... Arguments>
-  [[noreturn]] static void fail(const Token& token, fmt::format_string<Arguments...> cause, Arguments&&... arguments) {
-    throw Mistake{token.offset, fmt::format(cause, std::forward<Arguments>(arguments)...)};
-  }
 
   [[noreturn]] void expected(std::string_view what) const {
     const char* advice =
@@ -264,7 +256,7 @@ class Parser {
       fail(*next_, "a script may have at most {} operations", limits::script_operations);
     if (accept("-")) return -nested(1, [&] { return factor(); });
     if (accept("+")) return nested(1, [&] { return factor(); });
-    if (accept("time")) return checks_.sound(script_time());
+    if (accept("time")) return checks_.sound(market_.time());
     if (accept("(")) {
       const Expr inner = nested(1, [&] { return expression(); });
       expect(")");
@@ -313,74 +305,23 @@ class Parser {
   }
 
   Expr price(const Token& function, int side) {
-    if (next_->is(")")) return side == 0 ? now_.level() : extreme_level(function, side);
+    if (next_->is(")")) return market_.level(function, side);
     if (next_->kind != Kind::quoted) expected("an asset's name in quotes, or nothing for the underlying");
     const Token& name = *next_++;
     if (side != 0 && !next_->is(")")) expected(in_quotes(")"));
-    const std::optional<u32> asset = event_.sheet.market().find(name.text);
-    if (!asset) fail(name, "{}", event_.sheet.market().unknown_asset(name.text));
-    const u32 position = event_.sheet.underlying().position(*asset);
-    return side == 0 ? now_.price(position) : event_.extreme(position, side);
-  }
-
-  Expr extreme_level(const Token& function, int side) {
-    const Level& level = event_.sheet.underlying().level;
-    if (level.parts.empty()) return now_.level();  // the underlying has a fault of its own
-    if (level.kind != Level::Kind::single) {
-      fail(function, "with an underlying of several assets, {0} needs the name of one, like {0}(\"{1}\")",
-           function.text, event_.sheet.asset(level.parts.front().asset).name);
-    }
-    const std::optional<double>& weight = level.parts.front().weight;
-    const Expr extreme = event_.extreme(level.single(), side);
-    return weight ? extreme * *weight : extreme;
+    return market_.price(name, side);
   }
 
   u32 currency() {
     if (next_->kind != Kind::quoted) expected("a currency in quotes, as in fx(\"EUR\", \"USD\")");
-    const Currencies& currencies = *event_.sheet.market().currencies;
-    const std::optional<u32> found = currencies.find(next_->text);
-    if (!found) fail(*next_, "{}", currencies.unknown(next_->text));
-    ++next_;
-    return *found;
+    return market_.currency(*next_++);
   }
 
   Expr fx_rate() {
     const u32 base = currency();
     expect(",");
-    const std::optional<Price> rate = event_.sheet.underlying().fx(base, currency(), event_.sheet.market());
-    return rate ? checks_.sound(rate->product([&](u32 pair) { return now_.unscaled_price(pair); })) : 1;
-  }
-
-  // A script's times count from the clock's origin.
-  Expr script_time() {
-    const double elapsed = event_.sheet.clock().elapsed();
-    return elapsed == 0 ? now_.time() : now_.time() + elapsed;
-  }
-
-  // The price at the event's time of a zero bond in the trade's currency.
-  Expr zero_bond(const Token& name, Expr maturity) {
-    if (event_.has_expired || !event_.sheet.sound()) return now_.time();
-    if (const double elapsed = event_.sheet.clock().elapsed(); elapsed != 0) maturity = maturity - elapsed;
-    const std::optional<std::vector<double>> maturities = now_.known_values(maturity);
-    if (!maturities)
-      fail(name, "discount needs a time that is known today: one made of numbers, time, parameters and with");
-    const std::span<const double> times = now_.times();
-    if (event_.sheet.is_gone(times.front()))
-      fail(name,
-           "discount has no past; give this event only its times from today on, and put what it has fixed under state");
-    std::vector<double> forwards(times.size());
-    for (std::size_t i = 0; i < times.size(); ++i) {
-      if (!((*maturities)[i] <= limits::years))
-        fail(name, "discount takes years from today, at most {}", limits::years);
-      forwards[i] =
-          event_.sheet.market().forward_bond(event_.sheet.currency(), times[i], max((*maturities)[i], times[i]));
-    }
-    const Expr bond = now_.bond(std::move(forwards), *maturities, event_.sheet.short_rate(event_.sheet.currency()));
-    const auto is_in_time = [](double end, double time) { return !is_before(end, time); };
-    const Expr is_defined =
-        std::ranges::equal(*maturities, times, is_in_time) ? 1 : maturity > now_.time() - time_tolerance;
-    return checked(name, {bond, is_defined},
-                   "discounts to a time before its own; discount takes years from today, like time + 0.5");
+    const std::optional<Expr> rate = market_.fx_rate(base, currency());
+    return rate ? checks_.sound(*rate) : 1;
   }
 
   Expr call(const Token& name) {
@@ -403,7 +344,9 @@ class Parser {
     if (name.is("pow")) return checked(name, power(x, arguments[1]), "takes a power that is undefined");
     if (name.is("log")) return checked(name, logarithm(x), "takes the log of a number at or below 0");
     if (name.is("sqrt")) return checked(name, square_root(x), "takes the square root of a negative number");
-    if (name.is("discount")) return zero_bond(name, x);
+    if (name.is("discount"))
+      return checked(name, market_.zero_bond(name, x),
+                     "discounts to a time before its own; discount takes years from today, like time + 0.5");
     if (name.is("floor")) return round_down(x);
     if (name.is("normal_cdf")) return normal_cdf(x);
     return name.is("abs") ? abs(x) : exp(x);
@@ -411,6 +354,7 @@ class Parser {
 
   const ScriptEvent& event_;
   Moment& now_;
+  ScriptMarket market_{event_, now_};
   const Token* next_;
   bool chains_ifs_;
   Values values_;  // of the variables set so far
