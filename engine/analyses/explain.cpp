@@ -100,7 +100,7 @@ class Replay {
       const Code::Payment& payment = event.code->payments[i];
       const TimedValue paid = {time_of_payment(event.payment_times[i], event.first + occurrence, time), next()};
       const double discount = next();
-      if (payment.is_offer()) offers_.push_back({payment.party, next(), paid, discount, out_.cash_flows.size()});
+      if (payment.is_offer()) offers_.push_back({payment.party, time, next(), paid, discount, out_.cash_flows.size()});
       if (!payment.is_offer()) pay(paid.time, paid.value, discount);
     }
   }
@@ -127,7 +127,7 @@ class Replay {
   void decide(double time, double holding, double ended) {
     const std::vector<Offer> offers = std::exchange(offers_, {});
     for (std::size_t i = 0; i < offers.size() && !has_ended_; ++i) {
-      const auto& [party, total, payment, discount, payments_before] = offers[i];
+      const auto& [party, date, total, payment, discount, payments_before] = offers[i];
       if (!is_finite(total)) continue;
       const double declined =
           payment.value + (value_with(std::span(offers).subspan(i + 1), holding) - total) / discount;

@@ -140,10 +140,13 @@ ValueChange change_between(const PricedTrade& from, const PricedTrade& to) {
 
 std::string doubt_about_passed_exercise(const PricedTrade& today, const BookedTrade& later) {
   const std::optional<ExerciseRight>& right = later.payoff.right;
-  if (!today.trade.payoff.right || today.row.exercise.empty() || (right && right->includes_today())) return "";
-  double chance = 0;
-  for (const Chance& own : std::span(today.row.exercise).first(today.row.exercise.size() - 1))
-    chance += is_past(own.time + later.payoff.origin) ? own.probability : 0;
+  if (right && right->includes_today()) return "";
+  const auto is_passed = [&](double time) { return is_past(time + later.payoff.origin); };
+  const std::optional<double>& certain = today.trade.payoff.certain_exercise;
+  double chance = certain && is_passed(*certain) ? 1 : 0;
+  const std::vector<Chance>& dates = today.row.exercise;
+  for (std::size_t i = 0; today.trade.payoff.right && i + 1 < dates.size(); ++i)
+    chance += is_passed(dates[i].time) ? dates[i].probability : 0;
   if (chance < doubtful_exercise) return "";
   return fmt::format(
       "it is taken to go on past dates on which it would be exercised or called with a chance of {:.0f}%",

@@ -29,20 +29,19 @@ void roll_pillars(std::vector<Dated>& pillars, const Curve& curve, const Clock& 
   }
 }
 
-void roll_vols(TermStructure& vols, const Clock& before, const Clock& later) {
+void roll_vols(TermStructure& vols, const Clock& later) {
   auto* pillars = std::get_if<std::vector<Dated>>(&vols);
   // A vol below 0 must still be refused.
   if (pillars == nullptr || std::ranges::min(*pillars, {}, &Dated::value).value < 0) return;
   Faults checked_later(0);
-  roll_pillars(*pillars, check_variance(vols, before, Place(checked_later, "")), later);
+  roll_pillars(*pillars, check_variance(vols, later.advanced(0), Place(checked_later, "")), later);
   for (Dated& pillar : *pillars) pillar.value = sqrt(max(pillar.value, 0.0));
 }
 
 // Each strike loses its own variance up to the later time. If every expiry is passed, the last keeps its tenor.
 class SmileRoll {
  public:
-  SmileRoll(const AssetInputs& inputs, const Clock& before, const Clock& later)
-      : table_(inputs, before), later_(later) {}
+  SmileRoll(const AssetInputs& inputs, const Clock& later) : table_(inputs, later.advanced(0)), later_(later) {}
 
   void roll(Surface& surface) const {
     Surface left = {.strikes = surface.strikes};
@@ -164,11 +163,11 @@ void roll_inputs(AssetInputs& inputs, const MarketData& before, const Clock& lat
   // The spot stays, so there was no drop.
   std::erase_if(inputs.dividends,
                 [&](const Dated& cash) { return is_future(clock.years(cash.time)) && is_passed(cash.time, later); });
-  if (inputs.sheet && !keeps_tenors(inputs)) SmileRoll(inputs, clock, later).roll_sheet(inputs);
+  if (inputs.sheet && !keeps_tenors(inputs)) SmileRoll(inputs, later).roll_sheet(inputs);
   each_parameter(inputs.model, [&]<class Value>(const std::string&, const ParameterTraits&, Value& value) {
-    if constexpr (std::is_same_v<Value, TermStructure>) roll_vols(value, clock, later);
+    if constexpr (std::is_same_v<Value, TermStructure>) roll_vols(value, later);
     if constexpr (std::is_same_v<Value, Surface>) {
-      if (!value.vols.empty()) SmileRoll(inputs, clock, later).roll(value);
+      if (!value.vols.empty()) SmileRoll(inputs, later).roll(value);
     }
   });
 }

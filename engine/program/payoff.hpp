@@ -102,6 +102,7 @@ struct Payoff {
   double origin = 0;
   std::vector<TimedValue> owed;  // payments from the origin on whose amounts are known today
   double certain_value = 0;
+  std::optional<double> certain_exercise;  // the date of the offer that gives that, if a later one could follow
   double foreign_carry = 0;  // what that gains in a year, as time passes, from rates other than its own currency's
   double certain_fault = 0;  // see Code::fault
   std::vector<u32> assets;   // positions in the market, as Measure orders them; the program numbers them from 0

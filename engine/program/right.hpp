@@ -26,6 +26,7 @@ inline double closed_offer(Party party) { return -sign(party) * infinity(); }
 // One that is made on a single path, or today.
 struct Offer {
   Party party;
+  double date;
   double total;  // the present value of the payments before it, and of its own
   TimedValue payment;
   double discount;

@@ -151,6 +151,7 @@ class Evaluator {
         states_[*payoff.right->bound_of(payment.party)] = known(closed_offer(payment.party));
       } else {
         payoff.right->today.push_back({.party = payment.party,
+                                       .date = now,
                                        .total = offers_.emplace_back(values_[payment.total]).number,
                                        .payment = {time, paid.number},
                                        .discount = values_[payment.discount].number,
@@ -295,6 +296,7 @@ void make_certain(Payoff& payoff, double value) {
   const std::optional<ExerciseRight> right = std::exchange(payoff.right, std::nullopt);
   if (const std::optional<std::size_t> taken = right ? offer_worth(right->today, value) : std::nullopt) {
     const Offer& offer = right->today[*taken];
+    if (is_before(offer.date, right->dates->back())) payoff.certain_exercise = offer.date;
     payoff.owed.resize(offer.payments_before);
     if (offer.payment.value != 0) payoff.owed.push_back(offer.payment);
   }

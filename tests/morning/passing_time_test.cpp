@@ -193,5 +193,22 @@ TEST(PassingTime, WarnsOfARightThatItPasses) {
   EXPECT_THAT(rows[2].warnings, testing::ElementsAre(HasSubstr("go on past dates")));
 }
 
+// With known rates, the receiver's best date is the first, and the payer's the last.
+TEST(PassingTime, WarnsOfACertainExerciseThatItPasses) {
+  const auto warnings_after = [](double notional, double advance) {
+    return rows_of(fmt::format(
+        "market: {{rate: {{1: 1%, 2: 1%, 3: 5%}}}}\nscenarios: [{{name: later, advance: {}}}]\n"
+        "instruments: [{{type: swaption, exercise: [1, 2], legs: [\n"
+        "  {{notional: {}, rate: 8%, periods: [1, 2, 3]}}, {{notional: {}, rate: floating, periods: [1, 2, 3]}}]}}]",
+        advance, notional, -notional))[1]
+        .warnings;
+  };
+  const auto warns = testing::Contains(HasSubstr("would be exercised or called with a chance of 100%"));
+  EXPECT_THAT(warnings_after(100, 1.5), warns);
+  EXPECT_THAT(warnings_after(100, 0.5), testing::Not(warns));
+  EXPECT_THAT(warnings_after(-100, 1.5), testing::Not(warns));
+  EXPECT_THAT(warnings_after(-100, 2.5), testing::Not(warns));
+}
+
 }  // namespace
 }  // namespace lockstep::test
