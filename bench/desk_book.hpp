@@ -18,17 +18,47 @@ class DeskBook {
 
   // `settings` are lines of the job.
   std::string text(int trades, std::string_view settings) {
+    std::string all = head(settings) + "instruments:\n";
+    for (int i = 0; i < trades; ++i) {
+      std::vector<std::string> entries;
+      for (const auto& [key, value] : trade(i)) entries.push_back(fmt::format("{}: {}", key, value));
+      all += fmt::format("  - {{{}}}\n", fmt::join(entries, ", "));
+    }
+    return all;
+  }
+
+  // The same job, and the table that it names book.csv.
+  std::pair<std::string, std::string> text_and_table(int trades, std::string_view settings) {
+    const std::array columns = {"type",           "underlying", "initial",      "notional", "expiry",   "observations",
+                                "autocall_level", "coupon",     "coupon_level", "memory",   "knock_in", "quantity",
+                                "strike",         "option",     "fixings",      "knock",    "lower",    "monitoring"};
+    const std::string job = head(settings) + "instruments: book.csv\n";
+    std::string table = fmt::format("{}\n", fmt::join(columns, ","));
+    for (int i = 0; i < trades; ++i) {
+      Terms terms = trade(i);
+      for (const char* column : columns) {
+        const std::string& cell = terms[column];
+        table += cell.find(',') == std::string::npos ? cell + "," : fmt::format("\"{}\",", cell);
+      }
+      table.back() = '\n';
+    }
+    return {job, table};
+  }
+
+ private:
+  using Terms = std::map<std::string_view, std::string>;
+
+  std::string head(std::string_view settings) {
     std::string all = fmt::format(
         "valuation_date: {}\n{}"
         "market:\n  rate: {{1Y: 3%, 5Y: 3.3%}}\n  correlation: 0.5\n  assets:\n",
         weekday_after(0), settings);
     for (int i = 0; i < stocks; ++i) all += fmt::format("    S{}: {}\n", i, stock());
-    all += "instruments:\n";
-    for (int i = 0; i < trades; ++i) all += fmt::format("  - {{{}}}\n", i % 20 < 14 ? note() : option(i % 20 - 14));
     return all;
   }
 
- private:
+  Terms trade(int i) { return i % 20 < 14 ? note() : option(i % 20 - 14); }
+
   int whole(int least, int most) { return least + static_cast<int>(random_() % (most - least + 1)); }
   double real(double least, double most) { return least + (most - least) * whole(0, 1000) / 1000; }
 
@@ -63,7 +93,7 @@ class DeskBook {
   }
 
   // On two to four stocks, with one to three years left. Three in five watch their knock-in daily.
-  std::string note() {
+  Terms note() {
     std::map<std::string, double> initials;
     for (const std::size_t count = 2 + whole(0, 1) + whole(0, 1); initials.size() < count;) {
       const int index = whole(0, stocks - 1);
@@ -78,23 +108,40 @@ class DeskBook {
     for (std::string& date : dates) date = weekday_after(day += 91);
     const double coupon = real(0.015, 0.03);
     const bool has_memory = whole(0, 1) == 1;
-    return fmt::format(
-        "type: autocallable, underlying: {{worst_of: [{}]}}, initial: {{{}}}, notional: 1e6, expiry: {}, "
-        "observations: [{}], autocall_level: 1, coupon: {}, coupon_level: 0.7, memory: {}, knock_in: {{level: 0.6{}}}",
-        fmt::join(names, ", "), fmt::join(levels, ", "), dates.back(), fmt::join(dates, ", "), coupon, has_memory,
-        whole(1, 5) <= 3 ? ", monitoring: {every: 1D}, touched: false" : "");
+    const bool is_daily = whole(1, 5) <= 3;
+    return {{"type", "autocallable"},
+            {"underlying", fmt::format("{{worst_of: [{}]}}", fmt::join(names, ", "))},
+            {"initial", fmt::format("{{{}}}", fmt::join(levels, ", "))},
+            {"notional", "1e6"},
+            {"expiry", dates.back()},
+            {"observations", fmt::format("[{}]", fmt::join(dates, ", "))},
+            {"autocall_level", "1"},
+            {"coupon", fmt::to_string(coupon)},
+            {"coupon_level", "0.7"},
+            {"memory", fmt::to_string(has_memory)},
+            {"knock_in", is_daily ? "{level: 0.6, monitoring: {every: 1D}, touched: false}" : "{level: 0.6}"}};
   }
 
   // Of six, three are barriers, two are Asians and one is an American.
-  std::string option(int which) {
+  Terms option(int which) {
     const int index = whole(0, stocks - 1);
     const double strike = spots_[index] * real(0.9, 1.1);
-    const std::string terms = fmt::format("underlying: S{}, quantity: 1000, strike: {}, expiry: {}, ", index, strike,
-                                          weekday_after(whole(60, 699)));
-    if (which == 5) return terms + "type: american, option: put";
-    if (which >= 3) return terms + "type: asian, option: call, fixings: {every: 1W}";
-    return fmt::format("{}type: barrier, option: call, knock: out, lower: {}, monitoring: continuous", terms,
-                       0.85 * spots_[index]);
+    Terms terms = {{"underlying", fmt::format("S{}", index)},
+                   {"quantity", "1000"},
+                   {"strike", fmt::to_string(strike)},
+                   {"expiry", weekday_after(whole(60, 699))},
+                   {"option", which == 5 ? "put" : "call"}};
+    if (which == 5) {
+      terms["type"] = "american";
+    } else if (which >= 3) {
+      terms.insert({{"type", "asian"}, {"fixings", "{every: 1W}"}});
+    } else {
+      terms.insert({{"type", "barrier"},
+                    {"knock", "out"},
+                    {"lower", fmt::to_string(0.85 * spots_[index])},
+                    {"monitoring", "continuous"}});
+    }
+    return terms;
   }
 
   std::mt19937 random_{1};  // NOLINT(bugprone-random-generator-seed): the same book every time

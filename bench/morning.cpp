@@ -38,13 +38,17 @@ std::string options(int trades) {
   return text;
 }
 
-Job options_job(const Attachments& files, std::string_view settings) {
+std::string options_job(std::string_view settings) {
   std::string job =
       fmt::format("valuation_date: 2026-06-15\ninstruments: book.csv\n{}market:\n  rate: 3%\n  assets:\n", settings);
   for (int i = 0; i < DeskBook::stocks; ++i)
     job += fmt::format("    S{}: {{spot: 100, model: {{type: black_scholes, vol: 25%}}}}\n", i);
+  return job;
+}
+
+Job job_of(const std::string& job, const Attachments& files) {
   std::istringstream text(job);
-  return read_job(text, "options.yaml", {}, files);
+  return read_job(text, "job.yaml", {}, files);
 }
 
 // make(days) gives the job. A short history comes first, for its kernels.
@@ -61,11 +65,14 @@ void add_history(const std::string& name, int days, const std::function<Job(int)
   })->Iterations(1);
 }
 
-void add_reading(int trades) {
-  add(fmt::format("morning/read/{}", trades), [=](benchmark::State& state) {
-    const Attachments files = {{"book.csv", options(trades)}};
+// make(trades) gives the job's text and its table.
+void add_reading(const std::string& name, int trades,
+                 const std::function<std::pair<std::string, std::string>(int)>& make) {
+  add(fmt::format("morning/read/{}/{}", name, trades), [=](benchmark::State& state) {
+    const auto [job, table] = make(trades);
+    const Attachments files = {{"book.csv", table}};
     for ([[maybe_unused]] auto iteration : state) {
-      if (!options_job(files, "").faults().empty()) state.SkipWithError("a trade is faulty");
+      if (!job_of(job, files).faults().empty()) state.SkipWithError("a trade is faulty");
     }
     state.counters["peak_mb"] = peak_megabytes();
   })->Iterations(3);
@@ -73,16 +80,19 @@ void add_reading(int trades) {
 
 const bool registered = [] {
   add_history("desk/500", 250, [](int days) {
-    std::istringstream text(
-        DeskBook().text(500, "simulation: {paths: 8192}\nscenarios: moves.csv\nvar: {confidence: 99%}\n"));
-    return read_job(text, "desk.yaml", {}, {{"moves.csv", history(days)}});
+    return job_of(DeskBook().text(500, "simulation: {paths: 8192}\nscenarios: moves.csv\nvar: {confidence: 99%}\n"),
+                  {{"moves.csv", history(days)}});
   });
   for (const int trades : {2000, 20'000}) {
     add_history(fmt::format("options/{}", trades), 500, [=](int days) {
-      return options_job({{"book.csv", options(trades)}, {"moves.csv", history(days)}},
-                         "simulation: {paths: 8192}\nscenarios: moves.csv\nvar: {confidence: 99%, rows: false}\n");
+      return job_of(
+          options_job("simulation: {paths: 8192}\nscenarios: moves.csv\nvar: {confidence: 99%, rows: false}\n"),
+          {{"book.csv", options(trades)}, {"moves.csv", history(days)}});
     });
-    add_reading(10 * trades);
+  }
+  for (const int trades : {20'000, 200'000}) {
+    add_reading("options", trades, [](int count) { return std::pair(options_job(""), options(count)); });
+    add_reading("desk", trades, [](int count) { return DeskBook().text_and_table(count, ""); });
   }
   return true;
 }();

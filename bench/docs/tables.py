@@ -190,8 +190,10 @@ def morning(f: Figures) -> Rows:
         ("The desk's book, with its rows", "desk/500/250", "500", "250"),
         ("Options, with `rows: false`", "options/2000/500", "2,000", "500"),
         ("Options, with `rows: false`", "options/20000/500", "20,000", "500"),
-        ("Options, only read from CSV and checked", "read/20000", "20,000", ""),
-        ("Options, only read from CSV and checked", "read/200000", "200,000", ""),
+        ("Options, only read from CSV and checked", "read/options/20000", "20,000", ""),
+        ("Options, only read from CSV and checked", "read/options/200000", "200,000", ""),
+        ("The desk's book, likewise", "read/desk/20000", "20,000", ""),
+        ("The desk's book, likewise", "read/desk/200000", "200,000", ""),
     ]:
         yield label, trades, days, f(f"morning/{name}", "ms") / 1000, f(f"morning/{name}", "peak_mb")
 

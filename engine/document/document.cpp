@@ -78,9 +78,8 @@ class Document::Builder : public YAML::EventHandler {
       // A stray comma yields empty documents without end, so only one is let by: the one after a closing "---".
       while (parser.HandleNextDocument(*this)) {
         if (pending_.size() > 2 || (pending_.size() == 2 && document_.kind(pending_[1]) != Kind::empty)) {
-          refuse(document_.location(pending_[1]),
-                 cell_ ? "this cell has more text after its list or map"
-                       : "a job is one YAML document, and here is more text after its end");
+          if (cell_) refuse(locate({}), "this cell has more text after its list or map");
+          refuse(document_.location(pending_[1]), "a job is one YAML document, and here is more text after its end");
         }
       }
     } catch (const YAML::Exception& error) {
@@ -267,11 +266,11 @@ Document::NodeId Document::parse_yaml(SourceText& source) {
 
 Document::NodeId Document::parse_file(const std::filesystem::path& file) { return parse_yaml(add_source(file)); }
 
-Document::NodeId Document::parse_cell(std::string text, int line, int column) {
+Document::NodeId Document::parse_cell(const SourceText& source, std::string text, int line, int column) {
   YAML::Mark cell;
   cell.line = line;
   cell.column = column;
-  return Builder(*this, sources_.back(), text, cell).run();
+  return Builder(*this, source, text, cell).run();
 }
 
 Document::NodeId Document::map_at(NodeId like, std::span<const NodeId> children) {

@@ -61,7 +61,8 @@ class Document {
   SourceText& add_source(std::istream& stream, const std::filesystem::path& name);
   SourceText& add_source(const std::filesystem::path& file);
   NodeId parse_yaml(SourceText& source);
-  NodeId parse_cell(std::string text, int line, int column);  // as YAML; all of it then stands at the cell
+  // As YAML. All of it then stands at the cell.
+  NodeId parse_cell(const SourceText& source, std::string text, int line, int column);
   // In the latest source, and with no content yet.
   NodeId add_node(Kind kind, int position, int line, int column);
   void set_children(NodeId node, std::span<const NodeId> children);

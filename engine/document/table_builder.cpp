@@ -1,6 +1,7 @@
 // Makes each row of a CSV file the map that YAML would give: its columns' keys nest, and its cells are the values.
 #include <unordered_map>
 
+#include "engine/base/book_threads.hpp"
 #include "engine/base/place.hpp"
 #include "engine/document/document.hpp"
 
@@ -21,14 +22,55 @@ class Document::TableBuilder {
   NodeId add_row(int line, std::span<std::string> cells) {
     line_ = line;
     cells_ = cells;
-    if (document_.nodes_.size() > limits::parsed_values)
-      refuse(0, fmt::format("a job may have at most {} keys and values", limits::parsed_values));
-    return *add_map(root_);
+    check_size(0);
+    const NodeId row = *add_map(root_);
+    if (waiting_bytes_ >= most_waiting_bytes) fill_waiting_cells();
+    return row;
+  }
+
+  // YAML is slow to parse, so each distinct text is parsed once, and on any thread. One with an alias or a fault is
+  // parsed in its place.
+  void fill_waiting_cells() {
+    std::vector<Parsed> parsed(texts_.size());
+    for (const auto& [text, position] : texts_) parsed[position].text = &text;
+    BookThreads(waiting_.size()).for_each_run(parsed.size(), [&](std::size_t first, std::size_t end) {
+      const auto apart = std::make_shared<Document>();
+      for (Parsed& own : std::span(parsed).subspan(first, end - first)) {
+        if (own.text->find('*') != std::string::npos) continue;
+        try {
+          own.root = apart->parse_cell(source_, *own.text, 0, 0);
+          own.document = apart;
+        } catch (const JobError&) {
+          break;
+        }
+      }
+    });
+    for (const auto [node, position] : std::exchange(waiting_, {})) {
+      const Node place = document_.nodes_[node];
+      const Parsed& own = parsed[position];
+      line_ = place.line;
+      document_.replace(node, own.document ? copy_to(place, *own.document, own.root)
+                                           : document_.parse_cell(source_, *own.text, place.line, place.column));
+      check_size(place.column);
+    }
+    texts_.clear();
+    waiting_bytes_ = 0;
   }
 
  private:
-  // A book repeats its schedules, and YAML is slow to parse.
-  static constexpr std::size_t most_remembered = 65'536;
+  static constexpr std::size_t most_waiting_bytes = 4 * limits::mebibyte;
+
+  // A cell that holds YAML.
+  struct Waiting {
+    NodeId node;
+    std::size_t position;  // of its text
+  };
+
+  struct Parsed {
+    const std::string* text = nullptr;
+    std::shared_ptr<const Document> document;  // if it was parsed
+    NodeId root = 0;
+  };
 
   // A key, with the column that gives its value, and those that give the keys inside it.
   struct Branch {
@@ -41,6 +83,11 @@ class Document::TableBuilder {
 
   [[noreturn]] void refuse(std::size_t column, std::string cause) const {
     throw JobError("", std::move(cause), source_.locate(line_, static_cast<int>(column)));
+  }
+
+  void check_size(std::size_t column) const {
+    if (document_.nodes_.size() > limits::parsed_values)
+      refuse(column, fmt::format("a job may have at most {} keys and values", limits::parsed_values));
   }
 
   Branch& branch_of(Branch& outer, const std::string& key, std::size_t column) {
@@ -86,27 +133,26 @@ class Document::TableBuilder {
     const std::string& text = cells_[column];
     if (source_.has_stray_bytes(text)) refuse(column, "this text is not in UTF-8; save the file with that encoding");
     if (columns_[column].is_text || !holds_yaml(text)) return add_text(keep(text), text.size(), column);
-    if (const auto known = parsed_.find(text); known != parsed_.end()) return copy_to_cell(known->second, column);
-    const NodeId node = document_.parse_cell(text, line_, static_cast<int>(column));
-    if (parsed_.size() == most_remembered) parsed_.clear();
-    if (text.find('*') == std::string::npos) parsed_.emplace(text, node);  // a copy would write its aliases out
+    const NodeId node = document_.add_node(Kind::empty, 0, line_, static_cast<int>(column));
+    waiting_bytes_ += text.size();
+    waiting_.push_back({node, texts_.try_emplace(text, texts_.size()).first->second});
     return node;
   }
 
-  NodeId copy_to_cell(NodeId original, std::size_t column) {
+  NodeId copy_to(const Node& place, const Document& from, NodeId original) {
     const std::size_t start = entries_.size();
-    for (std::size_t i = 0; i < document_.children(original).size(); ++i) {
-      const NodeId child = copy_to_cell(document_.children(original)[i], column);
-      entries_.push_back(child);
+    for (const NodeId child : from.children(original)) {
+      const NodeId copy = copy_to(place, from, child);
+      entries_.push_back(copy);
     }
-    Node node = document_.nodes_[original];
-    node.line = line_;
-    node.column = static_cast<int>(column);
-    document_.nodes_.push_back(node);
-    const auto copy = static_cast<NodeId>(document_.nodes_.size() - 1);
-    if (node.kind != Kind::text) document_.set_children(copy, std::span(entries_).subspan(start));
+    const Kind kind = from.kind(original);
+    const std::string_view text = from.text(original);
+    const NodeId node = kind == Kind::text ? add_text(keep(text), text.size(), place.column)
+                                           : document_.add_node(kind, 0, place.line, place.column);
+    document_.nodes_[node].position = from.nodes_[original].position;
+    if (kind != Kind::text) document_.set_children(node, std::span(entries_).subspan(start));
     entries_.resize(start);
-    return copy;
+    return node;
   }
 
   Document& document_;
@@ -116,7 +162,9 @@ class Document::TableBuilder {
   int line_ = 0;
   std::span<std::string> cells_;
   std::vector<NodeId> entries_;  // of the lists and maps that are being made
-  std::unordered_map<std::string, NodeId> parsed_;
+  std::vector<Waiting> waiting_;
+  std::size_t waiting_bytes_ = 0;
+  std::unordered_map<std::string, std::size_t> texts_;  // of those, numbered
 };
 
 Document::NodeId Document::parse_csv(const std::filesystem::path& file, const CsvLayout& layout,
@@ -127,6 +175,7 @@ Document::NodeId Document::parse_csv(const std::filesystem::path& file, const Cs
   TableBuilder builder(*this, source, table);
   std::vector<NodeId> rows;
   table.each_row([&](int line, std::span<std::string> cells) { rows.push_back(builder.add_row(line, cells)); });
+  builder.fill_waiting_cells();
   const NodeId list = add_node(Kind::list, 0, 0, 0);
   set_children(list, rows);
   return list;

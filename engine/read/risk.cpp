@@ -75,12 +75,21 @@ void read_scenario(const Value& value, const Market& market, Scenario& scenario)
   fields.finish();
 }
 
+// A footer, or a holiday without data, would pass for a day on which nothing moved.
+void require_a_move(const Value& row) {
+  const auto is_label = [](const Entry& entry) { return entry.name == "name" || entry.name == "date"; };
+  if (std::ranges::all_of(row.entries(Value::Keys::keywords), is_label))
+    row.fail("this row has no moves, and would count in var; delete it, or write 0 for a move");
+}
+
 void read_scenarios(Document& document, const Value& list, JobSpec& spec) {
-  include_scenarios(document, list, spec.market);
+  const bool is_table = include_scenarios(document, list, spec.market);
   if (!list.expect(Value::Kind::list, "a list of scenarios, or the name of a file")) return;
   spec.scenarios.resize(list.size());
-  for (std::size_t i = 0; i < list.size() && !list.place().faults().full(); ++i)
+  for (std::size_t i = 0; i < list.size() && !list.place().faults().full(); ++i) {
     read_scenario(list[i], spec.market, spec.scenarios[i]);
+    if (is_table && spec.var) require_a_move(list[i]);
+  }
 }
 
 void read_var(const Value& value, VarRequest& var) {
@@ -102,9 +111,9 @@ void read_pnl(Document& document, const Value& value, PnlRequest& pnl) {
 }  // namespace
 
 void read_risk(Document& document, Fields& fields, JobSpec& spec) {
+  if (const Value* var = fields.find("var")) read_var(*var, spec.var.emplace());
   if (const Value* scenarios = fields.find("scenarios")) read_scenarios(document, *scenarios, spec);
   fields.optional("scenario_greeks", spec.scenario_greeks);
-  if (const Value* var = fields.find("var")) read_var(*var, spec.var.emplace());
   if (const Value* pnl = fields.find("pnl")) read_pnl(document, *pnl, spec.pnl.emplace());
   const Value* greeks = fields.find("greeks");
   if (greeks == nullptr) return;

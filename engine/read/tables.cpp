@@ -32,6 +32,12 @@ CsvColumn column_named(std::string_view name, const Market& market) {
   return column;
 }
 
+// A table whose columns are any keys of its rows.
+bool include_keyed(Document& document, const Value& value, CsvLayout layout, const Market& market) {
+  layout.column_of = [&](std::string_view name) { return column_named(name, market); };
+  return include_file_or_table(document, value, layout);
+}
+
 // Its rows become a map from date to number. A day without a number has no fixing.
 void include_dated(Document& document, const std::optional<Value>& value, std::string_view column) {
   if (!value || !include_file_or_table(document, *value, {{"date"}, {column}, most_fixings})) return;
@@ -49,17 +55,14 @@ void include_dated(Document& document, const std::optional<Value>& value, std::s
 }  // namespace
 
 void include_instruments(Document& document, const Value& instruments, const Market& market) {
-  const auto column_of = [&](std::string_view name) { return column_named(name, market); };
-  include_file_or_table(
-      document, instruments,
-      {{"type"}, {"id", "strike", "expiry", "an instrument's other keys"}, limits::trades, column_of});
+  include_keyed(document, instruments,
+                {{"type"}, {"id", "strike", "expiry", "an instrument's other keys"}, limits::trades}, market);
 }
 
-void include_scenarios(Document& document, const Value& scenarios, const Market& market) {
-  const auto column_of = [&](std::string_view name) { return column_named(name, market); };
-  include_file_or_table(
-      document, scenarios,
-      {{"name", "date"}, {"spot", "vol", "rate", "a scenario's other keys"}, limits::scenarios, column_of});
+bool include_scenarios(Document& document, const Value& scenarios, const Market& market) {
+  return include_keyed(document, scenarios,
+                       {{"name", "date"}, {"spot", "vol", "rate", "a scenario's other keys"}, limits::scenarios},
+                       market);
 }
 
 void include_fixings(Document& document, const Value& market) {

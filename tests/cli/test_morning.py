@@ -102,6 +102,30 @@ def test_a_fault_names_its_row_and_column(file, old, new, status, message):
     assert done.returncode == status and message in done.stderr
 
 
+@pytest.mark.parametrize("row", ["Source: the exchange", "2026-01-07,,,,"])
+def test_a_row_without_moves_cannot_enter_var(row):
+    save_tables()
+    save(TABLES["moves.csv"] + row, "moves.csv")
+    assert run("check", save(IN_CSV)).returncode == 0
+    done = run("check", save(IN_CSV + "var: {confidence: 50%}"))
+    assert done.returncode == 2 and "moves.csv:4:1: scenarios[2]: this row has no moves" in done.stderr
+
+
+def test_a_long_table_reads_its_lists_as_a_short_one_does():
+    def with_lists(last):
+        cells = [f'"[0.25, {0.5 + i % 5000 / 1e4}]"' for i in range(17_000)]
+        save("type,underlying,option,strike,expiry,fixings\n" + "".join(map(row.format, [*cells, last])), "book.csv")
+        return save(edit("fixings: FIXINGS, ", "", HEAD) + "instruments: book.csv")
+
+    row = "asian,NA,put,100,1,{}\n"
+    rows = lines_of(with_lists('"[&a 0.25, 0.5]"'), "--paths", "32", "--format", "csv")
+    prices = [line["price"] for line in rows]
+    assert prices[:2000] == prices[15_000:17_000] and prices[-1] == prices[0] != prices[4000]
+    assert "book.csv:17002:6: this cell has more text" in run("check", with_lists("[1] [2]")).stderr
+    assert "a number with a comma" in run("check", with_lists('"[0,5, 1]"')).stderr
+    assert "book.csv:17002:6: instruments[17000].fixings[1]" in run("check", with_lists('"[0.5, x]"')).stderr
+
+
 def lines_of(*arguments):
     return list(csv.DictReader(io.StringIO(run("price", *arguments).stdout)))
 
