@@ -1,4 +1,5 @@
 add_library(lockstep_commands OBJECT arguments.cpp compare.cpp draw.cpp output.cpp price.cpp terminal.cpp)
+lockstep_unite_folders(lockstep_commands)
 target_compile_definitions(lockstep_commands PRIVATE LOCKSTEP_VERSION="${PROJECT_VERSION}")
 target_link_libraries(lockstep_commands PUBLIC lockstep_core lockstep_internals PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
 

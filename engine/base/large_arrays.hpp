@@ -1,4 +1,4 @@
-// A sweep's sums take gigabytes in a large book, and the first touch of each small page costs more than adding to it.
+// A large book's trades and sums take gigabytes, and the first touch of each small page costs more than filling it.
 #pragma once
 
 #include <sys/mman.h>
@@ -8,7 +8,7 @@
 
 namespace lockstep {
 
-// So many zeros, on huge pages if there are enough of them and the system has those.
+// So many zeros or empty values, on huge pages if there are enough of them and the system has those.
 template <class T>
 std::vector<T> large_array(std::size_t count) {
   constexpr std::size_t huge_page = std::size_t{2} << 20;

@@ -7,6 +7,7 @@
 #include <tuple>
 #include <unordered_map>
 
+#include "engine/base/large_arrays.hpp"
 #include "engine/base/sha256.hpp"
 #include "engine/book/requests.hpp"
 #include "engine/book/trade_booking.hpp"
@@ -64,7 +65,7 @@ class Bookkeeper {
 
   void add_trades(const Place& instruments) {
     std::vector<BookedTrade>& trades = book_->trades;
-    trades.resize(spec_.instruments.size());
+    trades = large_array<BookedTrade>(spec_.instruments.size());
     std::vector<std::size_t> positions(trades.size());
     std::unordered_map<std::string_view, std::size_t> ids(trades.size());
     for (std::size_t i = 0; i < trades.size(); ++i) {

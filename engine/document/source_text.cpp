@@ -50,6 +50,7 @@ std::string to_utf8(std::basic_string_view<Unit> units, bool& has_stray_bytes) {
 }
 
 std::string decoded(std::string_view bytes, bool& has_stray_bytes) {
+  if (std::ranges::all_of(bytes, [](unsigned char byte) { return byte < 0x80; })) return std::string(bytes);
   if (!bytes.starts_with("\xff\xfe") && !bytes.starts_with("\xfe\xff")) return to_utf8(bytes, has_stray_bytes);
   std::u16string units(bytes.size() / 2, 0);
   std::memcpy(units.data(), bytes.data(), 2 * units.size());

@@ -1,5 +1,6 @@
 // Reads a whole job.
 #include "engine/base/book_threads.hpp"
+#include "engine/base/large_arrays.hpp"
 #include "engine/book/book.hpp"
 #include "engine/document/locate.hpp"
 #include "engine/document/spelling.hpp"
@@ -83,7 +84,7 @@ void read_trade(const Value& value, Products& products, Trade& trade) {
 void read_trades(const Value& list, Products& products, std::vector<Trade>& trades, Origin& origin) {
   if (!list.expect(Value::Kind::list, "a list of instruments")) return;
   if (list.size() > limits::trades) return list.fail(fmt::format("a job may have at most {} trades", limits::trades));
-  trades.resize(list.size());
+  trades = large_array<Trade>(list.size());
   std::mutex adding;
   // A product's trade adds to the document.
   BookThreads(products.names().empty() ? trades.size() : 0)
