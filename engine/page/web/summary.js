@@ -159,7 +159,8 @@ function changesChart(changes, levels) {
         tip(`${significant(bin * width)} to ${significant((bin + 1) * width)}: ${counted(count, "scenario")}`),
       ),
     ),
-    levels.slice(0, 6).map(({ confidence, var: [loss] }, i) => [
+    // The worst is the highest, so that no line crosses a label.
+    levels.slice(0, 6).sort((a, b) => b.var[0] - a.var[0]).map(({ confidence, var: [loss] }, i) => [
       svg("line", { class: "ink dashed", x1: px(-loss), x2: px(-loss), y1: box.top + 14 * i, y2: box.bottom }),
       label("ink", px(-loss) + 4, box.top + 14 * i + 8, `VaR ${confidence}`),
     ]),
