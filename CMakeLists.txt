@@ -4,7 +4,7 @@ project(lockstep VERSION 0.1.0 LANGUAGES CXX
 
 option(LOCKSTEP_CUDA "Build the GPU backend if the CUDA Toolkit is found" ON)
 option(LOCKSTEP_COMMAND "Build the lockstep command (needs CLI11)" ${PROJECT_IS_TOP_LEVEL})
-option(LOCKSTEP_UNITY "Compile each folder as one unit, which halves a full build" ON)
+option(LOCKSTEP_UNITY "Compile whole folders as units, which halves a full build" ON)
 option(LOCKSTEP_PORTABLE "Link all but the C library statically, and keep no path of this machine, as for a wheel" OFF)
 option(LOCKSTEP_TESTS "Build the tests (needs GoogleTest)" OFF)
 option(LOCKSTEP_BENCHMARKS "Build the benchmarks (needs Google Benchmark)" OFF)

@@ -101,7 +101,7 @@ void add_leverage(const char* where, const EngineOptions& options) {
   });
 }
 
-const bool registered = [] {
+const bool has_calibration_benchmarks = [] {
   add_fit("heston", [] { return Asset{.model = Heston(), .quotes = surface_quotes(), .fit = Fit()}; });
   add_fit("bates", [] { return Asset{.model = Bates(), .quotes = surface_quotes(), .fit = Fit()}; });
   for (const int count : {3000, 30'000})

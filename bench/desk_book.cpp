@@ -27,7 +27,7 @@ void add_desk_book(int trades, const std::string& name, const char* greeks) {
   })->Iterations(trades > 500 ? 1 : 3);
 }
 
-const bool registered = [] {
+const bool has_desk_book_benchmarks = [] {
   for (const int trades : {500, 5000}) {
     add_desk_book(trades, "prices", "");
     add_desk_book(trades, "bumps", "delta, gamma, vega");

@@ -66,7 +66,7 @@ void add_first_run(const std::string& programs, const char* file, bool has_kerne
   })->Iterations(1);
 }
 
-const bool registered = [] {
+const bool has_embedding_benchmarks = [] {
   for (const char* file : {"configs/asian.yaml", "tests/jobs/long_path.yaml", "tests/jobs/many_assets.yaml",
                            "bench/jobs/wide_basket.yaml"}) {
     add_cancellation(file, "all_cores", Device::cpu);

@@ -31,7 +31,7 @@ void normals(benchmark::State& state, Generator generator) {
   });
 }
 
-const bool registered = [] {
+const bool has_generator_benchmarks = [] {
   for (const std::string name : {"mrg32k3a", "philox", "mt19937", "mt2203", "sobol"}) {
     add("integers/one_core/" + name, [=](benchmark::State& state) { integers(state, read_generator(name, "")); });
     add("normals/one_core/" + name, [=](benchmark::State& state) { normals(state, read_generator(name, "")); });

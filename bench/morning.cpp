@@ -82,7 +82,7 @@ void add_reading(const std::string& name, int trades,
   })->Iterations(3);
 }
 
-const bool registered = [] {
+const bool has_morning_benchmarks = [] {
   add_history("desk/500", 250, [](int days) {
     return job_of(DeskBook().text(500, "simulation: {paths: 8192}\nscenarios: moves.csv\nvar: {confidence: 99%}\n"),
                   {{"moves.csv", history(days)}});

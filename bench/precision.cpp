@@ -5,7 +5,7 @@
 namespace lockstep::bench {
 namespace {
 
-const bool registered = [] {
+const bool has_precision_benchmarks = [] {
   for (const std::string name :
        {"european", "asian", "digital", "barrier", "lookback", "basket", "cliquet", "variance_swap", "autocallable",
         "local_vol", "heston", "bates", "rough_bergomi", "bermudan"}) {

@@ -47,7 +47,7 @@ void add_case(const Case& item, const std::string& where, const EngineOptions& o
   });
 }
 
-const bool registered = [] {
+const bool has_pricing_benchmarks = [] {
   const std::vector<Case> cases = {
       {"asian", file("configs/asian.yaml"), 252, 16, 22},
       {"asian_mt19937", file("configs/asian.yaml"), 252, 16, 22, {.generator = Generator::mt19937}},

@@ -135,7 +135,7 @@ void add_stocks(int stocks) {
   });
 }
 
-const bool registered = [] {
+const bool has_risk_benchmarks = [] {
   for (const int stocks : {500, 5000}) add_stocks(stocks);
   for (const int paths_log2 : {20, 22}) add_inputs("heston_basket", heston_basket, "gpu", gpu, paths_log2);
   add_inputs("heston_basket", heston_basket, "one_core", one_core, 16);

@@ -25,6 +25,7 @@ function(lockstep_instruction_sets list_name)
 endfunction()
 
 # Parsing headers is most of the time that a file takes. Instruction sets stay apart, as do files with their own flags.
+# Further arguments, like book+trade, make one unit of several small folders.
 function(lockstep_unite_folders target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ${LOCKSTEP_UNITY} UNITY_BUILD_MODE GROUP)
   get_target_property(files ${target} SOURCES)
@@ -33,7 +34,13 @@ function(lockstep_unite_folders target)
     cmake_path(ABSOLUTE_PATH file NORMALIZE)
     cmake_path(RELATIVE_PATH file BASE_DIRECTORY ${PROJECT_SOURCE_DIR} OUTPUT_VARIABLE place)
     if(place MATCHES "^(models)/" OR place MATCHES "([a-z_]+)/[^/]+$")  # the models' own folders are small
-      set_source_files_properties(${file} PROPERTIES UNITY_GROUP ${CMAKE_MATCH_1})
+      set(unit ${CMAKE_MATCH_1})
+      foreach(folders IN LISTS ARGN)
+        if(folders MATCHES "(^|\\+)${unit}(\\+|$)")
+          string(REPLACE "+" "_" unit ${folders})
+        endif()
+      endforeach()
+      set_source_files_properties(${file} PROPERTIES UNITY_GROUP ${unit})
     endif()
   endforeach()
 endfunction()

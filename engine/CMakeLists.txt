@@ -14,7 +14,7 @@ set_source_files_properties(api/c_interface.cpp page/page.cpp
   PROPERTIES COMPILE_DEFINITIONS LOCKSTEP_VERSION="${PROJECT_VERSION}")
 
 add_library(lockstep_core STATIC ${sources})
-lockstep_unite_folders(lockstep_core)
+lockstep_unite_folders(lockstep_core api+base+document+read book+trade exercise+run page+write plan+program)
 target_compile_features(lockstep_core PUBLIC cxx_std_20)
 target_include_directories(lockstep_core PUBLIC ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(lockstep_core PRIVATE
