@@ -87,7 +87,7 @@ void add_results(CLI::App& command, PriceArguments& arguments, const std::vector
 
 void add_price(CLI::App& command, PriceArguments& arguments) {
   add_job(command, arguments.job);
-  add_results(command, arguments, {"table", "json", "csv", "long", "totals"});
+  add_results(command, arguments, {"table", "json", "csv", "long", "totals", "profiles"});
   add_choice(command, "--units", arguments.units, "Of the Greeks: plain (default), or desk", {"plain", "desk"});
   command.add_flag("--all", arguments.shows_all, "Give a large book's table every line");
   command.add_option("--checkpoint", arguments.checkpoint, "Resume from here, and save here about every 2 s")

@@ -35,6 +35,7 @@ using WriteResults = void (*)(const Results&, const TextSink&);
 WriteResults data_writer(const Output& output, const OutputArguments& arguments) {
   if (arguments.format == "long") return write_long_csv;
   if (arguments.format == "totals") return write_totals_csv;
+  if (arguments.format == "profiles") return write_profiles_csv;
   return output.wants("json") ? write_json : (output.wants("csv") ? write_csv : nullptr);
 }
 

@@ -89,9 +89,15 @@ bool report_faults(const Results& results) {
     if (base == &row || base->faults.empty()) report(row.faults);
     any = any || row.status == Status::error;
   }
-  if (any || !results.var) return any;
-  report(results.var->faults);  // of rows that the results leave out
-  return !results.var->faults.empty();
+  if (!any && results.var) {
+    report(results.var->faults);  // of rows that the results leave out
+    any = !results.var->faults.empty();
+  }
+  for (const Exposure& set : results.netting_sets) {
+    report(set.faults);
+    any = any || set.status == Status::error;
+  }
+  return any;
 }
 
 Interruptible::Interruptible(std::string label) : label_(std::move(label)) { cancellable = true; }

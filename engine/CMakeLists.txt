@@ -14,7 +14,7 @@ set_source_files_properties(api/c_interface.cpp page/page.cpp
   PROPERTIES COMPILE_DEFINITIONS LOCKSTEP_VERSION="${PROJECT_VERSION}")
 
 add_library(lockstep_core STATIC ${sources})
-lockstep_unite_folders(lockstep_core api+base+document+read book+trade exercise+run page+write plan+program)
+lockstep_unite_folders(lockstep_core api+base+document+read book+trade exercise+exposure+run page+write plan+program)
 target_compile_features(lockstep_core PUBLIC cxx_std_20)
 target_include_directories(lockstep_core PUBLIC ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(lockstep_core PRIVATE
@@ -22,8 +22,8 @@ target_link_libraries(lockstep_core PRIVATE
 
 # The report's page. Its scripts share one scope, and run in this order.
 set(page_scripts
-  text.js elements.js axes.js charts.js paths.js heat_map.js greeks.js scenarios.js summary.js trades.js
-  fits.js run.js main.js)
+  text.js elements.js axes.js charts.js paths.js heat_map.js greeks.js scenarios.js summary.js exposure.js
+  trades.js fits.js run.js main.js)
 file(GLOB page_files CONFIGURE_DEPENDS page/web/*)
 set(embed_page ${PROJECT_SOURCE_DIR}/cmake/embed_page.cmake)
 add_custom_command(OUTPUT embedded_page.cpp DEPENDS ${embed_page} ${page_files} VERBATIM
@@ -35,7 +35,7 @@ if(LOCKSTEP_HAS_CUDA)
   # Every header that a kernel can reach.
   file(GLOB kernel_headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
     ../numerics/*.hpp ../rng/*.hpp ../rng/*.cuh ../models/*.hpp ../models/*/*.hpp cuda/kernel/*
-    plan/regression.hpp plan/sweep_layout.hpp plan/tally.hpp program/operation.hpp)
+    plan/panel_layout.hpp plan/regression.hpp plan/sweep_layout.hpp plan/tally.hpp program/operation.hpp)
   list(TRANSFORM kernel_headers PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE kernel_header_files)
   set(embed ${PROJECT_SOURCE_DIR}/cmake/embed_headers.cmake)
   add_custom_command(OUTPUT embedded_headers.cpp DEPENDS ${embed} ${kernel_header_files} VERBATIM

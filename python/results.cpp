@@ -1,4 +1,4 @@
-// A row or a total comes as its own JSON, so that Python has every field that the command has.
+// A row, a total or a netting set comes as its own JSON, so that Python has every field that the command has.
 #include "python/results.hpp"
 
 #include <nanobind/stl/string.h>
@@ -34,10 +34,19 @@ nb::list totals(const Results& results) {
   return texts;
 }
 
+nb::list netting_sets(const Results& results) {
+  nb::list sets;
+  for (const Exposure& set : results.netting_sets)
+    sets.append(nb::make_tuple(to_python(to_json(set)), to_python(set.faults)));
+  return sets;
+}
+
 nb::object faults(const Results& results) {
   std::vector<Fault> all;
   for (const Row& row : results.rows) all.insert(all.end(), row.faults.begin(), row.faults.end());
-  return to_python(all.empty() && results.var ? results.var->faults : all);
+  if (all.empty() && results.var) all = results.var->faults;
+  for (const Exposure& set : results.netting_sets) all.insert(all.end(), set.faults.begin(), set.faults.end());
+  return to_python(all);
 }
 
 // The digest, the reporting currency, and the JSON of the run and of any VaR.
@@ -54,12 +63,14 @@ void bind_results(nb::module_& module) {
       .def("row", row_at)
       .def("row_names", row_names)
       .def("totals", totals)
+      .def("netting_sets", netting_sets)
       .def("faults", faults)
       .def("summary", summary)
       .def("json", text_of<to_json>)
       .def("csv", text_of<to_csv>)
       .def("long_csv", text_of<to_long_csv>)
       .def("totals_csv", text_of<to_totals_csv>)
+      .def("profiles_csv", text_of<to_profiles_csv>)
       .def("table", text_of<to_table>)
       .def("full_table", text_of<to_full_table>);
 }

@@ -30,6 +30,7 @@ inline constexpr u32 twister_tile = 256;
 inline constexpr u64 first_particle_stream = u64{3} << 61;  // of a leverage function, always with the seed 0
 inline constexpr u64 first_pilot_stream = u64{4} << 61;
 inline constexpr u64 first_training_stream = u64{5} << 61;
+inline constexpr u64 first_exposure_training_stream = u64{11} << 60;
 inline constexpr u64 first_outer_stream = u64{6} << 61;  // of an upper bound
 inline constexpr u64 first_nested_stream = u64{7} << 61;
 

@@ -18,7 +18,8 @@ Sensitivity in_desk_units(Sensitivity greek) {
     case Greek::cross_gamma: convert("per_1pct", greek.spots / 100); break;
     case Greek::vega:
     case Greek::vega_by_expiry: convert("per_point", 0.01); break;
-    case Greek::rho: convert("per_bp", 1e-4); break;
+    case Greek::rho:
+    case Greek::hazard: convert("per_bp", 1e-4); break;
     case Greek::theta: convert("per_day", 1 / Calendar::days_per_year); break;
     case Greek::inputs: break;
   }
@@ -33,6 +34,7 @@ Results in_desk_units(Results results) {
   };
   convert_all(results.rows);
   convert_all(results.totals);
+  convert_all(results.netting_sets);
   results.units = Units::desk;
   return results;
 }

@@ -74,6 +74,26 @@ std::string hashed_text(const Total& total) {
   return text;
 }
 
+std::string hashed_text(const Exposure& set) {
+  std::string text;
+  HashedFigures figures(text);
+  const auto estimate = std::bind_front(&HashedFigures::estimate, &figures);
+  figures.label("netting_set", set.id);
+  figures.label("status", std::string(to_string(set.status)));
+  each_set_figure(set, estimate);
+  figures.greeks(set.greeks);
+  for (const ExposurePoint& point : set.profile) {
+    figures.amount("time", point.time);
+    each_mean(point, estimate);
+    for (const Figure& pfe : point.pfe) estimate("pfe", pfe);
+  }
+  for (const NettedTrade& trade : set.trades) {
+    estimate("cva", trade.cva);
+    if (trade.fit) figures.amount("fit", trade.fit->error);
+  }
+  return text;
+}
+
 }  // namespace
 
 // Without VaR or P&L, the totals are left out: the rows are all there, and cover them.
@@ -89,6 +109,7 @@ std::string digest(const Results& results, Runner& runner) {
       runner.threads().for_each(divide_up(texts.size(), run_rows), spell, runner.progress());
       std::ranges::for_each(texts, add);
     }
+    for (const Exposure& set : results.netting_sets) add(hashed_text(set));
     if (!results.var && !results.totals.front().pnl) return;
     for (const Total& total : results.totals) add(hashed_text(total));
   });

@@ -89,4 +89,20 @@ inline void each_figure(const Total& total, FigureVisitor&& visitor) {
   visit_pnl(total.pnl.get(), visitor);
 }
 
+// These two call visit(name, figure): for a netting set's own figures, and for the means on one of its dates.
+template <class Visit>
+void each_set_figure(const Exposure& set, const Visit& visit) {
+  visit("cva", set.cva);
+  visit("dva", set.dva);
+  visit("eepe", set.eepe);
+}
+
+template <class Visit>
+void each_mean(const ExposurePoint& point, const Visit& visit) {
+  visit("ee", point.ee);
+  visit("ene", point.ene);
+  visit("discounted_ee", point.discounted_ee);
+  visit("discounted_ene", point.discounted_ene);
+}
+
 }  // namespace lockstep

@@ -1,7 +1,8 @@
-// Values the book, then its Greeks, its P&L and its scenarios, and gathers the rows.
+// Values the book, then its Greeks, its P&L, its scenarios and its exposure, and gathers the rows.
 #include "engine/analyses/pricing.hpp"
 
 #include "engine/analyses/digest.hpp"
+#include "engine/analyses/exposure.hpp"
 #include "engine/analyses/pnl.hpp"
 #include "engine/analyses/pnl_steps.hpp"
 #include "engine/analyses/rehearsal.hpp"
@@ -57,6 +58,7 @@ class Pricing {
       totals_.add_base(i, *rows[i]);
     }
     price_scenarios(base, runner_, std::bind_front(&Pricing::add_scenario_row, this));
+    results_.netting_sets = find_exposures(base, runner_);
     std::move(totals_).finish(results_);
     return std::move(results_);
   }

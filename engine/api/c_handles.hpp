@@ -37,12 +37,12 @@ struct lockstep_calibration {
 
 struct lockstep_results {
   lockstep::Results results;
-  std::vector<std::unique_ptr<lockstep_error>> row_errors;
+  std::vector<std::unique_ptr<lockstep_error>> row_errors, set_errors;
   std::string html;
 
   // Written when first asked for.
   mutable std::mutex writing;
-  mutable std::string json, csv, long_csv, totals_csv;
+  mutable std::string json, csv, long_csv, totals_csv, profiles_csv;
 };
 
 namespace lockstep {

@@ -37,6 +37,7 @@ std::unique_ptr<lockstep_results> handle_of(Report report) {
   handle->results = std::move(report.results);
   handle->html = std::move(report.html);
   for (const Row& row : handle->results.rows) handle->row_errors.push_back(error_of(row.faults));
+  for (const Exposure& set : handle->results.netting_sets) handle->set_errors.push_back(error_of(set.faults));
   return handle;
 }
 

@@ -1,7 +1,9 @@
 // The C interface's calls that read results, calibrations and errors. Each takes NULL for a handle.
 #include <algorithm>
 
+#include "engine/analyses/figures.hpp"
 #include "engine/api/c_handles.hpp"
+#include "engine/write/words.hpp"
 
 using namespace lockstep;
 
@@ -24,6 +26,23 @@ const T* item(const std::vector<T>& items, int64_t index) {
 
 const Row* row_of(const lockstep_results* results, int64_t row) {
   return results != nullptr ? item(results->results.rows, row) : nullptr;
+}
+
+const Exposure* set_of(const lockstep_results* results, int64_t set) {
+  return results != nullptr ? item(results->results.netting_sets, set) : nullptr;
+}
+
+// list(visit) calls visit(name, figure) for each that there is.
+template <class List>
+double named_figure(const char* wanted, double* std_error, const List& list) {
+  Figure found = {no_number, no_number};
+  guarded(nullptr, [&] {
+    list([&](std::string_view name, const Figure& figure) {
+      found = wanted != nullptr && name == wanted ? figure : found;
+    });
+  });
+  if (std_error != nullptr) *std_error = found.std_error;
+  return found.value;
 }
 
 const AssetCalibration* fit_of(const lockstep_calibration* handle, const char* asset) {
@@ -55,6 +74,10 @@ const char* lockstep_results_totals_csv(const lockstep_results* results) {
   return results != nullptr ? written(*results, results->totals_csv, to_totals_csv) : nullptr;
 }
 
+const char* lockstep_results_profiles_csv(const lockstep_results* results) {
+  return results != nullptr ? written(*results, results->profiles_csv, to_profiles_csv) : nullptr;
+}
+
 const char* lockstep_results_html(const lockstep_results* results) {
   return results != nullptr && !results->html.empty() ? results->html.c_str() : nullptr;
 }
@@ -65,6 +88,10 @@ const char* lockstep_results_digest(const lockstep_results* results) {
 
 int64_t lockstep_results_row_count(const lockstep_results* results) {
   return results != nullptr ? std::ssize(results->results.rows) : 0;
+}
+
+int64_t lockstep_results_netting_set_count(const lockstep_results* results) {
+  return results != nullptr ? std::ssize(results->results.netting_sets) : 0;
 }
 
 void lockstep_results_free(lockstep_results* results) { delete results; }
@@ -117,6 +144,34 @@ const char* lockstep_row_warning(const lockstep_results* results, int64_t row, i
 
 const lockstep_error* lockstep_row_error(const lockstep_results* results, int64_t row) {
   return row_of(results, row) != nullptr ? results->row_errors[row].get() : nullptr;
+}
+
+const char* lockstep_netting_set_id(const lockstep_results* results, int64_t set) {
+  const Exposure* found = set_of(results, set);
+  return found != nullptr ? found->id.c_str() : nullptr;
+}
+
+const lockstep_error* lockstep_netting_set_error(const lockstep_results* results, int64_t set) {
+  return set_of(results, set) != nullptr ? results->set_errors[set].get() : nullptr;
+}
+
+double lockstep_netting_set_figure(const lockstep_results* results, int64_t set, const char* name, double* std_error) {
+  return named_figure(name, std_error, [found = set_of(results, set)](const auto& visit) {
+    if (found == nullptr || found->status == Status::error) return;
+    visit("value", found->value);
+    each_set_figure(*found, visit);
+  });
+}
+
+double lockstep_profile_figure(const lockstep_results* results, int64_t set, int64_t date, const char* name,
+                               double* std_error) {
+  return named_figure(name, std_error, [date, found = set_of(results, set)](const auto& visit) {
+    const ExposurePoint* point = found != nullptr ? item(found->profile, date) : nullptr;
+    if (point == nullptr) return;
+    visit("time", Figure{point->time});
+    each_mean(*point, visit);
+    each_pfe(*found, *point, visit);
+  });
 }
 
 const char* lockstep_calibration_json(const lockstep_calibration* calibration) {

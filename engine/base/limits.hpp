@@ -61,6 +61,15 @@ inline constexpr std::size_t sweep_bytes = 256 * mebibyte;      // of one trade'
 inline constexpr std::size_t perturbed_bytes = 512 * mebibyte;  // of the surfaces that trades' `inputs` share
 inline constexpr std::size_t fit_bytes = 256 * mebibyte;        // of the fits that an engine keeps
 
+inline constexpr std::size_t netting_sets = 10'000;
+inline constexpr std::size_t netted_trades = 50'000;  // in one set
+inline constexpr std::size_t exposure_times = 2000;
+inline constexpr std::size_t exposure_points = 2'000'000;              // those times, for all sets
+inline constexpr std::size_t recorded_numbers = std::size_t{1} << 17;  // of one of a set's paths
+inline constexpr std::size_t netted_states = 1024;                     // of a trade, with the payments that are waiting
+inline constexpr std::size_t netted_program_bytes = 4096 * mebibyte;   // of one set's trades
+inline constexpr std::size_t panel_bytes = 4096 * mebibyte;            // of the paths that a processor values at once
+
 inline constexpr std::size_t script_bytes = 65'536;  // in all its events
 inline constexpr std::size_t script_events = 500;
 inline constexpr std::size_t script_variables = 256;

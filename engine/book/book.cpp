@@ -9,6 +9,7 @@
 
 #include "engine/base/large_arrays.hpp"
 #include "engine/base/sha256.hpp"
+#include "engine/book/joint_paths.hpp"
 #include "engine/book/requests.hpp"
 #include "engine/book/trade_booking.hpp"
 #include "engine/market/scenarios.hpp"
@@ -43,6 +44,8 @@ class Bookkeeper {
     check_requests(*book_, job_);
     if (spec_.pnl && origin_.job.empty()) book_->later = check_later_market(spec_, book_->market, job_["pnl"]);
     book_->explains_pnl = spec_.pnl.has_value();
+    std::optional<ExposureTerms> exposure;
+    if (spec_.exposure) exposure = check_exposure(*book_, job_);
     const Place instruments = job_["instruments"];
     if (spec_.instruments.empty() && !can_be_calibrated(spec_.market)) instruments.fail("{}", no_instruments);
     if (spec_.instruments.size() > limits::trades) {
@@ -51,6 +54,7 @@ class Bookkeeper {
       add_trades(instruments);
     }
     if (!origin_.job.empty()) throw JobError(all_faults());
+    if (exposure) add_exposure(std::move(*exposure));
     for (const JobFile& file : origin_.files) book_->files.emplace_back(file.name);
     book_->texts = std::move(origin_.files);
     return book_;
@@ -79,6 +83,14 @@ class Bookkeeper {
     }
     book_->read_faults = std::move(origin_.trades);
     book_trades(*book_, {positions, market_is_sound_, std::bind_front(&Bookkeeper::take_faults, this)}, instruments);
+  }
+
+  void add_exposure(ExposureTerms terms) {
+    for (BookedSet& set : terms.sets) {
+      set.location = origin_.locate(set.place(), {});
+      set.faults = check_joint_paths(set, terms, *book_);
+    }
+    book_->exposure = std::make_shared<const ExposureTerms>(std::move(terms));
   }
 
   void take_faults(BookedTrade& trade, const Faults& faults) const {
@@ -192,6 +204,7 @@ std::unique_ptr<Book> book_like(const Book& book, MarketData market) {
   like->scenarios = book.scenarios;
   like->market = std::move(market);
   like->later = book.later;
+  like->exposure = book.exposure;
   like->explains_pnl = book.explains_pnl;
   like->files = book.files;
   like->texts = book.texts;
@@ -223,6 +236,7 @@ bool Job::was_read_from(const std::filesystem::path& file) const {
 std::vector<Fault> Job::faults() const {
   std::vector<Fault> faults;
   for (const BookedTrade& trade : book_->trades) faults.insert(faults.end(), trade.faults.begin(), trade.faults.end());
+  for (const BookedSet& set : book_->netting_sets()) faults.insert(faults.end(), set.faults.begin(), set.faults.end());
   return faults;
 }
 

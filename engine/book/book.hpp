@@ -7,7 +7,7 @@
 
 #include "engine/base/job_file.hpp"
 #include "engine/book/later_market.hpp"
-#include "engine/trade/booked_trade.hpp"
+#include "engine/book/netting_sets.hpp"
 
 namespace lockstep {
 
@@ -25,6 +25,7 @@ struct Book {
   std::vector<Scenario> scenarios;  // with each point of a grid
   MarketData market;
   std::shared_ptr<const LaterMarket> later;
+  std::shared_ptr<const ExposureTerms> exposure;
   bool explains_pnl = false;  // it then needs more Greeks than the job may ask for
   Pool pool;                  // owns what the payoffs point at
   std::vector<BookedTrade> trades;
@@ -40,6 +41,7 @@ struct Book {
 
   Simulation settings(const Simulation& trade) const { return overlay(overlay(spec->simulation, trade), overrides); }
   const Tags& tags_of(std::size_t trade) const;  // none, if they are faulty
+  std::span<const BookedSet> netting_sets() const { return exposure ? exposure->sets : std::span<const BookedSet>(); }
   bool keeps_scenario_rows() const { return !spec->var || spec->var->rows; }
   bool compares_valuations() const { return !scenarios.empty() || later; }
 

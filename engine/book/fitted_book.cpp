@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "engine/book/joint_paths.hpp"
+
 namespace lockstep {
 
 bool needs_calibrator(const Book& book) {
@@ -34,6 +36,9 @@ std::shared_ptr<const Book> fit_book(const Book& book, const Calibrator& calibra
                                      Progress& progress) {
   std::map<u32, double> horizons;
   for (const BookedTrade& trade : book.trades) note_horizons(trade, horizons);
+  for (const BookedSet& set : book.netting_sets()) {
+    for (const u32 asset : joint_market_assets(set, book)) horizons.try_emplace(asset, 0);
+  }
   std::vector<u32> assets;
   for (const auto& [asset, horizon] : horizons) {
     if (book.market.assets[asset].awaits_fit()) assets.push_back(asset);

@@ -80,14 +80,18 @@ LOCKSTEP_FIELDS(Basket, weights)
 LOCKSTEP_FIELDS(BestOf, assets)
 LOCKSTEP_FIELDS(WorstOf, assets)
 LOCKSTEP_FIELDS(Trade, id, terms, underlying, quantity, simulation, initial, solve, currency, conversion,
-                funding_spread, tags)
+                funding_spread, tags, netting_set)
 LOCKSTEP_FIELDS(Axis, moves, points)
 LOCKSTEP_FIELDS(Scenario, name, spot, vol, rate, grid, rates, advance, vol_scale, correlation, dividends,
                 vols_by_expiry, sticky)
 LOCKSTEP_FIELDS(VarRequest, confidence, rows)
 LOCKSTEP_FIELDS(PnlRequest, market, advance)
+LOCKSTEP_FIELDS(Credit, hazard, recovery)
+LOCKSTEP_FIELDS(Collateral, threshold, own_threshold, margin_period)
+LOCKSTEP_FIELDS(NettingSet, id, counterparty, collateral)
+LOCKSTEP_FIELDS(ExposureRequest, times, netting_sets, quantiles, own, greeks, simulation, payments_on_date)
 LOCKSTEP_FIELDS(JobSpec, valuation_date, market, simulation, instruments, greeks, scenarios, reporting_currency,
-                scenario_greeks, var, pnl)
+                scenario_greeks, var, pnl, exposure)
 namespace detail {
 LOCKSTEP_FIELDS(Sampling, samples, replicates, sample_paths, seed, steps_per_year, tolerance, generator,
                 control_variate, training_paths, upper_bound, is_single, step_bias)

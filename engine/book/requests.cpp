@@ -4,24 +4,21 @@
 #include <set>
 
 namespace lockstep {
-namespace {
 
-void check_var(const VarRequest& var, bool has_scenarios, const Place& place) {
-  if (!has_scenarios) place.fail("needs the job's scenarios, over which it is taken");
-  const Place levels = place["confidence"];
-  if (var.confidence.empty() || var.confidence.size() > limits::confidences)
-    levels.fail("needs from 1 to {} levels", limits::confidences);
-  for (std::size_t i = 0; i < var.confidence.size() && !place.faults().full(); ++i) {
-    if (levels[i].finite(var.confidence[i]) < 0.5 || var.confidence[i] >= 1)
-      levels[i].fail("must be at least 0.5 and below 1, and is {}; 99% is written 99% or 0.99", var.confidence[i]);
+void check_confidences(const std::vector<double>& levels, const Place& place) {
+  if (levels.empty() || levels.size() > limits::confidences)
+    place.fail("needs from 1 to {} levels", limits::confidences);
+  for (std::size_t i = 0; i < levels.size() && !place.faults().full(); ++i) {
+    if (place[i].finite(levels[i]) < 0.5 || levels[i] >= 1)
+      place[i].fail("must be at least 0.5 and below 1, and is {}; 99% is written 99% or 0.99", levels[i]);
   }
 }
 
-}  // namespace
-
 void check_requests(const Book& book, const Place& job) {
   const JobSpec& spec = *book.spec;
-  if (spec.var) check_var(*spec.var, !spec.scenarios.empty(), job["var"]);
+  if (book.asks_for(Greek::hazard)) job["greeks"].fail("only a CVA has hazard; ask for it in exposure.greeks");
+  if (spec.var && spec.scenarios.empty()) job["var"].fail("needs the job's scenarios, over which it is taken");
+  if (spec.var) check_confidences(spec.var->confidence, job["var"]["confidence"]);
   const std::size_t markets = book.scenarios.size() + 1;
   if (book.keeps_scenario_rows() && markets * spec.instruments.size() > limits::rows)
     job["scenarios"].fail("the results may have at most {} rows; split the job, or give var: {{rows: false}}",

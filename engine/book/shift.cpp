@@ -91,16 +91,20 @@ MarketData shifted_market(const Book& book, std::span<const std::size_t> trades,
   std::optional<MarketData> before;
   if (passes_time(shift)) market = rolled(before.emplace(std::move(market)), from, shift);
   std::map<u32, double> horizons;
-  for (const std::size_t trade : trades) {
-    note_horizons(book.trades[trade], horizons);
-    for (const u32 i : book.trades[trade].market_assets()) {
+  const auto add_assets = [&](const std::vector<u32>& assets) {
+    for (const u32 i : assets) {
       if (market.assets.contains(i)) continue;
       const AssetData& old = from.assets[i];
       const bool moves = before || moves_rates_of(old, shift) || shift.assets.contains(i);
       market.assets.add(i, moves ? AssetData(*moved_asset(market, old, i, shift, before ? &*before : nullptr))
                                  : outlined(old, old, shift));
     }
+  };
+  for (const std::size_t trade : trades) {
+    note_horizons(book.trades[trade], horizons);
+    add_assets(book.trades[trade].market_assets());
   }
+  add_assets(shift.more_assets);
   for (const auto& [asset, horizon] : horizons)
     market.assets[asset].horizon = max(horizon - shift.advance.value_or(0), 0.0);
   return market;

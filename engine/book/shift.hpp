@@ -36,6 +36,7 @@ struct Shift {
   bool keeps_fits = false;                     // see Recheck; likewise
   std::shared_ptr<ShiftedAssets> kept = {};    // if there is one, the shift is only ever of one market
   std::map<u32, double> reporting_spots = {};  // relative moves, by pair; Greeks allow for these themselves
+  std::vector<u32> more_assets = {};           // that the shifted market is to have besides its trades'
 
   // The rest are for scenarios and the steps of a P&L.
   std::function<void(MarketData&)> market = {};  // moves its correlations or its currencies
@@ -43,6 +44,11 @@ struct Shift {
   bool is_observed = false;                      // the spots are a day's own, so what is set today takes them
   bool has_new_quotes = false;                   // no fit starts from the one before
 };
+
+// Of all of one currency's rates.
+inline Shift rate_shift(u32 currency, double amount) {
+  return {.rates = {{currency, [=](TermStructure& rates) { add_to(rates, amount); }}}};
+}
 
 // One that the shift moves, as `rebook` would have it.
 std::shared_ptr<const AssetData> shifted_asset(const MarketData& from, u32 asset, const Shift& shift);

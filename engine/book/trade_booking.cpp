@@ -94,6 +94,7 @@ class TradeBooking {
     booked.sampling = resolve(keys);
     check_simulation(trade.simulation, keys, place["simulation"]);
     if (!place.has_type()) return;
+    if (trade.netting_set && book_.spec->exposure) booked.replication = std::make_shared<Replication>();
     const std::size_t before = compiler.times_made();
     draft.is_simulated = compiler.record(trade, booked, place, order_.market_is_sound);
     draft.is_compiled = true;

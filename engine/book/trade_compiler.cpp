@@ -85,6 +85,7 @@ bool TradeCompiler::record_as_given(const Trade& trade, BookedTrade& booked, con
   const MarketData& market = book_.market;
   const TradeUnderlying underlying = check_underlying(trade, observed_in(trade.terms, market), market, place);
   booked.measure = underlying.measure;
+  if (booked.replication) booked.replication = std::make_shared<Replication>();
   // Controls, lattices and hedges take each asset's distribution from its own data.
   const bool is_plain = !booked.measure.is_linked && underlying.level.is_plain();
   const auto start = std::visit([](const auto& terms) { return start_of(terms); }, trade.terms);

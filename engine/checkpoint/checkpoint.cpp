@@ -35,14 +35,19 @@ Checkpoint::Checkpoint(const Book& book, const Control& control) : is_kept_(!con
   if (control.cluster != nullptr) {
     Key all;
     for (const BookedTrade& trade : book.trades) all.add(trade.sampling.samples, trade.faults.empty());
+    if (book.exposure) all.add(book.exposure->sampling.samples);
     all.add(is_kept_, numerics_version);
     if (!is_common(*control.cluster, body_.job + all.bytes())) {
       throw JobError("", "the ranks have different jobs, options or releases; give each the same files and options");
     }
     broadcast(*control.cluster, content);
   }
+  if (!content.empty()) read([&] { take(book, content); });
+}
+
+void Checkpoint::read(const std::function<void()>& action) const {
   try {
-    if (!content.empty()) take(book, content);
+    action();
   } catch (const DamagedCheckpoint&) {
     refuse("is damaged");
   }
@@ -108,11 +113,7 @@ void Checkpoint::take(const Book& book, std::string_view content) {
 
 Ledger* Checkpoint::ledger(const RunKey& key, Wave wave, const Book& book) {
   Ledger* const found = ledger(key);
-  try {
-    if (migration_) migration_->claim(key, wave, book, *found);
-  } catch (const DamagedCheckpoint&) {
-    refuse("is damaged");
-  }
+  if (migration_) read([&] { migration_->claim(key, wave, book, *found); });
   return found;
 }
 

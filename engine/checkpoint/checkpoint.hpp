@@ -20,6 +20,9 @@ class Checkpoint {
   // The same, with any sums of an earlier format that still hold for the run's book.
   Ledger* ledger(const RunKey& key, Wave wave, const Book& book);
 
+  // Refuses the file if the action, which reads a ledger, throws DamagedCheckpoint.
+  void read(const std::function<void()>& action) const;
+
   void save_if_due();
   void save();
   // Saves a job whose runs are all done, and returns any notice for its user.

@@ -12,7 +12,7 @@ using nlohmann::json;
 
 static_assert(std::endian::native == std::endian::little);
 
-constexpr std::array run_kinds = {"price", "bump", "sweep"};
+constexpr std::array run_kinds = {"price", "bump", "sweep", "exposure"};
 
 // A sweep has millions of counters, so they are one string of bytes.
 json as_bytes(const std::vector<i64>& words) {

@@ -67,6 +67,11 @@ std::string fingerprint(const Book& book) {
     if (!trade.solved) sampling.samples = 0;  // more paths would solve for another term
     hashes += hash_of({{"trade", named(spec.instruments[trade.position])}, {"sampling", named(sampling)}});
   }
+  if (book.exposure) {
+    Sampling sampling = book.exposure->sampling;
+    sampling.samples = sampling.training_paths = 0;  // the second is in a run's key
+    hashes += hash_of({{"exposure_sampling", named(sampling)}});
+  }
   return sha256(hashes);
 }
 

@@ -12,16 +12,17 @@ namespace lockstep {
 // One input's part in a bump.
 struct Move {
   std::string input;  // spot, tied_spot, held_spot, vol, "vol 0 to 2" for some expiries, rate, time, step, solve, pnl,
-                      // or a key of the asset's model
-  std::string asset;  // empty where it is not one asset's
-  double size;        // relative for a spot; for the time, only its sign; for solve, the term; for pnl, the step
+                      // netting_set, or a key of the asset's model
+  std::string asset;  // or the netting set; empty where it is not one asset's
+  double size;        // relative for a spot; for the time, only its sign; for solve, the term; for pnl, the step;
+                      // for a netting set, its training paths
 
   auto operator<=>(const Move&) const = default;
 };
 
 // Which valuation of a job's trades it is.
 struct RunKey {
-  enum class Kind { price, bump, sweep };
+  enum class Kind { price, bump, sweep, exposure };
 
   std::optional<std::size_t> scenario = {};
   Kind kind = Kind::price;

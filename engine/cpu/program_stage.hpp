@@ -24,7 +24,7 @@ struct ProgramStage {
       case Op::constant: return repeated(given<Real>(call.constants[which]));
       case Op::column: return repeated(given<Real>(call.columns[which]));
       case Op::state: return row(call.states + which * lanes);
-      case Op::draw: return row(frame.draws + which * lanes);
+      case Op::draw: return row(frame.draws + (frame.draw_rows != nullptr ? frame.draw_rows[which] : which) * lanes);
       case Op::log_spot: return repeated(given<Real>(frame.spots[which].log_spot));
       case Op::log_return: return row(asset(log_return_row));
       case Op::model_state: return row(asset(log_return_row + 1 + state.index));

@@ -49,6 +49,7 @@ struct Frame {
   double* const* assets = nullptr;  // the rows of each
   bool* grown = nullptr;            // whether an asset's growth row is up to date
   const double* draws = nullptr;    // the payoff's own
+  const u32* draw_rows = nullptr;   // among those, of each draw that the code names; by default its own number
 };
 
 template <class Item>
@@ -246,6 +247,9 @@ struct Stages {
 
   // Adds a tile to a regression's sums; see engine/plan/regression.hpp.
   void (*regress)(const Operand* rows, u32 basis_size, i64* sums);
+  // These two are for a tile too. The first adds products to a row, and the second gives the sum of each chunk.
+  void (*add_products)(Operand values, Operand factors, double* row);
+  void (*sum_chunks)(Operand values, double* sums);
   void (*convolve)(const Convolution& convolution);
   // For 8 or 16 lanes. Each tap has two weights: that of the first lane, and that of the one after the last.
   void (*convolve_mixed)(const Convolution& convolution);

@@ -107,6 +107,17 @@ struct SumStages {
 
   static void convolve_mixed(const Convolution& task) { task.lanes == 8 ? mix<8>(task) : mix<16>(task); }
 
+  static void add_products(Operand values, Operand factors, double* row) {
+    for (u32 i = 0; i < tile_lanes; i += width)
+      store(row + i, values.at<Real>(i) * factors.at<Real>(i) + load<Real>(row + i));
+  }
+
+  static void sum_chunks(Operand values, double* sums) {
+    for (u32 chunk = 0; chunk < tile_chunks; ++chunk)
+      sums[chunk] =
+          values.index_mask != 0 ? tree_sum(values.values + u64{chunk} * chunk_lanes) : values[0] * chunk_lanes;
+  }
+
   static void regress(const Operand* rows, u32 basis_size, i64* sums) {
     for (u32 i = 0; i < basis_size; ++i) {
       for (u32 j = i; j <= basis_size; ++j, sums += FixedSum::digits) {

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "engine/cpu/panels.hpp"
 #include "engine/cpu/particles.hpp"
 #include "engine/cpu/training.hpp"
 #include "engine/cpu/walker.hpp"
@@ -22,6 +23,12 @@ constexpr std::size_t most_modules = 1024;
 
 // Half of the 2 s that Windows allows.
 constexpr double longest_watched_seconds = 1;
+
+// The panels' kernel interprets its codes. These are for each unit of their cost.
+constexpr double panel_slowdown = 3;
+constexpr double panel_thread_seconds = 1e-6;
+
+constexpr std::size_t tried_trades = 8;  // of a netting set
 
 Tuning tuning_for(const EngineOptions& options, const Gpu& gpu) {
   Tuning tuning;
@@ -119,6 +126,22 @@ class CudaBackend final : public GpuBackend {
     begin_call(progress);
     if (!is_at_hand(particles_source)) try_out(task, progress);
     return run_particles(task, modules_.at(particles_source), progress);
+  }
+
+  PanelSums run_panels(const PanelWork& work, Progress& progress) override {
+    const Context::Scope scope(context_);
+    check_watchdog(*work.task.batch);
+    begin_call(progress);
+    const PanelCode code(work.task);
+    const PanelKernels kernels = load_panel_kernels(work.task, code.slots, progress);
+    return run_panels(work, code, kernels, progress);
+  }
+
+  std::pair<double, double> expected_seconds(const PanelWork& work) override {
+    const Context::Scope scope(context_);
+    const double lone_thread = work.task.tile_cost / tile_lanes / work.task.layout.parts * panel_thread_seconds;
+    return {is_at_hand(recording_source(*work.task.batch)) ? 0 : 0.7,
+            1e-3 + std::max(lone_thread, panel_slowdown * work.cost() / pace().speed)};
   }
 
   std::pair<double, double> expected_seconds(const ParticleTask& task) override {
@@ -256,6 +279,42 @@ class CudaBackend final : public GpuBackend {
     std::vector<double> means;
     launch([&](Launcher& launcher) { means = launcher.run_particles(task, kernels, progress); }, progress);
     return means;
+  }
+
+  std::string recording_source(const Batch& batch) const {
+    return kernel_source(batch, {.block_size = maker_->block_size()});
+  }
+
+  // The two kernels can only be tried together, so each new one is tried with the other.
+  PanelKernels load_panel_kernels(const PanelTask& task, u32 slots, Progress& progress) {
+    const std::string recording = recording_source(*task.batch);
+    const std::string valuing = panels_source(slots);
+    for (const std::string* source : {&recording, &valuing}) {
+      if (!is_at_hand(*source)) maker_->compile(*source);
+    }
+    const Work paths = {.batch = task.batch, .first_tile = 0, .tiles = 1, .tallies = nullptr, .counters = nullptr};
+    const Module* const twisters = load_twisters({&paths, 1}, progress);
+    const auto agree = [&](const Module& recorder, const Module& valuer) {
+      const PanelTask trial = task.of_first(tried_trades);
+      ThreadPool alone(1);
+      Progress uncounted = progress.for_helper();
+      return run_panels({trial, {0, 1}}, PanelCode(trial), {&recorder, twisters, &valuer}, uncounted) ==
+             run_panels_on_cpu({trial, {0, 1}}, stages_, alone, uncounted);
+    };
+    const auto works_with = [&](const Module& recorder) {
+      if (is_at_hand(valuing)) return agree(recorder, modules_.at(valuing));
+      adopt(valuing, progress, [&](const Module& valuer) { return agree(recorder, valuer); });
+      return true;
+    };
+    if (!is_at_hand(recording)) adopt(recording, progress, works_with);
+    if (!is_at_hand(valuing)) works_with(modules_.at(recording));
+    return {&modules_.at(recording), twisters, &modules_.at(valuing)};
+  }
+
+  PanelSums run_panels(const PanelWork& work, const PanelCode& code, const PanelKernels& kernels, Progress& progress) {
+    std::optional<PanelSums> sums;
+    launch([&](Launcher& launcher) { sums = launcher.run_panels(work, code, kernels, progress); }, progress);
+    return std::move(*sums);
   }
 
   std::vector<Rule> train(std::span<const KernelTraining> items, Progress& progress) {

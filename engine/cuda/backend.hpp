@@ -5,6 +5,7 @@
 
 #include "engine/base/progress.hpp"
 #include "engine/cpu/stages.hpp"
+#include "engine/plan/panel_task.hpp"
 #include "engine/plan/regression_task.hpp"
 #include "engine/plan/work.hpp"
 #include "models/process/particle_task.hpp"
@@ -35,10 +36,13 @@ class GpuBackend {
   // Returns the means at the hats before each step.
   virtual std::vector<double> run_particles(const ParticleTask& task, Progress& progress) = 0;
 
+  virtual PanelSums run_panels(const PanelWork& work, Progress& progress) = 0;
+
   // Roughly, to compile the kernels that it lacks and to run them.
   virtual std::pair<double, double> expected_seconds(std::span<const Work> work) = 0;
   virtual std::pair<double, double> expected_seconds(const RegressionTask& training) = 0;
   virtual std::pair<double, double> expected_seconds(const ParticleTask& task) = 0;
+  virtual std::pair<double, double> expected_seconds(const PanelWork& work) = 0;
   virtual Pace pace() const = 0;  // a first guess
   virtual int ordinal() const = 0;
 };

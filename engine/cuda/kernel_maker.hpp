@@ -31,6 +31,7 @@ class KernelMaker {
   ~KernelMaker();
 
   const KernelCache& cache() const { return cache_; }
+  u32 block_size() const { return block_size_; }  // see KernelForm
 
   std::vector<KernelChoice> choose(std::span<const Work> work);
 

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "engine/cuda/kernel/launch.hpp"
+#include "engine/cuda/panel_code.hpp"
 #include "engine/cuda/rates.hpp"
 #include "engine/cuda/resources.hpp"
 #include "engine/cuda/shipment.hpp"
@@ -42,6 +43,12 @@ struct KernelTraining {
   const Module* kernels;
 };
 
+struct PanelKernels {
+  const Module* recording;  // the batch's own
+  const Module* twisters;   // if the batch needs them
+  const Module* valuing;
+};
+
 // At some tiles of a generator that runs in the kernel.
 Launch aimed(Launch launch, const Batch& batch, u64 first_tile, u64 tiles);
 
@@ -67,6 +74,8 @@ class Launcher {
   std::vector<Rule> train(std::span<const KernelTraining> items, Progress& progress);
 
   std::vector<double> run_particles(const ParticleTask& task, const Module& kernels, Progress& progress);
+
+  PanelSums run_panels(const PanelWork& work, const PanelCode& code, const PanelKernels& kernels, Progress& progress);
 
  private:
   // A stream, and the scratch memory of its launches.
@@ -120,6 +129,11 @@ class Launcher {
   void launch_mt2203(const KernelWork& item, Launch launch, Progress& progress);
   void launch_mt19937(const KernelWork& item, Launch launch, Progress& progress);
   void launch_paths(const KernelWork& item, Launch launch, Queue& queue, Progress& progress);
+  PanelLaunch send_code(const PanelTask& task, const PanelCode& code, Progress& progress);
+  u64 panel_tiles(const PanelWork& work) const;  // at a time
+  void record_panels(const PanelTask& task, TileRange tiles, const PanelKernels& kernels, double* panels,
+                     Progress& progress);
+  void count_rows(const double* rows, u64 row_size, PanelSums& sums, Progress& progress);
   void download_counters(std::span<const KernelWork> items, std::span<const Launch> launches);
   void download(std::span<const KernelWork> items, std::span<const Launch> launches);
 
@@ -145,6 +159,8 @@ class Launcher {
   DeviceArray<Tally> tallies_;
   DeviceArray<i64> counters_;
   DeviceArray<double> trace_;
+  DeviceArray<char> panel_code_;
+  DeviceArray<i64> panel_sums_;
   DeviceArray<Launch> packs_;
   DeviceArray<MrgJump> jumps_;
   DeviceArray<SobolDirections> directions_;

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <set>
 
 #include "engine/cuda/kernel/launch.hpp"
@@ -330,6 +331,13 @@ std::string kernel_source(const Batch& batch, const KernelForm& form) {
   }
   if (is_ladder(batch)) add("settle", false, "settle_ladder<Shape>", "teams");
   return whole_source(batch.sweep ? "sweep.cuh" : "ladder.cuh", text);
+}
+
+std::string panels_source(u32 slots) {
+  constexpr u32 fewest_slots = 128;
+  return fmt::format(
+      "#define LOCKSTEP_STAGED_TABLES\n#define LOCKSTEP_SLOTS {}\n#include \"engine/cuda/kernel/panels.cuh\"\n",
+      std::bit_ceil(std::max(slots, fewest_slots)));
 }
 
 std::string training_source(const RegressionTask& training) {

@@ -19,6 +19,9 @@ std::string shape_key(const Batch& batch);
 // The kernels `trace` and `back`.
 std::string training_source(const RegressionTask& training);
 
+// The kernels that value a netting set, for codes that need at most so many slots: see PanelCode.
+std::string panels_source(u32 slots);
+
 inline constexpr const char* twisters_source = "#include \"engine/cuda/kernel/twisters.cuh\"\n";
 inline constexpr const char* particles_source =
     "#define LOCKSTEP_STAGED_TABLES\n#define LOCKSTEP_STEPS_ONLY\n#include \"engine/cuda/kernel/particles.cuh\"\n";

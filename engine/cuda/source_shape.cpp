@@ -60,6 +60,7 @@ u32 staged_steps(const Batch& batch, const KernelForm& form) {
 std::vector<std::pair<const char*, u32>> shape_constants(const Batch& batch, const KernelForm& form) {
   const bool shared_streams = batch.lane_samples() > 1;
   const auto is_local = [](const AssetLayout& asset) { return asset.shape.process.dimensions.is_local; };
+  const auto has_outputs = [](const Batch::PlacedEvent& event) { return !event.code->outputs.empty(); };
   return {
       {"assets", batch.asset_count()},
       {"rates", batch.layout.rates},
@@ -88,6 +89,7 @@ std::vector<std::pair<const char*, u32>> shape_constants(const Batch& batch, con
       {"one_step", batch.steps() == 1},
       {"restarts", !batch.restarts.empty()},
       {"is_binned", batch.is_binned},
+      {"is_recorded", std::ranges::any_of(batch.events, has_outputs)},
       {"is_taped", batch.sweep != nullptr},
       {"is_long", is_wide(batch) || has_segments(batch) || batch.lane_cost() > long_lane_cost},
       {"steps_between_polls", steps_between_polls(batch)},

@@ -13,6 +13,26 @@ constexpr double furthest = 5;
 
 }  // namespace
 
+Expr forecast_variance(std::span<const VarianceForecast> forecasts, const OnDate& on_date,
+                       const std::function<Expr(u32)>& model_state) {
+  if (forecasts.empty()) return model_state(0);
+  std::vector<double> by_date(forecasts.size());
+  std::ranges::transform(forecasts, by_date.begin(), &VarianceForecast::constant);
+  Expr exponent = on_date(by_date);
+  for (u32 k = 0; k < forecasts.front().loadings.size(); ++k) {
+    std::ranges::transform(forecasts, by_date.begin(), [&](const VarianceForecast& own) { return own.loadings.at(k); });
+    if (std::ranges::any_of(by_date, [](double loading) { return loading != 0; }))
+      exponent += on_date(by_date) * model_state(k);
+  }
+  return exp(exponent);
+}
+
+void rank_among(std::vector<Expr>& leaders, Expr price, Level::Kind kind, std::size_t most) {
+  const auto [first, second] = kind == Level::Kind::best_of ? std::pair(Op::max, Op::min) : std::pair(Op::min, Op::max);
+  for (Expr& held : leaders) price = Expr::of(second, std::exchange(held, Expr::of(first, held, price)), price);
+  if (leaders.size() < most) leaders.push_back(price);
+}
+
 Expr ExerciseValues::margin(const std::vector<Expr>& weights) const {
   Expr sum = weights[0];
   for (std::size_t i = 1; i < basis.size(); ++i) sum += weights[i] * basis[i];
@@ -63,15 +83,9 @@ std::vector<Expr> Features::observe_today() const {
 Expr Features::variance_of(u32 asset, const PathState& path) const {
   const AssetData& data = market_.asset(asset);
   if (!data.has_random_variance()) return data.total_variance(dates().back()) / dates().back();
-  const std::vector<VarianceForecast> forecasts = data.diffusion->variance_forecasts(dates(), steps_);
-  if (forecasts.empty()) return path.model_state({asset, 0});
-  Expr exponent = path.on_date(by_date([&](double, std::size_t i) { return forecasts[i].constant; }));
-  for (u32 k = 0; k < data.process.dimensions.states; ++k) {
-    const std::vector<double> loadings = by_date([&](double, std::size_t i) { return forecasts[i].loadings.at(k); });
-    if (std::ranges::any_of(loadings, [](double loading) { return loading != 0; }))
-      exponent += path.on_date(loadings) * path.model_state({asset, k});
-  }
-  return exp(exponent);
+  return forecast_variance(data.diffusion->variance_forecasts(dates(), steps_), path.on_date, [&](u32 state) {
+    return path.model_state({asset, state});
+  });
 }
 
 std::vector<Expr> Features::observe(const PathState& path) const {
@@ -84,14 +98,11 @@ std::vector<Expr> Features::observe(const PathState& path) const {
   Expr chosen_variance = 0;
   if (market_.is_rainbow()) {
     const auto leads = [&](Expr a, Expr b) { return level.kind == Kind::best_of ? a > b : a < b; };
-    const auto [first, second] =
-        level.kind == Kind::best_of ? std::pair(Op::max, Op::min) : std::pair(Op::min, Op::max);
     for (auto part = level.parts.begin(); const auto [asset, value] : holdings) {
-      Expr rest = value * part++->product(growth);
+      const Expr price = value * part++->product(growth);
       chosen_variance =
-          features.empty() ? variance(asset) : select(leads(rest, features[0]), variance(asset), chosen_variance);
-      for (Expr& held : features) rest = Expr::of(second, std::exchange(held, Expr::of(first, held, rest)), rest);
-      if (features.size() < set_.levels) features.push_back(rest);
+          features.empty() ? variance(asset) : select(leads(price, features[0]), variance(asset), chosen_variance);
+      rank_among(features, price, level.kind, set_.levels);
     }
   } else {
     const auto smaller = [](Holding a, Holding b) { return abs(a.value) < abs(b.value); };

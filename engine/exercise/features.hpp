@@ -17,6 +17,13 @@ inline OnDate each_in(Moment& now) {
 
 inline Expr on_first_date(const std::vector<double>& values) { return values.front(); }
 
+// What a model expects of its random variance from the date in hand on. Without forecasts, that is its first state.
+Expr forecast_variance(std::span<const VarianceForecast> forecasts, const OnDate& on_date,
+                       const std::function<Expr(u32)>& model_state);
+
+// Keeps the best or the worst few of a rainbow's prices, in order.
+void rank_among(std::vector<Expr>& leaders, Expr price, Level::Kind kind, std::size_t most);
+
 // An offer that loses so many times the size of the trade is a way of saying "never". It would swamp a fit.
 inline constexpr double hopeless_loss = 1e4;
 

@@ -3,12 +3,10 @@
 
 #include "engine/exercise/feature_scales.hpp"
 #include "engine/exercise/training_paths.hpp"
-#include "models/common/least_squares.hpp"
+#include "engine/plan/row_products.hpp"
 
 namespace lockstep {
 namespace {
-
-constexpr double paths_per_function = 24;  // with fewer, the last basis functions are left out
 
 // A path's weight halves where the pilot's margin is this share of the strike for each year between the dates, which is
 // about what exercise can gain. With no strike to go by, it is the next share of the margins' standard deviation. The
@@ -28,34 +26,24 @@ bool has_dividend_between(const TradeMarket& market, double start, double end) {
   });
 }
 
-// Row `rows` is the target.
-double product_in(std::span<const i64> sums, u32 rows, u32 i, u32 j) {
-  return FixedSum::value(&sums[u64{product_place(rows, i, j)} * FixedSum::digits]);
-}
-
 // Sets the weights of one date, and returns the standard deviation of the fitted values.
 double solve(std::span<const i64> sums, u32 rows, std::size_t date, RegressionRule& rule) {
   for (ByDate& weight : rule.weights) weight[date] = 0;
-  const double paths = product_in(sums, rows, 0, 0);
+  const RowProducts products = {sums, rows};
+  const double paths = products.of(0, 0);
   if (paths == 0) {
     rule.weights[0][date] = infinity();
     return 0;
   }
   const auto used =
       std::clamp<std::size_t>(static_cast<std::size_t>(paths / paths_per_function), 1, rule.weights.size());
-  std::vector<double> gram(used * used);
-  std::vector<double> moments(used);
-  for (u32 i = 0; i < used; ++i) {
-    moments[i] = product_in(sums, rows, i, rows);
-    for (u32 j = i; j < used; ++j) gram[i * used + j] = gram[j * used + i] = product_in(sums, rows, i, j);
-  }
-  const std::vector<double> weights = least_squares(gram, moments);
+  const std::vector<double> weights = products.fit(static_cast<u32>(used), rows);
   double squares = 0;
-  for (std::size_t i = 0; i < used; ++i) {
-    rule.weights[i][date] = is_finite(weights[i]) ? weights[i] : 0;
-    squares += rule.weights[i][date] * moments[i];
+  for (u32 i = 0; i < used; ++i) {
+    rule.weights[i][date] = weights[i];
+    squares += weights[i] * products.of(i, rows);
   }
-  return sqrt(max(squares - moments[0] * moments[0] / paths, 0.0) / paths);
+  return sqrt(max(squares - products.of(0, rows) * products.of(0, rows) / paths, 0.0) / paths);
 }
 
 }  // namespace
@@ -165,7 +153,7 @@ void Training::fit_date(u32 later, const Regress& regress, RegressionRule& rule)
   // A fit that finds another floor is made again with that.
   const auto fit_with = [&](const Fitting& fitting) {
     std::span<const i64> sums = regress(fitting);
-    const double floor = product_in(sums, basis_size(), losses, losses) == 0 ? 0 : -hopeless_loss * rule.unit;
+    const double floor = RowProducts{sums, basis_size()}.of(losses, losses) == 0 ? 0 : -hopeless_loss * rule.unit;
     if (std::exchange(rule.floors[date], floor) != floor) sums = regress(fitting);
     return solve(sums, basis_size(), date, rule);
   };

@@ -29,6 +29,19 @@ double coarse(double size) {
   return size >= power * sqrt(2.0) ? power * sqrt(2.0) : power;
 }
 
+std::vector<std::pair<double, double>> slope_points(bool is_two_sided) {
+  if (is_two_sided) return {{1, 0.5}, {-1, -0.5}};
+  return {{0, -1.5}, {1, 2}, {2, -0.5}};
+}
+
+double largest_spot_bump(const Payoff& payoff) {
+  return (payoff.is_at_a_level || payoff.is_at_a_kink ? 0.3 : 0.9) * payoff.level_distance;
+}
+
+double vol_bump(double lowest, double highest, double share) {
+  return coarse(max(vol_step * share * max(lowest, highest / 4), 1e-5));
+}
+
 double particle_delay(const BookedTrade& trade) {
   return std::ldexp(1.0, std::ilogb(min(trade.payoff.last_time() / 32, 1.0 / 32)));
 }
@@ -88,12 +101,6 @@ double BumpSizes::narrowness(u32 asset) const {
   return std::clamp(1.25 * share, least_narrowness, 1.0);
 }
 
-// A bump never takes the spot across a level that is compared today.
-double BumpSizes::largest_spot_bump() const {
-  const Payoff& payoff = trade_.payoff;
-  return (payoff.is_at_a_level || payoff.is_at_a_kink ? 0.3 : 0.9) * payoff.level_distance;
-}
-
 double BumpSizes::spot(u32 asset, double deviations) const {
   const Payoff& payoff = trade_.payoff;
   double share = payoff.is_vanilla_right() ? exercise_share : (profile_.has_steps ? 1 : smooth_share);
@@ -106,11 +113,11 @@ double BumpSizes::spot(u32 asset, double deviations) const {
   const double step = spread > 0
                           ? std::clamp(deviations * spread, 1e-7, profile_.has_steps ? deviations / 2 : deviations)
                           : (data(asset).base ? 1e-3 : 1e-5);
-  return coarse(min(step, largest_spot_bump()));
+  return coarse(min(step, largest_spot_bump(trade_.payoff)));
 }
 
 bool BumpSizes::is_extrapolated(u32 asset) const {
-  return profile_.has_steps && 2 * spot(asset, extrapolated_step) <= largest_spot_bump();
+  return profile_.has_steps && 2 * spot(asset, extrapolated_step) <= largest_spot_bump(trade_.payoff);
 }
 double BumpSizes::delta(u32 asset) const {
   return spot(asset, is_extrapolated(asset) ? extrapolated_step : delta_step);
@@ -120,7 +127,7 @@ double BumpSizes::gamma(u32 asset) const {
 }
 
 double BumpSizes::vol(u32 asset, double lowest, double highest) const {
-  return coarse(max(vol_step * min(2 * narrownesses_[asset], 1.0) * max(lowest, highest / 4), 1e-5));
+  return vol_bump(lowest, highest, min(2 * narrownesses_[asset], 1.0));
 }
 
 double BumpSizes::rate() const {

@@ -9,6 +9,16 @@ namespace lockstep {
 // The power of the root of 2 at or below it.
 double coarse(double size);
 
+// The steps and the weights of a difference that is central or, where only one side is in range, of the same order on
+// one side.
+std::vector<std::pair<double, double>> slope_points(bool is_two_sided);
+
+// It is relative, and never takes the spot across a level that is compared today.
+double largest_spot_bump(const Payoff& payoff);
+
+// Given the range of an asset's quotes, and the share of the usual size that is wanted.
+double vol_bump(double lowest, double highest, double share = 1);
+
 // A share of the first period, and not so long that a forward drifts far against its spread.
 double time_step(const BookedTrade& trade, const MarketData& market);
 double particle_delay(const BookedTrade& trade);  // likewise for the start of a leverage function's particles
@@ -34,7 +44,6 @@ class BumpSizes {
   const AssetData& data(u32 asset) const { return market_.assets[assets_[asset]]; }
   double spread(u32 asset) const;
   double narrowness(u32 asset) const;
-  double largest_spot_bump() const;
   double spot(u32 asset, double deviations) const;
 
   const BookedTrade& trade_;

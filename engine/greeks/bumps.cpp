@@ -12,13 +12,6 @@
 namespace lockstep {
 namespace {
 
-// The steps and the weights of a difference that is central or, where only one side is in range, of the same order on
-// one side.
-std::vector<std::pair<double, double>> slope_points(bool is_two_sided) {
-  if (is_two_sided) return {{1, 0.5}, {-1, -0.5}};
-  return {{0, -1.5}, {1, 2}, {2, -0.5}};
-}
-
 class Bumps {
  public:
   // is_wanted(trade, whether a sweep should give it) says which of the Greeks that the job asks for.
@@ -167,9 +160,7 @@ class Bumps {
   void plan_rho(u32 currency, const BumpSizes& sizes) {
     const std::string& name = book_.market.currency(currency).name;
     start(Greek::rho, name);
-    add_slope({"rate", name, sizes.rate()}, true, [=](double move) {
-      return Shift{.rates = {{currency, [=](TermStructure& rates) { add_to(rates, move); }}}};
-    });
+    add_slope({"rate", name, sizes.rate()}, true, std::bind_front(rate_shift, currency));
   }
 
   // The paths lose time, and what is not paid today earns the short rate.

@@ -24,6 +24,11 @@ void define(const Digital& terms, TermSheet& sheet, PayoffBuilder& payoff) {
   if (terms.cash && !pays_cash) sheet["cash"].fail("has no use with pays: asset");
   if (!sheet.sound() || sheet.is_gone(payment)) return;
 
+  const auto mean = [=, side = sign(terms.option)](Expr forward, double variance) {
+    const Expr moneyness = log(forward / max(strike, 1e-300)) + (pays_cash ? -variance : variance) / 2;
+    return (pays_cash ? Expr(cash) : forward) * normal_cdf(moneyness * (side / sqrt(max(variance, 1e-200))));
+  };
+  sheet.replicate([&, expiry = expiry, payment = payment](Replication& made) { made.claim = {expiry, payment, mean}; });
   const Variable level = payoff.level_on(expiry);
   payoff.settle(payment, [&](Moment& end) {
     const Expr in_the_money = sign(terms.option) * end[level] > sign(terms.option) * strike;

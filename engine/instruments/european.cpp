@@ -17,6 +17,11 @@ void define(const European& terms, TermSheet& sheet, PayoffBuilder& payoff) {
   if (!sheet.sound() || sheet.is_gone(payment)) return;
 
   payoff.resembles([&, expiry = expiry] { return ControlProxy{terms.option, strike, {expiry}, true}; });
+  sheet.replicate([&, expiry = expiry, payment = payment](Replication& made) {
+    made.claim = {expiry, payment, [strike, side = sign(terms.option)](Expr forward, double variance) {
+                    return black(forward, strike, variance, side);
+                  }};
+  });
   const Variable level = payoff.level_on(expiry);
   payoff.settle(payment, [&](Moment& end) { end.pay(intrinsic(terms.option, end[level], strike)); });
 }

@@ -15,6 +15,9 @@ void define(const Forward& terms, TermSheet& sheet, PayoffBuilder& payoff) {
   const double strike = check_strike(terms.strike, sheet);
   if (!sheet.sound() || sheet.is_gone(payment)) return;
 
+  sheet.replicate([&, expiry = expiry, payment = payment](Replication& made) {
+    made.claim = {expiry, payment, [strike](Expr forward, double) { return forward - strike; }, true};
+  });
   const Variable level = payoff.level_on(expiry);
   payoff.settle(payment, [&](Moment& end) { end.pay(end[level] - strike); });
 }

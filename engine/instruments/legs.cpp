@@ -154,6 +154,33 @@ std::vector<TimedValue> exchanges_of(const DatedLeg& leg, const Period& first, c
   return flows;
 }
 
+void replicate(const DatedLeg& leg, std::optional<double> first_exercise, const TermSheet& sheet, Replication& made) {
+  made.legs = first_exercise ? Replication::Legs::entered : Replication::Legs::held;
+  const double notional = leg.terms->notional;
+  const bool compounds = std::holds_alternative<Overnight>(leg.terms->rate);
+  double start_before = -infinity();
+  for (const Period& period : leg.periods) {
+    if (first_exercise && is_before(period.start, *first_exercise)) continue;
+    Flow flow = {leg.currency, period.end, notional * leg.known_rate() * period.accrual};
+    if (first_exercise) flow.entered_by = period.start;
+    if (leg.floats()) {
+      Flow grown = flow;
+      grown.amount = notional * (1 + expected_interest(leg, period, sheet));
+      grown.start = max(period.start, 0.0);
+      if (compounds || is_future(period.start))
+        grown.growth = compounds ? Flow::Growth::compounded : Flow::Growth::set_at_start;
+      made.flows.push_back(grown);
+      flow.amount -= notional;
+    }
+    made.flows.push_back(flow);
+    if (first_exercise || &period == &leg.periods.front()) {
+      for (const auto [time, amount] : exchanges_of(leg, period, sheet.clock()))
+        made.flows.push_back({leg.currency, time, amount, Flow::Growth::none, 0, start_before, flow.entered_by});
+    }
+    start_before = period.start;
+  }
+}
+
 Observed observed_by(const std::vector<Leg>& legs, const MarketData& market) {
   Observed observed = {.underlying = false};
   for (const Leg& leg : std::span(legs).first(std::min(legs.size(), limits::legs)))

@@ -42,4 +42,8 @@ double expected_interest(const DatedLeg& leg, const Period& period, const TermSh
 // Of the notional, for whoever takes the leg over from this period on.
 std::vector<TimedValue> exchanges_of(const DatedLeg& leg, const Period& first, const Clock& clock);
 
+// Adds the flows that can be part of the trade: all of them, or those of the periods that start from a swaption's first
+// exercise date on.
+void replicate(const DatedLeg& leg, std::optional<double> first_exercise, const TermSheet& sheet, Replication& made);
+
 }  // namespace lockstep

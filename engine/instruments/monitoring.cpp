@@ -161,6 +161,7 @@ Variable watch_barriers(const Corridor& corridor, const Watch& watch, bool touch
   payoff.on(watch.times, [&](Moment& now) { look(now, inside(now.level())); });
   if (!watch.continuous || is_past(watch.end)) return untouched;
   const bool waits = is_future(watch.start);
+  payoff.mark_survival(untouched);
   payoff.on({watch.start}, [&](Moment& now) {
     look(now, waits ? inside(now.level()) : inside(now.level()) && inside(now.level_at_spot()));
   });

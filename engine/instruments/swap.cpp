@@ -55,6 +55,7 @@ void define(const Swap& terms, TermSheet& sheet, PayoffBuilder& payoff) {
   for (const DatedLeg& leg : check_legs(terms.legs, sheet)) {
     if (!sheet.sound() || leg.periods.empty()) continue;
     pay_flows(expected_flows(leg, sheet), leg.currency, sheet, payoff);
+    sheet.replicate([&](Replication& made) { replicate(leg, std::nullopt, sheet, made); });
     end = max(end.value_or(sheet.clock().origin()), leg.periods.back().end);
   }
   if (sheet.sound() && end) payoff.settle(*end, [](Moment&) {});

@@ -126,6 +126,9 @@ void define(const Swaption& terms, TermSheet& sheet, PayoffBuilder& payoff) {
   std::map<u32, EnteredLegs> parts;
   for (const DatedLeg& leg : legs) parts.try_emplace(leg.currency, legs, leg.currency, dates, is_physical, sheet);
   if (parts.size() == 1 && is_future(dates.back())) doubt_known_rate(parts.begin()->first, sheet, sheet["exercise"]);
+  sheet.replicate([&](Replication& made) {
+    for (std::size_t i = 0; i < legs.size() && is_physical; ++i) replicate(legs[i], dates.front(), sheet, made);
+  });
   if (dates.size() > 1) payoff.give_right(Party::holder);
   payoff.on(dates, [&](Moment& now) {
     Expr swap = 0;

@@ -15,7 +15,9 @@ constexpr std::size_t listed_samplings = 100;
 // Rows with the same text are listed together.
 class Notices {
  public:
-  void add(const std::string& text, const Row& row) {
+  void add(const std::string& text, const Row& row) { add(text, row.id, row.scenario); }
+
+  void add(const std::string& text, const std::string& id, const std::string& scenario = "base") {
     ++count_;
     auto found = positions_.find(text);
     if (found == positions_.end()) {
@@ -25,7 +27,7 @@ class Notices {
     }
     Json& notice = list_[found->second];
     notice["count"] = notice["count"].get<std::size_t>() + 1;
-    if (notice["rows"].size() < named_rows) notice["rows"].push_back({row.id, row.scenario});
+    if (notice["rows"].size() < named_rows) notice["rows"].push_back({id, scenario});
   }
 
   Json data() const { return {{"count", count_}, {"list", list_}}; }
@@ -66,6 +68,10 @@ Json totals_data(const PricedBook& priced) {
 Json notices_data(const PricedBook& priced) {
   Notices faults;
   Notices warnings;
+  for (const Exposure& set : priced.results.netting_sets) {
+    for (const Fault& fault : set.faults) faults.add(to_string(fault), set.id);
+    for (const std::string& warning : set.warnings) warnings.add(warning, set.id);
+  }
   // Base rows take the room first, and a scenario adds only what its base row lacks.
   for (const bool of_base : {true, false}) {
     for (const BookedTrade& trade : priced.book.trades) {

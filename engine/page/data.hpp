@@ -22,6 +22,10 @@ Json summary_data(const PricedBook& priced);  // what the page opens with, in de
 Json notices_data(const PricedBook& priced);
 Json samplings_data(const Book& book);
 
+Json exposure_data(const Results& results);  // with its Greeks in desk units
+
+inline Json pair_of(const Figure& figure) { return {figure.value, figure.std_error}; }
+
 // The shapes in which the page lays out the scenarios' rows and the quotes of each surface.
 Json scenarios_data(const Book& book);
 Json surfaces_data(const Book& book);

@@ -46,6 +46,7 @@ std::string write_page(const PricedBook& priced, std::span<const Study> studies,
   data["samplings"] = samplings_data(book);
   data["totals"] = totals_data(priced);
   data["summary"] = summary_data(priced);
+  data["exposure"] = exposure_data(priced.results);
   data["is_in_desk_units"] = priced.results.units == Units::desk;
   data["notices"] = notices_data(priced);
   data["scenarios"] = scenarios_data(book);

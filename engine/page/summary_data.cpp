@@ -22,8 +22,6 @@ constexpr std::array<std::pair<const char*, double>, 9> buckets = {{{"1W", 7.0 /
                                                                     {"5Y", 5},
                                                                     {"10Y", 10}}};
 
-Json pair_of(const Figure& figure) { return {figure.value, figure.std_error}; }
-
 void add_to(Json& sum, const Sensitivity& greek, double share = 1) {
   if (sum.is_null()) sum = {0.0, 0.0};
   sum = {sum[0].get<double>() + share * greek.value, sum[1].get<double>() + share * greek.std_error};

@@ -46,11 +46,11 @@ struct WorkBudget {
 
   bool is_spent() const { return cost <= 0 && least_tiles == 0; }
 
-  // Of `available` tiles of the batch.
-  u64 take(const Batch& batch, u64 available) {
-    const double wanted = std::max(std::ceil(cost / batch.tile_cost()), static_cast<double>(least_tiles));
+  // Of `available` tiles.
+  u64 take(double tile_cost, u64 available) {
+    const double wanted = std::max(std::ceil(cost / tile_cost), static_cast<double>(least_tiles));
     const u64 tiles = wanted < static_cast<double>(available) ? static_cast<u64>(wanted) : available;
-    cost -= static_cast<double>(tiles) * batch.tile_cost();
+    cost -= static_cast<double>(tiles) * tile_cost;
     least_tiles -= std::min(least_tiles, tiles);
     return tiles;
   }
@@ -80,7 +80,7 @@ class WorkQueue {
 
   // Of the front item only.
   Piece take_piece(WorkBudget& budget) {
-    const Piece piece = {item_, taken_, taken_ + budget.take(*front().batch, front().tiles - taken_)};
+    const Piece piece = {item_, taken_, taken_ + budget.take(front().batch->tile_cost(), front().tiles - taken_)};
     remaining_ -= piece.of(work_).cost();
     taken_ = piece.end == front().tiles ? 0 : piece.end;
     if (taken_ == 0) ++item_;

@@ -72,15 +72,11 @@ std::optional<std::vector<double>> Moment::known_values(Expr value) {
   });
 }
 
-// Of a bond's price over its forward price: see models/hull_white/step.hpp.
 Expr Moment::log_bond_surprise(const ShortRate& rate, Series maturities) {
   columns_.push_back({Column::Kind::bond_exposure, maturities, rate.reversion});
   const Expr exposure = recorder_.input(Op::column, static_cast<u32>(columns_.size() - 1));
-  const Expr convexity = exposure * Expr::literal(0.5);
   const Expr variance = model_state({rate.asset, rate_variance});
-  const Expr excess = model_state({rate.asset, rate_excess});
-  const Expr yield = excess + convexity * variance;
-  return -exposure * yield;
+  return bond_surprise_in_logs(exposure, model_state({rate.asset, rate_excess}), variance);
 }
 
 Expr Moment::bond(std::vector<double> forward_values, std::vector<double> maturities,

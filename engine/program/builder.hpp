@@ -14,6 +14,13 @@ struct Variable {
   u32 index;
 };
 
+// The log of a bond's price over its forward price: see models/hull_white/step.hpp.
+inline Expr bond_surprise_in_logs(Expr exposure, Expr excess, Expr variance) {
+  const Expr convexity = exposure * Expr::literal(0.5);
+  const Expr yield = excess + convexity * variance;
+  return -exposure * yield;
+}
+
 class PayoffBuilder;
 
 // One time of an event, while the event is being recorded.
@@ -31,7 +38,8 @@ class Moment {
   Expr unscaled_price(u32 asset) { return recorder_.input(Op::spot, asset) * growth(asset); }  // not over `initial`
   Expr log_return(u32 asset) { return recorder_.input(Op::log_return, asset); }
   Expr growth(u32 asset) { return recorder_.input(Op::growth, asset); }
-  Expr model_state(ModelState which) { return recorder_.input(Op::model_state, which.operand()); }
+  Expr input(Op op, ModelState which) { return recorder_.input(op, which.operand()); }  // any of an asset's
+  Expr model_state(ModelState which) { return input(Op::model_state, which); }
   Expr growth_before_dividend(u32 asset) { return exp(recorder_.input(Op::bridge_end, asset)); }  // and any jump
   Expr time() { return column({Column::Kind::time}); }
   Expr each(std::vector<double> values);            // one for each of the event's times
@@ -165,6 +173,7 @@ class PayoffBuilder {
   void mark_vanilla(Option option, double strike, std::vector<double> payments);  // see VanillaOption
 
   void add_foreign_carry(double amount) { payoff_.foreign_carry += amount; }
+  void mark_survival(Variable chance) { payoff_.survivals.push_back(chance.index); }  // see Payoff
   void mark_joint_extremes() { payoff_.needs_steps = true; }
 
   // The trade can end before its last date. Once it is certain to pay nothing more, it has expired.

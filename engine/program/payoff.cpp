@@ -20,6 +20,14 @@ double Column::at(std::size_t occurrence, double start, double time, const Curve
   return is_past(paid) && !ends_a_step ? 0 : rate.discount(paid);
 }
 
+double Payoff::last_payment() const {
+  double last = max(last_time(), settlement.times->front());
+  for (const Event& event : events) {
+    for (const Series times : event.payment_times) last = times != nullptr ? max(last, std::ranges::max(*times)) : last;
+  }
+  return last;
+}
+
 std::size_t Payoff::first_closing_event() const {
   const double end = last_time();
   const auto closes = [&](const Event& event) {

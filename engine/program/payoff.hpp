@@ -117,6 +117,7 @@ struct Payoff {
   Event settlement;
   std::vector<std::string> causes;  // why a path may have no value
   std::optional<Outcome> outcome;
+  std::vector<u32> survivals;  // states that hold a chance of no touch between the steps, in place of 0 or 1
   // Until a rule is written into it, such a program gives the value that hindsight would.
   std::optional<ExerciseRight> right;
 
@@ -134,6 +135,8 @@ struct Payoff {
     for (const Event& event : events) last = max(last, event.times->back());
     return last;
   }
+
+  double last_payment() const;  // of one that is simulated
 
   // The events from this one on run once, at the last time, and after all the others.
   std::size_t first_closing_event() const;

@@ -5,6 +5,7 @@
 #include "engine/document/locate.hpp"
 #include "engine/document/spelling.hpp"
 #include "engine/instruments/instruments.hpp"
+#include "engine/read/exposure.hpp"
 #include "engine/read/market.hpp"
 #include "engine/read/products.hpp"
 #include "engine/read/risk.hpp"
@@ -77,6 +78,8 @@ void read_trade(const Value& value, Products& products, Trade& trade) {
   fields.optional("conversion", trade.conversion);
   fields.optional("funding_spread", trade.funding_spread);
   fields.optional("tags", trade.tags);
+  fields.optional("netting_set", trade.netting_set);
+  if (trade.netting_set == "") trade.netting_set.reset();
   if (!products.read_terms(value, fields, trade)) fields.typed(trade.terms, products.names());
   fields.finish();
 }
@@ -138,6 +141,7 @@ Job read_document(Document& document, Document::NodeId root, const Simulation& o
     read_trades(*instruments, products, spec.instruments, origin);
   }
   read_risk(document, fields, spec);
+  if (const Value* exposure = fields.find("exposure")) read_exposure(*exposure, spec.exposure.emplace());
   fields.finish();
 
   Faults reported_already(0);

@@ -10,7 +10,7 @@ namespace lockstep {
 
 template <>
 constexpr auto keywords<Greek> =
-    std::array{"delta", "gamma", "cross_gamma", "vega", "rho", "theta", "inputs", "vega_by_expiry"};
+    std::array{"delta", "gamma", "cross_gamma", "vega", "rho", "theta", "inputs", "vega_by_expiry", "hazard"};
 template <>
 constexpr auto keywords<Axis::Moves> = std::array{"spot", "vol", "rate"};
 template <>
@@ -117,18 +117,26 @@ void read_risk(Document& document, Fields& fields, JobSpec& spec) {
   if (const Value* pnl = fields.find("pnl")) read_pnl(document, *pnl, spec.pnl.emplace());
   const Value* greeks = fields.find("greeks");
   if (greeks == nullptr) return;
-  std::vector<std::string_view> known(keywords<Greek>.begin(), keywords<Greek>.end());
-  known.emplace_back("all");
+  using enum Greek;
+  const std::array known = {delta, gamma, cross_gamma, vega, rho, theta, inputs, vega_by_expiry};
+  spec.greeks = read_greeks(*greeks, known, known.size() - (has_quotes(spec.market) ? 0 : 1));
+}
+
+std::vector<Greek> read_greeks(const Value& value, std::span<const Greek> known, std::size_t all) {
+  std::vector<std::string_view> words;
+  for (const Greek greek : known) words.push_back(to_string(greek));
+  words.emplace_back("all");
+  std::vector<Greek> greeks;
   const auto add = [&](const Value& word) {
-    const std::optional<std::size_t> which = read_keyword(word, known);
-    for (std::size_t i = 0; which && i < keywords<Greek>.size(); ++i) {
-      const auto greek = static_cast<Greek>(i);
-      const bool is_among_all = greek != Greek::vega_by_expiry || has_quotes(spec.market);
-      if (*which == i || (known[*which] == "all" && is_among_all)) spec.greeks.push_back(greek);
-    }
+    const std::optional<std::size_t> which = read_keyword(word, words);
+    if (which)
+      std::ranges::copy(*which < known.size() ? known.subspan(*which, 1) : known.first(all),
+                        std::back_inserter(greeks));
   };
-  if (greeks->kind() != Value::Kind::list) return add(*greeks);
-  for (std::size_t i = 0; i < greeks->size() && !greeks->place().faults().full(); ++i) add((*greeks)[i]);
+  if (value.kind() != Value::Kind::list) add(value);
+  for (std::size_t i = 0; value.kind() == Value::Kind::list && i < value.size() && !value.place().faults().full(); ++i)
+    add(value[i]);
+  return greeks;
 }
 
 }  // namespace lockstep

@@ -7,4 +7,9 @@ namespace lockstep {
 
 void read_risk(Document& document, Fields& fields, JobSpec& spec);
 
+// One word or a list. The word `all` stands for the first so many of those that are `known`.
+std::vector<Greek> read_greeks(const Value& value, std::span<const Greek> known, std::size_t all);
+
+void read_keys(Fields& fields, Simulation& simulation);
+
 }  // namespace lockstep

@@ -91,7 +91,7 @@ Work BatchRun::next(WorkBudget& budget) {
   if (ledger_ != nullptr && position_.tiles < whole_tiles()) end = std::min(end, whole_tiles());
   const Work work = {.batch = &batch_,
                      .first_tile = position_.tiles,
-                     .tiles = budget.take(batch_, end - position_.tiles),
+                     .tiles = budget.take(batch_.tile_cost(), end - position_.tiles),
                      .tallies = tallies_.data(),
                      .counters = counters_.data()};
   position_.tiles += work.tiles;

@@ -4,6 +4,7 @@
 
 #include "engine/base/place.hpp"
 #include "engine/cpu/backend.hpp"
+#include "engine/cpu/panels.hpp"
 #include "engine/cpu/particles.hpp"
 #include "engine/cpu/simd.hpp"
 #include "engine/cpu/training.hpp"
@@ -150,6 +151,14 @@ std::vector<double> Processors::run_particles(const ParticleTask& task, Usage& u
     usage.run.gpu_failure = error.what();
   }
   return run_particles_on_cpu(task, stages_, threads_, usage.progress);
+}
+
+PanelSums Processors::run_panels(const PanelWork& work, Usage& usage) {
+  std::optional<PanelSums> sums;
+  const auto run_there = [&](GpuBackend& gpu) { sums = gpu.run_panels(work, usage.progress); };
+  if (work.task.batch != nullptr && is_done_on_gpu(work, work.cost(), work.tiles.count, usage, run_there))
+    return std::move(*sums);
+  return run_panels_on_cpu(work, stages_, threads_, usage.progress);
 }
 
 std::vector<Rule> Processors::train_together(std::span<const TradeInMarket> trades, Usage& usage) {

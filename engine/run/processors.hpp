@@ -47,6 +47,7 @@ class Processors {
   void run(std::span<const Work> work, Usage& usage);
   Rule find_rule(const BookedTrade& trade, const MarketData& market, Usage& usage);  // on one device
   std::vector<double> run_particles(const ParticleTask& task, Usage& usage);         // likewise
+  PanelSums run_panels(const PanelWork& work, Usage& usage);                         // likewise
 
   // The regressions' rules of the first few, or of none. One alone leaves a GPU mostly waiting for the host.
   std::vector<Rule> train_together(std::span<const TradeInMarket> trades, Usage& usage);

@@ -42,4 +42,38 @@ void add_across(Cluster& cluster, PrivateWork& work) {
   });
 }
 
+// Ties count only on the ranks that have the highest value.
+void add_across(Cluster& cluster, PanelSums& sums) {
+  const auto reduce = [&](std::vector<i64>& words, Reduction reduction) {
+    std::vector<std::int64_t> sent(words.begin(), words.end());
+    cluster.reduce(sent, reduction);
+    std::ranges::copy(sent, words.begin());
+  };
+  const auto each_cell = [&](const auto& visit) {
+    for (QuantileCounts& counts : sums.counts) std::ranges::for_each(counts.cells(), visit);
+  };
+  using Cell = QuantileCounts::Cell;
+  reduce(sums.words, Reduction::sum);
+  std::vector<i64> words;
+  for (const QuantileCounts& counts : sums.counts) words.push_back(counts.top());
+  reduce(words, Reduction::maximum);
+  for (std::size_t i = 0; i < words.size(); ++i) sums.counts[i].raise_top(words[i]);
+
+  words.clear();
+  each_cell([&](const Cell& cell) { words.insert(words.end(), {cell.highest, cell.depth}); });
+  reduce(words, Reduction::maximum);
+  auto next = words.begin();
+  each_cell([&](Cell& cell) {
+    cell.add({.highest = next[0], .depth = next[1]});
+    *next++ = cell.count;
+    *next++ = cell.ties;
+  });
+  reduce(words, Reduction::sum);
+  next = words.begin();
+  each_cell([&](Cell& cell) {
+    cell.count = *next++;
+    cell.ties = *next++;
+  });
+}
+
 }  // namespace lockstep

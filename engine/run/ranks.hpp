@@ -1,6 +1,7 @@
 // How the ranks of a cluster share their speeds and their sums, through its reduction of integers.
 #pragma once
 
+#include "engine/plan/panel_task.hpp"
 #include "engine/plan/work.hpp"
 #include "lockstep/cluster.hpp"
 
@@ -11,5 +12,6 @@ std::vector<Pace> gather(Cluster& cluster, Pace own);
 
 // Leaves every rank with the totals.
 void add_across(Cluster& cluster, PrivateWork& work);
+void add_across(Cluster& cluster, PanelSums& sums);
 
 }  // namespace lockstep

@@ -66,6 +66,41 @@ void Rounds::run_extra(const Work& work) {
   if (work.tallies->is_out_of_memory()) throw AgreedOutOfMemory();
 }
 
+PanelSums Rounds::run_panels(const PanelTask& task, u64& done) {
+  const u64 first = done;
+  const u64 count = budget().take(task.tile_cost, task.tiles() - first);
+  done += count;
+  const int rank = cluster_ != nullptr ? cluster_->rank() : 0;
+  const auto tiles_before = [&](std::size_t ranks) {
+    const double share = total(std::span(paces_).first(ranks)).speed / total(paces_).speed;
+    return static_cast<u64>(std::llround(share * static_cast<double>(count)));
+  };
+  const PanelWork own = {task, {first + tiles_before(rank), tiles_before(rank + 1) - tiles_before(rank)}};
+  const double cost = PanelWork{task, {first, count}}.cost();
+  usage_.cost_to_come -= cost;
+
+  const Stopwatch watch;
+  std::optional<PanelSums> sums;
+  try {
+    sums = own.tiles.count != 0 ? processors_.run_panels(own, usage_) : PanelSums(task);
+  } catch (const OutOfGpuMemory& error) {
+    usage_.run.gpu_failure = error.what();
+  } catch (const std::bad_alloc&) {
+    usage_.progress.recover();
+  }
+  paces_[rank].measure(own.cost(), watch.seconds());
+  std::int64_t has_failed = sums ? 0 : 1;
+  unite({&has_failed, 1});
+  if (has_failed != 0) throw AgreedOutOfMemory();
+  if (cluster_ != nullptr) {
+    add_across(*cluster_, *sums);
+    paces_ = gather(*cluster_, paces_[rank]);
+    usage_.progress.advance(cost - own.cost());
+  }
+  seconds_ = std::min(4 * seconds_, longest_round_seconds);
+  return std::move(*sums);
+}
+
 void Rounds::meet() {
   if (cluster_ != nullptr) cluster_->reduce({}, Cluster::Reduction::sum);
 }

@@ -21,6 +21,9 @@ class Rounds {
   // Work that was not counted at the start, in as many rounds as it takes. Throws AgreedOutOfMemory.
   void run_extra(const Work& work);
 
+  // Takes a round's worth of the task's tiles from `done` on, and counts them in that. Throws AgreedOutOfMemory.
+  PanelSums run_panels(const PanelTask& task, u64& done);
+
   // Gives a rank that has failed the chance to say so.
   void meet();
 

@@ -45,6 +45,9 @@ class Runner {
   // For each trade that may be exercised and has no rule yet. `run` does this too.
   void find_rules(std::span<Valuation* const> valuations);
 
+  // All of a netting set's tiles. With a key, a checkpoint keeps their sums. Throws AgreedOutOfMemory.
+  PanelSums run_panels(const PanelTask& task, const std::optional<RunKey>& key = {});
+
   // Runs one trade's part of the work, and returns false if that ran out of memory, here or on another rank. The action
   // must not itself exchange anything with other ranks.
   bool fits_in_memory(const std::function<void()>& action);

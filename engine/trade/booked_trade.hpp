@@ -7,6 +7,7 @@
 #include "engine/program/seasoning.hpp"
 #include "engine/trade/landmarks.hpp"
 #include "engine/trade/measure.hpp"
+#include "engine/trade/replication.hpp"
 #include "engine/trade/sampling.hpp"
 #include "lockstep/results.hpp"
 
@@ -92,7 +93,8 @@ struct BookedTrade {
   std::optional<Figure> solved = {};  // with `solve`, the term that it is booked with; at first, the given one
   KeptChoices kept = {};
   StepForm step_form = StepForm::usual;
-  Landmarks* landmarks = nullptr;  // if they are wanted, where its instrument is to record them
+  Landmarks* landmarks = nullptr;                 // if they are wanted, where its instrument is to record them
+  std::shared_ptr<Replication> replication = {};  // if its exposure is wanted; each compiling makes a new one
 
   // From the value of one unit in its own currency to the row's.
   double scale() const { return quantity * reporting.fx_rate(); }

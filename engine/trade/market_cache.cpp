@@ -36,7 +36,7 @@ MarketCache::Factor MarketCache::make_factor(const std::vector<u32>& assets) {
                                             found.largest_repair))};
 }
 
-void MarketCache::provide(BookedTrade& trade, const Place& place) {
+void MarketCache::correlate(BookedTrade& trade, const Place& place) {
   const std::vector<u32>& assets = trade.payoff.assets;
   if (trade.measure.is_linked) check_links(assets, trade.measure, market_, place);
   const auto& [rows, note] = factor(assets);
@@ -44,17 +44,26 @@ void MarketCache::provide(BookedTrade& trade, const Place& place) {
   trade.correlation = rows;
   if (!note.empty()) trade.warnings.push_back(note);
   if (!note.empty() && !trade.kept.has_tails) check_repair(trade, market_, place);
+}
 
-  const double end = trade.payoff.last_time();
+void MarketCache::extend(u32 asset, const BookedTrade& trade, const Place& place) {
+  AssetData& data = market_.assets[asset];
+  if (trade.measure.is_linked) allow_for_rates(asset, market_, place);
+  if (!data.process.dimensions.has_table || !place.faults().empty()) return;
+  if (bytes_ > limits::program_bytes) return place.fail("its local-vol tables are past the job's limit");
+  bytes_ += extend_tables(data, max(trade.payoff.last_time(), data.horizon));
+}
+
+void MarketCache::provide(BookedTrade& trade, const Place& place) {
+  correlate(trade, place);
+  if (trade.correlation == nullptr) return;
   for (const u32 index : trade.market_assets()) {
-    AssetData& asset = market_.assets[index];
+    const AssetData& asset = market_.assets[index];
     std::ranges::copy(asset.warnings, std::back_inserter(trade.warnings));
-    if (trade.measure.is_linked) allow_for_rates(index, market_, place);
-    if (asset.process.dimensions.has_table && place.faults().empty()) {
-      if (bytes_ > limits::program_bytes) return place.fail("its local-vol tables are past the job's limit");
-      bytes_ += extend_tables(asset, max(end, asset.horizon));
-      if (!trade.kept.has_tails) check_excess_variance(asset, end, place);  // a bump may pass the limit
-    }
+    extend(index, trade, place);
+    const bool may_pass_the_limit = trade.kept.has_tails;  // as a bump may
+    if (asset.process.dimensions.has_table && place.faults().empty() && !may_pass_the_limit)
+      check_excess_variance(asset, trade.payoff.last_time(), place);
     if (asset.fit) judge_fit(asset, trade, place);
   }
 }

@@ -12,6 +12,10 @@ class MarketCache {
   // For a trade that is simulated. Sets its correlation and its warnings.
   void provide(BookedTrade& trade, const Place& place);
 
+  // Two parts of that, for the joint paths of several trades, each of which has been judged by itself.
+  void correlate(BookedTrade& trade, const Place& place);
+  void extend(u32 asset, const BookedTrade& trade, const Place& place);
+
   Series correlation(const std::vector<u32>& assets) { return factor(assets).rows; }  // null if there is none
 
   std::size_t bytes() const { return bytes_; }

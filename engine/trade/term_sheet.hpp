@@ -79,6 +79,12 @@ class TermSheet : public TradeMarket {
     mark([&](Landmarks& marks) { marks.add_dates(name, times); });
   }
 
+  // Calls record(replication) if the trade's exposure is wanted. The terms must be sound.
+  template <class Record>
+  void replicate(const Record& record) const {
+    if (trade_.replication) record(*trade_.replication);
+  }
+
   // Warns of a share of 1 that is so large that it may be in percent, or an amount.
   void doubt_share(const Place& place, double share, double largest) const {
     if (abs(share) > largest) warn(place, percent_doubt(share));

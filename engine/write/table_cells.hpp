@@ -14,8 +14,19 @@ inline std::string to_error(double value, double error, int least_decimals = 2) 
   return fmt::format("{:.{}f}", value, std::clamp(decimals, least_decimals, 12));
 }
 
+// An error that is only rounding asks for no more decimals than none does.
+inline std::string amount_text(const Figure& figure) {
+  return to_error(figure.value, figure.std_error < 1e-8 ? 0 : figure.std_error, 0);
+}
+inline std::string error_text(const Figure& figure) { return amount_text({figure.std_error, figure.std_error}); }
+
 inline std::string in_currency(const std::string& text, const std::string& currency) {
   return currency.empty() ? text : text + ' ' + currency;
+}
+
+template <class Dated>
+std::string when_text(const Dated& item) {
+  return item.date ? to_string(*item.date) : fmt::format("{:.4g}Y", item.time);
 }
 
 inline std::string name_of(const Row& row) {

@@ -14,12 +14,6 @@ constexpr std::size_t listed_groups = 16;
 constexpr std::size_t listed_scenarios = 10;
 constexpr std::size_t listed_inputs = 5;  // of each Greek
 
-// An error that is only rounding asks for no more decimals than none does.
-std::string amount_text(const Figure& figure) {
-  return to_error(figure.value, figure.std_error < 1e-8 ? 0 : figure.std_error, 0);
-}
-std::string error_text(const Figure& figure) { return amount_text({figure.std_error, figure.std_error}); }
-
 std::string group_name(const Total& total) { return total.tag.empty() ? "book" : total.tag + ' ' + total.tag_value; }
 
 std::string what_it_lacks(const Total& total) {
@@ -28,22 +22,6 @@ std::string what_it_lacks(const Total& total) {
   if (total.lacking_greeks > 0) parts.push_back(fmt::format("{} lack a Greek", total.lacking_greeks));
   if (total.lacking_pnl > 0) parts.push_back(fmt::format("{} lack a P&L", total.lacking_pnl));
   return fmt::format("{}", fmt::join(parts, ", "));
-}
-
-// Keeps the `most` largest, in their order. Returns how many it has dropped.
-template <class Item, class Size>
-std::size_t keep_largest(std::vector<const Item*>& items, std::size_t most, const Size& size) {
-  if (items.size() <= most) return 0;
-  std::ranges::stable_sort(items, std::greater(), size);
-  const std::size_t dropped = items.size() - most;
-  items.resize(most);
-  std::ranges::sort(items);
-  return dropped;
-}
-
-std::string finished(const std::vector<TableLine>& lines, std::size_t dropped = 0, std::string_view what = {}) {
-  if (lines.size() < 2) return "";
-  return text_table(lines) + (dropped > 0 ? fmt::format("and {} more {}\n", dropped, what) : "") + '\n';
 }
 
 std::string groups_table(const std::vector<const Total*>& groups, std::size_t dropped, const Results& results) {

@@ -16,7 +16,15 @@ inline std::string var_message(const ValueAtRisk& var) {
   return "there is no VaR, since a row has failed: " + to_string(first);
 }
 
-inline std::string confidence_text(const VarLevel& level) { return shown(100 * level.confidence) + '%'; }
+inline std::string confidence_text(double confidence) { return shown(100 * confidence) + '%'; }
+inline std::string confidence_text(const VarLevel& level) { return confidence_text(level.confidence); }
+
+// Calls visit(name, figure) for each PFE on a date, with a name like pfe[95%].
+template <class Visit>
+void each_pfe(const Exposure& set, const ExposurePoint& point, const Visit& visit) {
+  for (std::size_t i = 0; i < point.pfe.size(); ++i)
+    visit(fmt::format("pfe[{}]", confidence_text(set.quantiles[i])).c_str(), point.pfe[i]);
+}
 
 // Like delta, or vega_per_point.
 inline std::string name_with_unit(const Sensitivity& greek) {

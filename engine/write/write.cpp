@@ -21,6 +21,7 @@ std::string_view to_string(Status status) {
 std::string to_table(const Results& results) { return gathered(write_table, results); }
 std::string to_full_table(const Results& results) { return gathered(write_full_table, results); }
 std::string to_totals_csv(const Results& results) { return gathered(write_totals_csv, results); }
+std::string to_profiles_csv(const Results& results) { return gathered(write_profiles_csv, results); }
 std::string to_long_csv(const Results& results) { return gathered(write_long_csv, results); }
 std::string to_json(const Results& results) { return gathered(write_json, results); }
 std::string to_csv(const Results& results) { return gathered(write_csv, results); }

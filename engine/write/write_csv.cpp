@@ -1,4 +1,4 @@
-// Rows or totals as CSV, with a column for each figure. A first pass finds the columns.
+// Rows, totals or exposure profiles as CSV, with a column for each figure. A first pass finds the columns.
 #include <fmt/ranges.h>
 
 #include <map>
@@ -70,6 +70,18 @@ void each_cell(const Total& total, const CsvFigures::AddCell& add) {
   }
 }
 
+struct ProfileLine {
+  const Exposure& set;
+  const ExposurePoint& point;
+};
+
+void each_cell(const ProfileLine& line, const CsvFigures::AddCell& add) {
+  const auto estimate = [&](const char* name, const Figure& figure) { CsvFigures(add).estimate(name, figure); };
+  if (line.point.date) CsvFigures(add).label("date", to_string(*line.point.date));
+  each_mean(line.point, estimate);
+  each_pfe(line.set, line.point, estimate);
+}
+
 // Those after the ones that every line has.
 class FigureColumns {
  public:
@@ -81,6 +93,8 @@ class FigureColumns {
     };
     for (const Line& line : lines) each_cell(line, add);
   }
+
+  std::size_t size() const { return positions_.size(); }
 
   template <class Line>
   std::string cells(const Line& line) const {
@@ -111,6 +125,23 @@ void write_csv(const Results& results, const TextSink& sink) {
     sink(columns.cells(row));
     sink(fmt::format(",{},{}\n", csv_text(fmt::format("{}", fmt::join(row.warnings, "; "))),
                      csv_text(message(row.faults))));
+  }
+}
+
+// A set that has failed has one line.
+void write_profiles_csv(const Results& results, const TextSink& sink) {
+  std::vector<ProfileLine> first;
+  for (const Exposure& set : results.netting_sets) {
+    if (first.empty() && !set.profile.empty()) first.push_back({set, set.profile.front()});
+  }
+  sink("netting_set,status,time");
+  const FigureColumns columns(first, sink);
+  sink("\n");
+  for (const Exposure& set : results.netting_sets) {
+    const std::string start = fmt::format("{},{},", csv_text(set.id), to_string(set.status));
+    if (set.profile.empty()) sink(start + std::string(columns.size(), ',') + '\n');
+    for (const ExposurePoint& point : set.profile)
+      sink(fmt::format("{}{}{}\n", start, point.time, columns.cells(ProfileLine{set, point})));
   }
 }
 

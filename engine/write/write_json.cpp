@@ -1,4 +1,4 @@
-// Results as JSON. Only one row is a tree at any time.
+// Results as JSON. Only one row or netting set is a tree at any time.
 #include <boost/algorithm/string/replace.hpp>
 
 #include "engine/analyses/figures.hpp"
@@ -94,6 +94,40 @@ Json json_of(const ValueAtRisk& var) {
           {"changes", changes}, {"changes_std_error", errors},   {"warnings", var.warnings}};
 }
 
+Json json_of(const ExposurePoint& point) {
+  Json item = Json::object();
+  each_mean(point, [&](const char* name, const Figure& figure) { JsonFigures(item).estimate(name, figure); });
+  for (const auto [pfe, error] : point.pfe) {
+    item["pfe"].push_back(pfe);
+    item["pfe_std_error"].push_back(error);
+  }
+  return dated(point, item);
+}
+
+Json json_of(const NettedTrade& trade) {
+  Json item = {{"id", trade.id}};
+  JsonFigures(item).estimate("cva", trade.cva);
+  if (trade.fit) item["fit"] = {{"error", trade.fit->error}, {"share", trade.fit->share}, {"time", trade.fit->time}};
+  return item;
+}
+
+Json json_of(const Exposure& set) {
+  Json item = {{"id", set.id}, {"status", to_string(set.status)}};
+  if (set.status == Status::error) {
+    item["message"] = message(set.faults);
+  } else {
+    item.update(Json{{"value", set.value.value}, {"std_error", set.value.std_error}, {"paths", set.paths}});
+    each_set_figure(set, [&](const char* name, const Figure& figure) { JsonFigures(item).estimate(name, figure); });
+    item["quantiles"] = set.quantiles;
+  }
+  JsonFigures(item).greeks(set.greeks);
+  for (const char* list : {"profile", "trades"}) item[list] = Json::array();
+  for (const ExposurePoint& point : set.profile) item["profile"].push_back(json_of(point));
+  for (const NettedTrade& trade : set.trades) item["trades"].push_back(json_of(trade));
+  item["warnings"] = set.warnings;
+  return item;
+}
+
 // Writes a document a part at a time, laid out as a whole one would be.
 class JsonStream {
  public:
@@ -126,6 +160,17 @@ class JsonStream {
   std::string line_ = "\n";  // with the indentation
   bool is_empty_ = true;     // the innermost list or object
 };
+
+template <class Item>
+void write_list(std::string_view name, const std::vector<Item>& items, JsonStream& out) {
+  out.key(name);
+  out.open("[");
+  for (const Item& item : items) {
+    out.item();
+    out.value(json_of(item));
+  }
+  out.close("]");
+}
 
 // It leaves the group's object open.
 void write_group(std::span<const Total> group, JsonStream& out) {
@@ -174,6 +219,7 @@ Json run_json(const Run& run) {
 
 std::string to_json(const Row& row) { return json_text(json_of(row)); }
 std::string to_json(const ValueAtRisk& var) { return json_text(json_of(var)); }
+std::string to_json(const Exposure& set) { return json_text(json_of(set)); }
 std::string to_json(const Run& run) { return json_text(run_json(run)); }
 std::string to_json(const Total& total) {
   return json_text(json_of(total, {{"tag", total.tag}, {"tag_value", total.tag_value}, {"scenario", total.scenario}}));
@@ -183,15 +229,10 @@ void write_json(const Results& results, const TextSink& sink) {
   JsonStream out(sink);
   out.open("{");
   out.entries({{"version", format_version}, {"numerics", numerics_version}, {"digest", results.digest}});
-  out.key("results");
-  out.open("[");
-  for (const Row& row : results.rows) {
-    out.item();
-    out.value(json_of(row));
-  }
-  out.close("]");
+  write_list("results", results.rows, out);
   if (!results.totals.empty()) write_totals(results.totals, out);
   if (results.var) out.entries({{"var", json_of(*results.var)}});
+  if (!results.netting_sets.empty()) write_list("netting_sets", results.netting_sets, out);
   if (!results.reporting_currency.empty()) out.entries({{"reporting_currency", results.reporting_currency}});
   if (results.units == Units::desk) out.entries({{"units", "desk"}});
   out.entries({{"run", run_json(results.run)}});

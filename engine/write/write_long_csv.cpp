@@ -1,4 +1,4 @@
-// Totals and rows as CSV with a line for each figure, so that its size goes with their number.
+// Totals, netting sets and rows as CSV with a line for each figure, so that its size goes with their number.
 #include <set>
 
 #include "engine/analyses/figures.hpp"
@@ -31,6 +31,26 @@ class FigureLines final : public FigureVisitor {
   void var(const VarLevel& level) {
     add("var", confidence_text(level), numbers(level.var), level.scenario);
     add("es", confidence_text(level), numbers(level.es));
+  }
+
+  void netting_set(const Exposure& set) {
+    if (set.status == Status::error) return label("error", message(set.faults));
+    estimate("value", set.value);
+    each_set_figure(set, std::bind_front(&FigureLines::estimate, this));
+    count("paths", set.paths);
+    for (const std::string& warning : set.warnings) label("warning", warning);
+    greeks(set.greeks);
+    for (const ExposurePoint& point : set.profile) {
+      const auto on_date = [&](const char* name, const Figure& figure) {
+        add(name, fmt::to_string(point.time), numbers(figure), point.date ? to_string(*point.date) : "");
+      };
+      each_mean(point, on_date);
+      each_pfe(set, point, on_date);
+    }
+    for (const NettedTrade& trade : set.trades) {
+      add("cva_share", trade.id, numbers(trade.cva));
+      if (trade.fit) add("fit_error", trade.id, fmt::format("{},,", trade.fit->error));
+    }
   }
 
  private:
@@ -74,6 +94,7 @@ void write_long_csv(const Results& results, const TextSink& sink) {
     for (const VarLevel& level : total.var) lines.var(level);
     each_figure(total, std::move(lines));
   }
+  for (const Exposure& set : results.netting_sets) lines_of("netting_set", set.id, {}, "base").netting_set(set);
   const Tags none;
   for (const Row& row : results.rows) {
     FigureLines lines = lines_of("trade", row.id, row.tags ? *row.tags : none, row.scenario);

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "engine/market/clock.hpp"
+#include "engine/write/exposure_table.hpp"
 #include "engine/write/table_cells.hpp"
 #include "engine/write/totals_table.hpp"
 #include "lockstep/write.hpp"
@@ -102,8 +103,7 @@ std::string exercise_note(const Row& row) {
   std::vector<std::string> parts;
   double early = 0;
   for (const Chance& chance : row.exercise) {
-    const std::string when = chance.date ? to_string(*chance.date) : fmt::format("{:.4g}Y", chance.time);
-    parts.push_back(fmt::format("{:.1f}% at {}", 100 * chance.probability, when));
+    parts.push_back(fmt::format("{:.1f}% at {}", 100 * chance.probability, when_text(chance)));
     if (&chance != &row.exercise.back()) early += chance.probability;
   }
   if (parts.size() > 6)
@@ -197,6 +197,7 @@ void write_table(const Results& results, const TextSink& sink) {
   const bool is_large = !results.totals.empty() && results.totals.front().trades > few_trades && lines > few_lines;
   if (!is_large) write_rows(results, sink);
   sink(totals_tables(results, is_large || results.totals.size() > few_lines));
+  write_exposure_tables(results, true, sink);
   if (is_large) write_largest_rows(results, sink);
   write_ending(results, sink);
 }
@@ -204,6 +205,7 @@ void write_table(const Results& results, const TextSink& sink) {
 void write_full_table(const Results& results, const TextSink& sink) {
   write_rows(results, sink);
   sink(totals_tables(results, false));
+  write_exposure_tables(results, false, sink);
   write_ending(results, sink);
 }
 

@@ -69,6 +69,18 @@ struct Trade {
   std::optional<Conversion> conversion = {};
   std::optional<TermStructure> funding_spread = {};  // added to the rate, for discounting alone
   Tags tags = {};
+  std::optional<std::string> netting_set = {};
+};
+
+// See docs/exposure.md.
+struct ExposureRequest {
+  Schedule times = {};
+  std::vector<NettingSet> netting_sets = {};
+  std::vector<double> quantiles = {0.95};
+  std::optional<Credit> own = {};  // without it, DVA is 0
+  std::vector<Greek> greeks = {};  // of each CVA: delta, vega, rho or hazard
+  Simulation simulation = {};
+  PaymentsOnDate payments_on_date = PaymentsOnDate::count;
 };
 
 struct JobSpec {
@@ -82,6 +94,7 @@ struct JobSpec {
   bool scenario_greeks = true;                         // whether the rows of scenarios have Greeks too
   std::optional<VarRequest> var = {};
   std::optional<PnlRequest> pnl = {};
+  std::optional<ExposureRequest> exposure = {};
 };
 
 struct Book;
@@ -93,7 +106,7 @@ class Job {
   explicit Job(const JobSpec& spec);
 
   std::size_t size() const;                                 // the number of trades
-  std::vector<Fault> faults() const;                        // of all faulty instruments
+  std::vector<Fault> faults() const;                        // of all faulty instruments and netting sets
   const std::vector<std::filesystem::path>& files() const;  // that it was read from
 
   // The same trades, settings and scenarios on another market, and perhaps on another day. It has no `pnl`, which is

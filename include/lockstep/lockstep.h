@@ -53,7 +53,7 @@ lockstep_status lockstep_job_with_market_text(const lockstep_job* job, const cha
                                               const char* valuation_date, lockstep_job** moved, lockstep_error** error);
 lockstep_status lockstep_job_with_market_file(const lockstep_job* job, const char* file, const char* valuation_date,
                                               lockstep_job** moved, lockstep_error** error);
-const lockstep_error* lockstep_job_error(const lockstep_job* job);  // of its faulty instruments; NULL if it has none
+const lockstep_error* lockstep_job_error(const lockstep_job* job);  // of faulty instruments and sets, or NULL
 void lockstep_job_free(lockstep_job* job);
 
 // Engines keep threads, the GPU, compiled kernels and fits between calls. Calls from several threads take turns.
@@ -93,9 +93,11 @@ const char* lockstep_results_json(const lockstep_results* results);
 const char* lockstep_results_csv(const lockstep_results* results);
 const char* lockstep_results_long_csv(const lockstep_results* results);
 const char* lockstep_results_totals_csv(const lockstep_results* results);
+const char* lockstep_results_profiles_csv(const lockstep_results* results);
 const char* lockstep_results_html(const lockstep_results* results);  // NULL unless they came from a report
 const char* lockstep_results_digest(const lockstep_results* results);
 int64_t lockstep_results_row_count(const lockstep_results* results);
+int64_t lockstep_results_netting_set_count(const lockstep_results* results);
 // A copy with its Greeks in desk units.
 lockstep_status lockstep_results_in_desk_units(const lockstep_results* results, lockstep_results** converted,
                                                lockstep_error** error);
@@ -112,6 +114,16 @@ double lockstep_row_local_price(const lockstep_results* results, int64_t row);  
 uint64_t lockstep_row_paths(const lockstep_results* results, int64_t row);
 const char* lockstep_row_warning(const lockstep_results* results, int64_t row, int64_t warning);  // NULL past the last
 const lockstep_error* lockstep_row_error(const lockstep_results* results, int64_t row);           // NULL if it has none
+
+// Netting sets count from 0, in the job's order. A figure that one lacks is NaN.
+const char* lockstep_netting_set_id(const lockstep_results* results, int64_t set);
+const lockstep_error* lockstep_netting_set_error(const lockstep_results* results, int64_t set);  // NULL if it has none
+// `name` is "value", "cva", "dva" or "eepe". `std_error` may be NULL.
+double lockstep_netting_set_figure(const lockstep_results* results, int64_t set, const char* name, double* std_error);
+// `name` is "time", "ee", "ene", "discounted_ee", "discounted_ene", or like "pfe[95%]". The time is NaN past the last
+// date.
+double lockstep_profile_figure(const lockstep_results* results, int64_t set, int64_t date, const char* name,
+                               double* std_error);
 
 // Calibrations. The JSON is the command's, and holds every field. Errors are in vol, so 0.01 is a point. A figure that
 // an asset lacks is NaN, as are all those of a name that is not among the fits.

@@ -120,6 +120,43 @@ struct ValueAtRisk {
   std::vector<std::string> warnings = {};  // its own, and the first of any rows that the results leave out
 };
 
+// Of a netting set on one date, after collateral.
+struct ExposurePoint {
+  double time = 0;
+  std::optional<Date> date = {};
+  Figure ee = {}, ene = {};  // the means of what the counterparty owes, and of what it is owed
+  Figure discounted_ee = {}, discounted_ene = {};
+  std::vector<Figure> pfe = {};  // at each quantile
+};
+
+// By how much a regression is likely to miss a trade's value on a path, on the date on which that is most.
+struct ValueFit {
+  double error = 0;  // a root mean square
+  double share = 0;  // of the largest such mean of the value itself
+  double time = 0;
+};
+
+struct NettedTrade {
+  std::string id;
+  Figure cva = {};                   // its share; those of a set sum to the set's
+  std::optional<ValueFit> fit = {};  // unless formulas value it
+};
+
+// Of one netting set, in the reporting currency.
+struct Exposure {
+  std::string id;
+  Status status = Status::ok;
+  Figure value = {};  // the sum of its rows, with the sum of their errors
+  Figure cva = {}, dva = {}, eepe = {};
+  std::uint64_t paths = 0;
+  std::vector<double> quantiles = {};
+  std::vector<ExposurePoint> profile = {};
+  std::vector<Sensitivity> greeks = {};  // of the CVA
+  std::vector<NettedTrade> trades = {};
+  std::vector<std::string> warnings = {};
+  std::vector<Fault> faults = {};  // why the status is `error`
+};
+
 enum class Units { plain, desk };
 
 // The only part of the results that depends on the machine.
@@ -144,6 +181,7 @@ struct Results {
   std::vector<Total> totals = {};       // the book's and then each tag's, by name; each has its base first
   std::optional<ValueAtRisk> var = {};
   Units units = Units::plain;  // of the Greeks
+  std::vector<Exposure> netting_sets = {};
 };
 
 // With cash delta, gamma for a move of 1%, vega for a point, rho for a basis point and theta for a day. The digest

@@ -11,7 +11,8 @@
 
 namespace lockstep {
 
-enum class Greek { delta, gamma, cross_gamma, vega, rho, theta, inputs, vega_by_expiry };
+// Only a CVA has the last.
+enum class Greek { delta, gamma, cross_gamma, vega, rho, theta, inputs, vega_by_expiry, hazard };
 
 std::string_view to_string(Greek greek);
 
@@ -61,5 +62,27 @@ struct PnlRequest {
   Market market = {};  // its times count from the later day
   Time advance = 0.0;  // that day
 };
+
+// Of a party that may default.
+struct Credit {
+  TermStructure hazard = unset;  // like a zero rate, each pillar is the average up to its time
+  double recovery = unset;
+};
+
+// Each side posts what it owes beyond its threshold, which is infinite if it never posts.
+struct Collateral {
+  double threshold = 0;                      // the counterparty's
+  std::optional<double> own_threshold = {};  // the same, if not given
+  std::optional<Time> margin_period = {};    // from the last call that is met to the close-out; 0, if not given
+};
+
+struct NettingSet {
+  std::string id = {};
+  Credit counterparty = {};
+  std::optional<Collateral> collateral = {};
+};
+
+// Whether what is paid on a date is still part of the exposure on that date.
+enum class PaymentsOnDate { count, gone };
 
 }  // namespace lockstep

@@ -13,14 +13,16 @@ namespace lockstep {
 std::string to_table(const Results& results);       // of a large book, its totals and its largest trades
 std::string to_full_table(const Results& results);  // with every line
 std::string to_json(const Results& results);
-std::string to_csv(const Results& results);         // a line for each row, and a column for each figure
-std::string to_totals_csv(const Results& results);  // likewise for each total
-std::string to_long_csv(const Results& results);    // a line for each figure of both
+std::string to_csv(const Results& results);           // a line for each row, and a column for each figure
+std::string to_totals_csv(const Results& results);    // likewise for each total
+std::string to_profiles_csv(const Results& results);  // likewise for each date of each netting set
+std::string to_long_csv(const Results& results);      // a line for each figure of all three
 
 // Parts of the JSON. A total has its tag and its scenario, and no other totals inside it.
 std::string to_json(const Row& row);
 std::string to_json(const Total& total);
 std::string to_json(const ValueAtRisk& var);
+std::string to_json(const Exposure& set);
 std::string to_json(const Run& run);
 
 // The same text, a row or so at a time, so that it need never be held whole.
@@ -31,6 +33,7 @@ void write_full_table(const Results& results, const TextSink& sink);
 void write_json(const Results& results, const TextSink& sink);
 void write_csv(const Results& results, const TextSink& sink);
 void write_totals_csv(const Results& results, const TextSink& sink);
+void write_profiles_csv(const Results& results, const TextSink& sink);
 void write_long_csv(const Results& results, const TextSink& sink);
 
 // The text must outlast it.

@@ -45,6 +45,17 @@ double HullWhiteModel::vol_before(double time) const {
   return std::partition_point(vols_.begin(), vols_.end() - 1, has_ended)->value;
 }
 
+double HullWhiteModel::rate_variance_at(double time) const {
+  double y = 0;
+  double start = 0;
+  for (auto next = vols_.begin(); start < time; ++next) {
+    const double end = next + 1 == vols_.end() ? time : min(next->time, time);
+    y = rate_variance_after(y, reversion_, next->value, end - start);
+    start = end;
+  }
+  return y;
+}
+
 double HullWhiteModel::bond_variance(double time, double maturity) const {
   const auto squared_exposure = [&](double now) {
     const double exposure = bond_exposure(reversion_, maturity - now);

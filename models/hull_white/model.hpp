@@ -19,6 +19,7 @@ class HullWhiteModel final : public Diffusion {
   double reversion() const { return reversion_; }
   std::span<const TimedValue> vols() const { return vols_; }
   double vol_before(double time) const;
+  double rate_variance_at(double time) const;  // y
 
   // Of the log of a bond's discounted price at `time`. The bank account has that of one that matures then.
   double bond_variance(double time, double maturity) const;

@@ -11,6 +11,7 @@ from lockstep._draws import Draws
 from lockstep._engine import Engine
 from lockstep._errors import Cancelled, DeviceError, Error, Fault, JobError
 from lockstep._explanation import CashFlow, Explanation, Paths, Step
+from lockstep._exposure import ExposurePoint, NettedTrade, NettingSet
 from lockstep._job import Job
 from lockstep._machine import Gpu, Machine, this_machine
 from lockstep._results import Report, Results
@@ -30,6 +31,7 @@ __all__ = [
     "Error",
     "Exercise",
     "Explanation",
+    "ExposurePoint",
     "Fault",
     "Fit",
     "Forward",
@@ -38,6 +40,8 @@ __all__ = [
     "Job",
     "JobError",
     "Machine",
+    "NettedTrade",
+    "NettingSet",
     "Paths",
     "Quote",
     "Report",

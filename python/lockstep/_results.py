@@ -6,16 +6,18 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from html import escape
 from os import PathLike
-from typing import TYPE_CHECKING, Any, Literal, overload
+from typing import TYPE_CHECKING, Any, Literal, get_args, overload
 
 from lockstep import _native
 from lockstep._errors import Fault
+from lockstep._exposure import NettingSet
 from lockstep._rows import Row, Run, Total, ValueAtRisk
 
 if TYPE_CHECKING:
     import pandas
 
-_CSV_FORMS = {"wide": "csv", "long": "long_csv", "totals": "totals_csv"}
+_CSV_FORMS = {"wide": "csv", "long": "long_csv", "totals": "totals_csv", "profiles": "profiles_csv"}
+_Frame = Literal["rows", "greeks", "totals", "netting_sets", "profiles"]
 
 
 class Results(Sequence[Row]):
@@ -44,16 +46,27 @@ class Results(Sequence[Row]):
         return tuple(Total(json.loads(text)) for text in self._priced.totals())
 
     @cached_property
+    def netting_sets(self) -> dict[str, NettingSet]:
+        """By id, in the job's order."""
+        sets = (NettingSet(json.loads(text), faults) for text, faults in self._priced.netting_sets())
+        return {netting_set.id: netting_set for netting_set in sets}
+
+    @cached_property
     def faults(self) -> tuple[Fault, ...]:
-        """Those of all rows whose status is "error" or, where VaR leaves such rows out, of the first few."""
+        """Those of all rows and netting sets that have failed or, where VaR leaves rows out, of the first few."""
         return tuple(self._priced.faults())
 
-    def to_pandas(self, what: Literal["rows", "greeks", "totals"] = "rows") -> "pandas.DataFrame":
-        """A line for each row, each Greek of a row, or each total. `pandas.DataFrame(results)` has the rows."""
+    def to_pandas(self, what: _Frame = "rows") -> "pandas.DataFrame":
+        """A line for each row, Greek of a row, total, netting set, or date of one. `DataFrame(results)` has the rows."""
         import pandas
 
-        if what not in ("rows", "greeks", "totals"):
-            raise ValueError(f'expected "rows", "greeks" or "totals", not {what!r}')
+        if what not in get_args(_Frame):
+            raise ValueError(f'expected "rows", "greeks", "totals", "netting_sets" or "profiles", not {what!r}')
+        if what == "netting_sets":
+            return pandas.DataFrame(list(self.netting_sets.values()))
+        if what == "profiles":
+            sets = self.netting_sets.values()
+            return pandas.DataFrame([{"netting_set": own.id} | point for own in sets for point in own.profile])
         if what != "greeks":
             return pandas.DataFrame(list(self if what == "rows" else self.totals))
         tags = sorted({tag for row in self for tag in row.tags})
@@ -69,10 +82,10 @@ class Results(Sequence[Row]):
         """What the command writes with --format json."""
         return self._text("json")
 
-    def to_csv(self, form: Literal["wide", "long", "totals"] = "wide") -> str:
-        """What the command writes with --format csv, long or totals."""
+    def to_csv(self, form: Literal["wide", "long", "totals", "profiles"] = "wide") -> str:
+        """What the command writes with --format csv, long, totals or profiles."""
         if form not in _CSV_FORMS:
-            raise ValueError(f'expected "wide", "long" or "totals", not {form!r}')
+            raise ValueError(f'expected "wide", "long", "totals" or "profiles", not {form!r}')
         return self._text(_CSV_FORMS[form])
 
     def to_table(self, *, all: bool = False) -> str:
@@ -108,7 +121,7 @@ class Results(Sequence[Row]):
         return f"<lockstep.Results: {len(self)} row{'' if len(self) == 1 else 's'}, digest {self.digest}>"
 
     def __getstate__(self) -> dict[str, Any]:
-        made = {name: getattr(self, name) for name in ("rows", "totals", "faults", "_positions")}
+        made = {name: getattr(self, name) for name in ("rows", "totals", "netting_sets", "faults", "_positions")}
         texts = {name: self._text(name) for name in ("json", "table", "full_table", *_CSV_FORMS.values())}
         state = vars(self) | made | {"_texts": texts}
         state.pop("_priced", None)

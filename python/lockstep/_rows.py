@@ -10,7 +10,7 @@ from lockstep._record import Record
 
 
 class Greek(Record):
-    """A derivative of a row's price."""
+    """A derivative of a row's price, or of a CVA."""
 
     name: str
     input: str = ""  # what it is taken by, like an asset's name
@@ -82,7 +82,7 @@ class Row(Record):
             columns.pop(nested, None)
         if solved := fields.get("solved"):
             columns |= {"solved": solved["value"], "solved_std_error": solved["std_error"]}
-        columns |= _greek_columns(self.greeks) | _dotted({"pnl": self.pnl or {}, "tags": self.tags})
+        columns |= greek_columns(self.greeks) | _dotted({"pnl": self.pnl or {}, "tags": self.tags})
         if self.exercise:
             columns["exercise"] = self.exercise
         notes = {"warnings": columns.pop("warnings"), "message": columns.pop("message", "")}
@@ -137,15 +137,19 @@ class Total(Record):
         self.greeks = tuple(map(Greek, columns.pop("greeks")))
         self.pnl: dict[str, Any] | None = columns.pop("pnl", None)
         self.var = tuple(map(VarLevel, columns.pop("var", ())))
-        columns |= _greek_columns(self.greeks) | _dotted({"pnl": self.pnl or {}})
+        columns |= greek_columns(self.greeks) | _dotted({"pnl": self.pnl or {}})
         for level in self.var:
             for name in ("var", "es"):
-                column = f"{name}[{100 * level.confidence:.8g}%]"
+                column = level_column(name, level.confidence)
                 columns |= {column: level[name], f"{column}_std_error": level[f"{name}_std_error"]}
         super().__init__(columns)
 
 
-def _greek_columns(greeks: Iterable[Greek]) -> dict[str, float]:
+def level_column(name: str, confidence: float) -> str:
+    return f"{name}[{100 * confidence:.8g}%]"
+
+
+def greek_columns(greeks: Iterable[Greek]) -> dict[str, float]:
     columns: dict[str, float] = {}
     for greek in greeks:
         columns |= {greek.column: greek.value, f"{greek.column}_std_error": greek.std_error}

@@ -88,6 +88,11 @@ struct Launch {
   u32 member_doubles, member_counters;
   u32 varied_asset, varied_numbers;  // if each member moves one for itself: which, and where its step's numbers start
 
+  // Where events' outputs go, if they have any: see engine/plan/panel_layout.hpp.
+  double* panels;
+  u64 panel_size;
+  u64 first_panel_tile;
+
   const u32* stop;  // see stop.hpp
 
   LOCKSTEP_INLINE u64 chunk(u32 index) const {

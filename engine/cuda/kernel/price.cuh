@@ -192,6 +192,11 @@ __device__ __forceinline__ void price_paths(const Launch& launch) {
                                                                     restart_size(Shape::asset_states + Shape::states)
                                             : nullptr;
     const auto walk_whole = [&](Sample<Shape>& sample) {
+      LOCKSTEP_UNROLL
+      for (u32 side = 0; Shape::is_recorded && side < Shape::sample_paths; ++side) {
+        const u64 panel = (work.chunk / tile_chunks - launch.first_panel_tile) * Shape::sample_paths + side;
+        sample.paths[side].trace = launch.panels + panel * launch.panel_size + work.lane % tile_lanes;
+      }
       walk(sample, normals, launch.header, launch.step_numbers, launch.tables, launch.steps, launch.stop, restart,
            members_of(launch));
     };

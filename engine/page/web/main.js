@@ -1,6 +1,6 @@
 // The heading, the faults and warnings, the book's risk, and the order of the page.
 function totalsTiles() {
-  const { totals, notices, summary } = data;
+  const { totals, notices, summary, exposure } = data;
   const { book } = summary;
   const [total, bound] = totals.price;
   const isBook = totals.trades > 1;
@@ -31,6 +31,13 @@ function totalsTiles() {
         tile(`VaR ${level.confidence}`, inCurrency(money(level.var)), `expected shortfall ${money(level.es)}`),
       ),
     summary.var?.message && tile("VaR", html("span", { class: "fault" }, "none"), "a row has failed"),
+    exposure.count > exposure.failed &&
+      tile(
+        "CVA",
+        inCurrency(money(exposure.cva)),
+        `of ${counted(exposure.count - exposure.failed, "netting set")}`,
+        exposure.failed > 0 && failedText(exposure.failed),
+      ),
     book.theta && tile("Theta", inCurrency(moneyChange(book.theta)), "for a day"),
     tile(
       "Trades",
@@ -128,6 +135,7 @@ const pricedSections = () => [
   pnlSection(),
   riskSection(),
   varSection(),
+  exposureSection(),
   tagsSection(),
   noticesSection(),
   resultsSection(),

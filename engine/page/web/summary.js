@@ -9,6 +9,12 @@ function money([value, error]) {
 }
 const moneyChange = (figure) => signed(money(figure));
 const moneyError = ([, error]) => money([error, 0]);
+const moneyColumn = (title, key, kind) => ({
+  title,
+  kind,
+  key: (item) => item[key]?.[0],
+  cell: (item) => item[key] && `${money(item[key])} ± ${moneyError(item[key])}`,
+});
 const shadedCell = (title, kind, figureOf, rows) => {
   const largest = largestSize(rows.map((row) => figureOf(row)?.[0]));
   return {
@@ -171,12 +177,11 @@ function changesChart(changes, levels) {
 function varSection() {
   const { book, var: notes } = data.summary;
   if (!notes) return false;
-  const figure = (title, key) => ({ title, cell: (level) => `${money(level[key])} ± ${moneyError(level[key])}` });
   const table = new Table(
     [
       { title: "Confidence", kind: "text", cell: (level) => level.confidence },
-      figure("VaR", "var"),
-      figure("Expected shortfall", "es"),
+      moneyColumn("VaR", "var"),
+      moneyColumn("Expected shortfall", "es"),
       { title: "Scenario", kind: "text minor", cell: (level) => level.scenario },
     ],
     book.levels,

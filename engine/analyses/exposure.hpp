@@ -1,0 +1,11 @@
+// A job's `exposure`: each netting set's profile, its CVA and its DVA.
+#pragma once
+
+#include "engine/analyses/base_run.hpp"
+#include "engine/run/runner.hpp"
+
+namespace lockstep {
+
+std::vector<Exposure> find_exposures(const BaseRun& base, Runner& runner);
+
+}  // namespace lockstep
