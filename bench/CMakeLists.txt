@@ -1,6 +1,6 @@
 find_package(benchmark REQUIRED)
 
-add_executable(lockstep_bench pricing.cpp embedding.cpp risk.cpp desk_book.cpp morning.cpp precision.cpp calibration.cpp
+add_executable(lockstep_bench pricing.cpp embedding.cpp risk.cpp desk_book.cpp morning.cpp exposure.cpp precision.cpp calibration.cpp
   boost_peer.cpp generators.cpp generator_peers.cpp)
 lockstep_unite_folders(lockstep_bench)
 add_dependencies(lockstep_bench lockstep_cli)  # some benchmarks time the commands

@@ -89,6 +89,23 @@ class CvaGreeks {
   }
 
  private:
+  // Today's exposure has a kink where the value is 0, which a bump may cross. So it keeps the side that it is likely
+  // on.
+  LinearCombination cva_of(const SetEstimates& bumped) const {
+    const auto value_today = [](const SetEstimates& own) {
+      LinearCombination value = own.mean(0, ExposureMean::ee_after_payments);
+      value.add(-1, own.mean(0, ExposureMean::ene_after_payments));
+      return value;
+    };
+    const auto [value, error] = value_today(estimates_).times(1);
+    const double chance_owed = normal_cdf(std::clamp(value / max(error, 1e-300), -10.0, 10.0));
+    const double weight = set_.counterparty.expected_loss(0, *std::ranges::find_if(terms_.times, is_future)) / 2;
+    LinearCombination cva = bumped.expected_loss(set_.counterparty, terms_.times);
+    cva.add(-weight, bumped.mean(0, ExposureMean::ee_after_payments));
+    cva.add(weight * chance_owed, value_today(bumped));
+    return cva;
+  }
+
   // A spot's move is relative.
   void add(Sensitivity greek, Move move, bool is_two_sided, const std::function<Shift(double)>& shift_by) {
     const double step = move.size;
@@ -96,7 +113,6 @@ class CvaGreeks {
     try {
       for (const auto& [steps, weight] : slope_points(is_two_sided)) {
         move.size = steps * step;
-        const auto cva_of = [&](const SetEstimates& own) { return own.expected_loss(set_.counterparty, terms_.times); };
         slope.add(
             weight / (step * greek.spots),
             steps == 0 ? cva_of(estimates_) : cva_of(simulate_set(base_, set_, runner_, move, shift_by(move.size))));

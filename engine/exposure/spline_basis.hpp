@@ -32,7 +32,6 @@ class SplineBasis {
   };
 
   std::vector<PilotRow> choose_axes(std::span<const PilotRow> features);
-  PilotRow choose_direction(std::span<const PilotRow> axes, const PilotRow& target);
   std::vector<Expr> functions(std::span<const Expr> features, std::vector<u32>& layers) const;
 
   std::vector<Axis> axes_;
