@@ -10,7 +10,7 @@ market:
     EURUSD: {pair: [EUR, USD], spot: 1.1, model: {type: black_scholes, vol: 10%}}
     ACME: {spot: 100, dividend_yield: 1%, model: {type: black_scholes, vol: 25%}}
   correlation: [[USD, EUR, 0.5], [USD, EURUSD, 0.2], [EUR, EURUSD, -0.3], [ACME, USD, 0.1]]
-simulation: {paths: 32768}
+simulation: {paths: 32768, training_paths: 16384}
 exposure:
   times: {every: 3M, end: 10Y}
   quantiles: [95%, 99%]
@@ -47,5 +47,5 @@ instruments:
     autocall_level: 100%
     coupon: 4%
     coupon_level: 80%
-    knock_in: {level: 65%, monitoring: {every: 1W}}
+    knock_in: {level: 65%, monitoring: {every: 1M}}
   - {id: put, type: european, netting_set: FUND, underlying: ACME, option: put, strike: 90, expiry: 2Y, quantity: 10000}

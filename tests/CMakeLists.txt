@@ -9,7 +9,7 @@ endif()
 lockstep_instruction_sets(sources)
 
 add_executable(lockstep_tests ${sources})
-lockstep_unite_folders(lockstep_tests calibration+exercise checkpoint+cuda+run+support currencies+market+trade
+lockstep_unite_folders(lockstep_tests calibration+exercise+exposure checkpoint+cuda+run+support currencies+market+trade
   greeks+program instruments+morning+script)
 target_link_libraries(lockstep_tests PRIVATE lockstep_core lockstep_internals GTest::gtest_main GTest::gmock ${CMAKE_DL_LIBS})
 target_compile_definitions(lockstep_tests PRIVATE

@@ -158,6 +158,27 @@ instruments: [{type: swap, legs: [{currency: EUR, notional: 100, rate: 2%, perio
   EXPECT_NEAR(lockstep_row_price(results, 0), 5, 1e-13);
 }
 
+TEST_F(CInterface, GivesNettingSetsAndTheirProfiles) {
+  ASSERT_EQ(read(R"(market: {rate: 0, assets: {A: {spot: 100, model: {type: black_scholes, vol: 0}}}}
+instruments: [{type: forward, strike: 90, expiry: 1, netting_set: S}, {type: forward, expiry: 1, netting_set: T}]
+exposure: {times: [0.5, 1], netting_sets: {S: &keys {counterparty: {hazard: 2%, recovery: 0}}, T: *keys}})"),
+            LOCKSTEP_OK);
+  ASSERT_EQ(price(), LOCKSTEP_OK);
+  ASSERT_EQ(lockstep_results_netting_set_count(results), 2);
+  EXPECT_STREQ(lockstep_netting_set_id(results, 1), "T");
+  EXPECT_EQ(lockstep_netting_set_error(results, 0), nullptr);
+  EXPECT_THAT(lockstep_error_message(lockstep_netting_set_error(results, 1)), HasSubstr("has failed"));
+  double std_error = 1;
+  EXPECT_NEAR(lockstep_netting_set_figure(results, 0, "cva", &std_error), 10 * -std::expm1(-0.02), 1e-12);
+  EXPECT_NEAR(std_error, 0, 1e-12);
+  EXPECT_NEAR(lockstep_profile_figure(results, 0, 1, "pfe[95%]", nullptr), 10, 1e-12);
+  EXPECT_THAT(lockstep_results_profiles_csv(results), HasSubstr("S,ok,0.5,10,"));
+  for (const double absent : {lockstep_netting_set_figure(results, 1, "cva", nullptr),
+                              lockstep_netting_set_figure(nullptr, 0, nullptr, nullptr),
+                              lockstep_profile_figure(results, 0, 2, "time", nullptr)})
+    EXPECT_TRUE(std::isnan(absent));
+}
+
 TEST_F(CInterface, AFaultyTradeFailsOnlyItsRow) {
   ASSERT_EQ(read(book), LOCKSTEP_OK);
   ASSERT_EQ(price(), LOCKSTEP_OK);

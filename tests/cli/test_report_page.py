@@ -248,3 +248,18 @@ def test_a_morning_run_opens_with_its_totals_and_may_hide_its_files(browser):
     assert sum(int(text.split()[-2]) for text in browser.texts(".changes rect title")) == 250
     flow = next(line for line in browser.cells("#tags") if line[1] == "flow")
     assert number(flow[-1]) == pytest.approx(totals["tags"]["desk"]["flow"]["var"][1]["var"], abs=0.5)
+
+
+def test_profiles_are_drawn_where_the_axis_says(browser):
+    credit = {"counterparty": {"hazard": 0.02, "recovery": 0.4}}
+    trades = [{**CALL, "netting_set": HOSTILE[:60]}, {**CALL, "strike": -1, "netting_set": "FAILS"}]
+    exposure = {"times": [0.25, 0.5, 1], "netting_sets": {HOSTILE[:60]: credit, "FAILS": credit}}
+    done = run("price", job_of(trades, exposure=exposure), "--format", "json", "--report", "r.html")
+    sound, _ = json.loads(done.stdout)["netting_sets"]
+    browser.open("r.html", 1280)
+    assert browser.texts(".profile h3") == [f"Exposure to {HOSTILE[:60]}"]
+    assert browser.cells("#exposure")[1][:2] == ["FAILS", "failed"]
+    ticks = dict(browser.each(".profile .y-tick", "[Number(e.textContent), e.getAttribute('y') - 4]"))
+    heights = browser.each(".profile circle.amber", "Number(e.getAttribute('cy'))")
+    wanted = [ticks[0] + point["pfe"][0] / 10 * (ticks[10] - ticks[0]) for point in sound["profile"]]
+    assert heights == pytest.approx(wanted)

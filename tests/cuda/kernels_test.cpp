@@ -7,6 +7,7 @@
 #include "engine/cuda/source.hpp"
 #include "engine/exercise/boundary.hpp"
 #include "engine/exercise/training.hpp"
+#include "engine/exposure/recorded_paths.hpp"
 #include "engine/run/walked_trade.hpp"
 #include "rng/twister_jump.hpp"
 #include "tests/numerics/arguments.hpp"
@@ -20,11 +21,23 @@ std::string functions_source() {
   return fmt::format("#include \"{}\"\n", source_file("tests/cuda/functions.cuh").string());
 }
 
+// Of its first netting set's paths.
+std::string recording_source(const Job& job) {
+  const ExposureTerms& terms = *job.book().exposure;
+  const std::unique_ptr<Book> book = book_like(job.book(), job.book().market);
+  std::vector<const BookedTrade*> trades;
+  for (const std::size_t trade : terms.sets[0].trades) trades.push_back(&job.book().trades[trade]);
+  Faults faults;
+  const JointPaths joint(trades, terms.sets[0], terms, *book, Place(faults, ""));
+  return kernel_source(*RecordedPaths(joint, book->market, book->pool).batch());
+}
+
 TEST(Nvrtc, CompilesTheKernelOfEveryKnownJob) {
-  std::set<std::string> distinct = {twisters_source, particles_source, functions_source()};
+  std::set<std::string> distinct = {twisters_source, particles_source, panels_source(0), functions_source()};
   for (const KnownJob& known : known_jobs()) {
     for (const Plan& plan : plans_of(known.job)) distinct.insert(kernel_source(plan.batch()));
     const Book& book = fitted_book(known.job);
+    if (known.name.starts_with("tests/jobs/exposure.yaml")) distinct.insert(recording_source(known.job));
     for (const BookedTrade& trade : book.trades) {
       if (book.wants(Greek::inputs, trade) && !trade.payoff.right && !known.name.ends_with("mt19937")) {
         PathSpec paths = paths_of(trade, book.market);

@@ -194,3 +194,19 @@ def test_the_module_and_the_command_can_find_nvrtc():
 def test_the_example_runs(root):
     printed = subprocess.check_output([sys.executable, root / "examples/price.py"], text=True)
     assert "asian 110" in printed and "NaN" not in printed
+
+
+def test_netting_sets_are_records_and_frames(job):
+    credit = {"counterparty": {"hazard": 0.02, "recovery": 0.4}}
+    job["instruments"] = [trade | {"netting_set": "BANK"} for trade in job["instruments"]]
+    job["instruments"].append({"type": "forward", "expiry": 1, "netting_set": "FUND"})
+    job["exposure"] = {"times": [0.5, 1], "greeks": ["delta"], "netting_sets": {"BANK": credit, "FUND": credit}}
+    results = pickle.loads(pickle.dumps(lockstep.price(job)))
+    bank, fund = results.netting_sets.values()
+    assert bank.cva == pytest.approx(sum(trade.cva for trade in bank.trades))
+    assert (bank.profile[1].date, bank.trades[0].fit) == (date(2027, 6, 15), None)
+    assert (fund.status, math.isnan(fund.cva), fund.faults[0]) == ("error", True, results.faults[-1])
+    assert results.to_pandas("netting_sets")["delta[ACME]"][0] == bank.greeks[0].value
+    frame = results.to_pandas("profiles")
+    assert list(frame["pfe[95%]"]) == [point.pfe[0] for point in bank.profile]
+    assert list(frame) == [name for name in pd.read_csv(io.StringIO(results.to_csv("profiles"))) if name != "status"]
