@@ -18,6 +18,7 @@ HEADLINE = rf"^({RACED})/(gpu/|one_core(_avx2)?/|peer_(curand|boost_mt))"
 # Each of these has a process to itself, since it reports the peak of memory.
 ALONE = ["^book/", "^stocks/", "^desk/.*/prices", "^desk/.*/bumps", "^desk/.*/inputs"]
 ALONE += ["^morning/desk", "^morning/options", "^morning/read/options", "^morning/read/desk"]
+ALONE += ["^exposure/one_core", "^exposure/all_cores", "^exposure/gpu"]
 MILLISECONDS = {"ns": 1e-6, "us": 1e-3, "ms": 1.0, "s": 1e3}
 
 

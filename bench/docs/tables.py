@@ -199,6 +199,19 @@ def morning(f: Figures) -> Rows:
 
 
 @table
+def exposure(f: Figures) -> Rows:
+    yield "On", "Trades", "Dates", "Paths", "Warm, s", "Million valuations a second", "Peak memory, MB"
+    for where, label, dates, paths in [
+        ("one_core", "One core", "40", "8,192"),
+        ("all_cores", "All cores", "120", "65,536"),
+        ("gpu", "GPU", "120", "65,536"),
+    ]:
+        for name in f.names(f"exposure/{where}/"):
+            figures = f(name, "ms") / 1000, f(name, "steps") / 1e6, f(name, "peak_mb")
+            yield label, f"{int(name.split('/')[-1]):,}", dates, paths, *figures
+
+
+@table
 def stocks(f: Figures) -> Rows:
     yield "Stocks", "Cores", "ms", "Peak memory, MB"
     for name in f.names("stocks/"):

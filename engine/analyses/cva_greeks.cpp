@@ -14,6 +14,8 @@ constexpr double cva_discount_step = 0.01;  // of the last payment
 constexpr double largest_rate_step = 0.0025;
 constexpr double hazard_step = 0x1p-20;
 
+bool asks_for(const Book& book, Greek greek) { return std::ranges::count(book.spec->exposure->greeks, greek) != 0; }
+
 class CvaGreeks {
  public:
   CvaGreeks(const BaseRun& base, const BookedSet& set, const SetEstimates& estimates, Runner& runner,
@@ -147,12 +149,21 @@ class CvaGreeks {
 
 void add_cva_greeks(const BaseRun& base, const BookedSet& set, const SetEstimates& estimates, Runner& runner,
                     Exposure& exposure) {
-  const auto wants = [&](Greek greek) { return std::ranges::count(base.book().spec->exposure->greeks, greek) != 0; };
+  const auto wants = std::bind_front(asks_for, std::cref(base.book()));
   CvaGreeks greeks(base, set, estimates, runner, exposure);
   if (wants(Greek::delta)) greeks.add_deltas();
   if (wants(Greek::vega)) greeks.add_vegas();
   if (wants(Greek::rho)) greeks.add_rhos();
   if (wants(Greek::hazard)) greeks.add_hazards();
+}
+
+std::size_t cva_bump_count(const Book& book, const BookedSet& set) {
+  const std::vector<u32> assets = joint_market_assets(set, book);
+  const std::size_t prices =
+      std::ranges::count_if(assets, [&](u32 asset) { return !book.market.assets[asset].is_rate(); });
+  const auto bumps = [&](Greek greek, std::size_t inputs) { return asks_for(book, greek) ? 2 * inputs : 0; };
+  return bumps(Greek::delta, prices) + bumps(Greek::vega, assets.size()) +
+         bumps(Greek::rho, currencies_of(book.exposure->currency, assets, book.market).size());
 }
 
 }  // namespace lockstep

@@ -9,4 +9,6 @@ namespace lockstep {
 void add_cva_greeks(const BaseRun& base, const BookedSet& set, const SetEstimates& estimates, Runner& runner,
                     Exposure& exposure);
 
+std::size_t cva_bump_count(const Book& book, const BookedSet& set);  // of the simulations that those take
+
 }  // namespace lockstep

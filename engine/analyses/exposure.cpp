@@ -90,6 +90,11 @@ Exposure exposure_of(const BaseRun& base, const BookedSet& set, Runner& runner) 
 
 }  // namespace
 
+void expect_exposures(const Book& book, Progress& progress) {
+  for (const BookedSet& set : book.netting_sets())
+    progress.expect(rough_cost(set, *book.exposure) * static_cast<double>(1 + cva_bump_count(book, set)));
+}
+
 std::vector<Exposure> find_exposures(const BaseRun& base, Runner& runner) {
   std::vector<Exposure> exposures;
   for (const BookedSet& set : base.book().netting_sets()) {

@@ -6,6 +6,8 @@
 
 namespace lockstep {
 
+void expect_exposures(const Book& book, Progress& progress);
+
 std::vector<Exposure> find_exposures(const BaseRun& base, Runner& runner);
 
 }  // namespace lockstep

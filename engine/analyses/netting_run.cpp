@@ -34,6 +34,7 @@ class NettingRun {
     const SetStatistics statistics(context, set_, terms_, base_.book().spec->exposure->payments_on_date,
                                    is_base_ && programs_.size() > 1 ? programs_.size() : 0, is_base_);
     const PanelTask task = statistics.task(programs_);
+    runner_.progress().expect(-rough_cost(set_, terms_));
     const PanelSums sums = run_panels(task, key_);
     if (sums.words[undefined_word] != 0)
       throw FailedSet{{set_.fault("its value overflows or is not a number on some paths")}};

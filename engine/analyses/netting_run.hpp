@@ -32,6 +32,12 @@ struct SetEstimates {
   LinearCombination expected_loss(const CreditCurve& credit, std::span<const double> times, bool is_own = false) const;
 };
 
+// Of one simulation, before that has been planned. The progress must expect this of each.
+inline double rough_cost(const BookedSet& set, const ExposureTerms& terms) {
+  return 4 * static_cast<double>((set.trades.size() + 4) * terms.times.size()) *
+         static_cast<double>(terms.sampling.paths());
+}
+
 // None of the set's rows has failed. Without a move, it is on the job's own market. Throws FailedSet.
 SetEstimates simulate_set(const BaseRun& base, const BookedSet& set, Runner& runner,
                           const std::optional<Move>& move = {}, Shift shift = {});

@@ -40,6 +40,7 @@ class Pricing {
 
   Results run() {
     runner_.expect_repeats(valuation_count(book_));
+    expect_exposures(book_, runner_.progress());
     runner_.run({&base_, 1});
     std::vector<Row*> rows(book_.trades.size());
     BaseRun base = {base_, rows, {}};

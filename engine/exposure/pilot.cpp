@@ -29,7 +29,9 @@ std::vector<PilotRow> Pilot::Run::outputs_of(const PanelProgram& program, const 
     const std::span<const Operand> outputs =
         runner_.run(program, call, pilot_.panels_.data() + panel * pilot_.panel_size_, states_[panel]);
     for (std::size_t k = 0; k < rows.size(); ++k) {
-      for (u32 lane = 0; lane < tile_lanes; ++lane) rows[k][panel * tile_lanes + lane] = outputs[k][lane];
+      double* const lanes = &rows[k][panel * tile_lanes];
+      outputs[k].index_mask != 0 ? std::copy_n(outputs[k].values, tile_lanes, lanes)
+                                 : std::fill_n(lanes, tile_lanes, outputs[k][0]);
     }
   }
   if (!rows.empty()) pilot_.progress_.poll();

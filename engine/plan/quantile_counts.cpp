@@ -15,13 +15,6 @@ std::size_t place_of(i64 key) { return static_cast<std::size_t>(key) % QuantileC
 
 }  // namespace
 
-void QuantileCounts::Cell::add(const Cell& other) {
-  count += other.count;
-  ties = (highest >= other.highest ? ties : 0) + (other.highest >= highest ? other.ties : 0);
-  highest = std::max(highest, other.highest);
-  depth = std::max(depth, other.depth);
-}
-
 void QuantileCounts::raise_top(i64 top) {
   for (i64 key = std::max(top_, top - window) + 1; key <= top && top_ != 0; ++key) cells_[place_of(key)] = {};
   top_ = std::max(top_, top);

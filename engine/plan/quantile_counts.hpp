@@ -1,6 +1,7 @@
 // Counts positive values by their leading bits, for quantiles that do not depend on the order in which they came.
 #pragma once
 
+#include <algorithm>
 #include <span>
 #include <vector>
 
@@ -18,7 +19,12 @@ class QuantileCounts {
     i64 highest = 0;
     i64 depth = 0;  // how far the lowest lies below the cell's upper end
 
-    void add(const Cell& other);
+    void add(const Cell& other) {
+      count += other.count;
+      ties = i64{highest >= other.highest} * ties + i64{other.highest >= highest} * other.ties;
+      highest = std::max(highest, other.highest);
+      depth = std::max(depth, other.depth);
+    }
     bool operator==(const Cell&) const = default;
   };
 

@@ -43,7 +43,7 @@ struct AutocallableNote {
 // The issuer ends it where going on is worth more than the notional, which a grid finds.
 class IssuerNote {
  public:
-  explicit IssuerNote(double notional) : notional_(notional), calls_above_(note_quarters + 1, HUGE_VAL) {
+  explicit IssuerNote(double repaid) : notional(repaid), calls_above_(note_quarters + 1, HUGE_VAL) {
     constexpr int middle = 800, reach = 300;
     constexpr double spacing = 0.0025;
     const auto level_at = [](int node) { return std::exp((node - middle) * spacing); };
@@ -66,15 +66,16 @@ class IssuerNote {
 
   double operator()(int quarter, NotePath& path) const {
     path.is_called = quarter == note_quarters || path.level >= calls_above_[quarter];
-    return payment(quarter, path.level) + (path.is_called ? notional_ : 0);
+    return payment(quarter, path.level) + (path.is_called ? notional : 0);
   }
+
+  double notional;
 
  private:
   static double payment(int quarter, double level) {
     return (level >= 0.8 ? quarterly_coupon : 0) - (quarter == note_quarters && level <= 0.7 ? 100 * (1 - level) : 0);
   }
 
-  double notional_;
   std::vector<double> calls_above_;
 };
 
@@ -136,29 +137,34 @@ std::vector<double> nested_values(const Note& note, double time) {
   return values;
 }
 
+// Without a notional the exposure dwindles to almost nothing, so a miss is then a share of the profile's peak.
 template <class Note>
 void expect_nested_profile(const std::string& trades, const Note& note) {
   const Exposure set =
       set_of(one_asset_job(trades) + exposure_keys(fmt::format("{}", nested_times), ", quantiles: [95%, 99%]"),
              {.paths = 524'288});
-  std::array<double, 3> worst = {};
+  std::array<std::vector<double>, 4> found, nested;  // EE, ENE and the two PFEs
   for (const ExposurePoint& point : set.profile) {
     const std::vector<double> values = nested_values(note, point.time);
     const auto paths = static_cast<double>(values.size());
-    double owed = 0;
-    double owing = 0;
-    for (const double value : values) (value > 0 ? owed : owing) += std::abs(value) / paths;
-    const auto note_miss = [&](int which, double found, double nested) {
-      worst.at(which) = std::max(worst.at(which), std::abs(found - nested) / std::max(nested, 0.01));
-    };
-    note_miss(0, point.ee.value, owed);
-    note_miss(1, point.ene.value, owing);
-    for (std::size_t k = 0; k < point.pfe.size(); ++k)
-      note_miss(2, point.pfe[k].value, std::max(values[static_cast<std::size_t>(set.quantiles[k] * paths)], 0.0));
+    for (const int k : {0, 1}) {
+      found.at(k).push_back(k == 0 ? point.ee.value : point.ene.value);
+      double& mean = nested.at(k).emplace_back();
+      for (const double value : values) mean += std::max(k == 0 ? value : -value, 0.0) / paths;
+      found.at(2 + k).push_back(point.pfe[k].value);
+      nested.at(2 + k).push_back(std::max(values[static_cast<std::size_t>(set.quantiles[k] * paths)], 0.0));
+    }
   }
-  fmt::print("the largest misses: EE {:.2f}%, ENE {:.2f}%, PFE {:.2f}%\n", 100 * worst[0], 100 * worst[1],
-             100 * worst[2]);
-  EXPECT_THAT(worst, testing::ElementsAre(testing::Lt(0.03), testing::Lt(0.03), testing::Lt(0.06)));
+  std::array<double, 4> worst = {};
+  for (std::size_t k = 0; k < worst.size(); ++k) {
+    for (std::size_t date = 0; date < nested_times.size(); ++date) {
+      const double scale = note.notional != 0 ? nested.at(k)[date] : std::ranges::max(nested.at(k));
+      worst.at(k) =
+          std::max(worst.at(k), 100 * std::abs(found.at(k)[date] - nested.at(k)[date]) / std::max(scale, 1e-9));
+    }
+  }
+  fmt::print("the largest misses of EE, ENE and PFE, in percent: {:.2f}\n", fmt::join(worst, ", "));
+  EXPECT_THAT(worst, testing::Pointwise(testing::Lt(), {3, 3, 6, 6}));
 }
 
 TEST(NestedSimulation, Autocallable) {

@@ -191,19 +191,18 @@ TEST(Exposure, EqualAndOppositeTradesCancelOnEveryPath) {
 }
 
 TEST(Exposure, SharesSumToTheCvaAndAreItsDerivatives) {
-  const auto set_with = [](double quantity, std::string_view collateral) {
-    return set_of(
-        one_asset_job(fmt::format("{}, {}, {{type: forward, strike: 90, expiry: 1, netting_set: S, quantity: {}}}",
-                                  netted_call, netted_forward, quantity)) +
-            exposure_keys("{count: 8, end: 2}", "", collateral),
-        {.paths = 16'384});
+  const auto set_with = [](std::string_view other, double quantity, std::string_view collateral = "") {
+    const std::string trades =
+        fmt::format("{}, {{type: forward, strike: 90, expiry: 1, netting_set: S, quantity: {}}}", other, quantity);
+    return set_of(one_asset_job(trades) + exposure_keys("{count: 8, end: 2}", "", collateral), {.paths = 16'384});
   };
   for (const char* collateral : {"", ", collateral: {threshold: 3, own_threshold: 8, margin_period: 0.1}"}) {
-    const Exposure set = set_with(-1.5, collateral);
-    EXPECT_NEAR(set.trades[0].cva.value + set.trades[1].cva.value + set.trades[2].cva.value, set.cva.value, 1e-12);
+    const Exposure set = set_with(netted_forward, -0.5, collateral);
+    EXPECT_NEAR(set.trades[0].cva.value + set.trades[1].cva.value, set.cva.value, 1e-12);
   }
-  const double slope = (set_with(-1.5 * 1.02, "").cva.value - set_with(-1.5 * 0.98, "").cva.value) / 0.04;
-  EXPECT_NEAR(set_with(-1.5, "").trades[2].cva.value, slope, 0.05 * std::abs(slope));
+  const double slope =
+      (set_with(netted_call, -0.5 * 1.001).cva.value - set_with(netted_call, -0.5 * 0.999).cva.value) / 0.002;
+  EXPECT_NEAR(set_with(netted_call, -0.5).trades[1].cva.value, slope, 0.002 * std::abs(slope));
 }
 
 TEST(Exposure, ErrorsMatchTheSpreadOverSeeds) {
