@@ -61,8 +61,8 @@ def test_every_example_has_its_prices_and_charts_and_fits_a_phone(browser, name)
     browser.each(".trade", "e.open = true")
     browser.settle()
     assert browser.run("document.documentElement.scrollWidth") <= 375
-    simulated = [row for row in rows if row["id"] != "cross-currency"]
-    for chart in (".convergence", ".payoff", ".discounts" if name == "hull_white" else ".paths"):
+    simulated = [row for row in rows if row["id"] not in ("cross-currency", "payer")]  # swaps
+    for chart in (".convergence", ".payoff", ".discounts" if name in ("hull_white", "exposure") else ".paths"):
         ticks = browser.each(f"figure{chart}", "['.x-tick', '.y-tick'].map((kind) => e.querySelectorAll(kind).length)")
         assert len(ticks) == len(simulated) and min(map(min, ticks)) >= 2
     assert not re.search("NaN|undefined|null|Infinity", browser.run("document.querySelector('main').innerHTML"))
