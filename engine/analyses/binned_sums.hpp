@@ -11,12 +11,15 @@ class BinnedSums {
   // The sums are of amounts in this unit.
   BinnedSums(const PanelTask& task, const PanelSums& sums, double unit);
 
-  LinearCombination mean(u32 first_word) const;
+  double value(u32 first_word) const;  // of a mean
+  LinearCombination mean(u32 first_word, std::span<const double> more_noise = {}) const;
 
   // Of one of the counted rows. The error is that of independent paths.
-  std::vector<Figure> quantiles(std::size_t row, std::span<const double> levels) const;
+  Figure quantile(std::size_t row, double level) const;
 
  private:
+  double part_of(const i64* digits) const { return FixedSum::value(digits) / paths_ * unit_; }
+
   const PanelSums& sums_;
   double unit_;
   bool are_random_;

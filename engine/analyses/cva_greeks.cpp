@@ -82,7 +82,7 @@ class CvaGreeks {
         (pillars != nullptr ? std::get<std::vector<Dated>>(hazard)[i].value : std::get<double>(hazard)) +=
             steps * hazard_step;
         slope.add(weight / hazard_step,
-                  estimates_.expected_loss({check_rates(hazard, clock, place), set_.counterparty.loss}, terms_.times));
+                  estimates_.cva({check_rates(hazard, clock, place), set_.counterparty.loss}, terms_.times));
       }
       keep({.greek = Greek::hazard,
             .input = pillars != nullptr ? "counterparty," + to_string((*pillars)[i].time) : "counterparty"},
@@ -102,7 +102,7 @@ class CvaGreeks {
     const auto [value, error] = value_today(estimates_).times(1);
     const double chance_owed = normal_cdf(std::clamp(value / max(error, 1e-300), -10.0, 10.0));
     const double weight = set_.counterparty.expected_loss(0, *std::ranges::find_if(terms_.times, is_future)) / 2;
-    LinearCombination cva = bumped.expected_loss(set_.counterparty, terms_.times);
+    LinearCombination cva = bumped.cva(set_.counterparty, terms_.times);
     cva.add(-weight, bumped.mean(0, ExposureMean::ee_after_payments));
     cva.add(weight * chance_owed, value_today(bumped));
     return cva;

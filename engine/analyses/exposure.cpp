@@ -35,12 +35,12 @@ std::vector<ExposurePoint> profile_of(const SetEstimates& estimates, const Book&
   return profile;
 }
 
-// Each step takes the highest EE up to its end.
+// Each step takes the highest EE up to its end, from today's on.
 Figure effective_epe(const SetEstimates& estimates, std::span<const double> times) {
   const double horizon = std::min({eepe_horizon, estimates.life, times.back()});
   if (!is_future(horizon)) return at_least_zero(estimates.mean(0, ExposureMean::ee));
   LinearCombination average;
-  const LinearCombination* highest = &estimates.mean(1, ExposureMean::ee);
+  const LinearCombination* highest = &estimates.mean(0, ExposureMean::ee);
   double start = 0;
   for (std::size_t point = 1; is_before(start, horizon); ++point) {
     const LinearCombination& own = estimates.mean(point, ExposureMean::ee);
@@ -72,12 +72,15 @@ Exposure exposure_of(const BaseRun& base, const BookedSet& set, Runner& runner) 
   if (set.trades.empty()) exposure.warnings.emplace_back("no instrument has it as its netting_set");
 
   SetEstimates estimates = simulate_set(base, set, runner);
-  exposure.cva = estimates.expected_loss(set.counterparty, terms.times).times(1);
-  exposure.dva = estimates.expected_loss(terms.own, terms.times, true).times(1);
+  exposure.cva = at_least_zero(estimates.cva(set.counterparty, terms.times));
+  exposure.dva = at_least_zero(estimates.dva(terms.own, terms.times));
   exposure.eepe = effective_epe(estimates, terms.times);
   exposure.paths = estimates.paths;
   exposure.profile = profile_of(estimates, base.book());
   exposure.trades = std::move(estimates.trades);
+  if (exposure.cva.value == 0) {
+    for (NettedTrade& trade : exposure.trades) trade.cva.value = 0;
+  }
   if (is_before(terms.times.back(), estimates.life)) {
     exposure.warnings.push_back(
         fmt::format("its last payment is at {}, and the CVA counts no default after the last of the times",

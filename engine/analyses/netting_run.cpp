@@ -1,9 +1,7 @@
 // Books the set's trades again, finds their rules and their regressions, and runs its paths.
 #include "engine/analyses/netting_run.hpp"
 
-#include "engine/analyses/binned_sums.hpp"
 #include "engine/exposure/trade_valuer.hpp"
-#include "engine/trade/market_cache.hpp"
 
 namespace lockstep {
 namespace {
@@ -30,21 +28,16 @@ class NettingRun {
     runner_.within_memory([&] { paths.emplace(joint, book_->market, book_->pool); });
     const SetContext context = {book_->market, joint, *paths, codes_, unit()};
     write_programs(context);
-
-    const SetStatistics statistics(context, set_, terms_, base_.book().spec->exposure->payments_on_date,
-                                   is_base_ && programs_.size() > 1 ? programs_.size() : 0, is_base_);
-    const PanelTask task = statistics.task(programs_);
-    runner_.progress().expect(-rough_cost(set_, terms_));
-    const PanelSums sums = run_panels(task, key_);
-    if (sums.words[undefined_word] != 0)
-      throw FailedSet{{set_.fault("its value overflows or is not a number on some paths")}};
-    estimates_.life = joint.life;
-    read_sums(BinnedSums(task, sums, context.unit), statistics);
+    estimate({context, set_, terms_, base_.book().spec->exposure->payments_on_date});
     return std::move(estimates_);
   }
 
  private:
   const BookedTrade& trade(std::size_t i) const { return book_->trades[i]; }
+
+  void warn(const BookedTrade& booked, std::string_view text) {
+    estimates_.warnings.push_back(fmt::format("{}: {}", booked.id, text));
+  }
 
   void book_trades(Shift shift) {
     shift.more_assets = joint_market_assets(set_, base_.book());
@@ -57,6 +50,7 @@ class NettingRun {
     for (const BookedTrade& own : book_->trades) {
       if (!own.faults.empty()) throw FailedSet{own.faults};
       estimates_.trades.push_back({own.id});
+      if (own.tails.is_tilted) warn(own, "its value lies in rare paths, which its set's may miss");
     }
     for (const u32 asset : shift.more_assets) {
       if (!book_->market.assets[asset].faults.empty()) throw FailedSet{book_->market.assets[asset].faults};
@@ -81,12 +75,8 @@ class NettingRun {
     const Place place(faults, "");
     JointPaths joint(trades, set_, terms_, *book_, place);
     joint.trade.kept.grid_market = &base_.book().market;  // so that a bump keeps its draws
-    MarketCache cache(book_->market, book_->pool);
-    for (const u32 asset : joint.trade.market_assets()) {
-      if (faults.empty() && joint.are_random()) cache.extend(asset, joint.trade, place);
-    }
     if (!faults.empty()) throw FailedSet{set_.faults_from(faults)};
-    estimates_.warnings = joint.trade.warnings;
+    std::ranges::copy(joint.trade.warnings, std::back_inserter(estimates_.warnings));
     return joint;
   }
 
@@ -107,8 +97,9 @@ class NettingRun {
     if (std::ranges::any_of(book_->trades, [&](const BookedTrade& own) { return is_regressed(own, book_->market); }))
       runner_.within_memory([&] { pilot.emplace(context.paths, runner_.stages(), runner_.progress()); });
     programs_.resize(book_->trades.size());
-    for (std::size_t first = 0; first < programs_.size(); first += lot_trades) {
-      std::vector<std::unique_ptr<TradeValuer>> valuers(std::min(lot_trades, programs_.size() - first));
+    const std::size_t count = programs_.size();
+    for (std::size_t first = 0; first < count; first += lot_trades) {
+      std::vector<std::unique_ptr<TradeValuer>> valuers(std::min(lot_trades, count - first));
       const auto finish = [&](std::size_t i) {
         programs_[first + i] = valuers[i]->program(!set_.margin);
         valuers[i] = nullptr;
@@ -126,10 +117,16 @@ class NettingRun {
           words += group.back().regression->sum_count();
         }
         if (!group.empty()) train(group, context);
-        runner_.for_each(group.size(), [&](std::size_t k) { finish(group[k].trade - first); });
+        const std::size_t first_refit = programs_.size();
+        if (is_base_ || set_.margin) programs_.resize(first_refit + group.size());
+        runner_.for_each(group.size(), [&](std::size_t k) {
+          if (programs_.size() > first_refit)
+            programs_[first_refit + k] = valuers[group[k].trade - first]->refit_program();
+          finish(group[k].trade - first);
+        });
       }
     }
-    for (std::size_t i = 0; i < programs_.size(); ++i) {
+    for (std::size_t i = 0; i < count; ++i) {
       if (programs_[i].states <= limits::netted_states) continue;
       throw FailedSet{
           {trade(i).fault(fmt::format("its exposure needs {} variables and unpaid amounts at once, and the limit is {}",
@@ -150,8 +147,7 @@ class NettingRun {
     const u32 words = group.back().first_sum + group.back().regression->sum_count();
     const PanelSums sums = run_panels({context.paths.training_batch(), context.paths.rows(), programs, words});
     runner_.for_each(group.size(), [&](std::size_t k) {
-      estimates_.trades[group[k].trade].fit =
-          group[k].regression->fit(std::span(sums.words).subspan(group[k].first_sum));
+      estimates_.trades[group[k].trade].fit = group[k].regression->fit(programs[k], sums.words);
     });
     for (const Trainee& own : group) judge_fit(own);
   }
@@ -161,32 +157,48 @@ class NettingRun {
     std::optional<ValueFit>& fit = estimates_.trades[own.trade].fit;
     if (!fit) throw FailedSet{{booked.fault("it has no value on some of its netting set's paths")}};
     fit->error *= abs(booked.scale());
-    const auto warn = [&](const std::string& text) {
-      estimates_.warnings.push_back(fmt::format("{}: {}", booked.id, text));
-    };
     if (fit->share > doubtful_fit) {
-      warn(fmt::format("its regression may miss its value by {:.0f}% on {}; more training_paths would help",
-                       100 * fit->share, book_->market.clock.describe(fit->time)));
+      warn(booked, fmt::format("its regression may miss its value by {:.0f}% on {}; more training_paths would help",
+                               100 * fit->share, book_->market.clock.describe(fit->time)));
     }
     if (own.regression->misses_states())
-      warn(fmt::format("its regression sees at most {} of its levels and variables, and misses some",
-                       SplineBasis::most_features));
-    if (booked.tails.is_tilted) warn("its value lies in rare paths, which its set's may miss");
+      warn(booked, fmt::format("its regression sees at most {} of its levels and variables, and misses some",
+                               SplineBasis::most_features));
   }
 
-  void read_sums(const BinnedSums& sums, const SetStatistics& statistics) {
+  void estimate(const NetExposure& net) {
+    const std::size_t count = set_.trades.size();
+    const SetStatistics statistics(net, is_base_ && count > 1 ? count : 0, is_base_);
+    const PanelTask task = statistics.task(std::span(programs_).first(count));
+    runner_.progress().expect(-rough_cost(set_, terms_));
+    const PanelSums words = run_panels(task, key_);
+    if (words.words[undefined_word] != 0)
+      throw FailedSet{{set_.fault("its value overflows or is not a number on some paths")}};
+    const BinnedSums sums(task, words, net.set.unit);
+    estimates_.life = net.set.joint.life;
     estimates_.paths = terms_.sampling.paths();
-    estimates_.means.resize(terms_.times.size() + 1);
-    for (std::size_t point = 0; point < statistics.point_count(); ++point) {
-      for (u32 k = 0; LinearCombination & mean : estimates_.means[point])
-        mean = sums.mean(SetStatistics::first_word(point, static_cast<ExposureMean>(k++)));
-      if (is_base_) estimates_.quantiles.push_back(sums.quantiles(point, base_.book().spec->exposure->quantiles));
+    estimate_profile(net, sums);
+    for (std::size_t i = 0; i < count && is_base_; ++i) {
+      estimates_.trades[i].cva =
+          (count > 1 ? sums.mean(statistics.first_word_of_share(i)) : estimates_.cva(set_.counterparty, terms_.times))
+              .times(1);
     }
-    for (std::size_t i = 0; i < programs_.size() && is_base_; ++i) {
-      estimates_.trades[i].cva = (programs_.size() > 1 ? sums.mean(statistics.first_word_of_share(i))
-                                                       : estimates_.expected_loss(set_.counterparty, terms_.times))
-                                     .times(1);
+  }
+
+  void estimate_profile(const NetExposure& net, const BinnedSums& sums) {
+    const std::vector<double> levels = is_base_ ? base_.book().spec->exposure->quantiles : std::vector<double>();
+    if (programs_.size() == set_.trades.size()) return read_profile(net, sums, nullptr, levels, estimates_);
+    std::vector<std::vector<QuantileBand>> bands(net.point_count());
+    for (std::size_t point = 0; point < bands.size(); ++point) {
+      const auto with_above = [&](double share) { return sums.quantile(point, 1 - share).value / net.set.unit; };
+      for (const double level : levels)
+        bands[point].push_back({with_above(1.75 * (1 - level)), with_above(0.4 * (1 - level))});
     }
+    const RefitStatistics statistics(net, bands);
+    const PanelTask task = statistics.task(programs_);
+    const PanelSums words = run_panels(task);
+    const RefitSums refitted = {statistics, {task, words, net.set.unit}};
+    read_profile(net, sums, &refitted, levels, estimates_);
   }
 
   const BaseRun& base_;
@@ -198,22 +210,11 @@ class NettingRun {
   std::unique_ptr<Book> book_;
   std::vector<std::shared_ptr<const Rule>> rules_;
   Pool codes_;
-  std::vector<PanelProgram> programs_;
+  std::vector<PanelProgram> programs_;  // the trades', and then any of their refits
   SetEstimates estimates_;
 };
 
 }  // namespace
-
-LinearCombination SetEstimates::expected_loss(const CreditCurve& credit, std::span<const double> times,
-                                              bool is_own) const {
-  LinearCombination loss;
-  for (std::size_t step = 0; step < times.size(); ++step) {
-    const double weight = credit.expected_loss(step == 0 ? 0 : times[step - 1], times[step]) / 2;
-    loss.add(weight, mean(step, is_own ? ExposureMean::ene_after_payments : ExposureMean::ee_after_payments));
-    loss.add(weight, mean(step + 1, is_own ? ExposureMean::ene_before_payments : ExposureMean::ee_before_payments));
-  }
-  return loss;
-}
 
 SetEstimates simulate_set(const BaseRun& base, const BookedSet& set, Runner& runner, const std::optional<Move>& move,
                           Shift shift) {

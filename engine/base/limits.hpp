@@ -64,6 +64,7 @@ inline constexpr std::size_t fit_bytes = 256 * mebibyte;        // of the fits t
 inline constexpr std::size_t netting_sets = 10'000;
 inline constexpr std::size_t netted_trades = 50'000;  // in one set
 inline constexpr std::size_t exposure_times = 2000;
+inline constexpr std::size_t exposure_quantiles = 10;
 inline constexpr std::size_t exposure_points = 2'000'000;              // those times, for all sets
 inline constexpr std::size_t recorded_numbers = std::size_t{1} << 17;  // of one of a set's paths
 inline constexpr std::size_t netted_states = 1024;                     // of a trade, with the payments that are waiting

@@ -86,7 +86,13 @@ class Bookkeeper {
   }
 
   void add_exposure(ExposureTerms terms) {
+    const auto stray = std::ranges::find_if(
+        book_->read_faults, [&](const auto& unread) { return !spec_.instruments[unread.first].netting_set; });
     for (BookedSet& set : terms.sets) {
+      if (stray != book_->read_faults.end()) {
+        set.warnings.push_back(fmt::format("the trade {} cannot be read and names no set, so this one may lack it",
+                                           in_quotes(book_->trades[stray->first].id)));
+      }
       set.location = origin_.locate(set.place(), {});
       set.faults = check_joint_paths(set, terms, *book_);
     }
@@ -194,6 +200,10 @@ std::shared_ptr<const Book> book_again(const Book& book, MarketData market) {
   Faults of_the_job;
   book_trades(*again, {waiting, true, take_faults}, Place(of_the_job, "instruments"));
   if (!of_the_job.empty()) throw JobError(of_the_job.list());
+  if (!book.exposure) return again;
+  ExposureTerms terms = *book.exposure;
+  for (BookedSet& set : terms.sets) set.faults = check_joint_paths(set, terms, *again);
+  again->exposure = std::make_shared<const ExposureTerms>(std::move(terms));
   return again;
 }
 

@@ -12,8 +12,12 @@ namespace {
 
 // Of a trade's program on one date, roughly.
 constexpr std::size_t formula_bytes = 512;
-constexpr std::size_t regression_bytes = 4096;
+constexpr std::size_t regression_bytes = 8192;
 constexpr std::size_t event_bytes = 256;
+
+// Trades watch a path between its steps apart from each other. Short steps keep what they see close to one path.
+constexpr double watched_steps_per_year = 52;
+constexpr double fewest_watched_steps = 16;
 
 bool is_simulated(const BookedTrade& trade) { return trade.payoff.status == Payoff::Status::simulated; }
 
@@ -140,12 +144,19 @@ class ReadingList {
   std::vector<double> knots_;  // of events, which may read nothing
 };
 
+// Up to the second latest of the times at which those that watch continuously end.
+std::vector<double> watched_knots(std::vector<double> ends) {
+  if (ends.size() < 2) return {};
+  std::ranges::sort(ends, std::greater());
+  const double steps = max(std::ceil(watched_steps_per_year * ends[1]), fewest_watched_steps);
+  std::vector<double> knots;
+  for (int i = 1; i < steps; ++i) knots.push_back(ends[1] * i / steps);
+  return knots;
+}
+
 void check_programs(std::span<const BookedTrade* const> trades, const JointPaths& paths, const MarketData& market,
                     const Place& place) {
   const std::vector<double> steps = TimeGrid(paths.trade, market).times();
-  const auto count_until = [](const std::vector<double>& times, double end) {
-    return static_cast<std::size_t>(std::ranges::upper_bound(times, end + time_tolerance) - times.begin());
-  };
   std::size_t numbers = 0;
   for (const auto& [reading, times] : paths.readings) {
     const std::size_t each =
@@ -236,21 +247,26 @@ JointPaths::JointPaths(std::span<const BookedTrade* const> trades, const BookedS
 
   ReadingList list(*this, market);
   if (valuations.size() > 1) list.add_valuations();
-  bool is_continuous = false;
+  std::vector<double> watched_until;
   for (const BookedTrade* own : trades) {
     list.add_flows(*own->replication);
     if (!is_simulated(*own)) continue;
     list.add_payoff(*own);
-    is_continuous = is_continuous || std::ranges::any_of(own->payoff.events, &Event::continuous);
+    if (std::ranges::any_of(own->payoff.events, &Event::continuous)) watched_until.push_back(own->payoff.last_time());
     trade.payoff.needs_steps = trade.payoff.needs_steps || own->payoff.needs_steps;
   }
   std::vector<double> knots = list.finish();
   if (knots.empty()) return;
+  merge(knots, watched_knots(watched_until));
   trade.payoff.status = Payoff::Status::simulated;
   trade.payoff.events.push_back(
-      {.columns = {}, .times = book.pool.keep(std::move(knots)), .continuous = is_continuous});
+      {.columns = {}, .times = book.pool.keep(std::move(knots)), .continuous = !watched_until.empty()});
   for (const auto& entry : readings) trade.payoff.draws += entry.first.kind == Reading::Kind::draw ? 1 : 0;
-  MarketCache(book.market, book.pool).correlate(trade, place);
+  MarketCache cache(book.market, book.pool);
+  cache.correlate(trade, place);
+  for (const u32 asset : trade.market_assets()) {
+    if (place.faults().empty()) cache.extend(asset, trade, place);
+  }
   if (!place.faults().empty() || awaits_fit(trade, market)) return;
   check_path_size(trade.payoff, TimeGrid(trade, market), market, place);
   if (place.faults().empty()) check_programs(trades, *this, market, place);

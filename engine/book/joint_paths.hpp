@@ -40,7 +40,7 @@ struct JointPaths {
   };
 
   // The trades are the set's, and are sound. It fails if they lack a correlation or are past a limit, and then means
-  // nothing. It leaves the market's tables as they are.
+  // nothing. It extends the market's tables as far as the paths reach.
   JointPaths(std::span<const BookedTrade* const> trades, const BookedSet& set, const ExposureTerms& terms, Book& book,
              const Place& place);
 

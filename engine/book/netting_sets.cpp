@@ -9,7 +9,7 @@
 namespace lockstep {
 namespace {
 
-constexpr double longest_margin_period = 1;
+constexpr double fewest_tail_paths = 10;  // beyond a quantile
 constexpr u64 fewest_default_training_paths = 16'384;
 
 CreditCurve check_credit(const Credit& credit, const Clock& clock, const Place& place) {
@@ -36,8 +36,7 @@ MarginTerms check_collateral(const Collateral& given, const Clock& clock, const 
   const Place at = place["margin_period"];
   if (std::holds_alternative<Date>(given.margin_period->value)) at.fail("must be a length of time, like 14D");
   margin.period = at.non_negative(clock.length(*given.margin_period, at));
-  if (margin.period > longest_margin_period)
-    at.fail("must be at most a year; a plain number counts years, and 14 days are written 14D");
+  if (margin.period >= 1) at.fail("must be less than a year; a plain number counts years, and 14 days are written 14D");
   return margin;
 }
 
@@ -80,7 +79,7 @@ Sampling check_sampling(const Simulation& own, const Book& book, const Place& pl
 }
 
 void check_figures(const ExposureRequest& request, const Place& place) {
-  check_confidences(request.quantiles, place["quantiles"]);
+  check_confidences(request.quantiles, limits::exposure_quantiles, place["quantiles"]);
   for (const Greek greek : request.greeks) {
     if (std::ranges::count(cva_greeks, greek) == 0)
       place["greeks"].fail("a CVA has delta, vega, rho and hazard, and no {}", to_string(greek));
@@ -120,8 +119,16 @@ ExposureTerms check_exposure(const Book& book, const Place& job) {
                          .sampling = check_sampling(request.simulation, book, place["simulation"]),
                          .currency = currency,
                          .sets = {}};
-  const std::vector<std::string> own_slips = job.faults().take_unit_slips();
+  std::vector<std::string> warnings = job.faults().take_unit_slips();
   check_figures(request, place);
+  const auto is_too_far = [&](double quantile) {
+    return (1 - quantile) * static_cast<double>(terms.sampling.paths()) < fewest_tail_paths;
+  };
+  if (std::ranges::any_of(request.quantiles, is_too_far)) {
+    warnings.push_back(fmt::format(
+        "fewer than {} paths lie beyond the highest quantile, so its PFE may be too low by more than its error",
+        fewest_tail_paths));
+  }
   const Place sets = place["netting_sets"];
   const std::size_t count = request.netting_sets.size();
   if (count == 0 || count > limits::netting_sets || count * terms.times.size() > limits::exposure_points) {
@@ -130,7 +137,7 @@ ExposureTerms check_exposure(const Book& book, const Place& job) {
   }
   for (const NettingSet& given : request.netting_sets) {
     if (given.id.empty()) sets.fail("a netting set needs a name");
-    BookedSet& set = terms.sets.emplace_back(BookedSet{.id = given.id, .warnings = own_slips});
+    BookedSet& set = terms.sets.emplace_back(BookedSet{.id = given.id, .warnings = warnings});
     set.counterparty = check_credit(given.counterparty, clock, sets[set.id]["counterparty"]);
     if (given.collateral) set.margin = check_collateral(*given.collateral, clock, sets[set.id]["collateral"], set);
     std::ranges::move(job.faults().take_unit_slips(), std::back_inserter(set.warnings));

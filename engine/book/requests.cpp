@@ -5,9 +5,8 @@
 
 namespace lockstep {
 
-void check_confidences(const std::vector<double>& levels, const Place& place) {
-  if (levels.empty() || levels.size() > limits::confidences)
-    place.fail("needs from 1 to {} levels", limits::confidences);
+void check_confidences(const std::vector<double>& levels, std::size_t most, const Place& place) {
+  if (levels.empty() || levels.size() > most) place.fail("needs from 1 to {} levels", most);
   for (std::size_t i = 0; i < levels.size() && !place.faults().full(); ++i) {
     if (place[i].finite(levels[i]) < 0.5 || levels[i] >= 1)
       place[i].fail("must be at least 0.5 and below 1, and is {}; 99% is written 99% or 0.99", levels[i]);
@@ -18,7 +17,7 @@ void check_requests(const Book& book, const Place& job) {
   const JobSpec& spec = *book.spec;
   if (book.asks_for(Greek::hazard)) job["greeks"].fail("only a CVA has hazard; ask for it in exposure.greeks");
   if (spec.var && spec.scenarios.empty()) job["var"].fail("needs the job's scenarios, over which it is taken");
-  if (spec.var) check_confidences(spec.var->confidence, job["var"]["confidence"]);
+  if (spec.var) check_confidences(spec.var->confidence, limits::confidences, job["var"]["confidence"]);
   const std::size_t markets = book.scenarios.size() + 1;
   if (book.keeps_scenario_rows() && markets * spec.instruments.size() > limits::rows)
     job["scenarios"].fail("the results may have at most {} rows; split the job, or give var: {{rows: false}}",

@@ -1,16 +1,10 @@
 // A regression's rows are its basis, what is realised, and whether that lies below or above the regime's bounds.
 #include "engine/exposure/date_regression.hpp"
 
-#include "engine/plan/row_products.hpp"
-
 namespace lockstep {
 namespace {
 
 constexpr int most_flags = 2;
-
-// A layer's gain is shrunk by so many times what noise alone would give it (James and Stein 1961). That is more than 1
-// because the noise is far larger on some paths than on others.
-constexpr double noise_allowance = 1.5;
 
 // In units. A value stays so far within its bounds, so that a trade that can only pay keeps its sign.
 constexpr double bound_margin = 1e-9;
@@ -118,69 +112,61 @@ std::vector<Expr> DateRegression::rows(std::size_t regime, const PathOnDate<Expr
   const Expr factor = own.holds(path) && sqrt(path.weight);
   const double slack = bound_margin * own.unit;
   std::vector<Expr> rows = own.basis.at(path.features);
-  rows.insert(rows.end(), {factor && path.realised * (1 / own.unit),
-                           path.realised<own.lowest - slack, path.realised> own.highest + slack});
+  const Expr is_below = path.realised < own.lowest - slack;
+  rows.insert(rows.end(), {factor && path.realised * (1 / own.unit), is_below, path.realised > own.highest + slack});
   for (Expr& row : rows) row = factor.number() == 1.0 ? row : factor * row;
   return rows;
 }
 
-FitSquares DateRegression::fit(std::span<const i64>& sums) {
-  FitSquares all;
-  for (std::size_t regime = 0; regime < regimes_.size(); ++regime) {
-    const FitSquares own = fit(regimes_[regime], std::exchange(sums, sums.subspan(sum_count(regime))));
-    all = {all.errors + own.errors, all.values + own.values};
-  }
-  return all;
+FitSquares DateRegression::fit(std::size_t regime, std::span<const i64> sums, std::span<const PilotRow> pilot) {
+  Regime& own = regimes_[regime];
+  const u32 target = own.basis.size();
+  const RowProducts products = {sums, target + 2};
+  if (products.of(0, target + 1) != 0) own.lowest = -infinity();
+  if (products.of(0, target + 2) != 0) own.highest = infinity();
+  const auto [errors, values] = own.fit.emplace(products, own.basis.layers(), pilot, paths_per_pilot_path_).squares;
+  return {errors * own.unit * own.unit, values * own.unit * own.unit};
 }
 
-// What the finest layer still gains beyond noise stands for what a finer one would.
-FitSquares DateRegression::fit(Regime& regime, std::span<const i64> sums) {
-  const u32 target = regime.basis.size();
-  const RowProducts products = {sums, target + 2};
-  if (products.of(0, target + 1) != 0) regime.lowest = -infinity();
-  if (products.of(0, target + 2) != 0) regime.highest = infinity();
-  const double paths = products.of(0, 0);
-  std::vector<std::vector<double>> fits;
-  std::vector<double> explained;  // by each of those
-  for (const u32 size : regime.basis.layers()) {
-    if (size > 1 && size * paths_per_function > paths) break;
-    const std::vector<double>& weights = fits.emplace_back(products.fit(size, target));
-    double& squares = explained.emplace_back();
-    for (u32 i = 0; i < size; ++i) squares += weights[i] * products.of(i, target);
-  }
-  const double noise = max(products.of(target, target) - explained.back(), 0.0) /
-                       max(paths - static_cast<double>(fits.back().size()), 1.0);
-  regime.weights = {paths > 0 ? products.of(0, target) / paths : 0};
-  FitSquares squares = {noise, explained.front()};
-  for (std::size_t layer = 1; layer < fits.size(); ++layer) {
-    const double by_chance = noise * static_cast<double>(fits[layer].size() - fits[layer - 1].size());
-    const double gain = explained[layer] - explained[layer - 1];
-    if (!(gain > noise_allowance * by_chance)) continue;
-    const double kept = 1 - noise_allowance * by_chance / gain;
-    regime.weights.resize(fits[layer].size());
-    for (std::size_t i = 0; i < fits[layer].size(); ++i)
-      regime.weights[i] += kept * (fits[layer][i] - (i < fits[layer - 1].size() ? fits[layer - 1][i] : 0));
-    squares.errors += kept * (layer > 1 && layer + 1 == fits.size() ? gain : by_chance);
-    squares.values += kept * gain;
-  }
-  for (double& weight : regime.weights) weight *= regime.unit;
-  return {squares.errors * regime.unit * regime.unit, squares.values * regime.unit * regime.unit};
+std::vector<Expr> DateRegression::Regime::functions(const PathOnDate<Expr>& path) const {
+  return fit->weights.size() > 1 ? basis.at(path.features) : std::vector<Expr>{1};
+}
+
+Expr DateRegression::Regime::weighed(std::span<const double> weights, std::span<const Expr> functions) const {
+  Expr sum = weights.front() * unit;
+  for (std::size_t i = 1; i < weights.size(); ++i) sum += weights[i] * unit * functions[i];
+  return sum;
+}
+
+Expr DateRegression::Regime::bounded(Expr fitted) const {
+  if (fitted.number()) return fitted;
+  const double margin = min(bound_margin * unit, (highest - lowest) / 2);
+  if (is_finite(lowest)) fitted = max(fitted, lowest + margin);
+  return is_finite(highest) ? min(fitted, highest - margin) : fitted;
 }
 
 Expr DateRegression::value(const PathOnDate<Expr>& path) const {
   Expr value = 0;
   for (const Regime& regime : regimes_) {
-    Expr fitted = regime.weights.front();
-    if (regime.weights.size() > 1) {
-      const std::vector<Expr> basis = regime.basis.at(path.features);
-      for (std::size_t i = 1; i < regime.weights.size(); ++i) fitted += regime.weights[i] * basis[i];
-      const double margin = min(bound_margin * regime.unit, (regime.highest - regime.lowest) / 2);
-      if (is_finite(regime.lowest)) fitted = max(fitted, regime.lowest + margin);
-      if (is_finite(regime.highest)) fitted = min(fitted, regime.highest - margin);
-    }
+    const Expr fitted = regime.bounded(regime.weighed(regime.fit->weights, regime.functions(path)));
     if (fitted.number() != 0.0) value = select(regime.holds(path), fitted, value);
   }
   return value;
+}
+
+std::vector<Expr> DateRegression::refit_moves(const PathOnDate<Expr>& path) const {
+  std::vector<Expr> moves(refits, 0);
+  for (const Regime& regime : regimes_) {
+    const std::vector<Expr> functions = regime.functions(path);
+    const Expr fitted = regime.weighed(regime.fit->weights, functions);
+    const Expr value = regime.bounded(fitted);
+    const Expr holds = regime.holds(path);
+    for (u32 refit = 0; refit < refits; ++refit) {
+      const Expr move = regime.bounded(fitted + regime.weighed(regime.fit->moves.at(refit), functions)) - value;
+      if (move.number() != 0.0) moves[refit] = select(holds, move, moves[refit]);
+    }
+  }
+  return moves;
 }
 
 }  // namespace lockstep

@@ -1,6 +1,7 @@
 // Fits what a trade has still to fix after one date to what a path shows on that date.
 #pragma once
 
+#include "engine/exposure/layered_fit.hpp"
 #include "engine/exposure/spline_basis.hpp"
 
 namespace lockstep {
@@ -13,12 +14,6 @@ struct PathOnDate {
   Value realised;    // what it goes on to fix, valued on the date
   Value weight;      // that turns the set's measure into that of the trade's currency
   std::vector<Value> features;
-};
-
-// Sums over the training paths, in the square of the trade's currency.
-struct FitSquares {
-  double errors = 0;  // an estimate
-  double values = 0;
 };
 
 // Paths that have been knocked in, knocked out or called have values of another shape. Each such regime has its own
@@ -34,10 +29,11 @@ class DateRegression {
   // For a call of the kind `regress`.
   std::vector<Expr> rows(std::size_t regime, const PathOnDate<Expr>& path) const;
 
-  // The sums of the regimes follow one another. It takes them from the front.
-  FitSquares fit(std::span<const i64>& sums);
+  // From the sums of those rows, and from the rows on the pilot's paths. The squares are in the trade's currency.
+  FitSquares fit(std::size_t regime, std::span<const i64> sums, std::span<const PilotRow> pilot);
 
   Expr value(const PathOnDate<Expr>& path) const;
+  std::vector<Expr> refit_moves(const PathOnDate<Expr>& path) const;  // what each adds to that
 
  private:
   struct Split {
@@ -51,14 +47,16 @@ class DateRegression {
     SplineBasis basis = {};
     double unit = 1;
     double lowest = -infinity(), highest = infinity();  // of what is realised
-    std::vector<double> weights = {};
+    std::optional<LayeredFit> fit = {};                 // in units
 
     Expr holds(const PathOnDate<Expr>& path) const;
+    std::vector<Expr> functions(const PathOnDate<Expr>& path) const;  // that the fit may need
+    Expr weighed(std::span<const double> weights, std::span<const Expr> functions) const;
+    Expr bounded(Expr fitted) const;
   };
 
   void divide(const PathOnDate<PilotRow>& pilot, const std::vector<Split>& splits, int flags_left);
   void add_regime(const PathOnDate<PilotRow>& pilot, std::vector<Split> splits);
-  static FitSquares fit(Regime& regime, std::span<const i64> sums);
 
   double paths_per_pilot_path_;
   std::vector<Regime> regimes_;

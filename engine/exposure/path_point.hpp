@@ -7,6 +7,9 @@
 
 namespace lockstep {
 
+// How often a set's regressions are moved by what other training paths might have given: see LayeredFit.
+inline constexpr u32 refits = 7;
+
 // What all of a set's programs are written against.
 struct SetContext {
   const MarketData& market;
@@ -17,12 +20,16 @@ struct SetContext {
 
   // A valuation has these three rows. The second is what is paid at its time, and the first is the value after that.
   // The third is what the regressed trades go on to pay on the path, less their fitted values.
-  enum Account : u32 { after_payments, due, residual, account_count };
+  // After those of all valuations, each has a row for what each refit adds to its value.
+  enum Account : u32 { after_payments, due, residual, first_refit };
 
   u32 currency() const { return joint.trade.measure.currency; }
-  u32 accounts() const { return account_count * static_cast<u32>(joint.valuations.size()); }
-  u32 row_of(std::size_t valuation, Account account) const {
-    return paths.rows() + account_count * static_cast<u32>(valuation) + account;
+  u32 accounts() const { return first_refit * static_cast<u32>(joint.valuations.size()); }
+  u32 accounts_with_refits() const { return (first_refit + refits) * static_cast<u32>(joint.valuations.size()); }
+  u32 row_of(std::size_t valuation, u32 account) const {
+    const auto index = static_cast<u32>(valuation);
+    return paths.rows() + (account < first_refit ? first_refit * index + account
+                                                 : accounts() + refits * index + account - first_refit);
   }
 };
 

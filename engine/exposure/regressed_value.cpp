@@ -1,8 +1,6 @@
 // The pilot designs each date's regression, a backend sums its products, and the fits are then written into calls.
 #include "engine/exposure/regressed_value.hpp"
 
-#include "engine/plan/row_products.hpp"
-
 namespace lockstep {
 namespace {
 
@@ -13,16 +11,16 @@ constexpr u32 counting_row = 1;
 
 RegressedValue::RegressedValue(const BookedTrade& trade, const TradeWalk& walk, const TimedProgram& calls,
                                const SetContext& set, const Pilot& pilot)
-    : trade_(trade), walk_(walk), calls_(calls), set_(set), features_(trade, walk, calls, set) {
+    : trade_(trade), walk_(walk), calls_(calls), set_(set), pilot_(pilot), features_(trade, walk, calls, set) {
   if (!trade.payoff.right) ending_ = find_ending(std::array{&trade.payoff});
-  run_pilot(pilot);
+  run_pilot();
 }
 
 void RegressedValue::add_first_walk(PanelProgram& program) const {
   program.calls.insert(program.calls.end(), calls_.program.calls.begin(), calls_.program.calls.end());
   PathPoint end(set_, walk_.payoff().last_time());
-  end[walk_.first_spare()] = end[walk_.fixed()];
-  end[walk_.first_spare() + 1] =
+  end[walk_.finally_fixed()] = end[walk_.fixed()];
+  end[walk_.final_log_density()] =
       trade_.measure.currency != set_.currency() ? end.log_density(trade_.measure.currency) : 0;
   end.add_to(program);
 }
@@ -34,12 +32,12 @@ PathOnDate<Expr> RegressedValue::observe(std::size_t valuation, PathPoint& now) 
   for (const auto [state, low, high] : ending_) is_over = is_over && within(now[state], low, high);
   return {.is_running = walk_.stop() ? !now[*walk_.stop()] : 1,
           .is_over = is_over,
-          .realised = (now[walk_.first_spare()] - now[walk_.fixed()]) * growth,
-          .weight = currency != set_.currency() ? exp(now[walk_.first_spare() + 1] - now.log_density(currency)) : 1,
+          .realised = (now[walk_.finally_fixed()] - now[walk_.fixed()]) * growth,
+          .weight = currency != set_.currency() ? exp(now[walk_.final_log_density()] - now.log_density(currency)) : 1,
           .features = features_.observe(valuation, now)};
 }
 
-void RegressedValue::run_pilot(const Pilot& pilot) {
+void RegressedValue::run_pilot() {
   PanelProgram program = calls_.without_calls();
   add_first_walk(program);
   Pool codes;
@@ -53,7 +51,7 @@ void RegressedValue::run_pilot(const Pilot& pilot) {
                       now.add_to(program);
                     });
   const auto paths = static_cast<double>(2 * set_.paths.training_batch()->chunking.samples);
-  Pilot::Run run(pilot, program.states);
+  Pilot::Run run(pilot_, program.states);
   for (const PanelCall& call : program.calls) {
     std::vector<PilotRow> rows = run.outputs_of(program, call);
     if (rows.empty()) continue;
@@ -92,14 +90,25 @@ PanelProgram RegressedValue::training_program(u32 first_sum) const {
   return program;
 }
 
-std::optional<ValueFit> RegressedValue::fit(std::span<const i64> sums) {
-  const RowProducts counts = {sums, counting_row};
+std::optional<ValueFit> RegressedValue::fit(const PanelProgram& training, std::span<const i64> sums) {
+  Pilot::Run run(pilot_, training.states);
+  auto call = training.calls.begin();
+  const auto next_regression = [&] {
+    std::vector<PilotRow> rows;
+    while (rows.empty()) rows = run.outputs_of(training, *call++);
+    return std::pair(sums.subspan(call[-1].first_target), std::move(rows));
+  };
+  const RowProducts counts = {next_regression().first, counting_row};
   if (counts.of(0, counting_row) != 0) return std::nullopt;
-  sums = sums.subspan(RowProducts::words(counting_row));
   ValueFit worst;
   double size = 0;
   for (std::size_t valuation = 0; valuation < dates_.size(); ++valuation) {
-    const FitSquares squares = dates_[valuation].fit(sums);
+    FitSquares squares;
+    for (std::size_t regime = 0; regime < dates_[valuation].regime_count(); ++regime) {
+      const auto [products, rows] = next_regression();
+      const auto [errors, values] = dates_[valuation].fit(regime, products, rows);
+      squares = {squares.errors + errors, squares.values + values};
+    }
     size = max(size, sqrt(squares.values / counts.of(0, 0)));
     if (const double error = sqrt(squares.errors / counts.of(0, 0)); error > worst.error)
       worst = {.error = error, .time = set_.joint.valuations[valuation]};
@@ -112,6 +121,10 @@ RegressedValue::Fitted RegressedValue::at(std::size_t valuation, PathPoint& now)
   const PathOnDate<Expr> path = observe(valuation, now);
   const Expr value = dates_[valuation].value(path);
   return {value, times(path.weight, path.realised - value)};
+}
+
+std::vector<Expr> RegressedValue::refit_moves(std::size_t valuation, PathPoint& now) const {
+  return dates_[valuation].refit_moves(observe(valuation, now));
 }
 
 }  // namespace lockstep

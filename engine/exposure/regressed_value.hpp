@@ -10,7 +10,7 @@ namespace lockstep {
 // A path is walked twice: once to learn what the trade comes to, and again beside the valuations.
 class RegressedValue {
  public:
-  // `calls` are the walk's. Both must outlive it.
+  // `calls` are the walk's. All these must outlive it.
   RegressedValue(const BookedTrade& trade, const TradeWalk& walk, const TimedProgram& calls, const SetContext& set,
                  const Pilot& pilot);
 
@@ -20,8 +20,9 @@ class RegressedValue {
   u32 sum_count() const;
   PanelProgram training_program(u32 first_sum) const;
 
-  // In the trade's currency, for one unit. There is none if the trade had no value on some path.
-  std::optional<ValueFit> fit(std::span<const i64> sums);
+  // From that program and its sums. It is in the trade's currency, for one unit, and there is none if the trade had no
+  // value on some path.
+  std::optional<ValueFit> fit(const PanelProgram& training, std::span<const i64> sums);
 
   // Adds the first walk's calls. Only a residual needs those.
   void add_first_walk(PanelProgram& program) const;
@@ -30,15 +31,17 @@ class RegressedValue {
     Expr value, residual;  // the second has a mean of the fit's error, under the set's measure
   };
   Fitted at(std::size_t valuation, PathPoint& now) const;
+  std::vector<Expr> refit_moves(std::size_t valuation, PathPoint& now) const;  // of that value
 
  private:
   PathOnDate<Expr> observe(std::size_t valuation, PathPoint& now) const;
-  void run_pilot(const Pilot& pilot);
+  void run_pilot();
 
   const BookedTrade& trade_;
   const TradeWalk& walk_;
   const TimedProgram& calls_;
   const SetContext& set_;
+  const Pilot& pilot_;
   ValueFeatures features_;
   Ending ending_;
   std::vector<DateRegression> dates_;

@@ -1,6 +1,8 @@
 // A trade that is certain, or that its rule ends today, is only flows.
 #include "engine/exposure/trade_valuer.hpp"
 
+#include "models/common/merge_times.hpp"
+
 namespace lockstep {
 namespace {
 
@@ -71,29 +73,40 @@ PanelProgram TradeValuer::program(bool posts_residuals) const {
   const std::vector<double>& valuations = set_.joint.valuations;
   const double end = max(flows.last_payment(), walk_ ? trade_.payoff.last_payment() : 0);
   const double scale = trade_.quantity / set_.unit;
-  calls.interleave(
-      program, {valuations.begin(), std::ranges::upper_bound(valuations, end + time_tolerance)},
-      [&](std::size_t valuation) {
-        PathPoint now(set_, valuations[valuation]);
-        ValueAndDue own = walk_ ? fixed_value(now) : ValueAndDue();
-        Expr residual = 0;
-        if (walk_ && is_before(now.time(), trade_.payoff.last_time())) {
-          const RegressedValue::Fitted to_fix =
-              formula_ ? RegressedValue::Fitted{formula_->value(valuation, now), 0} : regression_->at(valuation, now);
-          own.after_payments = plus(own.after_payments, to_fix.value);
-          if (posts_residuals) residual = to_fix.residual;
-        }
-        const bool holds_flows = !is_entered_on_path || !is_before(now.time(), walk_->first_entry());
-        const ValueAndDue held = holds_flows ? flows.value(now) : ValueAndDue();
-        const Expr fx = walk_ ? now.fx_to_set(trade_.measure.currency) : 0;
-        const auto post = [&](SetContext::Account account, Expr in_own_currency, Expr in_sets) {
-          now.post(set_.row_of(valuation, account), times(scale, plus(times(in_own_currency, fx), in_sets)));
-        };
-        post(SetContext::after_payments, own.after_payments, held.after_payments);
-        post(SetContext::due, own.due, held.due);
-        post(SetContext::residual, residual, 0);
-        now.add_to(program);
-      });
+  calls.interleave(program, std::span(valuations).first(count_until(valuations, end)), [&](std::size_t valuation) {
+    PathPoint now(set_, valuations[valuation]);
+    ValueAndDue own = walk_ ? fixed_value(now) : ValueAndDue();
+    Expr residual = 0;
+    if (walk_ && is_before(now.time(), trade_.payoff.last_time())) {
+      const RegressedValue::Fitted to_fix =
+          formula_ ? RegressedValue::Fitted{formula_->value(valuation, now), 0} : regression_->at(valuation, now);
+      own.after_payments = plus(own.after_payments, to_fix.value);
+      if (posts_residuals) residual = to_fix.residual;
+    }
+    const bool holds_flows = !is_entered_on_path || !is_before(now.time(), walk_->first_entry());
+    const ValueAndDue held = holds_flows ? flows.value(now) : ValueAndDue();
+    const Expr fx = walk_ ? now.fx_to_set(trade_.measure.currency) : 0;
+    const auto post = [&](SetContext::Account account, Expr in_own_currency, Expr in_sets) {
+      now.post(set_.row_of(valuation, account), times(scale, plus(times(in_own_currency, fx), in_sets)));
+    };
+    post(SetContext::after_payments, own.after_payments, held.after_payments);
+    post(SetContext::due, own.due, held.due);
+    post(SetContext::residual, residual, 0);
+    now.add_to(program);
+  });
+  return program;
+}
+
+PanelProgram TradeValuer::refit_program() const {
+  PanelProgram program = walk_calls_.without_calls();
+  const std::span<const double> valuations = std::span(set_.joint.valuations).first(regression_->valuation_count());
+  walk_calls_.interleave(program, valuations, [&](std::size_t valuation) {
+    PathPoint now(set_, valuations[valuation]);
+    const Expr scale = times(trade_.quantity / set_.unit, now.fx_to_set(trade_.measure.currency));
+    for (u32 account = SetContext::first_refit; const Expr& move : regression_->refit_moves(valuation, now))
+      now.post(set_.row_of(valuation, account++), times(scale, move));
+    now.add_to(program);
+  });
   return program;
 }
 

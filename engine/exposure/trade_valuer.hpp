@@ -20,6 +20,7 @@ class TradeValuer {
   RegressedValue* regression() { return regression_ ? &*regression_ : nullptr; }
 
   PanelProgram program(bool posts_residuals) const;
+  PanelProgram refit_program() const;  // of one with a regression
 
  private:
   ValueAndDue fixed_value(PathPoint& now) const;

@@ -63,9 +63,9 @@ TradeWalk::TradeWalk(const BookedTrade& trade, const Rule* rule, const SetContex
       set_(set),
       ruled_(with_rule(trade, rule, set.market)),
       discounting_(trade.measure.discounting(set.market)),
-      held_(first_spare() + 2) {
+      held_(final_log_density() + 1) {
   PathPoint today(set, 0);
-  for (u32 state = 0; state < first_spare(); ++state) today[state] = state < fixed() ? (*payoff().states)[state] : 0;
+  for (u32 state = 0; state < finally_fixed(); ++state) today[state] = state < fixed() ? (*payoff().states)[state] : 0;
   calls.add(today);
   for (const Event& event : payoff().events) next_occurrences_.push_back(event.first);
   double start = 0;

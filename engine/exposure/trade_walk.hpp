@@ -52,9 +52,11 @@ class TradeWalk {
 
   // Its own states follow the payoff's.
   u32 fixed() const { return static_cast<u32>(payoff().states->size()); }  // the present value of what it has fixed
-  u32 entered() const { return fixed() + 1; }      // when a swaption was exercised; 0 until then
-  u32 first_spare() const { return fixed() + 2; }  // of two for the caller, which the first call leaves alone
-  std::optional<u32> stop() const;                 // not 0 once its right has been used
+  u32 entered() const { return fixed() + 1; }  // when a swaption was exercised; 0 until then
+  std::optional<u32> stop() const;             // not 0 once its right has been used
+  // These keep what an earlier walk ended with, so the first call leaves them alone.
+  u32 finally_fixed() const { return fixed() + 2; }
+  u32 final_log_density() const { return fixed() + 3; }
 
   // For each of the set's valuations before its last event, the payoff's states that what is still to be fixed depends
   // on.

@@ -34,6 +34,8 @@ inline constexpr u32 binned_words = path_bins * FixedSum::digits;
 // The first sum counts the chunks that could not be binned.
 inline constexpr u32 undefined_word = 0;
 
+LOCKSTEP_INLINE u32 first_binned_word(u32 mean) { return undefined_word + 1 + mean * binned_words; }
+
 LOCKSTEP_INLINE u32 bin_of(u64 chunk, const Chunking& chunking) {
   return (chunking.replicates > 1 ? chunking.replicate(chunk) : static_cast<u32>(chunk)) % path_bins;
 }

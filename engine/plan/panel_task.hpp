@@ -35,7 +35,7 @@ class PanelTask {
 
   u32 panels() const { return batch != nullptr ? batch->sample_paths : 1; }  // of a tile
   Chunking chunking() const { return batch != nullptr ? batch->chunking : Chunking{tile_lanes, 1, 1}; }
-  u64 tiles() const { return chunking().tiles(chunking().samples); }
+  u64 tiles() const { return std::min(chunking().tiles(chunking().samples), most_tiles); }
 
   PanelTask of_first(std::size_t count) const;  // of its trades
 
@@ -45,6 +45,7 @@ class PanelTask {
   std::optional<Netting> netting;
   PanelLayout layout;
   std::vector<u32> part_starts;  // among the trades, and then their end
+  u64 most_tiles = ~u64{0};
   u32 most_states = 0;
   double tile_cost = 0;
 };

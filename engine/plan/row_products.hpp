@@ -21,15 +21,19 @@ struct RowProducts {
     return FixedSum::value(&sums[u64{product_place(last_row, i, j)} * FixedSum::digits]);
   }
 
-  // The weights of the first rows that come closest to a later one.
-  std::vector<double> fit(u32 rows, u32 target) const {
+  GramFactor gram_factor(u32 rows) const {  // of the first ones
     std::vector<double> gram(std::size_t{rows} * rows);
-    std::vector<double> moments(rows);
     for (u32 i = 0; i < rows; ++i) {
-      moments[i] = of(i, target);
       for (u32 j = i; j < rows; ++j) gram[i * rows + j] = gram[j * rows + i] = of(i, j);
     }
-    std::vector<double> weights = least_squares(gram, moments);
+    return {gram, rows};
+  }
+
+  // The weights of the first rows that come closest to a later one.
+  std::vector<double> fit(u32 rows, u32 target) const {
+    std::vector<double> moments(rows);
+    for (u32 i = 0; i < rows; ++i) moments[i] = of(i, target);
+    std::vector<double> weights = gram_factor(rows).solve(moments);
     for (double& weight : weights) weight = is_finite(weight) ? weight : 0;
     return weights;
   }

@@ -42,8 +42,10 @@ std::string profile_table(const Exposure& set, bool is_brief) {
     std::ranges::transform(figures_of(point), errors, errors.begin(),
                            [](const Figure& figure, double most) { return std::max(figure.std_error, most); });
   }
-  const std::size_t stride = is_brief ? (set.profile.size() - 1) / listed_dates + 1 : 1;
-  for (std::size_t date = stride - 1; date < set.profile.size(); date += stride) {
+  std::size_t end = set.profile.size();
+  while (is_brief && end > 1 && set.profile[end - 1].ee.value == 0 && set.profile[end - 1].ene.value == 0) --end;
+  const std::size_t stride = is_brief ? (end - 1) / listed_dates + 1 : 1;
+  for (std::size_t date = stride - 1; date < end; date += stride) {
     const ExposurePoint& point = set.profile[date];
     TableLine& line = lines.emplace_back(TableLine{when_text(point)});
     for (const Figure& figure : figures_of(point)) line.push_back(amount_text({figure.value, errors[line.size() - 1]}));

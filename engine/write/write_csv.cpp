@@ -130,9 +130,10 @@ void write_csv(const Results& results, const TextSink& sink) {
 
 // A set that has failed has one line.
 void write_profiles_csv(const Results& results, const TextSink& sink) {
-  std::vector<ProfileLine> first;
-  for (const Exposure& set : results.netting_sets) {
-    if (first.empty() && !set.profile.empty()) first.push_back({set, set.profile.front()});
+  std::vector<ProfileLine> first;  // all sets have the same times
+  const auto has_profile = [](const Exposure& set) { return !set.profile.empty(); };
+  if (const auto set = std::ranges::find_if(results.netting_sets, has_profile); set != results.netting_sets.end()) {
+    for (const ExposurePoint& point : set->profile) first.push_back({*set, point});
   }
   sink("netting_set,status,time");
   const FigureColumns columns(first, sink);

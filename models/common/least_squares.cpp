@@ -5,22 +5,30 @@
 
 namespace lockstep {
 
-std::vector<double> least_squares(const std::vector<double>& gram, const std::vector<double>& moments) {
+struct GramFactor::Cholesky {
+  Eigen::LDLT<Eigen::MatrixXd> ldlt;
+};
+
+GramFactor::GramFactor(const std::vector<double>& gram, std::size_t size) : scales_(size) {
   constexpr double ridge = 1e-11;
-  const Eigen::Index size = std::ssize(moments);
-  std::vector<double> scales(size);
-  for (Eigen::Index i = 0; i < size; ++i)
-    scales[i] = gram[i * size + i] > 1e-10 ? 1 / std::sqrt(gram[i * size + i]) : 0;
-  Eigen::MatrixXd matrix(size, size);
-  Eigen::VectorXd right(size);
-  for (Eigen::Index i = 0; i < size; ++i) {
-    right[i] = moments[i] * scales[i];
-    for (Eigen::Index j = 0; j < size; ++j)
-      matrix(i, j) = i == j ? 1 + ridge : gram[i * size + j] * scales[i] * scales[j];
+  const Eigen::Index rows = std::ssize(scales_);
+  for (Eigen::Index i = 0; i < rows; ++i)
+    scales_[i] = gram[i * rows + i] > 1e-10 ? 1 / std::sqrt(gram[i * rows + i]) : 0;
+  Eigen::MatrixXd matrix(rows, rows);
+  for (Eigen::Index i = 0; i < rows; ++i) {
+    for (Eigen::Index j = 0; j < rows; ++j)
+      matrix(i, j) = i == j ? 1 + ridge : gram[i * rows + j] * scales_[i] * scales_[j];
   }
-  const Eigen::VectorXd solution = matrix.ldlt().solve(right);
-  for (Eigen::Index i = 0; i < size; ++i) scales[i] *= solution[i];
-  return scales;
+  cholesky_ = std::make_shared<const Cholesky>(Cholesky{matrix.ldlt()});
+}
+
+std::vector<double> GramFactor::solve(std::span<const double> moments) const {
+  Eigen::VectorXd right(std::ssize(scales_));
+  for (Eigen::Index i = 0; i < right.size(); ++i) right[i] = moments[i] * scales_[i];
+  const Eigen::VectorXd solution = cholesky_->ldlt.solve(right);
+  std::vector<double> weights = scales_;
+  for (Eigen::Index i = 0; i < right.size(); ++i) weights[i] *= solution[i];
+  return weights;
 }
 
 }  // namespace lockstep

@@ -1,4 +1,4 @@
-// Joins lists of times.
+// Joins and cuts lists of times.
 #pragma once
 
 #include <algorithm>
@@ -8,6 +8,11 @@
 #include "models/common/times.hpp"
 
 namespace lockstep {
+
+// Of times that are in order, those that are not after `end`.
+inline std::size_t count_until(std::span<const double> times, double end) {
+  return std::ranges::upper_bound(times, end + time_tolerance) - times.begin();
+}
 
 // Adds times, in order, to times in order. Of those that are the same time, the earliest stays.
 inline void merge(std::vector<double>& grid, std::span<const double> times) {

@@ -52,6 +52,20 @@ instruments: [&call {type: european, option: call, strike: 100, expiry: 1, under
               HasSubstr("the limit is 4096 MiB"));
 }
 
+TEST(NettingSets, WhatMayUnderstateASetGetsAWarning) {
+  const std::string forward = "{type: forward, strike: 100, expiry: 1, netting_set: S}";
+  const auto warnings_of = [](const std::string& trades, const std::string& keys) {
+    return set_of(one_asset_job(trades) + keys, {.paths = 1024}).warnings;
+  };
+  const auto only = [](const char* text) { return testing::ElementsAre(HasSubstr(text)); };
+  EXPECT_THAT(warnings_of(forward, exposure_keys("[1]", ", quantiles: 99%")), testing::IsEmpty());
+  EXPECT_THAT(warnings_of(forward, exposure_keys("[1]", ", quantiles: 99.9%")), only("fewer than 10 paths"));
+  EXPECT_THAT(warnings_of(forward, exposure_keys("[0.5]")), only("counts no default after"));
+  EXPECT_THAT(warnings_of(forward, exposure_keys("[1]", "", ", collateral: {}")), only("no margin_period"));
+  EXPECT_THAT(warnings_of(forward + ", {type: forward, strike: 90, expiry: 1, neting_set: S}", exposure_keys("[1]")),
+              only("the trade \"2\" cannot be read"));
+}
+
 TEST(NettingSets, FaultyKeysNameTheirCause) {
   const std::string job = one_asset_job("{type: forward, strike: 100, expiry: 1, netting_set: S}");
   for (const auto& [keys, cause] : std::vector<std::pair<std::string, std::string>>{
@@ -62,7 +76,7 @@ TEST(NettingSets, FaultyKeysNameTheirCause) {
            {exposure_keys("[1]", ", own: {hazard: {1: 5%, 2: 1%}, recovery: 40%}"), "survival rises"},
            {exposure_keys("[1]", ", own: {hazard: 1%, recovery: 40}"), "own.recovery"},
            {exposure_keys("[1]", ", simulation: {tolerance: 0.1}"), "no use in exposure"},
-           {exposure_keys("[1]", "", ", collateral: {margin_period: 14}"), "14 days are written 14D"},
+           {exposure_keys("[1]", "", ", collateral: {margin_period: 1}"), "14 days are written 14D"},
            {exposure_keys("[1]", "", ", collateral: {threshold: -1}"), "collateral.threshold"},
            {"\nexposure: {times: [1], netting_sets: {s: {counterparty: {hazard: 1%, recovery: 0}}}}", "has no \"S\""},
            {"\ngreeks: [hazard]", "hazard"}}) {
