@@ -13,6 +13,7 @@ namespace {
 // Of a trade's program on one date, roughly.
 constexpr std::size_t formula_bytes = 512;
 constexpr std::size_t regression_bytes = 8192;
+constexpr std::size_t caplet_bytes = 128;
 constexpr std::size_t event_bytes = 256;
 
 // Trades watch a path between its steps apart from each other. Short steps keep what they see close to one path.
@@ -173,6 +174,8 @@ void check_programs(std::span<const BookedTrade* const> trades, const JointPaths
     if (!is_simulated(*trade)) continue;
     const double end = trade->payoff.last_time();
     if (is_regressed(*trade, market)) bytes += regression_bytes * count_until(paths.valuations, end);
+    for (const Caplet& caplet : trade->replication->caplets)
+      bytes += caplet_bytes * count_until(paths.valuations, caplet.start);
     for (const Event& event : trade->payoff.events)
       bytes += event_bytes * (event.continuous ? count_until(steps, end) : event.times->size() - event.first);
   }
@@ -217,8 +220,12 @@ bool has_terminal_formula(const BookedTrade& trade, const MarketData& market) {
   });
 }
 
+bool has_cap_formula(const BookedTrade& trade, const MarketData& market) {
+  return !trade.replication->caplets.empty() && market.currency(trade.measure.currency).has_random_rate;
+}
+
 bool is_regressed(const BookedTrade& trade, const MarketData& market) {
-  return is_simulated(trade) && !has_terminal_formula(trade, market);
+  return is_simulated(trade) && !has_terminal_formula(trade, market) && !has_cap_formula(trade, market);
 }
 
 JointPaths::JointPaths(std::span<const BookedTrade* const> trades, const BookedSet& set, const ExposureTerms& terms,

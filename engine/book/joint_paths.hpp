@@ -30,6 +30,7 @@ std::vector<std::pair<Op, u32>> inputs_of(Reading::Kind kind, const AssetData& a
 
 // Whether a formula gives the mean of its Replication::claim under its models.
 bool has_terminal_formula(const BookedTrade& trade, const MarketData& market);
+bool has_cap_formula(const BookedTrade& trade, const MarketData& market);
 bool is_regressed(const BookedTrade& trade, const MarketData& market);
 
 struct JointPaths {

@@ -1,6 +1,7 @@
 // A trade that is certain, or that its rule ends today, is only flows.
 #include "engine/exposure/trade_valuer.hpp"
 
+#include "engine/exposure/cap_formula.hpp"
 #include "models/common/merge_times.hpp"
 
 namespace lockstep {
@@ -38,7 +39,7 @@ TradeValuer::TradeValuer(const BookedTrade& trade, const Rule* rule, const SetCo
     walk_.emplace(trade, rule, set, walk_calls_);
     if (is_regressed(trade, set.market)) {
       regression_.emplace(trade, *walk_, walk_calls_, set, *pilot);
-    } else {
+    } else if (has_terminal_formula(trade, set.market)) {
       formula_.emplace(trade, set);
     }
   }
@@ -61,6 +62,11 @@ ValueAndDue TradeValuer::fixed_value(PathPoint& now) const {
   return sums;
 }
 
+RegressedValue::Fitted TradeValuer::value_to_fix(std::size_t valuation, PathPoint& now) const {
+  if (regression_) return regression_->at(valuation, now);
+  return {formula_ ? formula_->value(valuation, now) : caplets_value(trade_, now), 0};
+}
+
 PanelProgram TradeValuer::program(bool posts_residuals) const {
   const bool is_entered_on_path = walk_ && trade_.replication->legs == Replication::Legs::entered;
   TimedProgram calls = walk_calls_;
@@ -78,8 +84,7 @@ PanelProgram TradeValuer::program(bool posts_residuals) const {
     ValueAndDue own = walk_ ? fixed_value(now) : ValueAndDue();
     Expr residual = 0;
     if (walk_ && is_before(now.time(), trade_.payoff.last_time())) {
-      const RegressedValue::Fitted to_fix =
-          formula_ ? RegressedValue::Fitted{formula_->value(valuation, now), 0} : regression_->at(valuation, now);
+      const RegressedValue::Fitted to_fix = value_to_fix(valuation, now);
       own.after_payments = plus(own.after_payments, to_fix.value);
       if (posts_residuals) residual = to_fix.residual;
     }

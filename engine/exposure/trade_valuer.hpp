@@ -24,6 +24,7 @@ class TradeValuer {
 
  private:
   ValueAndDue fixed_value(PathPoint& now) const;
+  RegressedValue::Fitted value_to_fix(std::size_t valuation, PathPoint& now) const;
 
   const BookedTrade& trade_;
   const SetContext& set_;

@@ -41,6 +41,11 @@ void define(const CapOrFloor<side>& terms, TermSheet& sheet, PayoffBuilder& payo
   if (!sheet.sound()) return;
   sheet.mark_dates("fixings", starts);
   if (!starts.empty() && is_future(starts.back())) doubt_known_rate(currency, sheet, sheet["strike"]);
+  sheet.replicate([&](Replication& made) {
+    if (std::ranges::any_of(strikes, [](double growth) { return growth <= 0; })) return;
+    for (std::size_t i = 0; i < starts.size(); ++i)
+      made.caplets.push_back({starts[i], ends[i], strikes[i], notional, sign(side)});
+  });
   payoff.on(starts, [&](Moment& now) {
     const Expr bond = now.bond(forwards, ends, sheet.short_rate(currency));
     const Expr excess = 1 / bond - now.each(strikes);

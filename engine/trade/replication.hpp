@@ -29,6 +29,14 @@ struct TerminalClaim {
   bool is_linear = false;  // so that any model will do
 };
 
+// A call or a put on what 1 grows to at the rate that is set at its start. It is paid at its end.
+struct Caplet {
+  double start, end;
+  double strike;  // above 0
+  double notional;
+  double side;  // 1 for a call
+};
+
 struct Replication {
   enum class Legs {
     none,
@@ -39,6 +47,7 @@ struct Replication {
   Legs legs = Legs::none;
   std::vector<Flow> flows = {};
   std::optional<TerminalClaim> claim = {};
+  std::vector<Caplet> caplets = {};  // all that it has yet to fix, in order
 };
 
 }  // namespace lockstep

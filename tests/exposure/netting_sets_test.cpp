@@ -25,6 +25,26 @@ TEST(NettingSets, ExposureMovesNoRow) {
   EXPECT_EQ(with.netting_sets[1].value.value, with.rows[0].price);
 }
 
+TEST(NettingSets, APairThatOnlyConvertsHasItsTableWhateverElseIsInTheBook) {
+  const auto set_beside = [](const char* other) {
+    return set_of(fmt::format(R"(market:
+  currency: USD
+  rate: 4%
+  currencies: {{EUR: {{rate: 2%}}}}
+  assets:
+    EURUSD: {{pair: [EUR, USD], spot: 1.1, model: {{type: local_vol, surface: {{expiries: [0.25, 1], strikes: [0.8, 1.1, 1.4],
+                                                  vols: [[12%, 10%, 11%], [22%, 20%, 21%]]}}}}}}
+instruments: [{{type: swap, netting_set: S, legs: [{{notional: 100, rate: 3%, currency: EUR, periods: [1]}}]}}{}])",
+                              other) +
+                      exposure_keys("[1]", ", greeks: [delta]"),
+                  {.paths = 4096});
+  };
+  const Exposure alone = set_beside("");
+  EXPECT_TRUE(is_near(alone.profile[0].discounted_ee, alone.value.value, 0.02));
+  EXPECT_EQ(to_json(set_beside(", {type: european, option: call, strike: 1.1, expiry: 0.1}")), to_json(alone));
+  EXPECT_EQ(to_json(set_beside(", {type: european, option: call, strike: 1.1, expiry: 2}")), to_json(alone));
+}
+
 TEST(NettingSets, AFailedTradeFailsOnlyItsSet) {
   const Exposure alone = price(parse(one_asset_job(put_in_t) + two_sets, {.paths = 2000})).netting_sets[1];
   for (const auto& [trade, cause] :

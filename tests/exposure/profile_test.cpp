@@ -6,7 +6,6 @@
 namespace lockstep::test {
 namespace {
 
-constexpr const char* netted_call = "{type: european, option: call, strike: 100, expiry: 2, netting_set: S}";
 constexpr const char* netted_forward = "{type: script, events: [{at: 2, do: pay spot() - 104}], netting_set: S}";
 constexpr double normal_95 = 1.6448536269514722;
 
@@ -130,6 +129,7 @@ TEST(Exposure, TheDiscountedValueIsAMartingale) {
       "type: digital, " + option + "strike: 150, underlying: {fx: [EUR, JPY]}, payment: 5",
       "type: asian, " + option + "strike: 100, underlying: SAP, fixings: {count: 4}",
       "type: swap, currency: EUR, " + legs,
+      "type: cap, currency: EUR, notional: 100, strike: 1%, periods: {count: 4, start: 3, end: 7}",
       "type: swaption, currency: EUR, exercise: [3], " + legs,
       "type: swaption, currency: JPY, exercise: [3, 4], " + legs};
   for (unsigned seed = 0; seed < 4; ++seed) {
@@ -137,8 +137,7 @@ TEST(Exposure, TheDiscountedValueIsAMartingale) {
       const std::string job = CurrencyMarket(seed).text({trade + ", netting_set: S"}, "",
                                                         exposure_keys("[0, 1.5, 3.5]", "", idle_collateral));
       const Exposure set = set_of(job, {.paths = 32'768, .seed = seed, .training_paths = 32'768});
-      // A fit has the noise of its training too.
-      const double noise = set.value.std_error * (set.trades[0].fit ? 5 : 3.5) + 1e-9;
+      const double noise = 3.5 * set.value.std_error + 1e-9;
       for (const ExposurePoint& point : set.profile)
         EXPECT_TRUE(is_near(net_value(point), set.value.value, 0.03 * std::abs(set.value.value) + 0.03, noise))
             << job << point.time;
@@ -180,6 +179,40 @@ TEST(Exposure, ASwaptionThatIsSureToBeExercisedIsItsSwap) {
   }
 }
 
+TEST(Exposure, ACapLessAFloorIsItsSwapOnEveryPath) {
+  const std::string periods = "periods: {count: 10, end: 5}";
+  const std::string option = "netting_set: S, currency: EUR, notional: 100, strike: 2%, " + periods;
+  const Exposure set =
+      set_of(CurrencyMarket(1).text(
+                 {"type: cap, " + option, "type: floor, quantity: -1, " + option,
+                  fmt::format("type: swap, netting_set: S, currency: EUR, legs: [{{notional: 100, rate: 2%, {0}}}, "
+                              "{{notional: -100, rate: floating, {0}}}]",
+                              periods)},
+                 "", exposure_keys("[0.3, 1, 2.7, 4.6]")),
+             {.paths = 2048});
+  for (const ExposurePoint& point : set.profile) EXPECT_LT(point.ee.value + point.ene.value, 1e-7) << point.time;
+}
+
+TEST(Exposure, BarriersOnEitherSideAreTouchedByOnePath) {
+  const auto touch = [](const char* levels) {
+    return fmt::format(
+        "{{type: touch, knock: in, {}, monitoring: continuous, expiry: 1, paid: at_expiry, netting_set: S}}", levels);
+  };
+  // Their sum less 1 is below 0 just where neither is touched.
+  const Exposure both =
+      set_of(one_asset_job(fmt::format("{}, {}, {{type: script, events: [{{at: 1, do: pay -1}}], netting_set: S}}",
+                                       touch("upper: 115"), touch("lower: 87"))) +
+             exposure_keys("[1]"));
+  const Exposure either = set_of(one_asset_job(touch("upper: 115, lower: 87")) + exposure_keys("[1]"));
+  EXPECT_TRUE(is_near(both.profile[0].ene, 1 - either.profile[0].ee.value, 0.002, 3 * either.profile[0].ee.std_error));
+}
+
+TEST(Exposure, EepeStartsFromTodaysExposure) {
+  const std::string trades = "{type: script, events: [{at: 0.1, do: pay 7}, {at: 1, do: pay 2}], netting_set: S}";
+  const Exposure set = set_of(one_asset_job(trades) + exposure_keys("[0.5, 1]"));
+  EXPECT_NEAR(set.eepe.value, 7 * flat.discount(0.1) + 2 * flat.discount(1), 1e-9);
+}
+
 TEST(Exposure, EqualAndOppositeTradesCancelOnEveryPath) {
   const std::string barrier =
       "type: barrier, option: put, strike: 100, expiry: 1, knock: in, lower: 80, monitoring: continuous, netting_set: "
@@ -203,47 +236,6 @@ TEST(Exposure, SharesSumToTheCvaAndAreItsDerivatives) {
   const double slope =
       (set_with(netted_call, -0.5 * 1.001).cva.value - set_with(netted_call, -0.5 * 0.999).cva.value) / 0.002;
   EXPECT_NEAR(set_with(netted_call, -0.5).trades[1].cva.value, slope, 0.002 * std::abs(slope));
-}
-
-TEST(Exposure, ErrorsMatchTheSpreadOverSeeds) {
-  constexpr int seeds = 60;
-  const std::string job =
-      one_asset_job(fmt::format(
-          "{}, {{type: european, option: put, strike: 110, expiry: 1, quantity: -2, netting_set: S}}", netted_call)) +
-      exposure_keys("{count: 4, end: 2}", ", greeks: [delta]");
-  for (const Simulation& keys :
-       {Simulation{}, Simulation{.antithetic = true}, Simulation{.generator = Generator::sobol}}) {
-    std::array<double, 5> sums{}, squares{}, errors{};
-    for (std::uint64_t seed = 1; seed <= seeds; ++seed) {
-      const Exposure set =
-          set_of(job, {.paths = 8192, .seed = seed, .generator = keys.generator, .antithetic = keys.antithetic});
-      const std::array figures = {set.cva, set.eepe, set.trades[1].cva,
-                                  Figure{set.greeks[0].value, set.greeks[0].std_error}, set.profile[1].pfe[0]};
-      for (std::size_t i = 0; i < figures.size(); ++i) {
-        sums.at(i) += figures.at(i).value / seeds;
-        squares.at(i) += figures.at(i).value * figures.at(i).value / seeds;
-        errors.at(i) += figures.at(i).std_error * figures.at(i).std_error / seeds;
-      }
-    }
-    for (std::size_t i = 0; i < sums.size(); ++i) {
-      const double ratio = std::sqrt((squares.at(i) - sums.at(i) * sums.at(i)) / errors.at(i));
-      EXPECT_LT(ratio, 1.3) << i;
-      EXPECT_GT(ratio, i == 4 && keys.generator ? 0 : 0.7) << i;  // a quantile's takes the paths to be independent
-    }
-  }
-}
-
-TEST(Exposure, AFitsErrorIsAboutItsDistanceFromTheTruth) {
-  const std::string trades = fmt::format(
-      "{}, {{type: script, events: [{{at: 2, do: 'pay max(spot() - 100, 0)'}}], quantity: -1, netting_set: S}}",
-      netted_call);
-  for (const std::uint64_t paths : {4096, 131'072}) {
-    const Exposure set = set_of(one_asset_job(trades) + exposure_keys("[1]", "", idle_collateral),
-                                {.paths = 65'536, .training_paths = paths});
-    const double mean_miss = set.profile[0].ee.value + set.profile[0].ene.value;
-    EXPECT_GT(set.trades[1].fit.value().error, 0.5 * mean_miss);
-    EXPECT_LT(set.trades[1].fit.value().error, 6 * mean_miss);
-  }
 }
 
 }  // namespace

@@ -22,5 +22,6 @@ x-out: &out {type: barrier, underlying: SAP, option: call, strike: 100, expiry: 
 x-legs: &legs [{notional: -100, rate: 4%, periods: {count: 3, end: 3}}, {notional: 100, rate: floating, periods: {count: 4, end: 3}}]
 x-swap: &s {type: swap, legs: *legs, quantity: 0.1, netting_set: A}
 instruments: [*out, {<<: *out, quantity: -0.5, netting_set: B}, {type: swaption, exercise: [1, 2], legs: *legs, netting_set: B},
+              {<<: *out, lower: 80, netting_set: B}, {type: cap, notional: 100, strike: 4%, periods: {count: 6, end: 3}, netting_set: A},
               *s, *s, *s, *s, *s, *s, *s, *s, *s, *s, *s, *s, *s, *s, *s, *s,
               *s, *s, *s, *s, *s, *s, *s, *s, *s, *s, *s, *s, *s, *s, *s, *s]

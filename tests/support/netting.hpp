@@ -5,6 +5,8 @@
 
 namespace lockstep::test {
 
+inline constexpr const char* netted_call = "{type: european, option: call, strike: 100, expiry: 2, netting_set: S}";
+
 // For a set that is valued by its fits alone, and never has any collateral.
 inline constexpr const char* idle_collateral = ", collateral: {threshold: none, margin_period: 0}";
 
