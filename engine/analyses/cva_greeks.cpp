@@ -91,20 +91,15 @@ class CvaGreeks {
   }
 
  private:
-  // Today's exposure has a kink where the value is 0, which a bump may cross. So it keeps the side that it is likely
-  // on.
+  // Today's exposure has a kink where the value is 0, which a bump may cross. So it keeps the side that it is on.
   LinearCombination cva_of(const SetEstimates& bumped) const {
-    const auto value_today = [](const SetEstimates& own) {
-      LinearCombination value = own.mean(0, ExposureMean::ee_after_payments);
-      value.add(-1, own.mean(0, ExposureMean::ene_after_payments));
-      return value;
-    };
-    const auto [value, error] = value_today(estimates_).times(1);
-    const double chance_owed = normal_cdf(std::clamp(value / max(error, 1e-300), -10.0, 10.0));
+    const bool is_owed = !estimates_.mean(0, ExposureMean::ee_after_payments).is_zero();
+    const bool owes = !estimates_.mean(0, ExposureMean::ene_after_payments).is_zero();
+    const double share = is_owed == owes ? 0.5 : (is_owed ? 1 : 0);  // of the value that counts
     const double weight = set_.counterparty.expected_loss(0, *std::ranges::find_if(terms_.times, is_future)) / 2;
     LinearCombination cva = bumped.cva(set_.counterparty, terms_.times);
-    cva.add(-weight, bumped.mean(0, ExposureMean::ee_after_payments));
-    cva.add(weight * chance_owed, value_today(bumped));
+    cva.add(weight * (share - 1), bumped.mean(0, ExposureMean::ee_after_payments));
+    cva.add(-weight * share, bumped.mean(0, ExposureMean::ene_after_payments));
     return cva;
   }
 
