@@ -25,8 +25,7 @@ void add_details(const Exposure& set, Json& data) {
     data["greeks"].push_back(
         {{"name", label_of(greek)}, {"input", greek.input}, {"value", {greek.value, greek.std_error}}});
   }
-  std::vector<const NettedTrade*> trades;
-  for (const NettedTrade& trade : set.trades) trades.push_back(&trade);
+  std::vector<const NettedTrade*> trades = pointers_to(set.trades);
   keep_largest(trades, paged_shares, [](const NettedTrade* trade) { return abs(trade->cva.value); });
   for (const NettedTrade* trade : trades)
     data["shares"].push_back(

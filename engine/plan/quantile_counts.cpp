@@ -22,7 +22,8 @@ void QuantileCounts::raise_top(i64 top) {
 
 void QuantileCounts::add(std::span<const double> values) {
   for (const double value : values) {
-    if (!(value > 1e-300 && value < 1e300)) continue;
+    const bool is_counted = value > 1e-300 && value < 1e300;
+    if (!is_counted) continue;
     const auto bits = std::bit_cast<i64>(value);
     const i64 key = bits >> fine_bits;
     if (key > top_) raise_top(key);

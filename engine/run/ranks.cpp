@@ -54,8 +54,8 @@ void add_across(Cluster& cluster, PanelSums& sums) {
   };
   using Cell = QuantileCounts::Cell;
   reduce(sums.words, Reduction::sum);
-  std::vector<i64> words;
-  for (const QuantileCounts& counts : sums.counts) words.push_back(counts.top());
+  std::vector<i64> words(sums.counts.size());
+  std::ranges::transform(sums.counts, words.begin(), &QuantileCounts::top);
   reduce(words, Reduction::maximum);
   for (std::size_t i = 0; i < words.size(); ++i) sums.counts[i].raise_top(words[i]);
 

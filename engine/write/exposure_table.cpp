@@ -66,8 +66,7 @@ std::string cva_greeks_table(const Exposure& set) {
 }
 
 std::string shares_table(const Exposure& set, bool is_brief) {
-  std::vector<const NettedTrade*> trades;
-  for (const NettedTrade& trade : set.trades) trades.push_back(&trade);
+  std::vector<const NettedTrade*> trades = pointers_to(set.trades);
   const std::size_t dropped = keep_largest(trades, is_brief ? listed_shares : trades.size(),
                                            [](const NettedTrade* trade) { return std::abs(trade->cva.value); });
   std::vector<TableLine> lines = {{"trade in " + set.id, "share of CVA", "std error", "valued by"}};
@@ -89,8 +88,7 @@ std::string notes_of(const Exposure& set) {
 }  // namespace
 
 void write_exposure_tables(const Results& results, bool is_brief, const TextSink& sink) {
-  std::vector<const Exposure*> sets;
-  for (const Exposure& set : results.netting_sets) sets.push_back(&set);
+  std::vector<const Exposure*> sets = pointers_to(results.netting_sets);
   const std::size_t dropped = keep_largest(sets, is_brief ? listed_sets : sets.size(), [](const Exposure* set) {
     return set->status == Status::error ? HUGE_VAL : set->cva.value;
   });

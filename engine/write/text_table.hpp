@@ -18,6 +18,14 @@ void write_text_table(const std::function<void(const AddLine&)>& list, const Tex
 
 std::string text_table(const std::vector<TableLine>& lines);
 
+template <class Items>
+auto pointers_to(const Items& items) {
+  std::vector<const typename Items::value_type*> pointers;
+  pointers.reserve(items.size());
+  for (const auto& item : items) pointers.push_back(&item);
+  return pointers;
+}
+
 // Keeps the `most` largest, in their order. Returns how many it has dropped.
 template <class Item, class Size>
 std::size_t keep_largest(std::vector<const Item*>& items, std::size_t most, const Size& size) {

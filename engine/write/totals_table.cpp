@@ -56,8 +56,7 @@ std::string var_table(const ValueAtRisk& var) {
 }
 
 std::string scenarios_table(std::span<const Total> totals, std::size_t most, const std::string& currency) {
-  std::vector<const Total*> listed;
-  for (const Total& total : totals) listed.push_back(&total);
+  std::vector<const Total*> listed = pointers_to(totals);
   const std::size_t dropped = keep_largest(listed, most, [](const Total* total) { return -total->change->value; });
   if (dropped > 0) std::ranges::stable_sort(listed, {}, [](const Total* total) { return total->change->value; });
   std::vector<TableLine> lines = {

@@ -57,7 +57,7 @@ class Results(Sequence[Row]):
         return tuple(self._priced.faults())
 
     def to_pandas(self, what: _Frame = "rows") -> "pandas.DataFrame":
-        """A line for each row, Greek of a row, total, netting set, or date of one. `DataFrame(results)` has the rows."""
+        """A line for each row, Greek, total, netting set, or date of a set. `DataFrame(results)` has the rows."""
         import pandas
 
         if what not in get_args(_Frame):
