@@ -22,10 +22,8 @@ inline std::string confidence_text(const VarLevel& level) { return confidence_te
 // Calls visit(name, figure) for each PFE on a date, with a name like pfe[95%].
 template <class Visit>
 void each_pfe(const Exposure& set, const ExposurePoint& point, const Visit& visit) {
-  for (std::size_t i = 0; i < point.pfe.size(); ++i) {
-    const std::string name = fmt::format("pfe[{}]", confidence_text(set.quantiles[i]));
-    visit(name.data(), point.pfe[i]);
-  }
+  for (std::size_t i = 0; i < point.pfe.size(); ++i)
+    visit(fmt::format("pfe[{}]", confidence_text(set.quantiles[i])), point.pfe[i]);
 }
 
 // Like delta, or vega_per_point.

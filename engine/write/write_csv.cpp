@@ -76,7 +76,9 @@ struct ProfileLine {
 };
 
 void each_cell(const ProfileLine& line, const CsvFigures::AddCell& add) {
-  const auto estimate = [&](const char* name, const Figure& figure) { CsvFigures(add).estimate(name, figure); };
+  const auto estimate = [&](const std::string& name, const Figure& figure) {
+    CsvFigures(add).estimate(name.c_str(), figure);
+  };
   if (line.point.date) CsvFigures(add).label("date", to_string(*line.point.date));
   each_mean(line.point, estimate);
   each_pfe(line.set, line.point, estimate);

@@ -41,7 +41,7 @@ class FigureLines final : public FigureVisitor {
     for (const std::string& warning : set.warnings) label("warning", warning);
     greeks(set.greeks);
     for (const ExposurePoint& point : set.profile) {
-      const auto on_date = [&](const char* name, const Figure& figure) {
+      const auto on_date = [&](std::string_view name, const Figure& figure) {
         add(name, fmt::to_string(point.time), numbers(figure), point.date ? to_string(*point.date) : "");
       };
       each_mean(point, on_date);
