@@ -2,6 +2,7 @@
 #include "engine/cuda/panel_code.hpp"
 
 #include <unordered_map>
+#include <utility>
 
 namespace lockstep {
 namespace {

@@ -3,6 +3,7 @@
 
 #include <cmath>
 
+#include "engine/document/spelling.hpp"
 #include "engine/write/text_table.hpp"
 #include "engine/write/words.hpp"
 

@@ -6,6 +6,7 @@
 
 #include "engine/analyses/figures.hpp"
 #include "engine/base/place.hpp"
+#include "engine/document/spelling.hpp"
 #include "engine/write/csv_text.hpp"
 #include "engine/write/words.hpp"
 #include "lockstep/write.hpp"

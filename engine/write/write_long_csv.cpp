@@ -2,6 +2,7 @@
 #include <set>
 
 #include "engine/analyses/figures.hpp"
+#include "engine/document/spelling.hpp"
 #include "engine/write/csv_text.hpp"
 #include "engine/write/words.hpp"
 #include "lockstep/write.hpp"
