@@ -8,8 +8,9 @@
 #include <algorithm>
 
 #define __CUDACC__
-#define __launch_bounds__(threads)
+#define __launch_bounds__(...)
 #define LOCKSTEP_STAGED_TABLES
+#define LOCKSTEP_SLOTS 64
 extern const uint3 threadIdx, blockIdx;
 extern const dim3 blockDim, gridDim;
 using std::min;

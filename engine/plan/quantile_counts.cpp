@@ -21,7 +21,11 @@ void QuantileCounts::raise_top(i64 top) {
 }
 
 void QuantileCounts::add(std::span<const double> values) {
-  for (const double value : values) {
+  constexpr std::size_t lookahead = 24;  // between tiles, the cells leave the cache
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const double later = values[std::min(i + lookahead, values.size() - 1)];
+    __builtin_prefetch(&cells_[place_of(std::max<i64>(std::bit_cast<i64>(later), 0) >> fine_bits)], 1);
+    const double value = values[i];
     const bool is_counted = value > 1e-300 && value < 1e300;
     if (!is_counted) continue;
     const auto bits = std::bit_cast<i64>(value);
